@@ -1,0 +1,26 @@
+// The -mllvm options, and what they mean for a target.
+
+#ifndef PPPROFILER_EXTENSION_OPTIONS_H
+#define PPPROFILER_EXTENSION_OPTIONS_H
+
+#include "llvm/ADT/StringRef.h"
+#include "llvm/TargetParser/Triple.h"
+
+namespace ppprofiler {
+
+enum class Level { Off, Optimized, Source };
+
+Level level();
+
+/// The path of the special-case list; empty if there is none.
+llvm::StringRef ignoreListPath();
+
+/// Whether the runtime serves Target, so that hooks become inline probes.
+bool hasRuntime(const llvm::Triple &Target);
+
+/// Whether the default pipelines instrument code for Target.
+bool instrumentsByDefault(const llvm::Triple &Target);
+
+} // namespace ppprofiler
+
+#endif

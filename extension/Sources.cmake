@@ -1,0 +1,4 @@
+set(PPPROFILER_PASS_SOURCES
+  Options.cpp
+  Plugin.cpp
+)

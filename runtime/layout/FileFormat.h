@@ -1,0 +1,294 @@
+// The profile file, as the runtime writes it and the reader reads it.
+// docs/file-format.md is the specification.
+//
+// A file is a FileHeader, then little-endian records at multiples of 8 bytes.
+// Eight zero bytes where a record would start are padding. Released fields
+// never move: a record grows at its end, and readers skip what they do not
+// know.
+
+#ifndef PPPROFILER_LAYOUT_FILEFORMAT_H
+#define PPPROFILER_LAYOUT_FILEFORMAT_H
+
+#include <stdint.h>
+
+namespace ppprofiler::format {
+
+inline constexpr char Magic[8] = {'\x89', 'P', 'P', 'P', 'R', 'O', 'F', '\n'};
+inline constexpr uint32_t Version = 1;
+inline constexpr uint32_t RecordAlignment = 8;
+
+struct FileHeader {
+  char Magic[8];
+  uint32_t Version;
+  uint32_t HeaderSize;
+  /// Where the records end. A run that was cut short leaves a hole after it.
+  uint64_t Size;
+};
+
+enum class Tag : uint32_t {
+  /// A record that its writer has not finished. The tag is stored last.
+  Pending = 0,
+  Process = 1,
+  Module = 2,
+  Function = 3,
+  Thread = 4,
+  Node = 5,
+  Edge = 6,
+  SharedEdge = 7,
+  Share = 8,
+  Durations = 9,
+  TraceBlock = 10,
+};
+
+struct RecordHeader {
+  /// Includes this header, and is a multiple of RecordAlignment.
+  uint32_t Size;
+  Tag Kind;
+};
+
+/// Names a record within its process. Ids are unique across all kinds, and
+/// 0 means none. A record may come before one that it names.
+using Id = uint32_t;
+
+/// Bytes inside the record that holds this field, counted from its start.
+struct Span {
+  uint32_t Offset;
+  uint32_t Size;
+};
+
+enum class Mode : uint32_t { Profile = 1, Trace = 2 };
+
+enum class Ending : uint32_t {
+  /// Still running, which the writer's flock shows, or killed.
+  Unknown = 0,
+  Exit = 1,
+  /// _exit, _Exit or quick_exit.
+  ImmediateExit = 2,
+  Abort = 3,
+  Exec = 4,
+  /// A copy that was taken while the process ran.
+  Snapshot = 5,
+};
+
+/// What a profile lacks. Each bit is a warning in the report.
+enum Loss : uint32_t {
+  /// The size cap was reached: later paths hang under a NodeOverflow root.
+  LossPaths = 1U << 0,
+  /// Some calls were not recorded at all.
+  LossCalls = 1U << 1,
+  /// Recursion was folded coarsely, so totals inside it are approximate.
+  LossRecursion = 1U << 2,
+  /// Hot calls had no samples, so their time stays with a timed caller.
+  LossSamples = 1U << 3,
+  /// The disk or the file size limit allowed less than the size cap.
+  LossSpace = 1U << 4,
+  /// Older trace blocks were overwritten.
+  LossTraceStart = 1U << 5,
+};
+
+/// The records after this one, up to the next Process, belong to it.
+/// Times named ...Ns without "Unix" or "Cpu" are on the recording clock:
+/// CLOCK_MONOTONIC less PausedNs.
+struct ProcessRecord {
+  RecordHeader Header;
+  uint32_t Pid;
+  uint32_t ParentPid;
+  uint32_t ProcessGroup;
+  Mode RecordingMode;
+  Ending End;
+  uint32_t Losses;
+  uint64_t StartUnixNs;
+  uint64_t StartNs;
+  /// 0 until the end is seen.
+  uint64_t EndNs;
+  /// 0 until the end is seen; the threads' CpuNs are lower bounds before that.
+  uint64_t CpuNs;
+  /// How long recording has been stopped, the present stop left out.
+  uint64_t PausedNs;
+  /// When the present stop began; 0 while recording.
+  uint64_t StoppedAtNs;
+  /// Trace mode dropped calls shorter than this.
+  uint64_t MinDurationNs;
+  /// The cost of an untimed call's probe, in picoseconds; 0 if not measured.
+  uint32_t ProbePs;
+  /// The cost of one timed entry or exit, in picoseconds; 0 if not measured.
+  uint32_t EventPs;
+  Span Host;
+  /// The arguments, each followed by a zero byte.
+  Span Command;
+};
+
+/// An executable or a shared library.
+struct ModuleRecord {
+  RecordHeader Header;
+  Id Self;
+  uint32_t Reserved;
+  Span Path;
+  Span BuildId;
+};
+
+enum FunctionFlag : uint32_t {
+  /// A named region of ppprofiler.h: Symbol is its name, never demangled.
+  FunctionRegion = 1U << 0,
+  /// This record counts copies that were inlined into other functions.
+  FunctionInlined = 1U << 1,
+};
+
+/// Records with the same Symbol, last component of File and Unit are one
+/// function.
+struct FunctionRecord {
+  RecordHeader Header;
+  Id Self;
+  Id Module;
+  /// Tells apart static functions of one name; 0 for all others. It changes
+  /// when the source file does.
+  uint64_t Unit;
+  uint32_t Line;
+  uint32_t Flags;
+  Span Symbol;
+  Span File;
+};
+
+enum ThreadFlag : uint32_t {
+  ThreadMain = 1U << 0,
+  ThreadEnded = 1U << 1,
+};
+
+struct ThreadRecord {
+  RecordHeader Header;
+  Id Self;
+  uint32_t Tid;
+  /// Threads that ran one after another may share a record. Tid and Name are
+  /// then the last one's.
+  uint32_t Count;
+  uint32_t Flags;
+  uint64_t StartNs;
+  /// The time up to which the nodes' RegionNs are complete.
+  uint64_t AccountedNs;
+  /// Whose region the thread has been in since AccountedNs, if anyone's.
+  Id Owner;
+  uint32_t Reserved;
+  uint64_t CpuNs;
+  /// Measured time in the runtime, which is in no RegionNs.
+  uint64_t OverheadNs;
+  /// Padded with zero bytes.
+  char Name[16];
+};
+
+enum NodeFlag : uint32_t {
+  /// Function is already among the ancestors. Every way into this node has the
+  /// same set of functions on the stack, and Parent is the first such way.
+  NodeRecursive = 1U << 0,
+  /// Stands for callers that were lost to the size cap. It has no Function.
+  NodeOverflow = 1U << 1,
+};
+
+/// A call path of one thread. Parent is 0 for the thread's first functions,
+/// and otherwise a lower id.
+struct NodeRecord {
+  RecordHeader Header;
+  Id Self;
+  Id Thread;
+  Id Parent;
+  Id Function;
+  uint32_t Flags;
+  uint32_t Reserved;
+  /// How many of the calls were timed exactly.
+  uint64_t TimedCalls;
+  /// Wall time during which this was the innermost exactly timed node: its own
+  /// time and that of the untimed calls below it. Share records divide it.
+  uint64_t RegionNs;
+  /// The longest exactly timed call.
+  uint64_t LongestNs;
+};
+
+/// The exact number of calls from one node (or none) to another. A node's
+/// calls are the sum over all edges into it.
+struct EdgeRecord {
+  RecordHeader Header;
+  Id Caller;
+  Id Callee;
+  uint64_t Calls;
+};
+
+/// An edge of inlined code that is taken exactly as often as another.
+struct SharedEdgeRecord {
+  RecordHeader Header;
+  Id Caller;
+  Id Callee;
+  /// The bytes from the EdgeRecord that holds the count forward to this record.
+  uint64_t Distance;
+};
+
+/// What was seen of Node while the thread was in Owner's region. Node may be
+/// Owner itself, or 0 for the profiler's own code.
+struct ShareRecord {
+  RecordHeader Header;
+  Id Owner;
+  Id Node;
+  uint64_t Samples;
+  /// The time that the samples stand for.
+  uint64_t SampledNs;
+  /// Time in library calls that block, which no sample covers.
+  uint64_t WaitNs;
+};
+
+inline constexpr unsigned DurationBuckets = 128;
+
+/// The least duration in a bucket, which is 64 ns and then four steps to each
+/// doubling. The first and the last bucket are open-ended.
+constexpr uint64_t bucketStartNs(unsigned Bucket) {
+  return uint64_t{4 + Bucket % 4} << (4 + Bucket / 4);
+}
+
+/// How long a function's exactly timed calls took, over all threads. The calls
+/// of NodeRecursive nodes are left out.
+struct DurationsRecord {
+  RecordHeader Header;
+  Id Function;
+  uint32_t Reserved;
+  uint32_t Buckets[DurationBuckets];
+};
+
+/// An event is a 64-bit word. From the top: its kind, a function's id, and
+/// the ticks since its block's StartTicks. Zero words are to be skipped.
+enum class EventKind : uint64_t {
+  Enter = 1,
+  /// Ends the innermost open call. The function's id is 0.
+  Exit = 2,
+  /// A call that was open when the block began, outermost first. Its ticks
+  /// are the microseconds since it was entered, or all ones if more.
+  Open = 3,
+};
+inline constexpr unsigned EventTickBits = 40;
+inline constexpr unsigned EventFunctionBits = 22;
+
+/// A run of one thread's events, which fill the record from EventsOffset on.
+/// Blocks are reused, so file order means nothing.
+struct TraceBlockRecord {
+  RecordHeader Header;
+  Id Thread;
+  uint32_t EventsOffset;
+  /// Counts a thread's blocks from 1. It is 0 while a block is being reused.
+  uint64_t Sequence;
+  /// One moment on both clocks.
+  uint64_t StartTicks;
+  uint64_t StartNs;
+  /// The length of a tick in nanoseconds, times 2^32.
+  uint64_t TickScale;
+  /// How many calls were open. Only the outermost may have Open events.
+  uint32_t Depth;
+  uint32_t Reserved;
+};
+
+static_assert(sizeof(FileHeader) == 24 && sizeof(ProcessRecord) == 112 &&
+                  sizeof(ModuleRecord) == 32 && sizeof(FunctionRecord) == 48 &&
+                  sizeof(ThreadRecord) == 80 && sizeof(NodeRecord) == 56 &&
+                  sizeof(EdgeRecord) == 24 && sizeof(SharedEdgeRecord) == 24 &&
+                  sizeof(ShareRecord) == 40 && sizeof(DurationsRecord) == 528 &&
+                  sizeof(TraceBlockRecord) == 56,
+              "a released record keeps its layout");
+
+} // namespace ppprofiler::format
+
+#endif
