@@ -1,0 +1,22 @@
+# Where things are built, and the target that stands for LLVM's libraries.
+
+get_filename_component(PPPROFILER_SOURCE_DIR "${CMAKE_CURRENT_LIST_DIR}" DIRECTORY)
+set(PPPROFILER_BIN_DIR "${CMAKE_BINARY_DIR}/bin")
+set(PPPROFILER_LIB_DIR "${CMAKE_BINARY_DIR}/lib")
+set(PPPROFILER_RUNTIME_DIR "${PPPROFILER_LIB_DIR}/ppprofiler")
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PPPROFILER_BIN_DIR}")
+
+add_library(ppprofiler-llvm INTERFACE)
+if(TARGET LLVM AND LLVM_LINK_LLVM_DYLIB)
+  target_link_libraries(ppprofiler-llvm INTERFACE LLVM)
+else()
+  target_link_libraries(ppprofiler-llvm INTERFACE LLVMSupport LLVMDemangle)
+endif()
+if(NOT LLVM_MAIN_SRC_DIR)
+  separate_arguments(definitions NATIVE_COMMAND "${LLVM_DEFINITIONS}")
+  target_compile_options(ppprofiler-llvm INTERFACE ${definitions})
+  target_include_directories(ppprofiler-llvm SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS})
+  if(NOT LLVM_ENABLE_RTTI)
+    target_compile_options(ppprofiler-llvm INTERFACE -fno-rtti)
+  endif()
+endif()

@@ -1,0 +1,109 @@
+// Leaves in the IR what the passes need and only the frontend knows: files and
+// lines without -g, and which functions are no_instrument_function.
+
+#include "FrontendMarks.h"
+#include "Options.h"
+
+#include "clang/AST/ASTConsumer.h"
+#include "clang/AST/ASTContext.h"
+#include "clang/AST/ASTMutationListener.h"
+#include "clang/AST/Attr.h"
+#include "clang/Frontend/CompilerInstance.h"
+#include "clang/Frontend/FrontendPluginRegistry.h"
+#include "clang/Serialization/ASTDeserializationListener.h"
+
+using namespace clang;
+
+namespace ppprofiler {
+namespace {
+
+bool isOptOutAnnotation(const AnnotateAttr *Annotation) {
+  return Annotation->getAnnotation() == OptOutAnnotation;
+}
+
+void annotateIfOptedOut(const Decl *D) {
+  if (!isa<FunctionDecl>(D) || !D->hasAttr<NoInstrumentFunctionAttr>() ||
+      llvm::any_of(D->specific_attrs<AnnotateAttr>(), isOptOutAnnotation))
+    return;
+  const_cast<Decl *>(D)->addAttr(AnnotateAttr::CreateImplicit(
+      D->getASTContext(), OptOutAnnotation, nullptr, 0));
+}
+
+/// Code is generated for a function only once it has been handed over as a
+/// definition, used, or read from a precompiled file. Listening for the three
+/// reaches lambdas and instantiations too, without a walk over the whole AST.
+class OptOutAnnotator : public ASTConsumer,
+                        ASTMutationListener,
+                        ASTDeserializationListener {
+public:
+  bool HandleTopLevelDecl(DeclGroupRef Group) override {
+    for (const Decl *D : Group)
+      annotateScope(D);
+    return true;
+  }
+  void HandleInlineFunctionDefinition(FunctionDecl *D) override {
+    annotateIfOptedOut(D);
+  }
+  void DeclarationMarkedUsed(const Decl *D) override { annotateIfOptedOut(D); }
+  void DeclRead(GlobalDeclID, const Decl *D) override { annotateIfOptedOut(D); }
+
+  ASTMutationListener *GetASTMutationListener() override { return this; }
+  ASTDeserializationListener *GetASTDeserializationListener() override {
+    return this;
+  }
+
+private:
+  static void annotateScope(const Decl *D) {
+    annotateIfOptedOut(D);
+    if (isa<NamespaceDecl, LinkageSpecDecl, ExportDecl>(D))
+      for (const Decl *Member : cast<DeclContext>(D)->noload_decls())
+        annotateScope(Member);
+  }
+};
+
+bool generatesCode(frontend::ActionKind Action) {
+  return llvm::is_contained({frontend::EmitAssembly, frontend::EmitBC,
+                             frontend::EmitCodeGenOnly, frontend::EmitLLVM,
+                             frontend::EmitLLVMOnly, frontend::EmitObj},
+                            Action);
+}
+
+/// Remarks and gcov track locations for themselves, and need them kept.
+bool tracksLocations(const CodeGenOptions &Options) {
+  return Options.getDebugInfo() != llvm::codegenoptions::NoDebugInfo ||
+         !Options.CoverageNotesFile.empty() ||
+         !Options.CoverageDataFile.empty();
+}
+
+void trackLocationsForPasses(CodeGenOptions &Options) {
+  Options.setDebugInfo(llvm::codegenoptions::LocTrackingOnly);
+  Options.DwarfDebugFlags = LinesOnlyFlags.str();
+  // The first version whose files have checksums, which tell files apart
+  // without their paths.
+  Options.DwarfVersion = 5;
+}
+
+class FrontendPlugin : public PluginASTAction {
+public:
+  ActionType getActionType() override { return AddBeforeMainAction; }
+
+  /// Returning false keeps the plugin out of the compilation altogether.
+  bool ParseArgs(const CompilerInstance &Compiler,
+                 const std::vector<std::string> &) override {
+    return generatesCode(Compiler.getFrontendOpts().ProgramAction) &&
+           instrumentsByDefault(llvm::Triple(Compiler.getTargetOpts().Triple));
+  }
+
+  std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &Compiler,
+                                                 StringRef) override {
+    if (!tracksLocations(Compiler.getCodeGenOpts()))
+      trackLocationsForPasses(Compiler.getCodeGenOpts());
+    return std::make_unique<OptOutAnnotator>();
+  }
+};
+
+const FrontendPluginRegistry::Add<FrontendPlugin>
+    Registration("ppprofiler", "Prepares IR for PPProfiler's passes");
+
+} // namespace
+} // namespace ppprofiler

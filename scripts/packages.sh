@@ -1,0 +1,82 @@
+# Installs missing Debian packages, or says what to install.
+
+uses_apt() {
+  have apt-get && have dpkg-query
+}
+
+is_installed() {
+  [[ $(dpkg-query -W -f '${db:Status-Abbrev}' "$1" 2>/dev/null) == ?i* ]]
+}
+
+require_packages() {
+  # Elsewhere, check_prerequisites looks for the programs themselves.
+  if ! uses_apt || [[ -n ${PPPROFILER_SKIP_PACKAGES-} ]]; then
+    return
+  fi
+  local package missing=()
+  for package; do
+    is_installed "$package" || missing+=("$package")
+  done
+  ((${#missing[@]})) || return 0
+
+  ((EUID == 0)) || fail "packages are missing. Install them, then run this again:" \
+    "  sudo apt-get install --no-install-recommends ${missing[*]}"
+  say "Installing ${missing[*]}"
+  local apt=(env DEBIAN_FRONTEND=noninteractive apt-get -o DPkg::Lock::Timeout=300)
+  # One unreachable source of the system's need not stop the others.
+  quietly "${apt[@]}" update || true
+  quietly "${apt[@]}" install -y --no-install-recommends "${missing[@]}" ||
+    fail "apt could not install ${missing[*]}." \
+      "Add a source that has them (Debian 12 does), or install their equivalents" \
+      "yourself and set PPPROFILER_SKIP_PACKAGES=1."
+}
+
+require_build_packages() {
+  local packages=(cmake ninja-build python3 g++ "clang-$llvm_version" "lld-$llvm_version")
+  case $route in
+  source) packages+=(xz-utils) ;;
+  *) packages+=("llvm-$llvm_version-dev" "libclang-$llvm_version-dev" xz-utils zlib1g-dev libzstd-dev) ;;
+  esac
+  require_packages "${packages[@]}"
+}
+
+require_test_packages() {
+  require_packages "llvm-$llvm_version" "llvm-$llvm_version-tools" \
+    "libclang-rt-$llvm_version-dev" autoconf binutils ccache distcc dpkg-dev \
+    duktape-dev file git googletest libgmock-dev libgtest-dev make mold \
+    nlohmann-json3-dev
+}
+
+# Prints the directory of the installed LLVM of the chosen version, if any.
+find_llvm() {
+  local config
+  for config in "${LLVM_CONFIG-}" "llvm-config-$llvm_version" \
+    "/usr/lib/llvm-$llvm_version/bin/llvm-config" \
+    "/usr/lib64/llvm$llvm_version/bin/llvm-config" \
+    "/usr/lib/llvm$llvm_version/bin/llvm-config" llvm-config; do
+    if [[ $("$config" --version 2>/dev/null) == "$llvm_version".* ]]; then
+      "$config" --prefix
+      return
+    fi
+  done
+}
+
+# Sets llvm, the installed LLVM's directory. Building from source needs none.
+check_prerequisites() {
+  local program missing=()
+  for program in cmake ninja python3; do
+    have "$program" || missing+=("$program")
+  done
+  llvm=$(find_llvm)
+  if [[ $route != source && ! -x $llvm/bin/clang++ ]]; then
+    missing+=("LLVM and clang $llvm_version")
+  fi
+  ((${#missing[@]})) || return 0
+  fail "not found: $(printf '%s, ' "${missing[@]}" | sed 's/, $//')." \
+    "Install CMake 3.21 or later, Ninja, Python 3, and LLVM, clang and lld $llvm_version with" \
+    "their development files. Where $llvm_version is the distribution's own version:" \
+    "  Fedora: dnf install cmake ninja-build python3 clang clang-devel llvm-devel lld" \
+    "  Arch:   pacman -S cmake ninja python clang llvm lld" \
+    "Otherwise the names carry the version, as in llvm$llvm_version-devel. If llvm-config is" \
+    "not on PATH, set LLVM_CONFIG to it. Without clang's static libraries, use --plugin."
+}

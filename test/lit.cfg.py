@@ -1,0 +1,90 @@
+"""The lit suite's configuration. docs/contributing.md lists what tests can use."""
+
+import os
+import shlex
+import shutil
+import sys
+from pathlib import Path
+
+import lit.formats
+
+if "site" not in lit_config.params:
+    lit_config.fatal("run the tests with build/bin/ppprofiler-lit")
+lit_config.load_config(config, lit_config.params["site"])
+
+route = lit_config.params.get("route", config.route)
+build = Path(config.build_dir)
+stock = Path(config.stock_llvm)
+tests = Path(__file__).resolve().parent
+output = build / "test-output" / route
+
+config.name = f"PPProfiler-{route}"
+config.suffixes = [".c", ".cpp", ".ll", ".test"]
+config.excludes = ["Inputs"]
+config.test_source_root = str(tests)
+config.test_exec_root = str(output)
+# Programs leave profiles where they run, so each test gets an empty directory.
+config.test_format = lit.formats.ShTest(
+    execute_external=True,
+    preamble_commands=["rm -rf %t.cwd && mkdir %t.cwd && cd %t.cwd"],
+)
+config.environment["PATH"] = f"{stock / 'bin'}{os.pathsep}{os.environ['PATH']}"
+config.environment["LC_ALL"] = "C"
+config.environment["PYTHONDONTWRITEBYTECODE"] = "1"
+
+
+def tool(name: str, plugin_flag: str) -> Path:
+    """The tool under test, as one word that can also be given as CC."""
+    if route != "plugin":
+        return build / "bin" / name
+    wrapper = output / "bin" / name
+    wrapper.parent.mkdir(parents=True, exist_ok=True)
+    command = shlex.join([str(stock / "bin" / name), plugin_flag])
+    script = f'#!/bin/sh\nexec {command} "$@"\n'
+    if not wrapper.exists() or wrapper.read_text() != script:
+        wrapper.write_text(script)
+        wrapper.chmod(0o755)
+    return wrapper
+
+
+plugin = build / "lib" / "PPProfiler.so"
+config_flag = f"--config={build / 'lib' / 'ppprofiler.cfg'}"
+# A name comes before any that is a prefix of it.
+substitutions = {
+    "%clangxx": tool("clang++", config_flag),
+    "%clang": tool("clang", config_flag),
+    "%opt": tool("opt", f"--load-pass-plugin={plugin}"),
+    "%ppprofiler": build / "bin" / "ppprofiler",
+    "%stock_clangxx": stock / "bin" / "clang++",
+    "%stock_clang": stock / "bin" / "clang",
+    "%stock_opt": stock / "bin" / "opt",
+    "%stock_llvm": stock,
+    "%plugin": plugin,
+    "%python": sys.executable,
+    "%root": tests.parent,
+    "%build": build,
+    "%llvm_source": config.llvm_source,
+}
+config.substitutions += [
+    (name, shlex.quote(str(path))) for name, path in substitutions.items()
+]
+
+# A clang built from source has only the parts that were built with it.
+llvm = build if route == "source" else stock
+search_path = config.environment["PATH"]
+features = {
+    f"route-{route}": True,
+    f"llvm-{config.llvm_major}": True,
+    "long": "long" in lit_config.params or "PPPROFILER_LONG_TESTS" in os.environ,
+    "root": os.geteuid() == 0,
+    "compiler-rt": any(llvm.glob("lib/clang/*/lib/*/libclang_rt.profile*.a")),
+    "gold-plugin": (llvm / "lib" / "LLVMgold.so").exists(),
+    "polly": route != "source",
+    "lld": (stock / "bin" / "ld.lld").exists(),
+    "gold": shutil.which("ld.gold", path=search_path),
+}
+for program in ("autoconf", "ccache", "distcc", "dpkg", "mold"):
+    features[program] = shutil.which(program, path=search_path)
+for target in config.llvm_targets:
+    features[f"{target.lower()}-registered-target"] = True
+config.available_features |= {name for name, present in features.items() if present}
