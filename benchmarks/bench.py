@@ -1,0 +1,116 @@
+#!/usr/bin/env python3
+"""Measures PPProfiler against the plain build and other profilers.
+
+docs/benchmarks.md describes the method.
+"""
+
+import argparse
+import shutil
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+import catalog
+import micro
+import real_programs
+from catalog import Build, Program, Variant
+from rounds import Target, print_table
+from workshop import BenchmarkError, Workshop
+
+SECTIONS = ("programs", "agreement", "calls", "process", "report")
+
+
+def _add_filter(parser: argparse.ArgumentParser, flag: str, names: Sequence[str]) -> None:
+    def choose(text: str) -> list[str]:
+        if unknown := [name for name in text.split(",") if name not in names]:
+            raise argparse.ArgumentTypeError(f"{unknown[0]} is none of {', '.join(names)}")
+        return text.split(",")
+
+    text = f"some of {', '.join(names)} (default: all)"
+    parser.add_argument(flag, type=choose, default=names, metavar="A,B", help=text)
+
+
+def _parse_options() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=__doc__)
+    add = parser.add_argument
+    _add_filter(parser, "--sections", SECTIONS)
+    _add_filter(parser, "--programs", [program.name for program in catalog.PROGRAMS])
+    _add_filter(parser, "--variants", [variant.name for variant in catalog.VARIANTS])
+    add("--rounds", type=int, default=5, help="runs of each variant (default: 5)")
+    build = Path(__file__).resolve().parents[1] / "build"
+    add("--toolchain", type=Path, default=build, help="holds bin/ (default: build)")
+    add("--stock", default="clang-19", help="the plain compiler (default: clang-19)")
+    add("--work", type=Path, help="for builds and runs (default: TOOLCHAIN/bench)")
+    add("--rebuild", action="store_true", help="reuse no object or perf recording")
+    add("--build-only", action="store_true", help="build the programs and stop")
+    add("--explain", type=int, default=0, metavar="N", help="list N gaps to perf")
+    add("--check", action="store_true", help="exit with 1 if a target is missed")
+    options = parser.parse_args()
+    if options.rounds < 1:
+        parser.error("--rounds must be at least 1")
+    return options
+
+
+def _builds(
+    sections: Sequence[str], programs: Sequence[Program], variants: Sequence[Variant]
+) -> list[tuple[Program, Build]]:
+    builds = [catalog.STOCK, *(variant.build for variant in variants)]
+    needs = {
+        "programs": (programs, builds),
+        "agreement": (programs, [*builds, catalog.DEBUG]),
+        "calls": ([catalog.CALLS], builds),
+        "process": ([catalog.NOTHING], [catalog.STOCK, catalog.DEFAULT]),
+        "report": ([catalog.PATHS], [catalog.DEFAULT]),
+    }
+    return [(p, b) for name in sections for p in needs[name][0] for b in needs[name][1]]
+
+
+def _run(shop: Workshop, options: argparse.Namespace) -> list[Target]:
+    programs = [p for p in catalog.PROGRAMS if p.name in options.programs]
+    variants = [v for v in catalog.VARIANTS if v.name in options.variants]
+    print("Building", file=sys.stderr)
+    shop.prepare(_builds(options.sections, programs, variants))
+    targets: list[Target] = []
+    if options.build_only:
+        return targets
+    if "programs" in options.sections or "agreement" in options.sections:
+        rows = []
+        for program in programs:
+            own = real_programs.time_program(shop, program, variants, options.rounds)
+            if "agreement" in options.sections:
+                real_programs.add_agreement(shop, own, options.explain)
+            rows += own
+        real_programs.print_rows(shop, rows)
+        targets += real_programs.targets_of(shop, rows)
+    if "calls" in options.sections:
+        targets += micro.call_cost(shop, variants, options.rounds)
+    if "process" in options.sections:
+        targets += micro.process_cost(shop, options.rounds)
+    if "report" in options.sections:
+        targets += micro.report_cost(shop)
+    return targets
+
+
+def main() -> int:
+    options = _parse_options()
+    toolchain = options.toolchain.resolve()
+    work = (options.work or toolchain / "bench").resolve()
+    try:
+        stock = shutil.which(options.stock)
+        if not stock:
+            raise BenchmarkError(f"{options.stock} is not installed")
+        shop = Workshop(toolchain, Path(stock).resolve().parent, work, options.rebuild)
+        targets = _run(shop, options)
+    except (BenchmarkError, OSError) as error:
+        print(f"bench: {error}", file=sys.stderr)
+        return 2
+    finally:
+        shutil.rmtree(work / "run", ignore_errors=True)
+    if targets:
+        rows = [[t.what, t.goal, t.measured, "yes" if t.met else "no"] for t in targets]
+        print_table(["Target", "Goal", "Measured", "Met"], rows)
+    return int(options.check and not all(target.met for target in targets))
+
+
+if __name__ == "__main__":
+    sys.exit(main())

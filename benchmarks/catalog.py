@@ -1,0 +1,120 @@
+"""What the benchmark runs: its programs, their builds and the profilers."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+SOURCES = Path(__file__).resolve().parent / "programs"
+DUKTAPE = Path("/usr/share/duktape")
+
+# Units of work in a run of about 0.4 s, and in one of a profiler that is slow.
+UNITS = 20
+SHORT_UNITS = 4
+LONG_UNITS = 10 * UNITS
+
+
+@dataclass(frozen=True)
+class Program:
+    name: str
+    sources: tuple[Path, ...]
+    flags: tuple[str, ...] = ()
+    # These follow the units of work on the command line.
+    arguments: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Build:
+    name: str
+    ours: bool = False
+    compile_flags: tuple[str, ...] = ()
+    link_flags: tuple[str, ...] = ()
+    # Linked in, but part of neither the compile time nor the code size.
+    support: tuple[Path, ...] = ()
+
+
+@dataclass(frozen=True)
+class Variant:
+    name: str
+    build: Build
+    environment: dict[str, str] = field(default_factory=dict)
+    launcher: tuple[str, ...] = ()
+    # Too slow for a whole run: it does less work, and in fewer rounds.
+    slow: bool = False
+
+
+PROGRAMS = (
+    Program(
+        "duktape",
+        (SOURCES / "interpreter.c", DUKTAPE / "duktape.c"),
+        (f"-I{DUKTAPE}",),
+        (str(SOURCES / "interpreter.js"),),
+    ),
+    Program("json", (SOURCES / "json.cpp",)),
+    Program("stb", (SOURCES / "images.c",)),
+    Program("spirit", (SOURCES / "parser.cpp",)),
+    Program("threads", (SOURCES / "threads.cpp",)),
+)
+CALLS = Program("calls", (SOURCES / "calls.c",))
+NOTHING = Program("nothing", (SOURCES / "nothing.c",))
+PATHS = Program("paths", (SOURCES / "paths.cpp",))
+
+STOCK = Build("stock")
+DEBUG = Build("debug", compile_flags=("-g",))
+DEFAULT = Build("default", ours=True)
+SOURCE_LEVEL = Build("source", True, ("-mllvm", "-ppprofiler-level=source"))
+MCOUNT = Build("mcount", False, ("-pg",), ("-pg",))
+SLEDS = Build(
+    "sleds",
+    False,
+    ("-fxray-instrument", "-fxray-instruction-threshold=1"),
+    ("-fxray-instrument", "-fxray-modes=xray-fdr,xray-profiling", "-lstdc++"),
+    (SOURCES / "StartXRay.cpp",),
+)
+
+
+def _xray(name: str, mode: str, *options: str) -> Variant:
+    environment = {"BENCH_XRAY_MODE": mode, "BENCH_XRAY_CONFIG": ":".join(options)}
+    return Variant(name, SLEDS, environment, slow=True)
+
+
+PLAIN = Variant("plain", STOCK)
+OURS = Variant("ours", DEFAULT)
+OURS_SOURCE = Variant("ours-source", SOURCE_LEVEL)
+OURS_OFF = Variant("ours-off", DEFAULT, {"PPPROFILER_MODE": "off"})
+OURS_TRACE = Variant("ours-trace", DEFAULT, {"PPPROFILER_MODE": "trace"}, slow=True)
+GPROF = Variant("gprof", MCOUNT)
+UFTRACE = Variant(
+    "uftrace",
+    MCOUNT,
+    launcher=("uftrace", "record", "--no-libcall", "--no-event"),
+    slow=True,
+)
+XRAY_UNPATCHED = Variant("xray-unpatched", SLEDS)
+XRAY_PROFILING = _xray(
+    "xray-profiling",
+    "xray-profiling",
+    "per_thread_allocator_max=1073741824",
+    "global_allocator_max=1073741824",
+    "buffers_max=8",
+)
+XRAY_FDR = _xray(
+    "xray-fdr",
+    "xray-fdr",
+    "func_duration_threshold_us=0",
+    "buffer_size=1048576",
+    "buffer_max=64",
+)
+PERF_RECORD = tuple("perf record -q -N -B --no-bpf-event -e cpu-clock -o perf.data".split())
+PERF = Variant("perf", STOCK, launcher=PERF_RECORD)
+
+VARIANTS = (
+    OURS,
+    OURS_SOURCE,
+    OURS_OFF,
+    OURS_TRACE,
+    GPROF,
+    UFTRACE,
+    XRAY_UNPATCHED,
+    XRAY_PROFILING,
+    XRAY_FDR,
+    PERF,
+)

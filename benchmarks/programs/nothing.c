@@ -1,0 +1,3 @@
+// The cost of starting and ending a process.
+
+int main(void) { return 0; }
