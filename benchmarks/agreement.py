@@ -73,7 +73,9 @@ def perf_stacks(shop: Workshop, program: Program, take: int = 0) -> Counter[Stac
     digest = hashlib.sha256(executable.read_bytes()).hexdigest()[:16]
     kept = executable.with_name(f"{digest}.{take}.json")
     if shop.rebuild or not kept.exists():
-        kept.write_text(json.dumps(Counter(_record_stacks(shop, program)).most_common()))
+        kept.write_text(
+            json.dumps(Counter(_record_stacks(shop, program)).most_common())
+        )
     return Counter({tuple(stack): n for stack, n in json.loads(kept.read_text())})
 
 

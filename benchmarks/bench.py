@@ -20,10 +20,14 @@ from workshop import BenchmarkError, Workshop
 SECTIONS = ("programs", "agreement", "calls", "process", "report")
 
 
-def _add_filter(parser: argparse.ArgumentParser, flag: str, names: Sequence[str]) -> None:
+def _add_filter(
+    parser: argparse.ArgumentParser, flag: str, names: Sequence[str]
+) -> None:
     def choose(text: str) -> list[str]:
         if unknown := [name for name in text.split(",") if name not in names]:
-            raise argparse.ArgumentTypeError(f"{unknown[0]} is none of {', '.join(names)}")
+            raise argparse.ArgumentTypeError(
+                f"{unknown[0]} is none of {', '.join(names)}"
+            )
         return text.split(",")
 
     text = f"some of {', '.join(names)} (default: all)"

@@ -103,7 +103,9 @@ XRAY_FDR = _xray(
     "buffer_size=1048576",
     "buffer_max=64",
 )
-PERF_RECORD = tuple("perf record -q -N -B --no-bpf-event -e cpu-clock -o perf.data".split())
+PERF_RECORD = tuple(
+    "perf record -q -N -B --no-bpf-event -e cpu-clock -o perf.data".split()
+)
 PERF = Variant("perf", STOCK, launcher=PERF_RECORD)
 
 VARIANTS = (

@@ -18,7 +18,13 @@ TRACE_PEERS = (catalog.UFTRACE, catalog.XRAY_FDR)
 
 def _nanoseconds_a_call(shop: Workshop, variant: Variant, threads: int) -> float:
     """Two runs of different lengths, so that starting and ending cancel out."""
-    calls = 4_000_000 if variant.slow else 20_000_000 if variant == catalog.GPROF else 10**8
+    calls = (
+        4_000_000
+        if variant.slow
+        else 20_000_000
+        if variant == catalog.GPROF
+        else 10**8
+    )
     short = shop.run(CALLS, variant, calls // 10, threads)
     long = shop.run(CALLS, variant, calls + calls // 10, threads)
     if int(long.output) - int(short.output) != calls * threads:
@@ -82,7 +88,9 @@ def _milliseconds_a_process(executable: Path, directory: Path) -> float:
 def process_cost(shop: Workshop, rounds: int) -> list[Target]:
     directory = shop.work / NOTHING.name
     jobs = {
-        v.name: partial(_milliseconds_a_process, shop.binary(NOTHING, v.build).path, directory)
+        v.name: partial(
+            _milliseconds_a_process, shop.binary(NOTHING, v.build).path, directory
+        )
         for v in (PLAIN, OURS)
     }
     costs = interleave(jobs, 3 * rounds)

@@ -38,7 +38,9 @@ def _time_group(
     for variant in group:
         own = runs[variant.name]
         if any(run.output != plain[0].output for run in own):
-            raise BenchmarkError(f"{program.name} prints another result in {variant.name}")
+            raise BenchmarkError(
+                f"{program.name} prints another result in {variant.name}"
+            )
         seconds = [run.seconds for run in own]
         slowdown = Figure.of_ratios(seconds, [run.seconds for run in plain])
         peak = statistics.median(run.peak_bytes for run in own)
@@ -123,7 +125,9 @@ def print_rows(shop: Workshop, rows: Sequence[Row]) -> None:
         columns = zip(*(_build_ratios(shop, row) for row in own))
         builds = [f"{statistics.geometric_mean(column):.2f}" for column in columns]
         if name != PLAIN.name:
-            lines.append(["geometric mean", name, f"{slowdown:.2f}", "", "", *builds, ""])
+            lines.append(
+                ["geometric mean", name, f"{slowdown:.2f}", "", "", *builds, ""]
+            )
     print_table(header, lines)
 
 
@@ -131,12 +135,16 @@ def _default_targets(shop: Workshop, rows: Sequence[Row]) -> list[Target]:
     code, _, compiling = zip(*(_build_ratios(shop, row) for row in rows))
     targets = [
         at_most("Default slowdown, worst", max(r.slowdown.median for r in rows), 1.30),
-        at_most("Compile time, geometric mean", statistics.geometric_mean(compiling), 1.25),
+        at_most(
+            "Compile time, geometric mean", statistics.geometric_mean(compiling), 1.25
+        ),
         at_most("Code size, geometric mean", statistics.geometric_mean(code), 1.35),
     ]
     if scores := [row.agreement for row in rows if row.agreement is not None]:
         worst = min(scores)
-        targets.append(Target("Agreement, worst", "≥ 0.8", f"{worst:.2f}", worst >= 0.8))
+        targets.append(
+            Target("Agreement, worst", "≥ 0.8", f"{worst:.2f}", worst >= 0.8)
+        )
     if pairs := [(row, row.long_run) for row in rows if row.long_run]:
         memory = max(run.peak_bytes / row.peak_bytes for row, run in pairs)
         file = max(run.file_bytes / row.file_bytes for row, run in pairs)

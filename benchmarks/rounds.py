@@ -51,7 +51,9 @@ class Target:
 
 
 def at_most(what: str, measured: float, limit: float, unit: str = "x") -> Target:
-    return Target(what, f"≤ {limit:g}{unit}", f"{measured:.2f}{unit}", measured <= limit)
+    return Target(
+        what, f"≤ {limit:g}{unit}", f"{measured:.2f}{unit}", measured <= limit
+    )
 
 
 def format_bytes(count: float) -> str:

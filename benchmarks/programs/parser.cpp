@@ -28,7 +28,8 @@ static std::string makeProgram() {
   std::string Text;
   for (int I = 0; I < 3000; ++I) {
     const std::string Line = "total=" + makeExpression(Seed, 5) + ";";
-    Text += I % 3 ? Line : "while(" + makeExpression(Seed, 2) + "){" + Line + "}";
+    Text +=
+        I % 3 ? Line : "while(" + makeExpression(Seed, 2) + "){" + Line + "}";
   }
   return Text;
 }

@@ -1,0 +1,47 @@
+// Either attribute works on a declaration, a template, a method and a lambda.
+// What is inlined into such a function, or is called by it, keeps its row.
+//
+// RUN: %clangxx -O0 -DOUT=no_instrument_function %s -o %t && %check %s %t
+// RUN: %clangxx -O2 -g -DOUT=no_instrument_function %s -o %t && %check %s %t
+// RUN: %clangxx -O2 -save-temps=obj -DOUT=no_instrument_function %s -o %t && %check %s %t
+// RUN: %clangxx -O2 %source_level %s -o %t && %check %s %t
+//
+// EXPECT: path main;kept = 5
+// EXPECT: path main;repeat;kept = 3
+// EXPECT: rows * = 3
+
+#include "TestProgram.h"
+
+#ifndef OUT
+#define OUT no_profile_instrument_function
+#endif
+
+static volatile int Times = 3;
+
+LEAF(kept)
+
+__attribute__((OUT)) void declared();
+ROW void declared() { kept(); }
+
+template <int> __attribute__((OUT)) ROW void generic() { kept(); }
+
+struct Widget {
+  __attribute__((OUT)) ROW Widget() { kept(); }
+  __attribute__((OUT)) ROW static void method() { kept(); }
+};
+
+static void repeat() {
+  for (int I = 0; I < Times; ++I)
+    kept();
+}
+
+__attribute__((OUT)) ROW void hostsALoop() { repeat(); }
+
+int main() {
+  declared();
+  generic<1>();
+  const Widget Object;
+  Widget::method();
+  []() __attribute__((OUT)) ROW { kept(); }();
+  hostsALoop();
+}

@@ -1,0 +1,19 @@
+// A target without a runtime is left alone, unless a level is named: then it
+// gets plain calls to the hooks.
+//
+// DEFINE: %{alone} = -O2 -S -emit-llvm %s -o - | FileCheck %s --implicit-check-not=ppp_
+// DEFINE: %{hooked} = -O2 %source_level -S %s -o - | FileCheck %s --check-prefix=HOOKS
+// RUN: %clang -m32 %{alone}
+// RUN: %clang -mx32 %{alone}
+// RUN: %clang --target=x86_64-apple-macos %{alone}
+// RUN: %clang --target=x86_64-unknown-freebsd %{alone}
+// RUN: %clang --target=aarch64-linux-gnu %{alone}
+// RUN: %clang -m32 %{hooked}
+// RUN: %clang --target=x86_64-w64-mingw32 %{hooked}
+//
+// CHECK: define {{.*}}@twice
+// HOOKS: twice:
+// HOOKS: call{{.*}}__ppp_enter
+// HOOKS: {{call|jmp}}{{.*}}__ppp_exit
+
+int twice(int Value) { return 2 * Value; }

@@ -1,0 +1,168 @@
+#!/usr/bin/env python3
+"""Runs a command in each mode, in a new directory, and checks what it recorded.
+
+Expectations are lines of the test file, or of the command's own output:
+
+    EXPECT: calls leaf = 100        the calls of a function
+    EXPECT: rows leaf = 0           how many rows have that name
+    EXPECT: path main;*;leaf = 5..  the calls on the paths that match
+    EXPECT: total leaf = 40..900    milliseconds; `self` and `path-self` likewise
+    EXPECT: files = 1               also `warnings`, and `kb` of the largest file
+    OPTIONAL: helper                paths are compared as if it had no row
+
+Names have no parameter list, and `*` matches anything. `--label=X` adds the
+lines that start with `EXPECT-X:`; the mode, as in `EXPECT-TRACE:`, is a label.
+"""
+
+import argparse
+import json
+import os
+import re
+import subprocess
+import sys
+import tempfile
+from collections import Counter
+from collections.abc import Iterator
+from fnmatch import fnmatchcase
+from functools import cached_property
+from pathlib import Path
+
+CSV_LINE = re.compile(r"(enter|exit)\|[^|]+\|\d+\|0x[0-9a-f]+")
+
+
+def bare(name: str) -> str:
+    return re.sub(r"\([^()]*\)( const)?$", "", name)
+
+
+class Recording:
+    def __init__(self, tool: str, directory: Path, optional: set[str]) -> None:
+        self.tool = tool
+        self.directory = directory
+        self.optional = optional
+        self.files = list(directory.rglob("*.ppp"))
+
+    def ask(self, *words: str) -> str:
+        return subprocess.check_output([self.tool, *words, self.directory], text=True)
+
+    def folded(self, metric: str) -> Counter[str]:
+        paths: Counter[str] = Counter()
+        for line in self.ask(
+            "export", "--format=folded", f"--metric={metric}"
+        ).splitlines():
+            path, _, value = line.rpartition(" ")
+            names = list(map(bare, path.split(";")))
+            if names[-1] not in self.optional:
+                paths[";".join(n for n in names if n not in self.optional)] += int(
+                    value
+                )
+        return paths
+
+    @cached_property
+    def paths(self) -> Counter[str]:
+        return self.folded("calls")
+
+    @cached_property
+    def report(self) -> str:
+        return self.ask("report", "--format=json")
+
+    def column(self, field: str, pattern: str) -> list[int]:
+        rows = json.loads(self.report)["functions"]
+        for row in rows:
+            if not 0 <= row["self_ns"] <= row["total_ns"]:
+                sys.exit(f"impossible times: {row}")
+        return [row[field] for row in rows if fnmatchcase(bare(row["name"]), pattern)]
+
+    def measure(self, kind: str, pattern: str) -> float:
+        def matching(paths: Counter[str]) -> int:
+            if "*" not in pattern:
+                return paths[pattern]
+            return sum(n for path, n in paths.items() if fnmatchcase(path, pattern))
+
+        match kind:
+            case "calls":
+                return sum(self.column("calls", pattern))
+            case "rows":
+                return len(self.column("calls", pattern))
+            case "total" | "self":
+                return sum(self.column(f"{kind}_ns", pattern)) / 1e6
+            case "path":
+                return matching(self.paths)
+            case "path-self":
+                return matching(self.folded("time")) / 1e6
+            case "files":
+                return len(self.files)
+            case "warnings":
+                return len(json.loads(self.report)["warnings"])
+            case "kb":
+                return max(file.stat().st_blocks for file in self.files) / 2
+        sys.exit(f"unknown expectation: {kind}")
+
+
+def unmet(recording: Recording, text: str, labels: list[str]) -> Iterator[str]:
+    prefix = "|".join(["", *(f"-{label}" for label in labels)])
+    expectations = re.findall(rf"EXPECT(?:{prefix}): (.*)", text)
+    if not expectations:
+        yield "the test expects nothing"
+    for expectation in expectations:
+        subject, _, bounds = expectation.rpartition(" = ")
+        kind, _, pattern = subject.partition(" ")
+        low, high = bounds.split("..") if ".." in bounds else (bounds, bounds)
+        actual = recording.measure(kind, pattern)
+        if not float(low or 0) <= actual <= float(high or "inf"):
+            yield f"expected {expectation}, found {actual}"
+
+
+def faults(options: argparse.Namespace, mode: str, directory: Path) -> Iterator[str]:
+    done = subprocess.run(
+        options.command,
+        cwd=directory,
+        env=os.environ | {"PPPROFILER_MODE": mode},
+        capture_output=True,
+        text=True,
+        timeout=120,
+    )
+    status = done.returncode if done.returncode >= 0 else 128 - done.returncode
+    if status != options.status:
+        yield f"exit status {status}, not {options.status}\n{done.stderr}"
+        return
+    complaint = (
+        "" if mode == "off" or not options.stderr else f".*(?:{options.stderr}).*\n"
+    )
+    if not re.fullmatch(complaint, done.stderr):
+        yield f"standard error does not match {complaint!r}: {done.stderr!r}"
+    text = Path(options.test).read_text() + done.stdout
+    optional = set(re.findall("OPTIONAL: (.*)", text))
+    recording = Recording(options.tool, directory, optional)
+    if mode in ("profile", "trace"):
+        yield from unmet(recording, text, [mode.upper(), *options.label])
+    elif recording.files:
+        yield "a profile was written"
+    elif mode == "csv":
+        lines = (directory / "ppprofile.csv").read_text().splitlines()
+        if not lines or not all(map(CSV_LINE.fullmatch, lines)):
+            yield "ppprofile.csv is empty or has a damaged line"
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("--tool", default="ppprofiler")
+    parser.add_argument("--modes", default="profile,trace,csv,off")
+    parser.add_argument("--label", action="append", default=[])
+    parser.add_argument("--status", type=int, default=0, help="128 + N for signal N")
+    parser.add_argument("--stderr", help="a pattern for the one line that is allowed")
+    parser.add_argument("test", help="the file with the expectations")
+    parser.add_argument("command", nargs=argparse.REMAINDER)
+    options = parser.parse_args()
+    failed = False
+    for mode in options.modes.split(","):
+        with tempfile.TemporaryDirectory() as directory:
+            for fault in faults(options, mode, Path(directory)):
+                print(f"{options.test}: {mode} mode: {fault}", file=sys.stderr)
+                failed = True
+    return int(failed)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,3 @@
+ppprofiler_add_unittest(PPProfilerExtensionTests
+  SOURCES PassFixture.cpp InstrumentTest.cpp PipelineTest.cpp
+  LIBRARIES ppprofiler-passes)

@@ -1,0 +1,142 @@
+#include "PassFixture.h"
+
+#include "Plugin.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Analysis/ValueTracking.h"
+#include "llvm/AsmParser/Parser.h"
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/Module.h"
+#include "llvm/IR/Verifier.h"
+#include "llvm/Passes/PassBuilder.h"
+#include "llvm/Support/SourceMgr.h"
+
+using namespace llvm;
+
+namespace ppprofiler::test {
+
+static constexpr const char *Declarations = R"(
+  declare void @work()
+  declare void @safe() nounwind
+  declare i32 @__gxx_personality_v0(...)
+  declare i32 @__CxxFrameHandler3(...)
+)";
+
+[[noreturn]] static void reportInvalidInput(const Twine &Problem) {
+  errs() << "the test itself is wrong: " << Problem << '\n';
+  std::abort();
+}
+
+TestModule::TestModule(const std::string &Assembly)
+    : Context(std::make_unique<LLVMContext>()) {
+  SMDiagnostic Problem;
+  M = parseAssemblyString(Assembly + Declarations, Problem, *Context);
+  if (!M || !invalidity().empty())
+    reportInvalidInput(M ? invalidity() : Problem.getMessage().str());
+}
+
+TestModule::~TestModule() = default;
+
+void TestModule::run(const std::string &Pipeline) {
+  LoopAnalysisManager Loops;
+  FunctionAnalysisManager Functions;
+  CGSCCAnalysisManager Components;
+  ModuleAnalysisManager Modules;
+  PassBuilder Builder;
+  getPPProfilerPluginInfo().RegisterPassBuilderCallbacks(Builder);
+  Builder.registerLoopAnalyses(Loops);
+  Builder.registerFunctionAnalyses(Functions);
+  Builder.registerCGSCCAnalyses(Components);
+  Builder.registerModuleAnalyses(Modules);
+  Builder.crossRegisterProxies(Loops, Functions, Components, Modules);
+  ModulePassManager Passes;
+  if (Error Problem = Builder.parsePassPipeline(Passes, Pipeline))
+    reportInvalidInput(toString(std::move(Problem)));
+  Passes.run(*M, Modules);
+}
+
+static BasicBlock &findBlock(const Module &M, StringRef FunctionName,
+                             StringRef BlockName) {
+  if (Function *F = M.getFunction(FunctionName))
+    for (BasicBlock &Block : *F)
+      if (Block.getName() == BlockName)
+        return Block;
+  reportInvalidInput("there is no block " + BlockName);
+}
+
+void TestModule::insertCallAtStart(const std::string &Function,
+                                   const std::string &Block) {
+  IRBuilder<>(&findBlock(*M, Function, Block).front())
+      .CreateCall(M->getFunction("safe"));
+}
+
+std::string TestModule::invalidity() const {
+  std::string Text;
+  raw_string_ostream Stream(Text);
+  verifyModule(*M, &Stream);
+  return Text;
+}
+
+static std::string describe(const Instruction &I) {
+  const auto *Call = dyn_cast<CallBase>(&I);
+  if (!Call || !Call->getCalledFunction())
+    return I.getOpcodeName();
+  StringRef Callee = Call->getCalledFunction()->getName();
+  StringRef Subject;
+  if (Call->arg_size() == 1 &&
+      getConstantStringInfo(Call->getArgOperand(0), Subject) &&
+      Subject == I.getFunction()->getName())
+    Callee.consume_front("__ppp_");
+  return Callee.str();
+}
+
+std::string TestModule::steps(const std::string &Function,
+                              const std::string &Block) const {
+  return join(map_range(findBlock(*M, Function, Block), describe), " ");
+}
+
+/// Whether I may be the last instruction to run in its function.
+static bool mayLeave(const Instruction &I) {
+  if (const auto *Call = dyn_cast<CallInst>(&I))
+    return !Call->doesNotThrow();
+  if (const auto *Pad = dyn_cast<LandingPadInst>(&I))
+    return !Pad->isCleanup() && !Pad->getClause(0)->isNullValue();
+  if (const auto *Switch = dyn_cast<CatchSwitchInst>(&I))
+    return Switch->unwindsToCaller();
+  if (const auto *Return = dyn_cast<CleanupReturnInst>(&I))
+    return Return->unwindsToCaller();
+  return isa<ReturnInst, ResumeInst>(I);
+}
+
+std::string TestModule::imbalance(const std::string &Function) const {
+  enum class State { Before, Inside, After };
+  using Point = std::pair<const BasicBlock *, State>;
+  SmallVector<Point> Reached{
+      {&M->getFunction(Function)->getEntryBlock(), State::Before}};
+  for (size_t Next = 0; Next < Reached.size(); ++Next) {
+    auto [Block, Now] = Reached[Next];
+    for (const Instruction &I : *Block) {
+      const std::string Step = describe(I);
+      const State Needed = Step == "enter"  ? State::Before
+                           : Step == "exit" ? State::Inside
+                           : mayLeave(I)    ? State::After
+                                            : Now;
+      if (Now != Needed)
+        return "unbalanced at " + Step + " in " + Block->getName().str();
+      if (Step == "enter" || Step == "exit")
+        Now = Step == "enter" ? State::Inside : State::After;
+    }
+    for (const BasicBlock *Successor : successors(Block))
+      if (!is_contained(Reached, Point{Successor, Now}))
+        Reached.emplace_back(Successor, Now);
+  }
+  return "";
+}
+
+std::string TestModule::text() const {
+  std::string Text;
+  raw_string_ostream(Text) << *M;
+  return Text;
+}
+
+} // namespace ppprofiler::test
