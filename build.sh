@@ -12,6 +12,8 @@ source "$root/scripts/packages.sh"
 source "$root/scripts/llvm-source.sh"
 source "$root/scripts/routes.sh"
 source "$root/scripts/commands.sh"
+source "$root/scripts/install.sh"
+source "$root/scripts/lint.sh"
 
 parse_options "$@"
 "command_$command"

@@ -50,6 +50,11 @@ if(NOT PPPROFILER_ROUTE STREQUAL "plugin")
   endforeach()
 endif()
 
+function(plugin_config directory output)
+  set(include_runtime "@${directory}/ppprofiler/runtime.cfg")
+  configure_file("${templates}/plugin.cfg.in" "${output}" @ONLY)
+endfunction()
+
 if(NOT PPPROFILER_ROUTE STREQUAL "source")
   # Without the frontend plugin, the pass plugin has to bring the options.
   if(TARGET PPProfilerFrontend)
@@ -59,8 +64,6 @@ if(NOT PPPROFILER_ROUTE STREQUAL "source")
   endif()
   # The built file names its directory, so that a copy works anywhere; the
   # installed one moves with its tree.
-  set(directory "${PPPROFILER_LIB_DIR}")
-  configure_file("${templates}/plugin.cfg.in" "${PPPROFILER_LIB_DIR}/ppprofiler.cfg" @ONLY)
-  set(directory "<CFGDIR>")
-  configure_file("${templates}/plugin.cfg.in" relocatable/ppprofiler.cfg @ONLY)
+  plugin_config("${PPPROFILER_LIB_DIR}" "${PPPROFILER_LIB_DIR}/ppprofiler.cfg")
+  plugin_config("<CFGDIR>" relocatable/ppprofiler.cfg)
 endif()

@@ -18,3 +18,10 @@ set_directory_properties(PROPERTIES INCLUDE_DIRECTORIES "${includes}")
 target_include_directories(obj.PPProfiler PRIVATE "${CMAKE_CURRENT_SOURCE_DIR}")
 
 include("${CMAKE_CURRENT_LIST_DIR}/Toolchain.cmake")
+
+add_custom_target(ppprofiler-toolchain)
+foreach(t clang opt ppprofiler ppprofiler-runtime ${plugin})
+if(TARGET ${t})
+add_dependencies(ppprofiler-toolchain ${t})
+endif()
+endforeach()

@@ -62,3 +62,11 @@ command_fuzz() {
   build_toolchain
   "$root/tools/fuzz/run.sh" "$build" "${arguments[@]}"
 }
+
+command_registry() {
+  [[ -n $llvm_source ]] || fail "registry edits a source tree of yours: name it with --llvm-source DIR"
+  if $undo; then
+    arguments=(--undo)
+  fi
+  python3 "$root/scripts/registry.py" "${arguments[@]}" "$llvm_source"
+}

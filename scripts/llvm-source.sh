@@ -1,16 +1,12 @@
 # Fetches the source that Debian built the installed LLVM from.
 
-# Prints a deb-src line for each of the system's sources of Debian or Ubuntu
-# packages, or of LLVM's own. apt has already verified those against its keys.
+# Prints a deb-src line for each of the system's sources that offers clang.
 source_list() {
-  # shellcheck disable=SC2016 # apt expands these.
-  apt-get indextargets --no-release-info \
-    --format '$(SOURCESENTRY) $(REPO_URI) $(RELEASE) $(COMPONENT)' 'Created-By: Packages' |
-    while read -r _ uri release component; do
-      if grep -qF "$uri" <<<"$1" || grep -qF "${uri%/} " <<<"$1"; then
-        echo "deb-src $uri $release $component"
-      fi
-    done | sort -u
+  apt-cache madison "clang-$llvm_version" |
+    awk -F '|' '{ split($3, place, " ") }
+      match(place[2], "/[^/]+$") {
+        print "deb-src", place[1], substr(place[2], 1, RSTART - 1), substr(place[2], RSTART + 1)
+      }' | sort -u
 }
 
 # Downloads into the current directory, with a private list and state, so that
@@ -18,7 +14,11 @@ source_list() {
 download_source() {
   local package=llvm-toolchain-$llvm_version
   mkdir -p lists/partial cache/archives/partial parts
-  source_list "$(apt-cache madison "clang-$llvm_version")" >sources.list
+  # Container images often come with apt's lists deleted.
+  if [[ -z $(source_list) ]] && ((EUID == 0)); then
+    quietly apt-get update || true
+  fi
+  source_list >sources.list
   local apt=(apt-get -o "Dir::Etc::SourceList=$PWD/sources.list"
     -o "Dir::Etc::SourceParts=$PWD/parts" -o "Dir::State::Lists=$PWD/lists"
     -o "Dir::Cache=$PWD/cache" -o APT::Sandbox::User="$(id -un)")

@@ -69,6 +69,21 @@ config.substitutions += [
     (name, shlex.quote(str(path))) for name, path in substitutions.items()
 ]
 
+config.substitutions[:0] = [
+    ("%sample", shlex.quote(str(tests / "Driver/Inputs/sample"))),
+    (
+        "%check_sample",
+        shlex.join(
+            [
+                str(tests / "Driver/Inputs/check-sample.sh"),
+                str(substitutions["%ppprofiler"]),
+            ]
+        ),
+    ),
+]
+# For tests that run build.sh on the build directory itself.
+lit_config.parallelism_groups["build-directory"] = 1
+
 # A clang built from source has only the parts that were built with it.
 llvm = build if route == "source" else stock
 search_path = config.environment["PATH"]
