@@ -1,0 +1,48 @@
+// Names of functions that fit on a line and still tell them apart.
+
+#ifndef PPPROFILER_TOOLS_ANALYSIS_NAMES_H
+#define PPPROFILER_TOOLS_ANALYSIS_NAMES_H
+
+#include "model/Profile.h"
+#include "llvm/ADT/StringRef.h"
+
+namespace ppprofiler {
+
+struct NameParts {
+  enum class Kind { Plain, Copy, Move, Constructor, Destructor };
+
+  const Function *Source = nullptr;
+  /// With template arguments, without return type and parameters.
+  std::string Qualified;
+  /// The class or namespace, with template arguments.
+  std::string Scope;
+  /// In parentheses; empty for a name that is not C++'s.
+  std::string Parameters;
+  /// Names a part that the compiler split off, such as ".resume".
+  std::string Suffix;
+  /// Qualified without any template argument.
+  std::string Bare;
+  Kind Role = Kind::Plain;
+
+  explicit NameParts(const Function &Source);
+
+  /// "Parser::parse", "Node(const Node&)".
+  std::string shortName() const;
+  /// Scope without any template argument.
+  std::string className() const;
+  bool isStandardLibrary() const;
+};
+
+/// A short name for each function, longer only where two would look alike.
+std::vector<std::string>
+distinctShortNames(llvm::ArrayRef<const NameParts *> Functions);
+
+/// Fits a printable name into Width columns, at the cost of outer scopes first.
+std::string fitName(llvm::StringRef Name, size_t Width);
+
+/// "parser.cpp:12", or as much of that as is known.
+std::string locationOf(const Function &Source);
+
+} // namespace ppprofiler
+
+#endif

@@ -1,0 +1,225 @@
+#include "analysis/View.h"
+
+#include "analysis/Matching.h"
+#include "llvm/ADT/StringMap.h"
+#include <algorithm>
+
+using namespace llvm;
+
+namespace ppprofiler {
+
+/// These rows take the time of folded functions that have no caller to take it.
+enum : Label { LibraryRow, HiddenRow };
+
+static const Function &noFunction() {
+  static const Function None;
+  return None;
+}
+
+static std::string groupOf(const NameParts &Parts, Grouping Group) {
+  if (Parts.Source->Symbol.empty())
+    return Parts.Source->Name;
+  std::string Name =
+      Group == Grouping::Class ? Parts.className() : Parts.Source->File;
+  if (!Name.empty())
+    return Name;
+  return Group == Grouping::Class ? "(free functions)" : "(unknown file)";
+}
+
+void View::makeRows(const ViewOptions &Options, ArrayRef<NameParts> Parts) {
+  Rows = {{"(standard library)", &noFunction()}, {"(hidden)", &noFunction()}};
+  StringMap<Label> ByName;
+  std::vector<const NameParts *> ToShorten;
+  for (auto [Index, Subject] : enumerate(Source->Functions)) {
+    Role &Own = Roles[Index];
+    if (Own.IsLibrary && Options.Library == LibraryRows::None)
+      continue;
+    Row New{Subject.Name, &Subject};
+    if (IsGrouped)
+      New = {groupOf(Parts[Index], Options.Group), &noFunction()};
+    Own.Shown = static_cast<Label>(Rows.size());
+    if (IsGrouped || Options.RowPerName)
+      Own.Shown = ByName.try_emplace(New.Name, Own.Shown).first->second;
+    if (Own.Shown < Rows.size())
+      continue;
+    Rows.push_back(std::move(New));
+    if (Options.ShortNames && !IsGrouped)
+      ToShorten.push_back(&Parts[Index]);
+  }
+  std::vector<std::string> Short = distinctShortNames(ToShorten);
+  for (auto [Shown, Name] :
+       zip(MutableArrayRef(Rows).take_back(Short.size()), Short))
+    Shown.Name = std::move(Name);
+}
+
+Error View::applyNames(const ViewOptions &Options, ArrayRef<NameParts> Parts) {
+  auto ForEachMatch = [&](StringRef Option, StringRef Pattern,
+                          function_ref<void(Role &)> Apply) -> Error {
+    bool Matched = false;
+    for (auto [Own, Name] : zip(Roles, Parts)) {
+      StringRef Shown =
+          Own.Shown == NoLabel ? StringRef() : StringRef(Rows[Own.Shown].Name);
+      if (!namesFunction(Pattern, Name, Shown))
+        continue;
+      Apply(Own);
+      Matched = true;
+    }
+    if (Matched)
+      return Error::success();
+    std::vector<std::string> Names;
+    for (const NameParts &Name : Parts)
+      if (!Name.Source->Symbol.empty())
+        Names.push_back(IsGrouped ? groupOf(Name, Options.Group)
+                                  : Name.shortName());
+    return noMatch(Option, Pattern, Names);
+  };
+
+  if (!Options.Subject.empty())
+    if (Error Failure = ForEachMatch("function", Options.Subject,
+                                     [](Role &Own) { Own.IsSubject = true; }))
+      return Failure;
+  for (const std::string &Pattern : Options.Focus)
+    if (Error Failure = ForEachMatch("focus", Pattern,
+                                     [](Role &Own) { Own.IsFocus = true; }))
+      return Failure;
+  std::vector<Role *> Hidden;
+  for (const std::string &Pattern : Options.Hide)
+    if (Error Failure = ForEachMatch(
+            "hide", Pattern, [&](Role &Own) { Hidden.push_back(&Own); }))
+      return Failure;
+  for (Role *Own : Hidden)
+    if (!Own->IsSubject)
+      Own->Shown = NoLabel;
+  return Error::success();
+}
+
+/// A thread only waits if it hardly runs, both for its own life and beside the
+/// busiest.
+static bool onlyWaits(const Thread &Subject, uint64_t MostCpuNs) {
+  constexpr uint64_t LeastWaitNs = 1000000;
+  uint64_t WallNs = Subject.Tree.sum(&CallNode::SelfNs);
+  return WallNs >= LeastWaitNs && Subject.CpuNs < WallNs / 20 &&
+         Subject.CpuNs / Subject.Count < MostCpuNs / 10;
+}
+
+Error View::chooseThreads(const ViewOptions &Options) {
+  if (!Options.Threads.empty())
+    return findThreads(*Source, Options.Threads).moveInto(Threads);
+  // Whoever names a function wants it from every thread.
+  bool MaySkip =
+      Options.SkipWaitingThreads && !HasFocus && Options.Subject.empty();
+  // Start-up alone may cost a thread a millisecond or two.
+  constexpr uint64_t LeastWorkNs = 5000000;
+  uint64_t MostCpuNs = 0;
+  for (const Thread &Subject : Source->Threads)
+    if (MaySkip && Subject.CpuNs / Subject.Count >= LeastWorkNs)
+      MostCpuNs = std::max(MostCpuNs, Subject.CpuNs / Subject.Count);
+  for (auto [Index, Subject] : enumerate(Source->Threads))
+    (MostCpuNs && onlyWaits(Subject, MostCpuNs) ? Waiting : Threads)
+        .push_back(Index);
+  return Error::success();
+}
+
+Expected<View> View::create(const Profile &Source, const ViewOptions &Options) {
+  View Result;
+  Result.Source = &Source;
+  Result.HasFocus = !Options.Focus.empty();
+  Result.IsGrouped = Options.Group != Grouping::Function;
+  Result.Roles.resize(Source.Functions.size());
+
+  std::vector<NameParts> Parts;
+  bool Folds = Options.Library != LibraryRows::All;
+  if (Folds || Options.ShortNames || Result.IsGrouped || Result.HasFocus ||
+      !Options.Hide.empty() || !Options.Subject.empty())
+    for (const Function &Subject : Source.Functions)
+      Parts.emplace_back(Subject);
+  for (auto [Own, Name] : zip(Result.Roles, Parts)) {
+    auto Names = [&Name = Name](StringRef Pattern) {
+      return !Pattern.empty() && namesFunction(Pattern, Name, "");
+    };
+    Own.IsLibrary = Folds && Name.isStandardLibrary() &&
+                    !Names(Options.Subject) && none_of(Options.Focus, Names);
+  }
+
+  Result.makeRows(Options, Parts);
+  if (Error Failure = Result.applyNames(Options, Parts))
+    return Failure;
+  if (Error Failure = Result.chooseThreads(Options))
+    return Failure;
+  return Result;
+}
+
+std::vector<Label> View::subjectRows() const {
+  std::vector<Label> Found;
+  for (const Role &Own : Roles)
+    if (Own.IsSubject && Own.Shown != NoLabel)
+      Found.push_back(Own.Shown);
+  std::sort(Found.begin(), Found.end());
+  Found.erase(std::unique(Found.begin(), Found.end()), Found.end());
+  return Found;
+}
+
+void View::addTo(TreeMerger &Merged, const CallTree &Tree) const {
+  struct Place {
+    /// The node itself if it has a row, and else the one it is folded into.
+    NodeId Node = RootNode;
+    bool HasRow = false;
+    bool InFocus = false;
+    bool InLibrary = false;
+  };
+  std::vector<Place> Places(Tree.size());
+  Places[RootNode].InFocus = !HasFocus;
+  std::vector<uint64_t> FromElsewhere(Tree.size());
+  for (const CrossCall &Call : Tree.CrossCalls)
+    FromElsewhere[Call.Callee] += Call.Calls;
+
+  for (NodeId Index = 1; Index < Tree.size(); ++Index) {
+    const CallNode &Node = Tree.Nodes[Index];
+    const Role &Own = Roles[Node.Callee];
+    const Place &Above = Places[Node.Parent];
+    Place &Here = Places[Index];
+    Here = {Above.Node, false, Above.InFocus || Own.IsFocus, Own.IsLibrary};
+    if (!Here.InFocus)
+      continue;
+    Here.HasRow = Own.Shown != NoLabel && !(Own.IsLibrary && Above.InLibrary);
+    if (Here.HasRow) {
+      // A call within a group stays in the group's node.
+      if (!IsGrouped || Merged[Above.Node].Callee != Own.Shown)
+        Here.Node = Merged.child(Above.Node, Own.Shown);
+      Merged.absorb(Here.Node, Node);
+      Merged.noteCaller(Above.Node, Here.Node,
+                        lessOrZero(Node.Calls, FromElsewhere[Index]));
+    } else if (Node.SelfNs) {
+      CallNode &Heir =
+          Merged[Here.Node != RootNode
+                     ? Here.Node
+                     : Merged.child(RootNode,
+                                    Own.IsLibrary ? LibraryRow : HiddenRow)];
+      Heir.SelfNs += Node.SelfNs;
+      Heir.SelfSampled |= Node.SelfSampled;
+    }
+  }
+  for (const CrossCall &Call : Tree.CrossCalls)
+    if (Places[Call.Callee].HasRow)
+      Merged.noteCaller(Places[Call.Caller].Node, Places[Call.Callee].Node,
+                        Call.Calls);
+}
+
+CallTree View::treeOf(ArrayRef<size_t> SomeThreads) const {
+  NodeId Largest = 0;
+  for (size_t Index : SomeThreads)
+    Largest = std::max(Largest, Source->Threads[Index].Tree.size());
+  TreeMerger Merged;
+  Merged.reserve(Largest);
+  for (size_t Index : SomeThreads)
+    addTo(Merged, Source->Threads[Index].Tree);
+  return Merged.take();
+}
+
+CallTree View::reshape(const CallTree &OfFunctions) const {
+  TreeMerger Merged;
+  addTo(Merged, OfFunctions);
+  return Merged.take();
+}
+
+} // namespace ppprofiler

@@ -1,0 +1,95 @@
+// A profile as the user asked to see it: which threads, which rows, what names.
+
+#ifndef PPPROFILER_TOOLS_ANALYSIS_VIEW_H
+#define PPPROFILER_TOOLS_ANALYSIS_VIEW_H
+
+#include "analysis/Names.h"
+#include "llvm/Support/Error.h"
+
+namespace ppprofiler {
+
+enum class Grouping { Function, Class, File };
+
+/// What becomes of the standard library's functions.
+enum class LibraryRows {
+  All,
+  /// Those that the user's code calls have rows, and hold the rest.
+  Outermost,
+  /// They fold into the nearest function of the user's.
+  None,
+};
+
+/// The defaults hide nothing.
+struct ViewOptions {
+  std::vector<std::string> Focus;
+  std::vector<std::string> Hide;
+  std::vector<std::string> Threads;
+  /// The function that the command is about, if any. It is never folded.
+  std::string Subject;
+  Grouping Group = Grouping::Function;
+  LibraryRows Library = LibraryRows::All;
+  bool ShortNames = false;
+  /// Functions of one name share a row, for formats that know only names.
+  bool RowPerName = false;
+  bool SkipWaitingThreads = false;
+};
+
+struct Row {
+  std::string Name;
+  /// For a class, a file or a placeholder, it has no symbol.
+  const Function *Source;
+};
+
+/// Refers to its profile. The labels of its trees are indices into rows().
+class View {
+public:
+  static llvm::Expected<View> create(const Profile &Source,
+                                     const ViewOptions &Options);
+
+  const Profile &profile() const { return *Source; }
+  llvm::ArrayRef<Row> rows() const { return Rows; }
+  /// NoLabel for a function that is folded into its caller.
+  Label rowOf(Label Function) const { return Roles[Function].Shown; }
+  bool isFocus(Label Function) const { return Roles[Function].IsFocus; }
+  /// Whether only calls of focused functions, and all below them, are shown.
+  bool hasFocus() const { return HasFocus; }
+  bool isSubject(Label Function) const { return Roles[Function].IsSubject; }
+  /// The rows of ViewOptions::Subject.
+  std::vector<Label> subjectRows() const;
+
+  /// Indices into Profile::Threads.
+  llvm::ArrayRef<size_t> threads() const { return Threads; }
+  /// Those that were left out because they only waited while others worked.
+  llvm::ArrayRef<size_t> waitingThreads() const { return Waiting; }
+
+  CallTree treeOf(llvm::ArrayRef<size_t> SomeThreads) const;
+  CallTree tree() const { return treeOf(Threads); }
+  /// The rows' tree for one that is labelled with the profile's functions.
+  CallTree reshape(const CallTree &OfFunctions) const;
+
+private:
+  struct Role {
+    Label Shown = NoLabel;
+    bool IsLibrary = false;
+    bool IsFocus = false;
+    bool IsSubject = false;
+  };
+
+  void makeRows(const ViewOptions &Options, llvm::ArrayRef<NameParts> Parts);
+  llvm::Error applyNames(const ViewOptions &Options,
+                         llvm::ArrayRef<NameParts> Parts);
+  llvm::Error chooseThreads(const ViewOptions &Options);
+  void addTo(TreeMerger &Merged, const CallTree &Tree) const;
+
+  const Profile *Source = nullptr;
+  std::vector<Role> Roles;
+  std::vector<Row> Rows;
+  std::vector<size_t> Threads;
+  std::vector<size_t> Waiting;
+  bool HasFocus = false;
+  bool IsGrouped = false;
+};
+
+} // namespace ppprofiler
+
+#endif

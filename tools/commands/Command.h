@@ -1,0 +1,94 @@
+// What the subcommands share: how they register, their common options, and
+// where their output goes.
+
+#ifndef PPPROFILER_TOOLS_COMMANDS_COMMAND_H
+#define PPPROFILER_TOOLS_COMMANDS_COMMAND_H
+
+#include "analysis/Totals.h"
+#include "llvm/Support/CommandLine.h"
+
+namespace ppprofiler {
+
+enum class ExitStatus { Success = 0, GateFailed = 1, BadInput = 2 };
+
+/// Defining one adds a subcommand.
+class Command : public llvm::cl::SubCommand {
+public:
+  using Handler = llvm::Expected<ExitStatus> (*)();
+
+  Command(llvm::StringRef Name, llvm::StringRef Summary, Handler Run);
+  static llvm::ArrayRef<const Command *> all();
+
+  Handler Run;
+};
+
+/// Holds the options of every subcommand, apart from those of LLVM's libraries.
+llvm::cl::OptionCategory &optionCategory();
+
+/// An option of one subcommand.
+template <typename Declaration> struct Flag : Declaration {
+  template <typename... Modifiers>
+  Flag(Command &Owner, const Modifiers &...More)
+      : Declaration(More..., llvm::cl::sub(Owner),
+                    llvm::cl::cat(optionCategory())) {}
+};
+template <typename Value> using Option = Flag<llvm::cl::opt<Value>>;
+using ListOption = Flag<llvm::cl::list<std::string>>;
+
+struct InputFlags {
+  explicit InputFlags(Command &Owner);
+  llvm::Expected<std::vector<std::string>> paths() const;
+  llvm::Expected<Profile> read() const;
+  /// The arguments as words of a shell command, each after a space.
+  std::string spelling() const;
+
+  ListOption Arguments;
+};
+
+/// The options that choose what is shown.
+struct FilterFlags {
+  explicit FilterFlags(Command &Owner);
+  /// Hides nothing that the user did not name.
+  ViewOptions forPrograms() const;
+
+  ListOption Focus;
+  ListOption Hide;
+  ListOption Threads;
+  Option<Grouping> Group;
+};
+
+/// The options of the views for people.
+struct ViewFlags : FilterFlags {
+  ViewFlags(Command &Owner, double DefaultMinPercent);
+  /// Also shortens names, and folds the standard library.
+  ViewOptions forPeople() const;
+  llvm::Error check() const;
+
+  Option<bool> Expand;
+  Option<double> MinPercent;
+};
+
+struct SortFlag : Option<SortKey> {
+  SortFlag(Command &Owner, SortKey Default);
+};
+
+/// 0 for an option that was not given.
+llvm::Expected<uint64_t> durationOf(const Option<std::string> &Given);
+
+/// Replaces the file only once all is written. "-" is standard output.
+llvm::Error
+writeOutput(llvm::StringRef Path,
+            llvm::function_ref<llvm::Error(llvm::raw_ostream &)> Write);
+
+/// To standard error, for output that has no place for them.
+void printWarnings(llvm::ArrayRef<std::string> Warnings);
+
+inline llvm::Expected<ExitStatus> successUnless(llvm::Error Failure) {
+  if (Failure)
+    return Failure;
+  return ExitStatus::Success;
+}
+
+} // namespace ppprofiler
+
+#endif

@@ -1,0 +1,133 @@
+#include "commands/Command.h"
+#include "export/Exports.h"
+#include "read/ProfileReader.h"
+#include "support/Failure.h"
+
+using namespace llvm;
+
+namespace ppprofiler {
+namespace {
+
+enum class ExportFormat { Folded, Pprof, Callgrind, Speedscope, Chrome };
+
+struct ExportFlags {
+  Command Sub;
+  InputFlags Inputs{Sub};
+  FilterFlags Filters{Sub};
+  Option<ExportFormat> Format{
+      Sub, "format", cl::desc("The format to write"), cl::Required,
+      cl::values(
+          clEnumValN(ExportFormat::Folded, "folded",
+                     "a line a call path, for flamegraph.pl"),
+          clEnumValN(ExportFormat::Pprof, "pprof",
+                     "for go tool pprof and profile stores"),
+          clEnumValN(ExportFormat::Callgrind, "callgrind",
+                     "for KCachegrind and callgrind_annotate"),
+          clEnumValN(ExportFormat::Speedscope, "speedscope", "for speedscope"),
+          clEnumValN(ExportFormat::Chrome, "chrome",
+                     "a trace's timeline, for Perfetto"))};
+  Option<Metric> Value{
+      Sub, "metric", cl::desc("What folded and speedscope count"),
+      cl::init(Metric::Time),
+      cl::values(clEnumValN(Metric::Time, "time", "self nanoseconds (default)"),
+                 clEnumValN(Metric::Calls, "calls", "calls"))};
+  Option<bool> Short{
+      Sub, "short",
+      cl::desc("Shorten names and fold the standard library, as report does")};
+  Option<std::string> From{
+      Sub, "from", cl::value_desc("TIME"),
+      cl::desc("chrome: start this long after the start of the run")};
+  Option<std::string> To{
+      Sub, "to", cl::value_desc("TIME"),
+      cl::desc("chrome: end this long after the start of the run")};
+  Option<std::string> MinDuration{Sub, "min-duration", cl::value_desc("TIME"),
+                                  cl::desc("chrome: leave out shorter calls")};
+  Option<std::string> Output{
+      Sub, "o", cl::value_desc("FILE"), cl::init("-"),
+      cl::desc("Write here instead of to standard output")};
+};
+
+} // namespace
+
+static Expected<ExitStatus> runExport();
+static ExportFlags Export{
+    {"export", "Write a profile in another tool's format", runExport}};
+
+static ViewOptions exportedRows() {
+  ViewOptions Options = Export.Filters.forPrograms();
+  Options.RowPerName = Export.Format == ExportFormat::Folded;
+  Options.ShortNames = Export.Short;
+  if (Export.Short)
+    Options.Library = LibraryRows::None;
+  return Options;
+}
+
+static Error exportTimeline(ArrayRef<std::string> Paths) {
+  TimeWindow Window;
+  if (Error Failure = durationOf(Export.From).moveInto(Window.FromNs))
+    return Failure;
+  if (Error Failure =
+          durationOf(Export.MinDuration).moveInto(Window.MinDurationNs))
+    return Failure;
+  if (Export.To.getNumOccurrences())
+    if (Error Failure = durationOf(Export.To).moveInto(Window.ToNs))
+      return Failure;
+  if (Window.ToNs <= Window.FromNs)
+    return failure("--to must be later than --from");
+
+  Expected<Timeline> Source = Timeline::read(Paths);
+  if (!Source)
+    return Source.takeError();
+  for (const Process &Subject : Source->Totals.Processes)
+    if (Subject.Mode != format::Mode::Trace)
+      return failure(Subject.Source +
+                     ": holds a call tree, and a timeline needs events; run "
+                     "the program again with PPPROFILER_MODE=trace");
+  Expected<View> Shown = View::create(Source->Totals, exportedRows());
+  if (!Shown)
+    return Shown.takeError();
+  printWarnings(Source->Totals.Warnings);
+  return writeOutput(Export.Output, [&](raw_ostream &Out) {
+    writeChrome(Out, *Source, *Shown, Window);
+    return Error::success();
+  });
+}
+
+static Error exportTree(ArrayRef<std::string> Paths) {
+  for (const auto *Given : {&Export.From, &Export.To, &Export.MinDuration})
+    if (Given->getNumOccurrences())
+      return failure("--" + Given->ArgStr + " needs --format=chrome");
+  if (Export.Format == ExportFormat::Pprof && Export.Output == "-" &&
+      outs().is_displayed())
+    return failure("pprof's format is binary; name a file with -o");
+
+  Expected<Profile> Source = readProfile(Paths);
+  if (!Source)
+    return Source.takeError();
+  Expected<View> Shown = View::create(*Source, exportedRows());
+  if (!Shown)
+    return Shown.takeError();
+  printWarnings(Source->Warnings);
+  return writeOutput(Export.Output, [&](raw_ostream &Out) -> Error {
+    if (Export.Format == ExportFormat::Pprof)
+      return writePprof(Out, *Shown);
+    if (Export.Format == ExportFormat::Callgrind)
+      writeCallgrind(Out, *Shown);
+    else if (Export.Format == ExportFormat::Speedscope)
+      writeSpeedscope(Out, *Shown, Export.Value);
+    else
+      writeFolded(Out, *Shown, Export.Value);
+    return Error::success();
+  });
+}
+
+static Expected<ExitStatus> runExport() {
+  Expected<std::vector<std::string>> Paths = Export.Inputs.paths();
+  if (!Paths)
+    return Paths.takeError();
+  return successUnless(Export.Format == ExportFormat::Chrome
+                           ? exportTimeline(*Paths)
+                           : exportTree(*Paths));
+}
+
+} // namespace ppprofiler

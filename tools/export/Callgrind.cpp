@@ -1,0 +1,60 @@
+// The format of callgrind_annotate and KCachegrind.
+
+#include "export/Exports.h"
+
+#include "support/Text.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/StringMap.h"
+
+using namespace llvm;
+
+namespace ppprofiler {
+
+/// A name is spelled out once, and is a number from then on. That also keeps
+/// one that starts with a parenthesis from being taken for a number.
+static std::string compressed(StringMap<size_t> &Numbers, StringRef Name) {
+  auto [Slot, IsNew] = Numbers.try_emplace(Name, Numbers.size() + 1);
+  std::string Text = "(" + utostr(Slot->second) + ")";
+  return IsNew ? Text + " " + printable(Name) : Text;
+}
+
+void writeCallgrind(raw_ostream &Out, const View &Shown) {
+  ArrayRef<Row> Rows = Shown.rows();
+  CallTree Tree = Shown.tree();
+  const Process &First = Shown.profile().Processes.front();
+  Out << "# callgrind format\nversion: 1\ncreator: ppprofiler\n"
+      << "cmd: " << printable(join(First.Command, " ")) << '\n'
+      << "positions: line\nevent: ns : Wall time in nanoseconds\nevents: ns\n"
+      << "summary: " << Tree.sum(&CallNode::SelfNs) << '\n';
+
+  StringMap<size_t> Files;
+  StringMap<size_t> Names;
+  auto FileOf = [&](const Row &Subject) {
+    StringRef File = Subject.Source->File;
+    return compressed(Files, File.empty() ? "???" : File);
+  };
+  std::vector<Totals> Figures = totalsByLabel(Tree, Rows.size());
+  std::vector<EdgeTotals> Edges = totalsByEdge(Tree, Rows.size());
+  const auto *Edge = Edges.data();
+  for (auto [Index, Caller] : enumerate(Rows)) {
+    const auto *End = Edge;
+    while (End != Edges.data() + Edges.size() && End->Caller == Index)
+      ++End;
+    if (Figures[Index].isEmpty() && Edge == End)
+      continue;
+    Out << "\nfl=" << FileOf(Caller)
+        << "\nfn=" << compressed(Names, Caller.Name) << '\n'
+        << Caller.Source->Line << ' ' << Figures[Index].SelfNs << '\n';
+    for (; Edge != End; ++Edge) {
+      const Row &Callee = Rows[Edge->Callee];
+      // With no calls, readers would take the time for the caller's own.
+      Out << "cfi=" << FileOf(Callee)
+          << "\ncfn=" << compressed(Names, Callee.Name)
+          << "\ncalls=" << std::max<uint64_t>(Edge->Calls, 1) << ' '
+          << Callee.Source->Line << '\n'
+          << Caller.Source->Line << ' ' << Edge->TotalNs << '\n';
+    }
+  }
+}
+
+} // namespace ppprofiler

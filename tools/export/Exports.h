@@ -1,0 +1,46 @@
+// Profiles in the formats of other tools.
+
+#ifndef PPPROFILER_TOOLS_EXPORT_EXPORTS_H
+#define PPPROFILER_TOOLS_EXPORT_EXPORTS_H
+
+#include "analysis/Totals.h"
+#include "llvm/Support/raw_ostream.h"
+
+namespace ppprofiler {
+
+class Timeline;
+
+/// Of the JSON that report and diff print. Fields may be added within it.
+inline constexpr int JsonVersion = 1;
+
+enum class Metric { Time, Calls };
+
+/// The functions whose total is at least MinPercent of all time.
+void writeReportJson(llvm::raw_ostream &Out, const View &Shown, SortKey Key,
+                     double MinPercent);
+void writeReportCsv(llvm::raw_ostream &Out, const View &Shown, SortKey Key,
+                    double MinPercent);
+
+/// One "main;parse;lex 42" line for each call path.
+void writeFolded(llvm::raw_ostream &Out, const View &Shown, Metric Value);
+void writeSpeedscope(llvm::raw_ostream &Out, const View &Shown, Metric Value);
+void writeCallgrind(llvm::raw_ostream &Out, const View &Shown);
+llvm::Error writePprof(llvm::raw_ostream &Out, const View &Shown);
+
+/// Times count from the start of the first process.
+struct TimeWindow {
+  uint64_t FromNs = 0;
+  uint64_t ToNs = ~uint64_t{0};
+  uint64_t MinDurationNs = 0;
+};
+
+/// The Trace Event Format. Its memory is that of one call stack.
+void writeChrome(llvm::raw_ostream &Out, const Timeline &Source,
+                 const View &Shown, const TimeWindow &Window);
+
+/// "exit", "abort", "running" and so on.
+llvm::StringRef endingName(const Process &Subject);
+
+} // namespace ppprofiler
+
+#endif

@@ -1,0 +1,138 @@
+// A row for each function, as JSON and as CSV.
+
+#include "export/Exports.h"
+
+#include "support/Text.h"
+#include "llvm/Support/JSON.h"
+
+using namespace llvm;
+
+namespace ppprofiler {
+
+static void forEachRow(const View &Shown, SortKey Key, double MinPercent,
+                       function_ref<void(const Row &, const Totals &)> Write) {
+  CallTree Tree = Shown.tree();
+  std::vector<Totals> Figures = totalsByLabel(Tree, Shown.rows().size());
+  uint64_t LeastNs = percentOf(MinPercent, Tree.sum(&CallNode::SelfNs));
+  for (Label Index : rankRows(Shown.rows(), Figures, Key, LeastNs))
+    Write(Shown.rows()[Index], Figures[Index]);
+}
+
+StringRef endingName(const Process &Subject) {
+  switch (Subject.End) {
+  case format::Ending::Exit:
+    return "exit";
+  case format::Ending::ImmediateExit:
+    return "_exit";
+  case format::Ending::Abort:
+    return "abort";
+  case format::Ending::Exec:
+    return "exec";
+  case format::Ending::Snapshot:
+    return Subject.IsRunning ? "running" : "snapshot";
+  case format::Ending::Unknown:
+    break;
+  }
+  return "unknown";
+}
+
+static void writeProcess(json::OStream &Json, const Process &Subject,
+                         ArrayRef<Thread> Threads) {
+  Json.attribute("file", validUtf8(Subject.Source));
+  Json.attributeArray("command", [&] {
+    for (const std::string &Argument : Subject.Command)
+      Json.value(validUtf8(Argument));
+  });
+  Json.attribute("host", validUtf8(Subject.Host));
+  Json.attribute("pid", Subject.Pid);
+  Json.attribute("mode",
+                 Subject.Mode == format::Mode::Trace ? "trace" : "profile");
+  Json.attribute("ending", endingName(Subject));
+  Json.attribute("start_unix_ns", Subject.StartUnixNs);
+  Json.attribute("wall_ns", Subject.WallNs);
+  Json.attribute("cpu_ns", Subject.CpuNs);
+  Json.attribute("overhead_ns", Subject.OverheadNs);
+  Json.attributeArray("modules", [&] {
+    for (const Module &Loaded : Subject.Modules)
+      Json.object([&] {
+        Json.attribute("path", validUtf8(Loaded.Path));
+        Json.attribute("build_id", Loaded.BuildId);
+      });
+  });
+  Json.attributeArray("threads", [&] {
+    for (const Thread &Running : Threads)
+      Json.object([&] {
+        Json.attribute("tid", Running.Tid);
+        Json.attribute("name", validUtf8(Running.Name));
+        Json.attribute("count", Running.Count);
+        Json.attribute("cpu_ns", Running.CpuNs);
+        Json.attribute("total_ns", Running.Tree.sum(&CallNode::SelfNs));
+      });
+  });
+}
+
+void writeReportJson(raw_ostream &Out, const View &Shown, SortKey Key,
+                     double MinPercent) {
+  const Profile &Source = Shown.profile();
+  json::OStream Json(Out, /*IndentSize=*/1);
+  auto WriteRow = [&](const Row &Subject, const Totals &Figures) {
+    Json.object([&] {
+      Json.attribute("name", validUtf8(Subject.Name));
+      Json.attribute("symbol", validUtf8(Subject.Source->Symbol));
+      Json.attribute("file", validUtf8(Subject.Source->File));
+      Json.attribute("line", Subject.Source->Line);
+      Json.attribute("calls", Figures.Calls);
+      Json.attribute("self_ns", Figures.SelfNs);
+      Json.attribute("total_ns", Figures.TotalNs);
+      Json.attribute("longest_ns", Figures.LongestNs);
+      Json.attribute("sampled", Figures.isSampled());
+    });
+  };
+  Json.object([&] {
+    Json.attribute("version", JsonVersion);
+    Json.attributeArray("functions",
+                        [&] { forEachRow(Shown, Key, MinPercent, WriteRow); });
+    Json.attributeArray("processes", [&] {
+      ArrayRef<Thread> Rest = Source.Threads;
+      for (size_t Index = 0; Index < Source.Processes.size(); ++Index) {
+        ArrayRef<Thread> Own = Rest.take_while(
+            [&](const Thread &Running) { return Running.Owner == Index; });
+        Rest = Rest.drop_front(Own.size());
+        Json.object([&] { writeProcess(Json, Source.Processes[Index], Own); });
+      }
+    });
+    Json.attributeArray("warnings", [&] {
+      for (const std::string &Warning : Source.Warnings)
+        Json.value(validUtf8(Warning));
+    });
+  });
+  Out << '\n';
+}
+
+static void writeCsvText(raw_ostream &Out, StringRef Text) {
+  Out << '"';
+  // A spreadsheet would run such a cell as a formula.
+  if (StringRef Start = Text.ltrim().take_front();
+      Start.find_first_of("=+-@") == 0)
+    Out << '\'';
+  for (char C : printable(Text))
+    Out << (C == '"' ? StringRef("\"\"") : StringRef(&C, 1));
+  Out << "\",";
+}
+
+void writeReportCsv(raw_ostream &Out, const View &Shown, SortKey Key,
+                    double MinPercent) {
+  Out << "name,symbol,file,line,calls,self_ns,total_ns,longest_ns,sampled\n";
+  forEachRow(Shown, Key, MinPercent,
+             [&](const Row &Subject, const Totals &Figures) {
+               writeCsvText(Out, Subject.Name);
+               writeCsvText(Out, Subject.Source->Symbol);
+               writeCsvText(Out, Subject.Source->File);
+               Out << Subject.Source->Line << ',' << Figures.Calls << ','
+                   << Figures.SelfNs << ',' << Figures.TotalNs << ','
+                   << Figures.LongestNs << ','
+                   << (Figures.isSampled() ? "true" : "false") << '\n';
+             });
+}
+
+} // namespace ppprofiler

@@ -1,0 +1,252 @@
+// pprof's profile.proto, in gzip.
+
+#include "export/Exports.h"
+
+#include "support/Failure.h"
+#include "support/Text.h"
+#include "llvm/ADT/StringMap.h"
+#include <protozero/pbf_writer.hpp>
+#define ZLIB_CONST
+#include <zlib.h>
+
+using namespace llvm;
+
+namespace ppprofiler {
+namespace {
+
+using Message = protozero::pbf_writer;
+
+// The numbers of the fields of each message.
+namespace profile {
+enum : uint32_t {
+  SampleType = 1,
+  Sample = 2,
+  Mapping = 3,
+  Location = 4,
+  Function = 5,
+  StringTable = 6,
+  TimeNanos = 9,
+  DurationNanos = 10,
+  Comment = 13,
+  DefaultSampleType = 14,
+};
+} // namespace profile
+namespace value_type {
+enum : uint32_t { Type = 1, Unit = 2 };
+} // namespace value_type
+namespace sample {
+enum : uint32_t { LocationId = 1, Value = 2, Label = 3 };
+} // namespace sample
+namespace label {
+enum : uint32_t { Key = 1, Text = 2 };
+} // namespace label
+namespace mapping {
+enum : uint32_t {
+  Id = 1,
+  Filename = 5,
+  BuildId = 6,
+  HasFunctions = 7,
+  HasFilenames = 8,
+  HasLineNumbers = 9,
+};
+} // namespace mapping
+namespace location {
+enum : uint32_t { Id = 1, MappingId = 2, Line = 4 };
+} // namespace location
+namespace line {
+enum : uint32_t { FunctionId = 1, Number = 2 };
+} // namespace line
+namespace function {
+enum : uint32_t {
+  Id = 1,
+  Name = 2,
+  SystemName = 3,
+  Filename = 4,
+  StartLine = 5
+};
+} // namespace function
+
+class GzipStream {
+public:
+  explicit GzipStream(raw_ostream &Out) : Out(Out) {
+    constexpr int GzipWindowBits = MAX_WBITS + 16;
+    Status = deflateInit2(&Stream, Z_BEST_SPEED, Z_DEFLATED, GzipWindowBits,
+                          MAX_MEM_LEVEL, Z_DEFAULT_STRATEGY);
+  }
+  GzipStream(const GzipStream &) = delete;
+  GzipStream &operator=(const GzipStream &) = delete;
+  ~GzipStream() { deflateEnd(&Stream); }
+
+  void write(StringRef Bytes, int Flush = Z_NO_FLUSH) {
+    Stream.next_in = Bytes.bytes_begin();
+    Stream.avail_in = static_cast<uInt>(Bytes.size());
+    while (Status == Z_OK && (Stream.avail_in || Flush == Z_FINISH)) {
+      char Chunk[16384];
+      Stream.next_out = reinterpret_cast<Bytef *>(Chunk);
+      Stream.avail_out = sizeof Chunk;
+      Status = deflate(&Stream, Flush);
+      Out.write(Chunk, sizeof Chunk - Stream.avail_out);
+    }
+  }
+
+  Error finish() {
+    write({}, Z_FINISH);
+    if (Status != Z_STREAM_END)
+      return failure(Twine("cannot compress the profile: ") + zError(Status));
+    return Error::success();
+  }
+
+private:
+  raw_ostream &Out;
+  z_stream Stream{};
+  int Status;
+};
+
+/// A message's fields may come in any order, so each goes out when it is made.
+class PprofWriter {
+public:
+  PprofWriter(raw_ostream &Out, const View &Shown) : Gzip(Out), Shown(Shown) {
+    intern("");
+  }
+
+  void writeHead();
+  void writeFunctions();
+  void writeSamples(size_t ThreadIndex);
+  Error finish() {
+    for (StringRef Text : Strings)
+      Message(Pending).add_string(profile::StringTable, validUtf8(Text));
+    Gzip.write(Pending);
+    return Gzip.finish();
+  }
+
+private:
+  uint64_t intern(StringRef Text) {
+    auto [Slot, IsNew] = StringIndex.try_emplace(Text, Strings.size());
+    if (IsNew)
+      Strings.push_back(Slot->first());
+    return Slot->second;
+  }
+
+  void field(uint32_t Number, function_ref<void(Message &)> Fill) {
+    {
+      Message Whole(Pending);
+      Message Part(Whole, Number);
+      Fill(Part);
+    }
+    constexpr size_t BatchBytes = 65536;
+    if (Pending.size() > BatchBytes)
+      Gzip.write(std::exchange(Pending, {}));
+  }
+
+  GzipStream Gzip;
+  const View &Shown;
+  std::string Pending;
+  StringMap<uint64_t> StringIndex;
+  std::vector<StringRef> Strings;
+};
+
+} // namespace
+
+static constexpr uint64_t OnlyMapping = 1;
+
+void PprofWriter::writeHead() {
+  for (std::pair Type : {std::pair<StringRef, StringRef>("calls", "count"),
+                         {"wall", "nanoseconds"}})
+    field(profile::SampleType, [&](Message &Part) {
+      Part.add_uint64(value_type::Type, intern(Type.first));
+      Part.add_uint64(value_type::Unit, intern(Type.second));
+    });
+
+  const Profile &Source = Shown.profile();
+  const Process &First = Source.Processes.front();
+  field(profile::Mapping, [&](Message &Part) {
+    Part.add_uint64(mapping::Id, OnlyMapping);
+    Part.add_uint64(mapping::Filename, intern(First.program()));
+    if (!First.Modules.empty())
+      Part.add_uint64(mapping::BuildId, intern(First.Modules.front().BuildId));
+    for (uint32_t Flag : {mapping::HasFunctions, mapping::HasFilenames,
+                          mapping::HasLineNumbers})
+      Part.add_bool(Flag, true);
+  });
+
+  uint64_t StartNs = First.StartUnixNs;
+  uint64_t EndNs = 0;
+  for (const Process &Subject : Source.Processes) {
+    StartNs = std::min(StartNs, Subject.StartUnixNs);
+    EndNs = std::max(EndNs, Subject.StartUnixNs + Subject.WallNs);
+  }
+  Message Whole(Pending);
+  Whole.add_uint64(profile::TimeNanos, StartNs);
+  Whole.add_uint64(profile::DurationNanos, lessOrZero(EndNs, StartNs));
+  Whole.add_uint64(profile::DefaultSampleType, intern("wall"));
+  for (const std::string &Warning : Source.Warnings)
+    Whole.add_uint64(profile::Comment, intern(Warning));
+}
+
+void PprofWriter::writeFunctions() {
+  uint64_t Id = 0;
+  for (const Row &Subject : Shown.rows()) {
+    ++Id;
+    field(profile::Function, [&](Message &Part) {
+      Part.add_uint64(function::Id, Id);
+      Part.add_uint64(function::Name, intern(Subject.Name));
+      Part.add_uint64(function::SystemName, intern(Subject.Source->Symbol));
+      Part.add_uint64(function::Filename, intern(Subject.Source->File));
+      Part.add_uint64(function::StartLine, Subject.Source->Line);
+    });
+    field(profile::Location, [&](Message &Part) {
+      Part.add_uint64(location::Id, Id);
+      Part.add_uint64(location::MappingId, OnlyMapping);
+      Message Line(Part, location::Line);
+      Line.add_uint64(line::FunctionId, Id);
+      Line.add_uint64(line::Number, Subject.Source->Line);
+    });
+  }
+}
+
+void PprofWriter::writeSamples(size_t ThreadIndex) {
+  const Thread &Running = Shown.profile().Threads[ThreadIndex];
+  const Process &Owner = Shown.profile().Processes[Running.Owner];
+  std::vector<std::pair<uint64_t, uint64_t>> Labels;
+  for (const auto &[Key, Text] :
+       {std::pair<StringRef, std::string>("host", Owner.Host),
+        {"process", Owner.program()},
+        {"pid", std::to_string(Owner.Pid)},
+        {"thread", Running.Name},
+        {"tid", std::to_string(Running.Tid)}})
+    if (!Text.empty())
+      Labels.emplace_back(intern(Key), intern(Text));
+
+  CallTree Tree = Shown.treeOf(ThreadIndex);
+  std::vector<uint64_t> Stack;
+  auto Enter = [&](NodeId Index) {
+    const CallNode &Node = Tree.Nodes[Index];
+    Stack.push_back(Node.Callee + uint64_t{1});
+    if (!Node.Calls && !Node.SelfNs)
+      return true;
+    field(profile::Sample, [&](Message &Part) {
+      Part.add_packed_uint64(sample::LocationId, Stack.rbegin(), Stack.rend());
+      const uint64_t Values[] = {Node.Calls, Node.SelfNs};
+      Part.add_packed_uint64(sample::Value, std::begin(Values),
+                             std::end(Values));
+      for (auto [Key, Text] : Labels) {
+        Message Pair(Part, sample::Label);
+        Pair.add_uint64(label::Key, Key);
+        Pair.add_uint64(label::Text, Text);
+      }
+    });
+    return true;
+  };
+  ChildIndex(Tree).walk(Enter, [&](NodeId) { Stack.pop_back(); });
+}
+
+Error writePprof(raw_ostream &Out, const View &Shown) {
+  PprofWriter Writer(Out, Shown);
+  Writer.writeHead();
+  Writer.writeFunctions();
+  for (size_t Index : Shown.threads())
+    Writer.writeSamples(Index);
+  return Writer.finish();
+}
+
+} // namespace ppprofiler

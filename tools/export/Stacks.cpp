@@ -1,0 +1,109 @@
+// Formats that list whole call paths: folded stacks, and speedscope's.
+
+#include "export/Exports.h"
+
+#include "support/Text.h"
+#include "llvm/Support/JSON.h"
+#include <algorithm>
+
+using namespace llvm;
+
+namespace ppprofiler {
+
+static uint64_t valueOf(const CallNode &Node, Metric Value) {
+  return Value == Metric::Calls ? Node.Calls : Node.SelfNs;
+}
+
+void writeFolded(raw_ostream &Out, const View &Shown, Metric Value) {
+  std::vector<std::string> Frames;
+  for (const Row &Subject : Shown.rows()) {
+    std::string &Frame = Frames.emplace_back(printable(Subject.Name));
+    std::replace(Frame.begin(), Frame.end(), ';', ':');
+  }
+  CallTree Tree = Shown.tree();
+  ChildIndex Children(Tree);
+  Children.sortSiblings([&](NodeId A, NodeId B) {
+    return Frames[Tree.Nodes[A].Callee] < Frames[Tree.Nodes[B].Callee];
+  });
+
+  std::string Path;
+  Children.walk(
+      [&](NodeId Index) {
+        const CallNode &Node = Tree.Nodes[Index];
+        Path += Frames[Node.Callee];
+        if (uint64_t Figure = valueOf(Node, Value))
+          Out << Path << ' ' << Figure << '\n';
+        Path += ';';
+        return true;
+      },
+      [&](NodeId Index) {
+        Path.resize(Path.size() - Frames[Tree.Nodes[Index].Callee].size() - 1);
+      });
+}
+
+static void writeSampledProfile(json::OStream &Json, StringRef Name,
+                                const CallTree &Tree, Metric Value) {
+  std::vector<uint64_t> Weights;
+  std::vector<Label> Stack;
+  auto Enter = [&](NodeId Index) {
+    Stack.push_back(Tree.Nodes[Index].Callee);
+    if (uint64_t Weight = valueOf(Tree.Nodes[Index], Value)) {
+      Weights.push_back(Weight);
+      Json.array([&] {
+        for (Label Frame : Stack)
+          Json.value(Frame);
+      });
+    }
+    return true;
+  };
+  Json.attribute("type", "sampled");
+  Json.attribute("name", validUtf8(Name));
+  Json.attribute("unit", Value == Metric::Time ? "nanoseconds" : "none");
+  Json.attributeArray("samples", [&] {
+    ChildIndex(Tree).walk(Enter, [&](NodeId) { Stack.pop_back(); });
+  });
+  uint64_t Sum = 0;
+  Json.attributeArray("weights", [&] {
+    for (uint64_t Weight : Weights) {
+      Json.value(Weight);
+      Sum += Weight;
+    }
+  });
+  Json.attribute("startValue", 0);
+  Json.attribute("endValue", Sum);
+}
+
+void writeSpeedscope(raw_ostream &Out, const View &Shown, Metric Value) {
+  const Profile &Source = Shown.profile();
+  json::OStream Json(Out);
+  auto WriteFrames = [&] {
+    for (const Row &Subject : Shown.rows())
+      Json.object([&] {
+        Json.attribute("name", validUtf8(Subject.Name));
+        if (Subject.Source->File.empty())
+          return;
+        Json.attribute("file", validUtf8(Subject.Source->File));
+        Json.attribute("line", Subject.Source->Line);
+      });
+  };
+  auto WriteProfile = [&](StringRef Name, const CallTree &Tree) {
+    Json.object([&] { writeSampledProfile(Json, Name, Tree, Value); });
+  };
+  Json.object([&] {
+    Json.attribute("$schema",
+                   "https://www.speedscope.app/file-format-schema.json");
+    Json.attribute("exporter", "ppprofiler");
+    Json.attribute("name", validUtf8(Source.Processes.front().program()));
+    Json.attributeObject("shared",
+                         [&] { Json.attributeArray("frames", WriteFrames); });
+    Json.attributeArray("profiles", [&] {
+      if (Shown.threads().size() != 1)
+        WriteProfile("all threads", Shown.tree());
+      for (size_t Index : Shown.threads())
+        WriteProfile(Source.Threads[Index].title(), Shown.treeOf(Index));
+    });
+  });
+  Out << '\n';
+}
+
+} // namespace ppprofiler

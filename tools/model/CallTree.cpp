@@ -1,0 +1,133 @@
+#include "model/CallTree.h"
+
+#include <algorithm>
+#include <numeric>
+
+using namespace llvm;
+
+namespace ppprofiler {
+
+NodeId CallTree::add(NodeId Parent, Label Callee) {
+  CallNode &Node = Nodes.emplace_back();
+  Node.Parent = Parent;
+  Node.Callee = Callee;
+  return size() - 1;
+}
+
+std::vector<uint64_t> CallTree::subtreeSums(uint64_t CallNode::*Field) const {
+  std::vector<uint64_t> Sums(size());
+  for (NodeId Node = size() - 1; Node != RootNode; --Node) {
+    Sums[Node] += Nodes[Node].*Field;
+    Sums[Nodes[Node].Parent] += Sums[Node];
+  }
+  return Sums;
+}
+
+uint64_t CallTree::sum(uint64_t CallNode::*Field) const {
+  uint64_t Sum = 0;
+  for (const CallNode &Node : Nodes)
+    Sum += Node.*Field;
+  return Sum;
+}
+
+NodeId TreeMerger::child(NodeId Parent, Label Callee) {
+  auto [Slot, IsNew] = Children.try_emplace({Parent, Callee}, Tree.size());
+  if (IsNew)
+    Tree.add(Parent, Callee);
+  return Slot->second;
+}
+
+void TreeMerger::absorb(NodeId Node, const CallNode &Source) {
+  CallNode &Target = Tree.Nodes[Node];
+  Target.Calls += Source.Calls;
+  Target.SelfNs += Source.SelfNs;
+  Target.LongestNs = std::max(Target.LongestNs, Source.LongestNs);
+  Target.SelfSampled |= Source.SelfSampled;
+  Target.TotalSampled |= Source.TotalSampled;
+}
+
+void TreeMerger::noteCaller(NodeId Caller, NodeId Callee, uint64_t Calls) {
+  if (Caller == Tree.Nodes[Callee].Parent || !Calls)
+    return;
+  auto [Slot, IsNew] =
+      CrossCallIndex.try_emplace({Caller, Callee}, Tree.CrossCalls.size());
+  if (IsNew)
+    Tree.CrossCalls.push_back({Caller, Callee, 0});
+  Tree.CrossCalls[Slot->second].Calls += Calls;
+}
+
+std::vector<NodeId> TreeMerger::addPaths(const CallTree &Source) {
+  std::vector<NodeId> Places(Source.size(), RootNode);
+  for (NodeId Node = 1; Node < Source.size(); ++Node)
+    Places[Node] =
+        child(Places[Source.Nodes[Node].Parent], Source.Nodes[Node].Callee);
+  return Places;
+}
+
+void TreeMerger::reserve(size_t Nodes) {
+  Tree.Nodes.reserve(Nodes);
+  Children.reserve(static_cast<unsigned>(Nodes));
+}
+
+CallTree growthSince(const CallTree &Earlier, const CallTree &Later) {
+  TreeMerger Growth;
+  std::vector<NodeId> Now = Growth.addPaths(Later);
+  std::vector<NodeId> Then = Growth.addPaths(Earlier);
+  for (NodeId Node = 1; Node < Later.size(); ++Node)
+    Growth.absorb(Now[Node], Later.Nodes[Node]);
+  for (NodeId Node = 1; Node < Earlier.size(); ++Node) {
+    const CallNode &Old = Earlier.Nodes[Node];
+    CallNode &New = Growth[Then[Node]];
+    New.Calls = lessOrZero(New.Calls, Old.Calls);
+    New.SelfNs = lessOrZero(New.SelfNs, Old.SelfNs);
+    // Only a new record is known to lie in the interval.
+    if (New.LongestNs <= Old.LongestNs)
+      New.LongestNs = 0;
+  }
+  DenseMap<std::pair<NodeId, NodeId>, uint64_t> OldCalls;
+  for (const CrossCall &Call : Earlier.CrossCalls)
+    OldCalls[{Then[Call.Caller], Then[Call.Callee]}] += Call.Calls;
+  for (const CrossCall &Call : Later.CrossCalls) {
+    std::pair Edge(Now[Call.Caller], Now[Call.Callee]);
+    Growth.noteCaller(Edge.first, Edge.second,
+                      lessOrZero(Call.Calls, OldCalls.lookup(Edge)));
+  }
+  return Growth.take();
+}
+
+ChildIndex::ChildIndex(const CallTree &Tree)
+    : Starts(Tree.size() + 1), Children(Tree.size() - 1) {
+  for (NodeId Node = 1; Node < Tree.size(); ++Node)
+    ++Starts[Tree.Nodes[Node].Parent];
+  std::partial_sum(Starts.begin(), Starts.end(), Starts.begin());
+  for (NodeId Node = Tree.size() - 1; Node != RootNode; --Node)
+    Children[--Starts[Tree.Nodes[Node].Parent]] = Node;
+}
+
+void ChildIndex::sortSiblings(function_ref<bool(NodeId, NodeId)> Before) {
+  for (size_t Node = 0; Node + 1 < Starts.size(); ++Node)
+    if (Starts[Node + 1] - Starts[Node] > 1)
+      std::sort(Children.begin() + Starts[Node],
+                Children.begin() + Starts[Node + 1], Before);
+}
+
+void ChildIndex::walk(function_ref<bool(NodeId)> Enter,
+                      function_ref<void(NodeId)> Leave) const {
+  struct Visit {
+    NodeId Node;
+    uint32_t NextChild;
+  };
+  std::vector<Visit> Path{{RootNode, 0}};
+  while (!Path.empty()) {
+    Visit &Top = Path.back();
+    if (Top.NextChild == Starts[Top.Node + 1]) {
+      if (Top.Node != RootNode)
+        Leave(Top.Node);
+      Path.pop_back();
+    } else if (NodeId Child = Children[Top.NextChild++]; Enter(Child)) {
+      Path.push_back({Child, Starts[Child]});
+    }
+  }
+}
+
+} // namespace ppprofiler

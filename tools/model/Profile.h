@@ -1,0 +1,92 @@
+// What any number of profile files add up to, whatever mode wrote them.
+
+#ifndef PPPROFILER_TOOLS_MODEL_PROFILE_H
+#define PPPROFILER_TOOLS_MODEL_PROFILE_H
+
+#include "layout/FileFormat.h"
+#include "model/CallTree.h"
+#include <string>
+#include <vector>
+
+namespace ppprofiler {
+
+struct Function {
+  /// Demangled.
+  std::string Name;
+  /// Empty for a placeholder, such as that of unknown callers.
+  std::string Symbol;
+  std::string File;
+  uint64_t Unit = 0;
+  uint32_t Line = 0;
+  bool IsRegion = false;
+  /// Exactly timed calls by format::bucketStartNs; empty if there are none.
+  std::vector<uint64_t> Durations;
+};
+
+struct Module {
+  std::string Path;
+  /// In hexadecimal.
+  std::string BuildId;
+};
+
+struct Process {
+  /// The file that it was read from.
+  std::string Source;
+  std::string Host;
+  std::vector<std::string> Command;
+  std::vector<Module> Modules;
+  /// Functions of which it ran copies that were inlined into others.
+  std::vector<Label> InlinedFunctions;
+  uint32_t Pid = 0;
+  format::Mode Mode = format::Mode::Profile;
+  format::Ending End = format::Ending::Unknown;
+  bool IsRunning = false;
+  /// A set of format::Loss bits.
+  uint32_t Losses = 0;
+  uint64_t StartUnixNs = 0;
+  uint64_t WallNs = 0;
+  uint64_t CpuNs = 0;
+  /// An estimate of what profiling added to the threads' times.
+  uint64_t OverheadNs = 0;
+  uint64_t MinDurationNs = 0;
+  /// How much of the end of the run a trace holds.
+  uint64_t TracedNs = 0;
+  /// Records that were left out because they name one that is not there.
+  uint64_t OrphanRecords = 0;
+
+  /// The program's name without its directory.
+  std::string program() const;
+  /// "server (pid 12)".
+  std::string title() const;
+  bool isSameAs(const Process &Other) const {
+    return Pid && Pid == Other.Pid && StartUnixNs == Other.StartUnixNs &&
+           Host == Other.Host;
+  }
+};
+
+struct Thread {
+  /// An index into Profile::Processes.
+  uint32_t Owner = 0;
+  uint32_t Tid = 0;
+  /// More than 1 where threads that ran one after another were added up.
+  uint32_t Count = 1;
+  bool IsMain = false;
+  std::string Name;
+  uint64_t CpuNs = 0;
+  /// Its labels are indices into Profile::Functions.
+  CallTree Tree;
+
+  /// "worker (tid 13)".
+  std::string title() const;
+};
+
+struct Profile {
+  std::vector<Function> Functions;
+  std::vector<Process> Processes;
+  std::vector<Thread> Threads;
+  std::vector<std::string> Warnings;
+};
+
+} // namespace ppprofiler
+
+#endif

@@ -1,0 +1,276 @@
+#include "read/Recording.h"
+
+#include "read/CsvEvents.h"
+#include "support/Failure.h"
+#include "support/Platform.h"
+#include "support/Text.h"
+#include "llvm/ADT/ScopeExit.h"
+#include "llvm/Support/FileSystem.h"
+#include <cstring>
+
+using namespace llvm;
+
+namespace ppprofiler {
+
+static constexpr StringRef MagicText(format::Magic, sizeof format::Magic);
+
+template <typename Value>
+static bool readAt(int File, uint64_t Offset, Value &Result) {
+  MutableArrayRef<char> Bytes(reinterpret_cast<char *>(&Result), sizeof Result);
+  return expectedToOptional(sys::fs::readNativeFileSlice(
+             File, Bytes, Offset)) == sizeof Result;
+}
+
+static bool readHeader(int File, format::FileHeader &Header) {
+  return readAt(File, 0, Header) &&
+         StringRef(Header.Magic, sizeof Header.Magic) == MagicText;
+}
+
+static Error unreadable(StringRef Path, Error Cause) {
+  return failure(Path + ": " + toString(std::move(Cause)));
+}
+
+std::optional<Recording::Peek> Recording::peek(StringRef Path) {
+  std::optional<int> File =
+      expectedToOptional(sys::fs::openNativeFileForRead(Path));
+  if (!File)
+    return std::nullopt;
+  auto Close = make_scope_exit([&] { (void)sys::fs::closeFile(*File); });
+  format::FileHeader Header{};
+  if (!readHeader(*File, Header) || Header.Version != format::Version)
+    return std::nullopt;
+  Peek Result{};
+  constexpr uint64_t MostPadding = 4096;
+  for (uint64_t Padding = 0;
+       Padding < MostPadding && !Result.Process.Header.Size;
+       Padding += format::RecordAlignment)
+    if (!readAt(*File, Header.HeaderSize + Padding, Result.Process))
+      return std::nullopt;
+  if (Result.Process.Header.Kind != format::Tag::Process)
+    return std::nullopt;
+  Result.IsLive = Result.Process.End == format::Ending::Unknown &&
+                  platform::hasLiveWriter(*File);
+  return Result;
+}
+
+Expected<Recording> Recording::open(StringRef Path) {
+  Expected<int> File = sys::fs::openNativeFileForRead(Path);
+  if (!File)
+    return unreadable(Path, File.takeError());
+  auto Close = make_scope_exit([&] { (void)sys::fs::closeFile(*File); });
+
+  format::FileHeader Header{};
+  if (readHeader(*File, Header) && platform::hasLiveWriter(*File)) {
+    // A copy can catch a record between two stores; the next will not.
+    constexpr unsigned Retries = 4;
+    for (unsigned Try = 0; Try < Retries; ++Try)
+      if (std::optional Copy = expectedToOptional(copyLive(Path, *File)))
+        return std::move(*Copy);
+    return copyLive(Path, *File);
+  }
+  auto Buffer =
+      MemoryBuffer::getOpenFile(*File, Path, /*FileSize=*/~uint64_t{0},
+                                /*RequiresNullTerminator=*/false);
+  if (!Buffer)
+    return unreadable(Path, errorCodeToError(Buffer.getError()));
+  return fromBuffer(std::move(*Buffer));
+}
+
+Expected<Recording> Recording::copyLive(StringRef Path, int File) {
+  format::FileHeader Header{};
+  sys::fs::file_status Status;
+  if (!readHeader(File, Header) || sys::fs::status(File, Status))
+    return failure(Path + ": changed while it was read");
+  uint64_t Size = std::min(Header.Size, Status.getSize());
+  auto Copy = WritableMemoryBuffer::getNewUninitMemBuffer(Size, Path);
+  if (!Copy || Size < sizeof Header)
+    return failure(Path + ": cannot copy " + countOf(Size, "byte"));
+  char *Start = Copy->getBufferStart();
+  for (uint64_t Done = 0; Done < Size;) {
+    Expected<size_t> Read = sys::fs::readNativeFileSlice(
+        File, Copy->getBuffer().drop_front(Done), Done);
+    if (!Read)
+      return unreadable(Path, Read.takeError());
+    if (!*Read)
+      return failure(Path + ": shrank while it was read");
+    Done += *Read;
+  }
+  uint64_t NowNs = platform::monotonicNs();
+  std::memcpy(Start, &Header, sizeof Header);
+
+  Expected<Recording> Result = fromBuffer(std::move(Copy));
+  if (!Result)
+    return Result;
+  for (const ProcessRecords &Records : Result->Processes) {
+    for (const format::TraceBlockRecord *Block : Records.Blocks) {
+      format::TraceBlockRecord Now{};
+      auto Offset = reinterpret_cast<const char *>(Block) - Start;
+      if (!readAt(File, Offset, Now) || Now.Sequence != Block->Sequence ||
+          Now.Thread != Block->Thread)
+        const_cast<format::TraceBlockRecord *>(Block)->Sequence = 0;
+    }
+    auto &Process = const_cast<format::ProcessRecord &>(*Records.Process);
+    if (Process.End != format::Ending::Unknown)
+      continue;
+    Result->IsLive = true;
+    Process.End = format::Ending::Snapshot;
+    Process.EndNs =
+        Process.StoppedAtNs ? Process.StoppedAtNs : NowNs - Process.PausedNs;
+  }
+  return Result;
+}
+
+Expected<Recording>
+Recording::fromBuffer(std::unique_ptr<MemoryBuffer> Buffer) {
+  Recording Result;
+  Result.Path = Buffer->getBufferIdentifier().str();
+  StringRef Bytes = Buffer->getBuffer();
+  if (Bytes.empty())
+    return failure(Result.Path + ": the file is empty");
+  if (!MagicText.starts_with(Bytes.take_front(MagicText.size()))) {
+    Expected<std::string> Converted =
+        convertCsvEvents(Bytes, Result.Path, Result.Warnings);
+    if (!Converted)
+      return Converted.takeError();
+    Buffer = MemoryBuffer::getMemBufferCopy(*Converted);
+  }
+  Result.Buffer = std::move(Buffer);
+  if (Error Failure = Result.index())
+    return Failure;
+  return Result;
+}
+
+Error Recording::damaged(const void *Record, const Twine &Cause) const {
+  auto Offset = static_cast<const char *>(Record) - Buffer->getBufferStart();
+  return failure(Path + ": damaged: the record at byte " + Twine(Offset) + " " +
+                 Cause);
+}
+
+Error Recording::index() {
+  StringRef Bytes = Buffer->getBuffer();
+  if (Bytes.size() < sizeof(format::FileHeader))
+    return failure(Path + ": truncated: it ends inside its header");
+  const auto &File =
+      *reinterpret_cast<const format::FileHeader *>(Bytes.data());
+  if (File.Version > format::Version)
+    return failure(Path + ": written in format version " + Twine(File.Version) +
+                   ", and this ppprofiler reads up to version " +
+                   Twine(format::Version) + "; use a newer ppprofiler");
+  if (!File.Version || File.HeaderSize < sizeof File ||
+      File.HeaderSize > File.Size ||
+      File.HeaderSize % format::RecordAlignment ||
+      File.Size % format::RecordAlignment)
+    return failure(Path + ": damaged: its header makes no sense");
+  if (File.Size > Bytes.size())
+    return failure(Path + ": truncated: it has " + formatCount(Bytes.size()) +
+                   " of its " + countOf(File.Size, "byte"));
+
+  Records = Bytes.slice(File.HeaderSize, File.Size);
+  for (StringRef Rest = Records; !Rest.empty();) {
+    const auto &Header =
+        *reinterpret_cast<const format::RecordHeader *>(Rest.data());
+    size_t Size = Header.Size;
+    if (Header.Kind == format::Tag::Pending && !Size)
+      Size = format::RecordAlignment;
+    if (!Size || Size % format::RecordAlignment || Size > Rest.size())
+      return damaged(&Header, "has an impossible size, " + Twine(Size));
+    if (Error Failure = indexRecord(Header))
+      return Failure;
+    if (Header.Kind == format::Tag::TraceBlock)
+      noteRead(Size);
+    Rest = Rest.drop_front(Size);
+  }
+  if (Processes.empty())
+    return failure(Path + ": holds no process; its run ended as it began");
+  return Error::success();
+}
+
+static bool holds(const format::RecordHeader &Header, format::Span Span) {
+  return uint64_t{Span.Offset} + Span.Size <= Header.Size;
+}
+
+template <typename Record> static bool holdsItsParts(const Record &) {
+  return true;
+}
+static bool holdsItsParts(const format::ProcessRecord &R) {
+  return holds(R.Header, R.Host) && holds(R.Header, R.Command);
+}
+static bool holdsItsParts(const format::ModuleRecord &R) {
+  return holds(R.Header, R.Path) && holds(R.Header, R.BuildId);
+}
+static bool holdsItsParts(const format::FunctionRecord &R) {
+  return holds(R.Header, R.Symbol) && holds(R.Header, R.File);
+}
+static bool holdsItsParts(const format::TraceBlockRecord &R) {
+  return R.EventsOffset >= sizeof R && R.EventsOffset <= R.Header.Size &&
+         R.EventsOffset % format::RecordAlignment == 0;
+}
+
+template <typename Record>
+static const Record *recordAs(const format::RecordHeader &Header) {
+  const auto *Whole = reinterpret_cast<const Record *>(&Header);
+  return Header.Size >= sizeof(Record) && holdsItsParts(*Whole) ? Whole
+                                                                : nullptr;
+}
+
+template <typename Record>
+static bool collect(const format::RecordHeader &Header,
+                    std::vector<const Record *> &List) {
+  List.push_back(recordAs<Record>(Header));
+  return List.back() != nullptr;
+}
+
+/// False if the record is too short for what it claims to hold.
+static bool collect(const format::RecordHeader &Header, ProcessRecords &Into) {
+  switch (Header.Kind) {
+  case format::Tag::Process:
+    Into.Process = recordAs<format::ProcessRecord>(Header);
+    return Into.Process != nullptr;
+  case format::Tag::Module:
+    return collect(Header, Into.Modules);
+  case format::Tag::Function:
+    return collect(Header, Into.Functions);
+  case format::Tag::Thread:
+    return collect(Header, Into.Threads);
+  case format::Tag::Node:
+    return collect(Header, Into.Nodes);
+  case format::Tag::Edge:
+    return collect(Header, Into.Edges);
+  case format::Tag::SharedEdge:
+    return collect(Header, Into.SharedEdges);
+  case format::Tag::Share:
+    return collect(Header, Into.Shares);
+  case format::Tag::Durations:
+    return collect(Header, Into.Durations);
+  case format::Tag::TraceBlock:
+    return collect(Header, Into.Blocks);
+  case format::Tag::Pending:
+    break;
+  }
+  // A later release may add kinds of records.
+  return true;
+}
+
+Error Recording::indexRecord(const format::RecordHeader &Header) {
+  if (Header.Kind == format::Tag::Pending)
+    return Error::success();
+  if (Header.Kind == format::Tag::Process)
+    Processes.emplace_back();
+  if (Processes.empty())
+    return damaged(&Header, "belongs to no process");
+  if (!collect(Header, Processes.back()))
+    return damaged(&Header, "is too short for its contents");
+  return Error::success();
+}
+
+void Recording::noteRead(size_t Size) const {
+  constexpr size_t MostResident = size_t{8} << 20U;
+  ResidentBytes += Size;
+  if (ResidentBytes < MostResident ||
+      Buffer->getBufferKind() != MemoryBuffer::MemoryBuffer_MMap)
+    return;
+  ResidentBytes = 0;
+  platform::dropMappedPages(Buffer->getBuffer());
+}
+
+} // namespace ppprofiler

@@ -1,0 +1,31 @@
+// All that the tools ask of the operating system beyond LLVM's Support.
+
+#ifndef PPPROFILER_TOOLS_SUPPORT_PLATFORM_H
+#define PPPROFILER_TOOLS_SUPPORT_PLATFORM_H
+
+#include "llvm/ADT/StringRef.h"
+#include <cstdint>
+
+namespace ppprofiler::platform {
+
+/// Whether a process holds the lock that the runtime keeps on its file.
+bool hasLiveWriter(int File);
+
+/// The clock that the runtime records by.
+uint64_t monotonicNs();
+
+/// Gives back the memory behind a part of a read-only file mapping. The bytes
+/// stay readable.
+void dropMappedPages(llvm::StringRef Bytes);
+
+struct TerminalSize {
+  unsigned Columns = 0;
+  unsigned Lines = 0;
+};
+
+/// The size of the terminal on standard output; zeros if there is none.
+TerminalSize terminalSize();
+
+} // namespace ppprofiler::platform
+
+#endif

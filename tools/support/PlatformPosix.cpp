@@ -1,0 +1,40 @@
+#include "support/Platform.h"
+
+#include <cerrno>
+#include <ctime>
+#include <sys/file.h>
+#include <sys/ioctl.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+namespace ppprofiler::platform {
+
+bool hasLiveWriter(int File) {
+  if (flock(File, LOCK_SH | LOCK_NB) != 0)
+    return errno == EWOULDBLOCK;
+  flock(File, LOCK_UN);
+  return false;
+}
+
+uint64_t monotonicNs() {
+  timespec Now{};
+  clock_gettime(CLOCK_MONOTONIC, &Now);
+  return static_cast<uint64_t>(Now.tv_sec) * 1000000000 +
+         static_cast<uint64_t>(Now.tv_nsec);
+}
+
+void dropMappedPages(llvm::StringRef Bytes) {
+  auto PageSize = static_cast<uintptr_t>(sysconf(_SC_PAGESIZE));
+  uintptr_t Lead = reinterpret_cast<uintptr_t>(Bytes.data()) % PageSize;
+  madvise(const_cast<char *>(Bytes.data() - Lead), Bytes.size() + Lead,
+          MADV_DONTNEED);
+}
+
+TerminalSize terminalSize() {
+  winsize Size{};
+  if (ioctl(STDOUT_FILENO, TIOCGWINSZ, &Size) != 0)
+    return {};
+  return {Size.ws_col, Size.ws_row};
+}
+
+} // namespace ppprofiler::platform

@@ -1,0 +1,146 @@
+#include "support/Text.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/ConvertUTF.h"
+#include "llvm/Support/Unicode.h"
+#include <algorithm>
+#include <cmath>
+#include <cstdio>
+
+using namespace llvm;
+
+namespace ppprofiler {
+
+static std::string fixed(double Value, int Decimals) {
+  char Digits[48];
+  int Size = std::snprintf(Digits, sizeof Digits, "%.*f", Decimals, Value);
+  return {Digits, static_cast<size_t>(Size)};
+}
+
+std::string formatDuration(uint64_t Ns) {
+  if (Ns < 1000)
+    return Ns ? utostr(Ns) + " ns" : "0";
+  double Value = static_cast<double>(Ns) / 1000;
+  const char *Unit = " us";
+  for (const char *Larger : {" ms", " s"}) {
+    if (Value < 999.5)
+      break;
+    Value /= 1000;
+    Unit = Larger;
+  }
+  return fixed(Value, int{Value < 9.995} + int{Value < 99.95}) + Unit;
+}
+
+std::string formatCount(uint64_t Count) {
+  std::string Digits = utostr(Count);
+  for (size_t End = Digits.size(); End > 3; End -= 3)
+    Digits.insert(End - 3, 1, ',');
+  return Digits;
+}
+
+std::string formatPercent(uint64_t Part, uint64_t Whole) {
+  double Percent =
+      Whole ? 100 * static_cast<double>(Part) / static_cast<double>(Whole) : 0;
+  return fixed(Percent, Percent < 99.95 ? 1 : 0) + "%";
+}
+
+std::string countOf(uint64_t Count, StringRef Noun) {
+  std::string Text = formatCount(Count) + " " + Noun.str();
+  if (Count != 1)
+    Text += Noun.ends_with("s") ? "es" : "s";
+  return Text;
+}
+
+std::optional<uint64_t> parseDuration(StringRef Text) {
+  Text = Text.trim();
+  if (Text == "0")
+    return 0;
+  static constexpr std::pair<StringRef, double> Units[] = {
+      {"ns", 1}, {"us", 1e3}, {"\u00b5s", 1e3}, {"ms", 1e6}, {"s", 1e9}};
+  for (auto [Unit, Ns] : Units) {
+    if (!Text.consume_back(Unit))
+      continue;
+    double Value = 0;
+    if (Text.rtrim().getAsDouble(Value) || !(Value >= 0 && Value * Ns < 1e18))
+      return std::nullopt;
+    return static_cast<uint64_t>(std::round(Value * Ns));
+  }
+  return std::nullopt;
+}
+
+/// The bytes of the character that starts Text; 0 if they are not UTF-8.
+static size_t characterSize(StringRef Text) {
+  if (isASCII(Text.front()))
+    return 1;
+  return isLegalUTF8Sequence(Text.bytes_begin(), Text.bytes_end())
+             ? getNumBytesForUTF8(Text.front())
+             : 0;
+}
+
+static std::string escapeBytes(StringRef Text, bool EscapeControls) {
+  std::string Result;
+  Result.reserve(Text.size());
+  while (!Text.empty()) {
+    size_t Size = characterSize(Text);
+    StringRef Character = Text.take_front(std::max<size_t>(Size, 1));
+    Text = Text.drop_front(Character.size());
+    bool Keep = Size != 0;
+    if (Keep && EscapeControls)
+      Keep = Size == 1 ? isPrint(Character.front())
+                       : sys::unicode::columnWidthUTF8(Character) >= 0;
+    if (Keep) {
+      Result += Character;
+      continue;
+    }
+    for (char Byte : Character)
+      Result += "\\x" + toHex(StringRef(&Byte, 1), /*LowerCase=*/true);
+  }
+  return Result;
+}
+
+std::string printable(StringRef Text) { return escapeBytes(Text, true); }
+
+std::string validUtf8(StringRef Text) { return escapeBytes(Text, false); }
+
+size_t displayWidth(StringRef Text) {
+  int Width = sys::unicode::columnWidthUTF8(Text);
+  return Width < 0 ? Text.size() : static_cast<size_t>(Width);
+}
+
+std::string elide(StringRef Text, size_t Width) {
+  constexpr StringRef Dots = "..";
+  if (displayWidth(Text) <= Width)
+    return Text.str();
+  size_t Room = Width > Dots.size() ? Width - Dots.size() : 0;
+  // A character is never wider than it has bytes. The end of a name says more
+  // than its start.
+  size_t Head = Room / 3;
+  size_t Tail = Text.size() - (Room - Head);
+  auto IsInsideCharacter = [&](size_t At) {
+    return At < Text.size() && (Text.bytes_begin()[At] & 0xc0U) == 0x80U;
+  };
+  while (Head && IsInsideCharacter(Head))
+    --Head;
+  while (IsInsideCharacter(Tail))
+    ++Tail;
+  return (Text.take_front(Head) + Dots + Text.drop_front(Tail)).str();
+}
+
+std::string shellWord(StringRef Text) {
+  auto IsPlain = [](char C) {
+    return isAlnum(C) || StringRef("_-+=.,:/@%").contains(C);
+  };
+  if (!Text.empty() && std::all_of(Text.begin(), Text.end(), IsPlain))
+    return Text.str();
+  std::string Word = "'";
+  for (char C : Text)
+    Word += C == '\'' ? StringRef("'\\''") : StringRef(&C, 1);
+  return Word + "'";
+}
+
+StringRef baseName(StringRef Path) {
+  size_t Separator = Path.find_last_of("/\\");
+  return Separator == StringRef::npos ? Path : Path.drop_front(Separator + 1);
+}
+
+} // namespace ppprofiler
