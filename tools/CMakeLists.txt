@@ -1,5 +1,7 @@
 # The library that reads and analyses profiles, and the command over it.
 include(Sources.cmake)
+include(html/Embed.cmake)
+ppprofiler_embed_page("${CMAKE_CURRENT_BINARY_DIR}/PageTemplate.inc")
 
 find_package(ZLIB REQUIRED)
 find_path(PPPROFILER_PROTOZERO_DIR protozero/pbf_writer.hpp)

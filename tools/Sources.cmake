@@ -1,4 +1,4 @@
-# The library's sources by stage, in the order in which data flows.
+# The sources by stage, in the order in which data flows.
 set(PPPROFILER_READER_SOURCES
   support/PlatformPosix.cpp
   support/Text.cpp
@@ -10,23 +10,47 @@ set(PPPROFILER_READER_SOURCES
   read/ProfileReader.cpp
   read/Recording.cpp
   read/Trace.cpp
+  read/TraceTree.cpp
   read/Warnings.cpp)
 
 set(PPPROFILER_ANALYSIS_SOURCES
   analysis/Matching.cpp
   analysis/Names.cpp
+  analysis/Outline.cpp
+  analysis/SlowCalls.cpp
   analysis/Totals.cpp
-  analysis/View.cpp)
+  analysis/View.cpp
+  compare/Causes.cpp
+  compare/Comparison.cpp
+  compare/Gate.cpp
+  compare/Runs.cpp)
 
 set(PPPROFILER_OUTPUT_SOURCES
   export/Callgrind.cpp
   export/Chrome.cpp
   export/FunctionTable.cpp
   export/Pprof.cpp
-  export/Stacks.cpp)
+  export/Stacks.cpp
+  html/Page.cpp
+  views/Callers.cpp
+  views/Diff.cpp
+  views/DiffJson.cpp
+  views/Header.cpp
+  views/Report.cpp
+  views/Screen.cpp
+  views/Slowest.cpp
+  views/Tree.cpp)
 
 set(PPPROFILER_COMMAND_SOURCES
+  commands/CallersCommand.cpp
   commands/Command.cpp
+  commands/DiffCommand.cpp
   commands/ExportCommand.cpp
+  commands/HtmlCommand.cpp
   commands/Main.cpp
-  commands/ReportCommand.cpp)
+  commands/MergeCommand.cpp
+  commands/ReportCommand.cpp
+  commands/SlowestCommand.cpp
+  commands/SnapshotCommand.cpp
+  commands/TopCommand.cpp
+  commands/TreeCommand.cpp)

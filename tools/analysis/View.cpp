@@ -159,6 +159,12 @@ std::vector<Label> View::subjectRows() const {
   return Found;
 }
 
+void View::hideRows(const std::vector<bool> &IsHidden) {
+  for (Role &Own : Roles)
+    if (Own.Shown != NoLabel && IsHidden[Own.Shown])
+      Own.Shown = NoLabel;
+}
+
 void View::addTo(TreeMerger &Merged, const CallTree &Tree) const {
   struct Place {
     /// The node itself if it has a row, and else the one it is folded into.

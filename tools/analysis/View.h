@@ -54,6 +54,11 @@ public:
   /// Whether only calls of focused functions, and all below them, are shown.
   bool hasFocus() const { return HasFocus; }
   bool isSubject(Label Function) const { return Roles[Function].IsSubject; }
+  View withoutFocus() const {
+    View Copy = *this;
+    Copy.HasFocus = false;
+    return Copy;
+  }
   /// The rows of ViewOptions::Subject.
   std::vector<Label> subjectRows() const;
 
@@ -64,6 +69,8 @@ public:
 
   CallTree treeOf(llvm::ArrayRef<size_t> SomeThreads) const;
   CallTree tree() const { return treeOf(Threads); }
+  /// Folds the functions of these rows into their callers from now on.
+  void hideRows(const std::vector<bool> &IsHidden);
   /// The rows' tree for one that is labelled with the profile's functions.
   CallTree reshape(const CallTree &OfFunctions) const;
 

@@ -5,6 +5,7 @@
 #include "support/Failure.h"
 #include "support/Text.h"
 #include "llvm/Support/FileSystem.h"
+#include <map>
 
 using namespace llvm;
 
@@ -34,11 +35,20 @@ Expected<std::vector<std::string>> InputFlags::paths() const {
   return findInputs(Arguments);
 }
 
-Expected<Profile> InputFlags::read() const {
+
+
+Expected<std::vector<Recording>> InputFlags::open() const {
   Expected<std::vector<std::string>> Paths = paths();
   if (!Paths)
     return Paths.takeError();
-  return readProfile(*Paths);
+  return Recording::openAll(*Paths);
+}
+
+Expected<Timeline> InputFlags::timeline() const {
+  Expected<std::vector<Recording>> Files = open();
+  if (!Files)
+    return Files.takeError();
+  return Timeline::of(std::move(*Files));
 }
 
 std::string InputFlags::spelling() const {
@@ -89,10 +99,59 @@ ViewOptions ViewFlags::forPeople() const {
   return Options;
 }
 
-Error ViewFlags::check() const {
-  if (MinPercent >= 0 && MinPercent <= 100)
-    return Error::success();
-  return failure("--min-percent must be between 0 and 100");
+ViewOptions ViewFlags::forComparing() const {
+  ViewOptions Options = forPeople();
+  Options.SkipWaitingThreads = false;
+  if (!Expand)
+    Options.Library = LibraryRows::Outermost;
+  return Options;
+}
+
+Screen ViewFlags::screen() const {
+  Screen Out = Screen::standardOutput();
+  Out.FitsNames = !Expand;
+  return Out;
+}
+
+ListOptions ViewFlags::listing(SortKey Key, const InputFlags &Inputs) const {
+  std::string Arguments;
+  for (const ListOption *Given : {&Focus, &Hide, &Threads})
+    for (const std::string &Value : *Given)
+      Arguments += " --" + Given->ArgStr.str() + "=" + shellWord(Value);
+  return {Key, MinPercent, 0, Arguments + Inputs.spelling()};
+}
+
+bool PercentParser::parse(cl::Option &Owner, StringRef /*Name*/, StringRef Text, double &Percent) {
+  if (!Text.rtrim('%').getAsDouble(Percent) && Percent >= 0 && Percent <= 100)
+    return false;
+  return Owner.error("'" + Text + "' is not a percentage from 0 to 100");
+}
+
+SideFlags::SideFlags(Command &Owner)
+    : Base(Owner, "base", cl::value_desc("FILE|DIR..."), cl::desc("The runs before the change, one for each argument")),
+      New(Owner, "new", cl::value_desc("FILE|DIR..."), cl::desc("The runs after the change")) {}
+
+Expected<BaseAndNew<std::vector<std::string>>> SideFlags::arguments(const InputFlags &Others) const {
+  const ListOption &Loose = Others.Arguments;
+  if (!given() && Loose.size() == 2)
+    return BaseAndNew<std::vector<std::string>>{{Loose[0]}, {Loose[1]}};
+  if (Base.empty() || New.empty())
+    return failure("name both sides, as in --base FILE... --new FILE...");
+
+  BaseAndNew<std::vector<std::string>> Sides;
+  std::map<unsigned, bool> IsNewFrom;
+  for (const ListOption *Side : {&Base, &New})
+    for (unsigned Index = 0; Index < Side->size(); ++Index) {
+      IsNewFrom[Side->getPosition(Index)] = Side == &New;
+      Sides[Side == &New].push_back((*Side)[Index]);
+    }
+  for (unsigned Index = 0; Index < Loose.size(); ++Index) {
+    auto After = IsNewFrom.upper_bound(Loose.getPosition(Index));
+    if (After == IsNewFrom.begin())
+      return failure(Loose[Index] + " follows neither --base nor --new");
+    Sides[std::prev(After)->second].push_back(Loose[Index]);
+  }
+  return Sides;
 }
 
 SortFlag::SortFlag(Command &Owner, SortKey Default)
@@ -130,6 +189,9 @@ Error writeOutput(StringRef Path, function_ref<Error(raw_ostream &)> Write) {
   if (Path == "-")
     return writeAndCheck(outs(), Write, "standard output");
 
+  if (std::optional<Recording::Peek> Head = Recording::peek(Path); Head && Head->IsLive)
+    return failure(Path + ": a running process is writing this file; name another");
+
   // A device, a pipe or a link is written through, not replaced.
   sys::fs::file_status Status;
   if (!sys::fs::status(Path, Status, /*follow=*/false) &&
@@ -154,6 +216,19 @@ Error writeOutput(StringRef Path, function_ref<Error(raw_ostream &)> Write) {
   if (Error Failure = Partial->keep(Path))
     return Unwritable(std::move(Failure));
   return Error::success();
+}
+
+Expected<ExitStatus> showProfile(const InputFlags &Inputs, const ViewOptions &Options, function_ref<Error(const View &)> Show) {
+  Expected<std::vector<std::string>> Paths = Inputs.paths();
+  if (!Paths)
+    return Paths.takeError();
+  Expected<Profile> Source = readProfile(*Paths);
+  if (!Source)
+    return Source.takeError();
+  Expected<View> Shown = View::create(*Source, Options);
+  if (!Shown)
+    return Shown.takeError();
+  return successUnless(Show(*Shown));
 }
 
 void printWarnings(ArrayRef<std::string> Warnings) {

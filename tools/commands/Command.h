@@ -4,10 +4,13 @@
 #ifndef PPPROFILER_TOOLS_COMMANDS_COMMAND_H
 #define PPPROFILER_TOOLS_COMMANDS_COMMAND_H
 
-#include "analysis/Totals.h"
+#include "compare/Runs.h"
+#include "views/Views.h"
 #include "llvm/Support/CommandLine.h"
 
 namespace ppprofiler {
+
+class Recording;
 
 enum class ExitStatus { Success = 0, GateFailed = 1, BadInput = 2 };
 
@@ -38,7 +41,9 @@ using ListOption = Flag<llvm::cl::list<std::string>>;
 struct InputFlags {
   explicit InputFlags(Command &Owner);
   llvm::Expected<std::vector<std::string>> paths() const;
-  llvm::Expected<Profile> read() const;
+  
+  llvm::Expected<std::vector<Recording>> open() const;
+  llvm::Expected<Timeline> timeline() const;
   /// The arguments as words of a shell command, each after a space.
   std::string spelling() const;
 
@@ -57,19 +62,52 @@ struct FilterFlags {
   Option<Grouping> Group;
 };
 
+/// Takes 0 to 100, with or without the sign.
+struct PercentParser : llvm::cl::parser<double> {
+  using parser::parser;
+  bool parse(llvm::cl::Option &Owner, llvm::StringRef Name, llvm::StringRef Text, double &Percent);
+};
+
 /// The options of the views for people.
 struct ViewFlags : FilterFlags {
   ViewFlags(Command &Owner, double DefaultMinPercent);
   /// Also shortens names, and folds the standard library.
   ViewOptions forPeople() const;
-  llvm::Error check() const;
+  /// Keeps every thread, and the library's functions that the user's call.
+  ViewOptions forComparing() const;
+  Screen screen() const;
+  /// The suggested commands get Inputs, and those of these options that they need to name the same rows.
+  ListOptions listing(SortKey Key, const InputFlags &Inputs) const;
 
   Option<bool> Expand;
-  Option<double> MinPercent;
+  Flag<llvm::cl::opt<double, false, PercentParser>> MinPercent;
 };
 
 struct SortFlag : Option<SortKey> {
   SortFlag(Command &Owner, SortKey Default);
+};
+
+struct SubjectFlag : Option<std::string> {
+  explicit SubjectFlag(Command &Owner)
+      : Flag(Owner, "function", llvm::cl::value_desc("NAME"), llvm::cl::Required,
+             llvm::cl::desc("The function; * matches any text")) {}
+};
+
+struct OutputFlag : Option<std::string> {
+  explicit OutputFlag(Command &Owner)
+      : Flag(Owner, "o", llvm::cl::value_desc("FILE"), llvm::cl::Required,
+             llvm::cl::desc("The file to write; - is standard output")) {}
+};
+
+/// --base FILE... --new FILE...
+struct SideFlags {
+  explicit SideFlags(Command &Owner);
+  bool given() const { return !Base.empty() || !New.empty(); }
+  /// Each of Others belongs to the option before it.
+  llvm::Expected<BaseAndNew<std::vector<std::string>>> arguments(const InputFlags &Others) const;
+
+  ListOption Base;
+  ListOption New;
 };
 
 /// 0 for an option that was not given.
@@ -82,6 +120,9 @@ writeOutput(llvm::StringRef Path,
 
 /// To standard error, for output that has no place for them.
 void printWarnings(llvm::ArrayRef<std::string> Warnings);
+
+/// Reads the inputs, and hands their view to Show.
+llvm::Expected<ExitStatus> showProfile(const InputFlags &Inputs, const ViewOptions &Options, llvm::function_ref<llvm::Error(const View &)> Show);
 
 inline llvm::Expected<ExitStatus> successUnless(llvm::Error Failure) {
   if (Failure)

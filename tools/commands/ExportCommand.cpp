@@ -62,7 +62,7 @@ static ViewOptions exportedRows() {
   return Options;
 }
 
-static Error exportTimeline(ArrayRef<std::string> Paths) {
+static Error exportTimeline() {
   TimeWindow Window;
   if (Error Failure = durationOf(Export.From).moveInto(Window.FromNs))
     return Failure;
@@ -75,7 +75,7 @@ static Error exportTimeline(ArrayRef<std::string> Paths) {
   if (Window.ToNs <= Window.FromNs)
     return failure("--to must be later than --from");
 
-  Expected<Timeline> Source = Timeline::read(Paths);
+  Expected<Timeline> Source = Export.Inputs.timeline();
   if (!Source)
     return Source.takeError();
   for (const Process &Subject : Source->Totals.Processes)
@@ -93,41 +93,31 @@ static Error exportTimeline(ArrayRef<std::string> Paths) {
   });
 }
 
-static Error exportTree(ArrayRef<std::string> Paths) {
+static Error writeTree(raw_ostream &Out, const View &Shown) {
+  if (Export.Format == ExportFormat::Pprof)
+    return writePprof(Out, Shown);
+  if (Export.Format == ExportFormat::Callgrind)
+    writeCallgrind(Out, Shown);
+  else if (Export.Format == ExportFormat::Speedscope)
+    writeSpeedscope(Out, Shown, Export.Value);
+  else
+    writeFolded(Out, Shown, Export.Value);
+  return Error::success();
+}
+
+static Expected<ExitStatus> runExport() {
+  if (Export.Format == ExportFormat::Chrome)
+    return successUnless(exportTimeline());
   for (const auto *Given : {&Export.From, &Export.To, &Export.MinDuration})
     if (Given->getNumOccurrences())
       return failure("--" + Given->ArgStr + " needs --format=chrome");
   if (Export.Format == ExportFormat::Pprof && Export.Output == "-" &&
       outs().is_displayed())
     return failure("pprof's format is binary; name a file with -o");
-
-  Expected<Profile> Source = readProfile(Paths);
-  if (!Source)
-    return Source.takeError();
-  Expected<View> Shown = View::create(*Source, exportedRows());
-  if (!Shown)
-    return Shown.takeError();
-  printWarnings(Source->Warnings);
-  return writeOutput(Export.Output, [&](raw_ostream &Out) -> Error {
-    if (Export.Format == ExportFormat::Pprof)
-      return writePprof(Out, *Shown);
-    if (Export.Format == ExportFormat::Callgrind)
-      writeCallgrind(Out, *Shown);
-    else if (Export.Format == ExportFormat::Speedscope)
-      writeSpeedscope(Out, *Shown, Export.Value);
-    else
-      writeFolded(Out, *Shown, Export.Value);
-    return Error::success();
+  return showProfile(Export.Inputs, exportedRows(), [](const View &Shown) {
+    printWarnings(Shown.profile().Warnings);
+    return writeOutput(Export.Output, [&](raw_ostream &Out) { return writeTree(Out, Shown); });
   });
-}
-
-static Expected<ExitStatus> runExport() {
-  Expected<std::vector<std::string>> Paths = Export.Inputs.paths();
-  if (!Paths)
-    return Paths.takeError();
-  return successUnless(Export.Format == ExportFormat::Chrome
-                           ? exportTimeline(*Paths)
-                           : exportTree(*Paths));
 }
 
 } // namespace ppprofiler

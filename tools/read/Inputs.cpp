@@ -41,7 +41,7 @@ static uint64_t modifiedUnixNs(const Twine &Path) {
   return Status.getLastModificationTime().time_since_epoch().count();
 }
 
-static Expected<std::vector<std::string>> profilesIn(StringRef Directory,
+Expected<std::vector<std::string>> profilesIn(StringRef Directory,
                                                      bool AndBelow) {
   std::vector<std::string> Paths;
   std::error_code Code;

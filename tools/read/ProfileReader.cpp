@@ -1,6 +1,7 @@
 #include "read/ProfileReader.h"
 
 #include "read/NodeRecords.h"
+#include "read/TraceTree.h"
 #include "read/Warnings.h"
 #include "support/Progress.h"
 #include "support/Text.h"
@@ -111,8 +112,7 @@ static Thread describeThread(const format::ThreadRecord &Record, size_t Owner) {
   return Result;
 }
 
-FunctionLabels ProfileReader::addProcess(const Recording &File,
-                                         const ProcessRecords &Records) {
+FunctionLabels ProfileReader::addProcess(const Recording &File, const ProcessRecords &Records, uint64_t TraceSinceNs) {
   const format::ProcessRecord &Record = *Records.Process;
   Process Owner = describeProcess(File, Records);
   FunctionLabels Labels = addFunctions(Records, Owner);
@@ -127,12 +127,18 @@ FunctionLabels ProfileReader::addProcess(const Recording &File,
 
   if (Record.RecordingMode == format::Mode::Trace) {
     Trace Events(File, Records, Labels);
-    for (size_t Index = 0; Index < Threads.size(); ++Index)
-      Threads[Index].Tree =
-          treeOfTrace(Events, Index, Record.EventPs, Owner.OverheadNs);
     EndNs = Events.endNs();
+    for (size_t Index = 0; Index < Threads.size(); ++Index) {
+      TraceTree Tree;
+      TraceWindow Window(Tree, TraceSinceNs, EndNs);
+      Events.replay(Index, Window);
+      Owner.OverheadNs += Tree.removeOverhead(Record.EventPs);
+      Threads[Index].Tree = Tree.take();
+    }
     Owner.TracedNs = EndNs - Events.completeSinceNs();
-    if (Events.completeSinceNs() != Events.startNs())
+    if (TraceSinceNs)
+      Owner.Losses &= ~uint32_t{format::LossTraceStart};
+    if (Events.completeSinceNs() > std::max(Events.startNs(), TraceSinceNs))
       Owner.Losses |= format::LossTraceStart;
   } else {
     readNodeRecords(Records, Labels, EndNs, Owner, Threads);
@@ -148,6 +154,66 @@ std::vector<FunctionLabels> ProfileReader::add(const Recording &File) {
   for (const ProcessRecords &Records : File.processes())
     Labels.push_back(addProcess(File, Records));
   return Labels;
+}
+
+static bool isLaterCopy(const format::ProcessRecord &Then, const format::ProcessRecord &Now) {
+  return Then.Pid == Now.Pid && Then.StartUnixNs == Now.StartUnixNs &&
+         Then.StartNs == Now.StartNs && Then.End == format::Ending::Snapshot &&
+         (Now.End != format::Ending::Snapshot || Now.EndNs >= Then.EndNs);
+}
+
+bool ProfileReader::addIntervals(ArrayRef<Recording> Earlier, ArrayRef<Recording> Later) {
+  std::vector<std::pair<const Recording *, const ProcessRecords *>> Snapshots;
+  for (const Recording &File : Earlier)
+    for (const ProcessRecords &Then : File.processes())
+      Snapshots.emplace_back(&File, &Then);
+  bool FoundAny = false;
+  for (const Recording &File : Later) {
+    for (const ProcessRecords &Now : File.processes()) {
+      auto Found = find_if(Snapshots, [&](const auto &Snapshot) {
+        return isLaterCopy(*Snapshot.second->Process, *Now.Process);
+      });
+      if (Found != Snapshots.end()) {
+        addInterval(File, Now, *Found->first, *Found->second);
+        FoundAny = true;
+      } else if (none_of(Snapshots, [&](const auto &Snapshot) {
+        return Snapshot.second->Process->StartUnixNs == Now.Process->StartUnixNs;
+      })) {
+        addProcess(File, Now);
+      }
+    }
+  }
+  return FoundAny;
+}
+
+void ProfileReader::addInterval(const Recording &Later, const ProcessRecords &Now, const Recording &Earlier, const ProcessRecords &Then) {
+  bool IsTrace = Now.Process->RecordingMode == format::Mode::Trace;
+  size_t FirstThread = Result.Threads.size();
+  addProcess(Later, Now, Then.Process->EndNs);
+  // A trace's ring forgets, so its earlier copy says only where to begin.
+  addProcess(Earlier, Then, Then.Process->EndNs);
+
+  auto Threads = MutableArrayRef(Result.Threads).drop_front(FirstThread);
+  IdMap<const Thread *> OldThreads;
+  for (auto [Record, Old] : zip(Then.Threads, Threads.drop_front(Now.Threads.size())))
+    OldThreads.set(Record->Self, &Old);
+  for (auto [Record, New] : zip(Now.Threads, Threads)) {
+    const Thread *const *Old = OldThreads.find(Record->Self);
+    if (!Old)
+      continue;
+    New.CpuNs = lessOrZero(New.CpuNs, (*Old)->CpuNs);
+    if (!IsTrace)
+      New.Tree = growthSince((*Old)->Tree, New.Tree);
+  }
+  Result.Threads.resize(FirstThread + Now.Threads.size());
+
+  Process Old = std::move(Result.Processes.back());
+  Result.Processes.pop_back();
+  Process &New = Result.Processes.back();
+  New.StartUnixNs += Old.WallNs;
+  New.WallNs = lessOrZero(New.WallNs, Old.WallNs);
+  New.CpuNs = lessOrZero(New.CpuNs, Old.CpuNs);
+  New.OverheadNs = lessOrZero(New.OverheadNs, Old.OverheadNs);
 }
 
 Error ProfileReader::addFiles(ArrayRef<std::string> Paths) {
@@ -172,17 +238,6 @@ Expected<Profile> readProfile(ArrayRef<std::string> Paths) {
   if (Error Failure = Reader.addFiles(Paths))
     return Failure;
   return Reader.finish();
-}
-
-Expected<Timeline> Timeline::read(ArrayRef<std::string> Paths) {
-  std::vector<Recording> Files;
-  for (const std::string &Path : Paths) {
-    Expected<Recording> File = Recording::open(Path);
-    if (!File)
-      return File.takeError();
-    Files.push_back(std::move(*File));
-  }
-  return of(std::move(Files));
 }
 
 uint64_t Timeline::shiftNs(const TracedProcess &Traced) const {

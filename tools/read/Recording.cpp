@@ -31,6 +31,9 @@ static Error unreadable(StringRef Path, Error Cause) {
 }
 
 std::optional<Recording::Peek> Recording::peek(StringRef Path) {
+  // To open a pipe would wait for its other end.
+  if (!sys::fs::is_regular_file(Path))
+    return std::nullopt;
   std::optional<int> File =
       expectedToOptional(sys::fs::openNativeFileForRead(Path));
   if (!File)
@@ -74,6 +77,17 @@ Expected<Recording> Recording::open(StringRef Path) {
   if (!Buffer)
     return unreadable(Path, errorCodeToError(Buffer.getError()));
   return fromBuffer(std::move(*Buffer));
+}
+
+Expected<std::vector<Recording>> Recording::openAll(ArrayRef<std::string> Paths) {
+  std::vector<Recording> Files;
+  for (const std::string &Path : Paths) {
+    Expected<Recording> File = open(Path);
+    if (!File)
+      return File.takeError();
+    Files.push_back(std::move(*File));
+  }
+  return Files;
 }
 
 Expected<Recording> Recording::copyLive(StringRef Path, int File) {

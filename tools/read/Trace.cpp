@@ -125,73 +125,6 @@ private:
   uint64_t NowNs;
 };
 
-class TreeOfTrace final : public TraceVisitor {
-public:
-  void enter(const TracedCall &Call) override {
-    chargeUntil(Call.SeenNs);
-    Frame Caller = Stack.back();
-    Frame Callee{};
-    if (OpenCalls[Call.Callee]++) {
-      auto [Slot, IsNew] =
-          Recursive.try_emplace({Caller.Anchor, Call.Callee}, RootNode);
-      if (IsNew)
-        Slot->second = Tree.child(Caller.Node, Call.Callee);
-      Callee = {Slot->second, Caller.Anchor};
-    } else {
-      Callee.Node = Callee.Anchor = Tree.child(Caller.Node, Call.Callee);
-    }
-    Stack.push_back(Callee);
-    if (Callee.Node >= Intervals.size())
-      Intervals.resize(Callee.Node + 1);
-    if (Call.HasEntry) {
-      ++Tree[Callee.Node].Calls;
-      Tree.noteCaller(Caller.Node, Callee.Node, 1);
-    }
-  }
-
-  void leave(const TracedCall &Call, uint64_t Ns, bool /*HasExit*/) override {
-    chargeUntil(Ns);
-    uint64_t &LongestNs = Tree[Stack.back().Node].LongestNs;
-    LongestNs = std::max(LongestNs, Ns - Call.SeenNs);
-    --OpenCalls[Call.Callee];
-    Stack.pop_back();
-  }
-
-  CallTree finish(uint32_t EventPs, uint64_t &OverheadNs) {
-    for (NodeId Node = 1; Node < Intervals.size(); ++Node) {
-      uint64_t &SelfNs = Tree[Node].SelfNs;
-      uint64_t CostNs = std::min(SelfNs, Intervals[Node] * EventPs / 1000);
-      SelfNs -= CostNs;
-      OverheadNs += CostNs;
-    }
-    return Tree.take();
-  }
-
-private:
-  struct Frame {
-    NodeId Node;
-    /// The innermost node that is not recursive. It stands for the set of
-    /// functions on the stack, and totals stay exact while a node is reused
-    /// only under the same set.
-    NodeId Anchor;
-  };
-
-  void chargeUntil(uint64_t Ns) {
-    if (NodeId Node = Stack.back().Node; Node != RootNode) {
-      Tree[Node].SelfNs += Ns - LastNs;
-      ++Intervals[Node];
-    }
-    LastNs = Ns;
-  }
-
-  TreeMerger Tree;
-  std::vector<Frame> Stack{{RootNode, RootNode}};
-  std::vector<uint64_t> Intervals;
-  DenseMap<Label, uint64_t> OpenCalls;
-  DenseMap<std::pair<NodeId, Label>, NodeId> Recursive;
-  uint64_t LastNs = 0;
-};
-
 } // namespace
 
 static uint64_t lastEventNs(const format::TraceBlockRecord &Block) {
@@ -252,13 +185,6 @@ void Trace::replay(size_t Thread, TraceVisitor &Visitor) const {
   if (!(Records.Threads[Thread]->Flags & format::ThreadEnded))
     Replay.advanceTo(EndNs);
   Replay.leaveAll();
-}
-
-CallTree treeOfTrace(const Trace &Events, size_t Thread, uint32_t EventPs,
-                     uint64_t &OverheadNs) {
-  TreeOfTrace Builder;
-  Events.replay(Thread, Builder);
-  return Builder.finish(EventPs, OverheadNs);
 }
 
 } // namespace ppprofiler

@@ -58,12 +58,6 @@ private:
   uint64_t CompleteSinceNs;
 };
 
-/// Adds up a thread's events, and collapses recursion as the runtime does.
-/// Takes EventPs out of each time between two events, and adds it to
-/// OverheadNs.
-CallTree treeOfTrace(const Trace &Events, size_t Thread, uint32_t EventPs,
-                     uint64_t &OverheadNs);
-
 } // namespace ppprofiler
 
 #endif

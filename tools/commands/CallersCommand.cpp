@@ -1,0 +1,37 @@
+#include "commands/Command.h"
+
+using namespace llvm;
+
+namespace ppprofiler {
+namespace {
+
+struct CallersFlags {
+  Command Sub;
+  InputFlags Inputs{Sub};
+  ViewFlags Views{Sub, 0};
+  SortFlag Sort{Sub, SortKey::Total};
+  SubjectFlag Subject{Sub};
+  Option<unsigned> Limit{
+      Sub, "limit", cl::value_desc("N"), cl::init(3),
+      cl::desc("Show this many of the functions that have the name")};
+};
+
+} // namespace
+
+static Expected<ExitStatus> runCallers();
+static CallersFlags Callers{
+    {"callers", "Show who calls a function, and what it calls", runCallers}};
+
+static Expected<ExitStatus> runCallers() {
+  ViewOptions Options = Callers.Views.forPeople();
+  Options.Subject = Callers.Subject;
+  return showProfile(Callers.Inputs, Options, [](const View &Shown) {
+    Screen Out = Callers.Views.screen();
+    ListOptions Listing = Callers.Views.listing(Callers.Sort, Callers.Inputs);
+    Listing.MostRows = Callers.Limit;
+    printCallers(Out, Shown, Listing);
+    return Error::success();
+  });
+}
+
+} // namespace ppprofiler

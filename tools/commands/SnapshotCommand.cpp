@@ -1,0 +1,35 @@
+#include "commands/Command.h"
+#include "write/Combine.h"
+
+using namespace llvm;
+
+namespace ppprofiler {
+namespace {
+
+struct SnapshotFlags {
+  Command Sub;
+  InputFlags Inputs{Sub};
+  OutputFlag Output{Sub};
+};
+
+} // namespace
+
+static Expected<ExitStatus> runSnapshot();
+static SnapshotFlags Snapshot{
+    {"snapshot", "Save the profile of a running process as it is now",
+     runSnapshot}};
+
+static Expected<ExitStatus> runSnapshot() {
+  Expected<std::vector<Recording>> Files = Snapshot.Inputs.open();
+  if (!Files)
+    return Files.takeError();
+  if (none_of(*Files, [](const Recording &File) { return File.isLive(); }))
+    printWarnings(Files->front().path() +
+                  ": its process has ended, so this is a plain copy");
+  return successUnless(writeOutput(Snapshot.Output, [&](raw_ostream &Out) {
+    writeCombined(Out, *Files);
+    return Error::success();
+  }));
+}
+
+} // namespace ppprofiler

@@ -1,0 +1,180 @@
+#include "compare/Comparison.h"
+
+#include <map>
+
+using namespace llvm;
+
+namespace ppprofiler {
+
+const EdgeChange *Comparison::edge(Label Caller, Label Callee) const {
+  auto Found = partition_point(Edges, [&](const EdgeChange &Edge) {
+    return std::pair(Edge.Caller, Edge.Callee) < std::pair(Caller, Callee);
+  });
+  if (Found == Edges.end() || Found->Caller != Caller || Found->Callee != Callee)
+    return nullptr;
+  return &*Found;
+}
+
+static CallTree treeOfRuns(const Runs &Compared, const View &Shown,
+                           function_ref<bool(size_t)> IsWanted) {
+  std::vector<size_t> Threads;
+  for (size_t Index : Shown.threads())
+    if (IsWanted(Compared.runOf(Compared.Both.Threads[Index])))
+      Threads.push_back(Index);
+  return Shown.treeOf(Threads);
+}
+
+static BaseAndNew<CallTree> treesOfSides(const Runs &Compared, const View &Shown) {
+  BaseAndNew<CallTree> Trees;
+  for (bool IsNew : {false, true})
+    Trees[IsNew] = treeOfRuns(Compared, Shown, [&](size_t Run) {
+      return Compared.isNew(Run) == IsNew;
+    });
+  return Trees;
+}
+
+static void addRun(FunctionChange &Sum, bool IsNew, const Totals &Figures) {
+  Sum.Calls[IsNew] += Figures.Calls;
+  Sum.SelfNs[IsNew] += Figures.SelfNs;
+  Sum.TotalNs[IsNew] += Figures.TotalNs;
+  Sum.TotalNsOfRuns[IsNew].push_back(Figures.TotalNs);
+  Sum.IsSampled |= Figures.isSampled();
+}
+
+static void takeMeans(FunctionChange &Sum, const Runs &Compared) {
+  for (Change *Figure : {&Sum.Calls, &Sum.SelfNs, &Sum.TotalNs})
+    for (bool IsNew : {false, true})
+      (*Figure)[IsNew] = meanOf((*Figure)[IsNew], Compared.Count[IsNew]);
+}
+
+static void compareFunctions(const Runs &Compared, const View &Shown,
+                             Comparison &Result) {
+  Result.Functions.resize(Shown.rows().size());
+  for (size_t Run = 0; Run < Compared.Count.Base + Compared.Count.New; ++Run) {
+    CallTree Tree =
+        treeOfRuns(Compared, Shown, [&](size_t Own) { return Own == Run; });
+    std::vector<Totals> Figures = totalsByLabel(Tree, Shown.rows().size());
+    for (auto [Sum, Own] : zip(Result.Functions, Figures))
+      addRun(Sum, Compared.isNew(Run), Own);
+    uint64_t Ns = Tree.sum(&CallNode::SelfNs);
+    addRun(Result.Whole, Compared.isNew(Run), {Tree.sum(&CallNode::Calls), Ns, Ns});
+  }
+  takeMeans(Result.Whole, Compared);
+  for (auto [Index, Sum] : enumerate(Result.Functions)) {
+    Sum.Row = static_cast<Label>(Index);
+    takeMeans(Sum, Compared);
+  }
+}
+
+static std::vector<EdgeChange> compareEdges(const BaseAndNew<CallTree> &Trees,
+                                            const Runs &Compared, size_t Rows) {
+  std::map<std::pair<Label, Label>, EdgeChange> ByEnds;
+  for (bool IsNew : {false, true}) {
+    for (const EdgeTotals &Own : totalsByEdge(Trees[IsNew], Rows)) {
+      EdgeChange &Edge = ByEnds[{Own.Caller, Own.Callee}];
+      Edge.Caller = Own.Caller;
+      Edge.Callee = Own.Callee;
+      Edge.Calls[IsNew] = meanOf(Own.Calls, Compared.Count[IsNew]);
+      Edge.TotalNs[IsNew] = meanOf(Own.TotalNs, Compared.Count[IsNew]);
+    }
+  }
+  auto Edges = make_second_range(ByEnds);
+  return {Edges.begin(), Edges.end()};
+}
+
+static bool isOneSided(const FunctionChange &Subject) {
+  return !Subject.Calls.Base != !Subject.Calls.New;
+}
+
+/// A profile does not say what the inliner did. But if the edges that pass
+/// through a row that came or went keep their counts, no work changed with it.
+static void findInliningChanges(const Runs &Compared, const View &Shown,
+                                Comparison &Result) {
+  std::vector<bool> OneSided;
+  for (const FunctionChange &Subject : Result.Functions)
+    OneSided.push_back(isOneSided(Subject));
+  if (!is_contained(OneSided, true))
+    return;
+  View Common = Shown;
+  Common.hideRows(OneSided);
+  Comparison Through;
+  Through.Edges =
+      compareEdges(treesOfSides(Compared, Common), Compared, OneSided.size());
+
+  std::vector<bool> ChangesWork(OneSided.size());
+  BaseAndNew<CallTree> Trees = treesOfSides(Compared, Shown);
+  for (const CallTree *Tree : {&Trees.Base, &Trees.New}) {
+    for (const CallNode &Node : drop_begin(Tree->Nodes)) {
+      if (OneSided[Node.Callee] || !Node.Calls)
+        continue;
+      std::vector<Label> Between;
+      const CallNode *Caller = &Tree->Nodes[Node.Parent];
+      for (; Caller->Callee != NoLabel && OneSided[Caller->Callee];
+           Caller = &Tree->Nodes[Caller->Parent])
+        Between.push_back(Caller->Callee);
+      const EdgeChange *Edge = Through.edge(Caller->Callee, Node.Callee);
+      for (Label Passed : Between) {
+        ChangesWork[Passed] = ChangesWork[Passed] || !Edge || Edge->Calls.size();
+        Result.Functions[Passed].IsInliningOnly = !ChangesWork[Passed];
+      }
+    }
+  }
+}
+
+static StringRef noteOn(const FunctionChange &Subject, const Row &Shown,
+                          const BaseAndNew<bool> &HasInlinedCopies, bool IsLeaf) {
+  bool Came = Subject.Calls.grew();
+  if (Subject.IsInliningOnly)
+    return Came ? "no longer inlined, or split out of its callers"
+                : "now inlined, or merged into its callers";
+  if (isOneSided(Subject)) {
+    // The making of objects is news in itself.
+    if (!IsLeaf || NameParts(*Shown.Source).Role != NameParts::Kind::Plain ||
+        Shown.Source->Symbol.empty())
+      return {};
+    return Came ? "newly called, or no longer inlined"
+                : "no longer called, or now inlined";
+  }
+  if (Subject.Calls.Base && HasInlinedCopies.Base != HasInlinedCopies.New)
+    return HasInlinedCopies.New ? "now inlined" : "no longer inlined";
+  return {};
+}
+
+static void addNotes(const Runs &Compared, const View &Shown, Comparison &Result) {
+  std::vector<BaseAndNew<bool>> HasInlinedCopies(Result.Functions.size());
+  for (auto [Subject, Run] : zip(Compared.Both.Processes, Compared.RunOfProcess))
+    for (Label Inlined : Subject.InlinedFunctions)
+      if (Label Index = Shown.rowOf(Inlined); Index != NoLabel)
+        HasInlinedCopies[Index][Compared.isNew(Run)] = true;
+  std::vector<bool> CallsCommonRows(Result.Functions.size());
+  for (const EdgeChange &Edge : Result.Edges)
+    if (Edge.Caller != NoLabel && !isOneSided(Result.Functions[Edge.Callee]))
+      CallsCommonRows[Edge.Caller] = true;
+  for (FunctionChange &Subject : Result.Functions)
+    Subject.Note = noteOn(Subject, Shown.rows()[Subject.Row],
+                          HasInlinedCopies[Subject.Row],
+                          !CallsCommonRows[Subject.Row]);
+  for (const auto &[Renamed, OldName] : Compared.Renamed)
+    if (Label Index = Shown.rowOf(Renamed);
+        Index != NoLabel && !Shown.rows()[Index].Source->Symbol.empty())
+      Result.Functions[Index].OldName = OldName;
+}
+
+Comparison compare(const Runs &Compared, const View &Shown) {
+  Comparison Result;
+  compareFunctions(Compared, Shown, Result);
+  findInliningChanges(Compared, Shown, Result);
+
+  std::vector<bool> InliningOnly;
+  for (const FunctionChange &Subject : Result.Functions)
+    InliningOnly.push_back(Subject.IsInliningOnly);
+  View Real = Shown;
+  Real.hideRows(InliningOnly);
+  BaseAndNew<CallTree> Trees = treesOfSides(Compared, Real);
+  Result.Edges = compareEdges(Trees, Compared, InliningOnly.size());
+  addNotes(Compared, Shown, Result);
+  Result.Causes = findCauses(Trees, Compared.Count, Result, Shown.rows());
+  return Result;
+}
+
+} // namespace ppprofiler

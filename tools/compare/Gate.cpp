@@ -1,0 +1,179 @@
+#include "compare/Gate.h"
+
+#include "support/Failure.h"
+#include "support/Text.h"
+#include "llvm/ADT/StringExtras.h"
+#include <cmath>
+
+using namespace llvm;
+
+namespace ppprofiler {
+
+StringRef verdictName(Verdict Answer) {
+  static constexpr StringRef Names[] = {"pass", "inconclusive", "fail"};
+  return Names[static_cast<int>(Answer)];
+}
+
+static std::optional<GateRule> parseRule(StringRef Text) {
+  auto [Measure, Limit] = Text.split('>');
+  Measure = Measure.trim();
+  Limit = Limit.trim();
+  GateRule Rule;
+  Rule.Text = (Measure + ">" + Limit).str();
+  Rule.IsTime = Measure == "time";
+  if (!Rule.IsTime && Measure != "calls")
+    return std::nullopt;
+  if (Limit.consume_back("%")) {
+    if (Limit.rtrim().getAsDouble(Rule.Percent) ||
+        !(Rule.Percent >= 0 && Rule.Percent < 1e9))
+      return std::nullopt;
+  } else if (Rule.IsTime) {
+    std::optional<uint64_t> Ns = parseDuration(Limit);
+    if (!Ns)
+      return std::nullopt;
+    Rule.Amount = *Ns;
+  } else if (Limit.getAsInteger(10, Rule.Amount)) {
+    return std::nullopt;
+  }
+  return Rule;
+}
+
+Expected<std::vector<GateRule>> parseGate(StringRef FailOn, StringRef MinDelta) {
+  uint64_t LeastCalls = 1;
+  // Less than this is lost in the scheduling of any shared machine.
+  uint64_t LeastNs = 1000000;
+  SmallVector<StringRef> Deltas;
+  MinDelta.split(Deltas, ',', /*MaxSplit=*/-1, /*KeepEmpty=*/false);
+  for (StringRef Text : Deltas) {
+    if (!Text.trim().getAsInteger(10, LeastCalls))
+      continue;
+    std::optional<uint64_t> Ns = parseDuration(Text);
+    if (!Ns)
+      return failure("--min-delta: '" + Text +
+                     "' is neither a number of calls nor a time such as 5ms");
+    LeastNs = *Ns;
+  }
+
+  std::vector<GateRule> Rules;
+  for (StringRef Text : split(FailOn, ',')) {
+    std::optional<GateRule> Rule = parseRule(Text);
+    if (!Rule)
+      return failure("--fail-on: '" + Text +
+                     "' is not a rule; write calls>10%, calls>1000, time>20% "
+                     "or time>5ms, in quotes");
+    Rule->Amount =
+        std::max(Rule->Amount, lessOrZero(Rule->IsTime ? LeastNs : LeastCalls, 1));
+    Rules.push_back(*Rule);
+  }
+  return Rules;
+}
+
+/// What the figure may grow by.
+static double allowance(const GateRule &Rule, const Change &Figure) {
+  return std::max(double(Figure.Base) * Rule.Percent / 100, double(Rule.Amount));
+}
+
+static Finding judgeCalls(const GateRule &Rule, const FunctionChange &Subject) {
+  const Change &Calls = Subject.Calls;
+  bool Breaks = Calls.grew() && !Subject.IsInliningOnly &&
+                double(Calls.size()) > allowance(Rule, Calls);
+  return {Subject.Row, Breaks ? Verdict::Fail : Verdict::Pass, Calls, {}};
+}
+
+/// The variance of the mean of some runs.
+static double squaredError(ArrayRef<uint64_t> RunNs, uint64_t MeanNs) {
+  double Squares = 0;
+  for (uint64_t Ns : RunNs)
+    Squares += (double(Ns) - double(MeanNs)) * (double(Ns) - double(MeanNs));
+  return Squares / double(RunNs.size() - 1) / double(RunNs.size());
+}
+
+/// Welch's interval, which chance leaves on a given side once in a hundred.
+static double noiseNs(const FunctionChange &Subject) {
+  // Student's t at 99%, by degrees of freedom from 1; the last serves all above.
+  static constexpr double Quantiles[] = {31.82, 6.97, 4.54, 3.75, 3.37, 3.14,
+                                         3.00,  2.90, 2.82, 2.76, 2.72, 2.68,
+                                         2.65,  2.62, 2.60, 2.58};
+  double Variance = 0;
+  double Spread = 0;
+  for (bool IsNew : {false, true}) {
+    ArrayRef<uint64_t> RunNs = Subject.TotalNsOfRuns[IsNew];
+    double Own = squaredError(RunNs, Subject.TotalNs[IsNew]);
+    Variance += Own;
+    Spread += Own * Own / double(RunNs.size() - 1);
+  }
+  if (Variance <= 0)
+    return 0;
+  double Freedom = std::clamp(Variance * Variance / Spread, 1.0,
+                              double(std::size(Quantiles)));
+  return Quantiles[size_t(Freedom) - 1] * std::sqrt(Variance);
+}
+
+static Finding judgeTime(const GateRule &Rule, const FunctionChange &Subject,
+                         const FunctionChange &Whole) {
+  Finding Result{Subject.Row, Verdict::Pass, Subject.TotalNs, {}};
+  bool IsWhole = Subject.Row == NoLabel;
+  // Among thousands of small functions, chance alone would fail some. The time
+  // of a new row is judged in its callers.
+  if (!IsWhole && (!Subject.TotalNs.Base ||
+                   Subject.TotalNs.size() < Whole.TotalNs.New / 100))
+    return Result;
+  double ExcessNs = double(Subject.TotalNs.New) - double(Subject.TotalNs.Base) -
+                    allowance(Rule, Subject.TotalNs);
+  if (Subject.TotalNsOfRuns.Base.size() < 2 ||
+      Subject.TotalNsOfRuns.New.size() < 2) {
+    if (IsWhole || ExcessNs > 0)
+      Result.Answer = Verdict::Inconclusive;
+    return Result;
+  }
+  double Noise = noiseNs(Subject);
+  Result.NoiseNs = uint64_t(std::min(Noise, 1e18));
+  if (ExcessNs > Noise)
+    Result.Answer = Verdict::Fail;
+  else if (ExcessNs > (IsWhole ? -Noise : 0))
+    Result.Answer = Verdict::Inconclusive;
+  return Result;
+}
+
+static RuleResult applyRule(const GateRule &Rule, const Comparison &Changes) {
+  RuleResult Result{Rule, Verdict::Pass, {}};
+  auto Judge = [&](const FunctionChange &Subject) {
+    Finding Found = Rule.IsTime ? judgeTime(Rule, Subject, Changes.Whole)
+                                : judgeCalls(Rule, Subject);
+    Result.Answer = std::max(Result.Answer, Found.Answer);
+    if (Found.Answer != Verdict::Pass)
+      Result.Findings.push_back(Found);
+  };
+  FunctionChange Whole = Changes.Whole;
+  for (const FunctionChange &Subject : Changes.Functions) {
+    Judge(Subject);
+    if (!Subject.IsInliningOnly)
+      continue;
+    Whole.Calls.Base = lessOrZero(Whole.Calls.Base, Subject.Calls.Base);
+    Whole.Calls.New = lessOrZero(Whole.Calls.New, Subject.Calls.New);
+  }
+  Judge(Whole);
+  std::sort(Result.Findings.begin(), Result.Findings.end(),
+            [](const Finding &A, const Finding &B) {
+              return std::tuple(A.Answer, A.Figure.size(), A.Row) >
+                     std::tuple(B.Answer, B.Figure.size(), B.Row);
+            });
+  return Result;
+}
+
+std::vector<RuleResult> applyGate(ArrayRef<GateRule> Rules,
+                                  const Comparison &Changes) {
+  std::vector<RuleResult> Results;
+  for (const GateRule &Rule : Rules)
+    Results.push_back(applyRule(Rule, Changes));
+  return Results;
+}
+
+Verdict worstOf(ArrayRef<RuleResult> Results) {
+  Verdict Worst = Verdict::Pass;
+  for (const RuleResult &Result : Results)
+    Worst = std::max(Worst, Result.Answer);
+  return Worst;
+}
+
+} // namespace ppprofiler

@@ -1,0 +1,52 @@
+// Decides whether a change is too large to let through.
+
+#ifndef PPPROFILER_TOOLS_COMPARE_GATE_H
+#define PPPROFILER_TOOLS_COMPARE_GATE_H
+
+#include "compare/Comparison.h"
+
+namespace ppprofiler {
+
+/// From the best to the worst.
+enum class Verdict { Pass, Inconclusive, Fail };
+
+llvm::StringRef verdictName(Verdict Answer);
+
+/// Growth that is more than both Percent and Amount breaks the rule.
+struct GateRule {
+  std::string Text;
+  bool IsTime = false;
+  double Percent = 0;
+  /// Calls or nanoseconds.
+  uint64_t Amount = 0;
+};
+
+/// FailOn is like "calls>10%,time>5ms", and MinDelta like "100,2ms".
+llvm::Expected<std::vector<GateRule>> parseGate(llvm::StringRef FailOn,
+                                                llvm::StringRef MinDelta);
+
+struct Finding {
+  /// NoLabel for the whole program.
+  Label Row;
+  Verdict Answer;
+  Change Figure;
+  /// Half the width of the 98% confidence interval of a change in time; none
+  /// where one side has a single run.
+  std::optional<uint64_t> NoiseNs;
+};
+
+struct RuleResult {
+  GateRule Rule;
+  Verdict Answer = Verdict::Pass;
+  /// All that did not pass, the worst first.
+  std::vector<Finding> Findings;
+};
+
+/// Applies each rule to the whole program and to each function.
+std::vector<RuleResult> applyGate(llvm::ArrayRef<GateRule> Rules,
+                                  const Comparison &Changes);
+Verdict worstOf(llvm::ArrayRef<RuleResult> Results);
+
+} // namespace ppprofiler
+
+#endif

@@ -1,0 +1,278 @@
+// Text and Markdown say the same, so each phrase is made once.
+
+#include "views/Diff.h"
+
+#include "support/Text.h"
+#include "llvm/ADT/StringExtras.h"
+
+using namespace llvm;
+
+namespace ppprofiler {
+
+StringRef Diff::nameOf(Label Row) const {
+  return Row == NoLabel ? "(whole program)" : StringRef(Shown.rows()[Row].Name);
+}
+
+StringRef Diff::callerName(Label Row) const {
+  return Row == NoLabel ? "(start)" : nameOf(Row);
+}
+
+std::vector<const FunctionChange *> Diff::ranked(const ListOptions &Options) const {
+  Change FunctionChange::*Figure = &FunctionChange::SelfNs;
+  if (Options.Key == SortKey::Calls)
+    Figure = &FunctionChange::Calls;
+  else if (Options.Key == SortKey::Total)
+    Figure = &FunctionChange::TotalNs;
+  const Change &Whole = Changes.Whole.*Figure;
+  uint64_t Least = percentOf(Options.MinPercent, std::max(Whole.Base, Whole.New));
+
+  std::vector<const FunctionChange *> Ranked;
+  for (const FunctionChange &One : Changes.Functions)
+    if ((One.*Figure).size() >= Least && (One.Calls.size() || One.TotalNs.size() ||
+                                          One.Calls.New))
+      Ranked.push_back(&One);
+  auto Rank = [&](const FunctionChange *One) {
+    return std::pair(Options.Key == SortKey::Name ? 0 : ~(One->*Figure).size(),
+                     nameOf(One->Row));
+  };
+  std::sort(Ranked.begin(), Ranked.end(),
+            [&](const auto *A, const auto *B) { return Rank(A) < Rank(B); });
+  return Ranked;
+}
+
+namespace {
+
+using NumberFormat = std::string (*)(uint64_t);
+/// Makes a name safe where it is shown.
+using Quoting = function_ref<std::string(StringRef)>;
+
+/// An item of a list, with what explains it.
+struct Item {
+  std::string Text;
+  std::string Detail;
+};
+
+struct Section {
+  std::string Heading;
+  Style Look;
+  std::vector<Item> Items;
+  size_t Omitted = 0;
+};
+
+} // namespace
+
+static std::string fromTo(const Change &Figure, NumberFormat Format) {
+  return Format(Figure.Base) + " -> " + Format(Figure.New);
+}
+
+static std::string signedSize(const Change &Figure, NumberFormat Format) {
+  if (!Figure.size())
+    return "0";
+  return (Figure.grew() ? "+" : "-") + Format(Figure.size());
+}
+
+static std::string withPercent(const Change &Figure, NumberFormat Format) {
+  std::string Text = fromTo(Figure, Format);
+  if (!Figure.Base || !Figure.size())
+    return Text;
+  return Text + (Figure.grew() ? " (+" : " (-") +
+         formatPercent(Figure.size(), Figure.Base) + ")";
+}
+
+static std::string headline(const Diff &Subject) {
+  const FunctionChange &Whole = Subject.Changes.Whole;
+  std::string Text = "calls " + withPercent(Whole.Calls, formatCount) +
+                     ", time " + withPercent(Whole.TotalNs, formatDuration);
+  const BaseAndNew<size_t> &Count = Subject.Compared.Count;
+  if (Count.Base + Count.New > 2)
+    Text += "; means of " + utostr(Count.Base) + " and " + countOf(Count.New, "run");
+  return Text;
+}
+
+static Item causeItem(const Diff &Subject, const Cause &One, Quoting Quote) {
+  const EdgeChange &Edge = One.Edge;
+  Item Result;
+  Result.Text = Quote(Subject.callerName(Edge.Caller)) + " -> " +
+                Quote(Subject.nameOf(Edge.Callee)) + ": " +
+                fromTo(Edge.Calls, formatCount) + " calls";
+  Result.Detail = signedSize(One.CallsBelow, formatCount) + " calls and " +
+                  signedSize(One.NsBelow, formatDuration) + " in all";
+  if (Edge.Caller != NoLabel)
+    if (std::string Place = locationOf(*Subject.Shown.rows()[Edge.Caller].Source);
+        !Place.empty())
+      Result.Detail += "; the caller is at " + Quote(Place);
+  if (StringRef Note = Subject.Changes.Functions[Edge.Callee].Note;
+      !Note.empty())
+    Result.Detail += "; " + Note.str();
+  return Result;
+}
+
+static Item findingItem(const Diff &Subject, const GateRule &Rule,
+                        const Finding &Found, Quoting Quote) {
+  std::string Text = Quote(Subject.nameOf(Found.Row)) + ": ";
+  if (!Rule.IsTime)
+    return {Text + withPercent(Found.Figure, formatCount) + " calls", {}};
+  Text += withPercent(Found.Figure, formatDuration);
+  if (Found.NoiseNs)
+    return {Text + ", noise " + formatDuration(*Found.NoiseNs), {}};
+  return {Text, Found.Row == NoLabel ? "one run cannot tell the noise; give "
+                                       "each side five or more"
+                                     : ""};
+}
+
+static void limit(Section &Part, size_t MostItems) {
+  Part.Omitted = lessOrZero(Part.Items.size(), MostItems);
+  Part.Items.resize(Part.Items.size() - Part.Omitted);
+}
+
+/// What comes before the table of functions.
+static std::vector<Section> explanations(const Diff &Subject, size_t MostItems,
+                                         Quoting Quote) {
+  Section Causes{"Why calls changed", Style::Strong, {}};
+  for (const Cause &One : Subject.Changes.Causes)
+    Causes.Items.push_back(causeItem(Subject, One, Quote));
+  Section Inlining{"Inlining changed these rows, but not the calls below them",
+                   Style::Strong, {}};
+  Section Renamed{"Parameters changed", Style::Strong, {}};
+  for (const FunctionChange &One : Subject.Changes.Functions) {
+    std::string Name = Quote(Subject.nameOf(One.Row));
+    if (!One.OldName.empty())
+      Renamed.Items.push_back({Name + ": was " + Quote(One.OldName), {}});
+    if (One.IsInliningOnly || (!One.Note.empty() && !One.Calls.size()))
+      Inlining.Items.push_back(
+          {Name + ": " + fromTo(One.Calls, formatCount) + " calls; " + One.Note.str(),
+           {}});
+  }
+  if (Causes.Items.empty())
+    Causes.Heading = Inlining.Items.empty() ? "No call count changed."
+                                            : "No other call count changed.";
+  std::vector<Section> Sections;
+  for (Section *Part : {&Causes, &Renamed, &Inlining}) {
+    limit(*Part, MostItems);
+    if (Part == &Causes || !Part->Items.empty())
+      Sections.push_back(*Part);
+  }
+  if (Causes.Items.empty())
+    std::rotate(Sections.begin(), Sections.begin() + 1, Sections.end());
+  return Sections;
+}
+
+static std::vector<Section> verdicts(const Diff &Subject, size_t MostItems,
+                                     Quoting Quote) {
+  static constexpr Style Looks[] = {Style::Good, Style::Warning, Style::Hot};
+  std::vector<Section> Sections;
+  for (const RuleResult &Result : Subject.Gate) {
+    Section Part{"Gate " + Quote(Result.Rule.Text) + ": " +
+                     verdictName(Result.Answer).str(),
+                 Looks[static_cast<int>(Result.Answer)],
+                 {}};
+    for (const Finding &Found : Result.Findings)
+      Part.Items.push_back(findingItem(Subject, Result.Rule, Found, Quote));
+    limit(Part, MostItems);
+    Sections.push_back(std::move(Part));
+  }
+  return Sections;
+}
+
+/// The change in self time, self time, the change in total time, and calls.
+static std::vector<std::string> figuresOf(const FunctionChange &One) {
+  std::string Mark = One.IsSampled ? "~" : "";
+  return {Mark + signedSize(One.SelfNs, formatDuration),
+          fromTo(One.SelfNs, formatDuration),
+          Mark + signedSize(One.TotalNs, formatDuration),
+          One.Calls.size() ? fromTo(One.Calls, formatCount)
+                           : formatCount(One.Calls.New)};
+}
+
+static void printSections(Screen &Out, ArrayRef<Section> Sections) {
+  for (const Section &Part : Sections) {
+    Out.endLine();
+    Out.line(Part.Heading, Part.Look);
+    for (const Item &One : Part.Items) {
+      Out.line("  " + One.Text);
+      if (!One.Detail.empty())
+        Out.paragraph("    " + One.Detail, Style::Faint);
+    }
+    if (Part.Omitted)
+      Out.line("  and " + formatCount(Part.Omitted) + " more (--limit=N)",
+               Style::Faint);
+  }
+}
+
+void printDiff(Screen &Out, const Diff &Subject, const ListOptions &Options) {
+  auto Fitted = [&](StringRef Name) {
+    return Out.FitsNames ? fitName(printable(Name), Out.Width * 3 / 5) : Name.str();
+  };
+  Out.paragraph(headline(Subject), Style::Strong);
+  printWarnings(Out, Subject.Compared.Both.Warnings);
+  printSections(Out, explanations(Subject, Options.MostRows, Fitted));
+
+  std::vector<const FunctionChange *> Ranked = Subject.ranked(Options);
+  Table Functions{{"change"}, {"self time", Table::Extra}, {"in total"},
+                  {"calls"},  {"function", Table::Name},   {"location", Table::Remark}};
+  for (const FunctionChange *One : ArrayRef(Ranked).take_front(Options.MostRows)) {
+    const Row &Own = Subject.Shown.rows()[One->Row];
+    std::vector<std::string> Figures = figuresOf(*One);
+    Functions.add({{Figures[0], One->SelfNs.grew() ? Style::Hot : Style::Good},
+                   Figures[1], Figures[2], Figures[3], Own.Name,
+                   {locationOf(*Own.Source), Style::Faint}});
+  }
+  if (!Ranked.empty()) {
+    Out.endLine();
+    Functions.print(Out);
+  }
+  printSections(Out, verdicts(Subject, Options.MostRows, Fitted));
+}
+
+/// Inside a code span nothing is markup, links and mentions included.
+static std::string codeSpan(StringRef Name) {
+  std::string Text = printable(Name);
+  std::string Fence = "`";
+  while (StringRef(Text).contains(Fence))
+    Fence += '`';
+  std::string Padding = Fence.size() > 1 ? " " : "";
+  return Fence + Padding + Text + Padding + Fence;
+}
+
+/// A table is split into cells before code spans are seen.
+static std::string tableCell(StringRef Name) {
+  std::string Text;
+  for (char C : Name) {
+    if (C == '|' || C == '\\')
+      Text += '\\';
+    Text += C;
+  }
+  return Text.empty() ? Text : codeSpan(Text);
+}
+
+static void writeSections(raw_ostream &Out, ArrayRef<Section> Sections) {
+  for (const Section &Part : Sections) {
+    Out << "\n**" << Part.Heading << "**\n" << (Part.Items.empty() ? "" : "\n");
+    for (const Item &One : Part.Items)
+      Out << "- " << One.Text
+          << (One.Detail.empty() ? "" : " (" + One.Detail + ")") << '\n';
+    if (Part.Omitted)
+      Out << "- and " << formatCount(Part.Omitted) << " more\n";
+  }
+}
+
+void writeDiffMarkdown(raw_ostream &Out, const Diff &Subject,
+                       const ListOptions &Options) {
+  Out << "### Profile comparison\n\n" << headline(Subject) << '\n';
+  for (const std::string &Warning : Subject.Compared.Both.Warnings)
+    Out << "\n> Warning: " << codeSpan(Warning) << '\n';
+  writeSections(Out, verdicts(Subject, Options.MostRows, codeSpan));
+  writeSections(Out, explanations(Subject, Options.MostRows, codeSpan));
+
+  std::vector<const FunctionChange *> Ranked = Subject.ranked(Options);
+  if (!Ranked.empty())
+    Out << "\n| Change | Self time | In total | Calls | Function | Location |\n"
+           "|--:|--:|--:|--:|---|---|\n";
+  for (const FunctionChange *One : ArrayRef(Ranked).take_front(Options.MostRows)) {
+    const Row &Own = Subject.Shown.rows()[One->Row];
+    Out << "| " << join(figuresOf(*One), " | ") << " | " << tableCell(Own.Name)
+        << " | " << tableCell(locationOf(*Own.Source)) << " |\n";
+  }
+}
+
+} // namespace ppprofiler

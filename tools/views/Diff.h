@@ -1,0 +1,33 @@
+// A comparison as text, Markdown and JSON.
+
+#ifndef PPPROFILER_TOOLS_VIEWS_DIFF_H
+#define PPPROFILER_TOOLS_VIEWS_DIFF_H
+
+#include "compare/Gate.h"
+#include "views/Views.h"
+
+namespace ppprofiler {
+
+struct Diff {
+  const Runs &Compared;
+  const View &Shown;
+  Comparison Changes;
+  /// Empty if there is no gate.
+  std::vector<RuleResult> Gate;
+
+  llvm::StringRef nameOf(Label Row) const;
+  llvm::StringRef callerName(Label Row) const;
+  /// The functions that changed by at least MinPercent of the whole, the
+  /// greatest change first.
+  std::vector<const FunctionChange *> ranked(const ListOptions &Options) const;
+};
+
+void printDiff(Screen &Out, const Diff &Subject, const ListOptions &Options);
+void writeDiffMarkdown(llvm::raw_ostream &Out, const Diff &Subject,
+                       const ListOptions &Options);
+void writeDiffJson(llvm::raw_ostream &Out, const Diff &Subject,
+                   const ListOptions &Options);
+
+} // namespace ppprofiler
+
+#endif

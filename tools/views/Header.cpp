@@ -1,0 +1,122 @@
+// What was run, and what a reader must know before the figures.
+
+#include "views/Views.h"
+
+#include "support/Text.h"
+
+using namespace llvm;
+
+namespace ppprofiler {
+
+static StringRef endingText(const Process &Subject) {
+  switch (Subject.End) {
+  case format::Ending::Exit:
+    return "exited";
+  case format::Ending::ImmediateExit:
+    return "ended by _exit";
+  case format::Ending::Abort:
+    return "aborted";
+  case format::Ending::Exec:
+    return "ended by exec";
+  case format::Ending::Snapshot:
+    return Subject.IsRunning ? "still running" : "snapshot";
+  case format::Ending::Unknown:
+    break;
+  }
+  return "cut short";
+}
+
+static const Process &firstProcess(const Profile &Source) {
+  return *min_element(Source.Processes, [](const auto &A, const auto &B) {
+    return A.StartUnixNs < B.StartUnixNs;
+  });
+}
+
+std::string commandText(const Profile &Source) {
+  const Process &First = firstProcess(Source);
+  std::string Text;
+  for (const std::string &Argument : First.Command)
+    Text += (Text.empty() ? "" : " ") + shellWord(Argument);
+  return Text.empty() ? First.Source : Text;
+}
+
+/// The time during which any process ran.
+static uint64_t wallNs(const Profile &Source) {
+  std::vector<std::pair<uint64_t, uint64_t>> Lives;
+  uint64_t SumNs = 0;
+  for (const Process &Subject : Source.Processes) {
+    if (Subject.StartUnixNs)
+      Lives.emplace_back(Subject.StartUnixNs,
+                         Subject.StartUnixNs + Subject.WallNs);
+    else
+      SumNs += Subject.WallNs;
+  }
+  std::sort(Lives.begin(), Lives.end());
+  uint64_t CoveredNs = 0;
+  for (auto [StartNs, EndNs] : Lives) {
+    SumNs += lessOrZero(EndNs, std::max(StartNs, CoveredNs));
+    CoveredNs = std::max(CoveredNs, EndNs);
+  }
+  return SumNs;
+}
+
+std::string summaryText(const Profile &Source) {
+  uint64_t Threads = 0;
+  uint64_t Calls = 0;
+  for (const Thread &Running : Source.Threads) {
+    Threads += Running.Count;
+    Calls += Running.Tree.sum(&CallNode::Calls);
+  }
+  uint64_t CpuNs = 0;
+  uint64_t OverheadNs = 0;
+  for (const Process &Subject : Source.Processes) {
+    CpuNs += Subject.CpuNs;
+    OverheadNs += Subject.OverheadNs;
+  }
+  uint64_t WallNs = wallNs(Source);
+  std::string Text = countOf(Threads, "thread") + ", " + countOf(Calls, "call") +
+                     ", wall " + formatDuration(WallNs);
+  if (CpuNs)
+    Text += ", CPU " + formatDuration(CpuNs);
+  if (!OverheadNs)
+    return Text + ", overhead unknown";
+  uint64_t WholeNs = std::max({CpuNs, WallNs, OverheadNs});
+  return Text + ", overhead ~" + formatPercent(OverheadNs, WholeNs);
+}
+
+static void printWaitingThreads(Screen &Out, const View &Shown) {
+  CallTree Tree = Shown.treeOf(Shown.waitingThreads());
+  if (Tree.size() == 1)
+    return;
+  uint64_t Threads = 0;
+  for (size_t Index : Shown.waitingThreads())
+    Threads += Shown.profile().Threads[Index].Count;
+  const CallNode &Longest = *max_element(
+      drop_begin(Tree.Nodes),
+      [](const CallNode &A, const CallNode &B) { return A.SelfNs < B.SelfNs; });
+  Out.paragraph("Not shown: " + countOf(Threads, "thread") + " that only waited, " +
+                    formatDuration(Tree.sum(&CallNode::SelfNs)) + ", most in " +
+                    fitName(printable(Shown.rows()[Longest.Callee].Name), 30) +
+                    " (--thread=all)",
+                Style::Faint);
+}
+
+void printHeader(Screen &Out, const View &Shown) {
+  const Profile &Source = Shown.profile();
+  const Process &First = firstProcess(Source);
+  std::string State = "  (" + endingText(First).str();
+  if (First.Mode == format::Mode::Trace)
+    State += ", traced";
+  if (Source.Processes.size() > 1)
+    State += "; and " + countOf(Source.Processes.size() - 1, "more process");
+  State += ")";
+  Out.write(elide(printable(commandText(Source)),
+                  std::max<size_t>(lessOrZero(Out.Width, State.size()), 12)),
+            Style::Strong);
+  Out.line(State);
+  Out.paragraph(summaryText(Source));
+  printWarnings(Out, Source.Warnings);
+  printWaitingThreads(Out, Shown);
+}
+
+} // namespace ppprofiler

@@ -1,0 +1,172 @@
+// Where the time went, on one screen.
+
+#include "views/Views.h"
+
+#include "support/Text.h"
+
+using namespace llvm;
+
+namespace ppprofiler {
+namespace {
+
+/// The rows of a view, ranked.
+class Ranking {
+public:
+  Ranking(const View &Shown, const CallTree &Tree, const ListOptions &Options)
+      : Shown(Shown), Options(Options), WholeNs(Tree.sum(&CallNode::SelfNs)),
+        Figures(totalsByLabel(Tree, Shown.rows().size())),
+        Ranked(rankRows(Shown.rows(), Figures, Options.Key,
+                        percentOf(Options.MinPercent, WholeNs))) {}
+
+  /// Leaves LinesAfter of the screen free, unless the rows were asked for.
+  void print(Screen &Out, size_t LinesAfter) const;
+  /// The command that answers the question that the costliest row raises.
+  std::string nextCommand() const;
+
+private:
+  std::vector<Cell> cellsOf(Label Index, bool IsNarrow) const;
+
+  const View &Shown;
+  const ListOptions &Options;
+  uint64_t WholeNs;
+  std::vector<Totals> Figures;
+  std::vector<Label> Ranked;
+};
+
+} // namespace
+
+/// At most five characters: "12.3M".
+static std::string roundedCount(uint64_t Count) {
+  constexpr uint64_t LargestInFull = 99999;
+  if (Count <= LargestInFull)
+    return std::to_string(Count);
+  StringRef Units = "kMGTPE";
+  uint64_t Tenths = Count / 100;
+  for (; Tenths >= 10000; Tenths /= 1000)
+    Units = Units.drop_front();
+  std::string Text = std::to_string(Tenths / 10);
+  if (Tenths < 1000)
+    Text += "." + std::to_string(Tenths % 10);
+  return Text + Units.front();
+}
+
+std::vector<Cell> Ranking::cellsOf(Label Index, bool IsNarrow) const {
+  const Totals &Own = Figures[Index];
+  const Row &Subject = Shown.rows()[Index];
+  Style Look = Own.SelfNs && Own.SelfNs >= WholeNs / 10 ? Style::Hot : Style::Plain;
+  std::string Longest = "-";
+  // Untimed calls may have been longer.
+  if (Own.LongestNs)
+    Longest = (Own.TotalSampled ? ">" : "") + formatDuration(Own.LongestNs);
+  return {{formatPercent(Own.SelfNs, WholeNs), Look},
+          {timeText(Own.SelfNs, Own.SelfSampled), Look},
+          timeText(Own.TotalNs, Own.TotalSampled),
+          IsNarrow ? roundedCount(Own.Calls) : formatCount(Own.Calls),
+          Own.Calls ? timeText(Own.TotalNs / Own.Calls, Own.TotalSampled) : "-",
+          Longest,
+          {Subject.Name, Look},
+          {locationOf(*Subject.Source), Style::Faint}};
+}
+
+void Ranking::print(Screen &Out, size_t LinesAfter) const {
+  constexpr size_t HeadingAndLegend = 2;
+  constexpr size_t LeastRows = 3;
+  constexpr size_t MostRows = 25;
+  constexpr size_t WideEnoughForDigits = 110;
+  size_t Room = Options.MostRows;
+  if (!Room)
+    Room = std::clamp<size_t>(
+        lessOrZero(Out.Height, Out.lines() + HeadingAndLegend + LinesAfter),
+        LeastRows, MostRows);
+
+  Table Functions{{"self%", Table::Extra},
+                  {"self"},
+                  {"total"},
+                  {"calls"},
+                  {"a call"},
+                  {"longest"},
+                  {"function", Table::Name},
+                  {"location", Table::Remark}};
+  ArrayRef<Label> Top = ArrayRef(Ranked).take_front(Room);
+  for (Label Index : Top)
+    Functions.add(cellsOf(Index, Out.Width < WideEnoughForDigits));
+  Functions.print(Out);
+
+  std::string Legend;
+  if (any_of(Top, [&](Label Index) { return Figures[Index].isSampled(); }))
+    Legend = "~ sampled, > longest of the timed calls. ";
+  if (Top.size() < Ranked.size())
+    Legend += countOf(Ranked.size() - Top.size(), "more row") + " (--limit=N).";
+  if (!Legend.empty())
+    Out.paragraph(StringRef(Legend).rtrim(), Style::Faint);
+}
+
+std::string Ranking::nextCommand() const {
+  if (Ranked.empty())
+    return "tree";
+  Label Costliest = *max_element(Ranked, [&](Label A, Label B) {
+    return Figures[A].SelfNs < Figures[B].SelfNs;
+  });
+  const Totals &Own = Figures[Costliest];
+  const Row &Subject = Shown.rows()[Costliest];
+  if (Subject.Source->Symbol.empty() || Own.Calls <= 1)
+    return "tree";
+  // One call that took a fifth of all calls' time asks why it did.
+  constexpr uint64_t ManyCalls = 50;
+  bool HasOutlier = Own.Calls >= ManyCalls && Own.LongestNs > Own.TotalNs / 5;
+  return (HasOutlier ? "slowest" : "callers") +
+         (" --function=" + shellWord(Subject.Name));
+}
+
+static void printHotPaths(Screen &Out, const View &Shown, const CallTree &Tree,
+                          double MinPercent) {
+  // What follows the hot paths, apart from the rows of functions.
+  constexpr size_t OtherLines = 6;
+  constexpr size_t MostLines = 12;
+  constexpr double LeastPercent = 2;
+  size_t Room = lessOrZero(Out.Height, Out.lines() + OtherLines) * 2 / 5;
+  std::vector<uint64_t> TotalNs = Tree.totalNs();
+  std::vector<OutlineLine> Lines = hotPaths(
+      Tree, TotalNs, std::clamp<size_t>(Room, 1, MostLines),
+      percentOf(std::max(MinPercent, LeastPercent), TotalNs[RootNode]));
+  if (Lines.empty())
+    return;
+  Table Paths{{"total%"}, {"total"}, {"hot path", Table::Name}};
+  std::vector<Cell> Names = outlineCells(Out, Shown, Tree, Lines);
+  for (auto [Line, Name] : zip(Lines, Names))
+    Paths.add({formatPercent(TotalNs[Line.Last], TotalNs[RootNode]),
+               timeText(TotalNs[Line.Last], Tree.Nodes[Line.Last].TotalSampled),
+               std::move(Name)});
+  Paths.print(Out);
+  Out.endLine();
+}
+
+static bool hasNothing(const CallTree &Tree) {
+  return !Tree.sum(&CallNode::Calls) && !Tree.sum(&CallNode::SelfNs);
+}
+
+void printReport(Screen &Out, const View &Shown, const ListOptions &Options) {
+  printHeader(Out, Shown);
+  Out.endLine();
+  CallTree Tree = Shown.tree();
+  if (hasNothing(Tree)) {
+    Out.line("No calls to show.");
+    return;
+  }
+  printHotPaths(Out, Shown, Tree, Options.MinPercent);
+  Ranking Functions(Shown, Tree, Options);
+  // The suggestion, and the shell's prompt.
+  Functions.print(Out, /*LinesAfter=*/2);
+  if (!Options.Arguments)
+    return;
+  Out.write("Next: ", Style::Faint);
+  Out.line("ppprofiler " + Functions.nextCommand() + *Options.Arguments);
+}
+
+void printTop(Screen &Out, const View &Shown, const ListOptions &Options) {
+  printHeader(Out, Shown);
+  Out.endLine();
+  Ranking(Shown, Shown.tree(), Options).print(Out, /*LinesAfter=*/1);
+}
+
+} // namespace ppprofiler

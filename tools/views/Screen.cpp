@@ -1,0 +1,209 @@
+#include "views/Screen.h"
+
+#include "analysis/Names.h"
+#include "support/Platform.h"
+#include "support/Text.h"
+#include "llvm/ADT/StringExtras.h"
+#include <cstdlib>
+
+using namespace llvm;
+
+namespace ppprofiler {
+
+static StringRef environment(const char *Name) {
+  const char *Value = std::getenv(Name);
+  return Value ? Value : "";
+}
+
+static void takeSize(size_t &Size, const char *Variable, unsigned OfTerminal,
+                     size_t Least) {
+  unsigned Given = 0;
+  if (environment(Variable).getAsInteger(10, Given) || !Given)
+    Given = OfTerminal;
+  if (Given)
+    Size = std::max<size_t>(Given, Least);
+}
+
+Screen Screen::standardOutput() {
+  Screen Result(outs());
+  platform::TerminalSize Size = platform::terminalSize();
+  takeSize(Result.Width, "COLUMNS", Size.Columns, 40);
+  takeSize(Result.Height, "LINES", Size.Lines, 16);
+  Result.HasColor = outs().is_displayed() && environment("NO_COLOR").empty() &&
+                    environment("TERM") != "dumb";
+  for (const char *Variable : {"LANG", "LC_CTYPE", "LC_ALL"})
+    if (StringRef Locale = environment(Variable); !Locale.empty())
+      Result.HasUnicode = Locale.contains_insensitive("utf");
+  return Result;
+}
+
+void Screen::write(StringRef Text, Style Look) {
+  static constexpr const char *Codes[] = {"0", "1", "2", "31", "32", "33"};
+  if (HasColor && Look != Style::Plain && !Text.empty())
+    Out << "\033[" << Codes[static_cast<int>(Look)] << 'm' << Text << "\033[0m";
+  else
+    Out << Text;
+}
+
+void Screen::endLine() {
+  Out << '\n';
+  ++Lines;
+}
+
+void Screen::line(StringRef Text, Style Look) {
+  write(printable(Text), Look);
+  endLine();
+}
+
+void Screen::paragraph(StringRef Text, Style Look) {
+  StringRef Margin = Text.take_while([](char C) { return C == ' '; });
+  std::string Safe = printable(Text.drop_front(Margin.size()));
+  std::string Line = Margin.str();
+  StringRef Space;
+  for (StringRef Word : split(Safe, ' ')) {
+    if (!Space.empty() && displayWidth(Line) + displayWidth(Word) >= Width) {
+      line(Line, Look);
+      Line = Margin.str() + " ";
+    }
+    Line += Space;
+    Line += Word;
+    Space = " ";
+  }
+  line(Line, Look);
+}
+
+Table::Table(std::initializer_list<Column> Columns) : Columns(Columns) {
+  std::vector<Cell> Headings;
+  for (const Column &One : Columns)
+    Headings.emplace_back(One.Heading.str(), Style::Strong);
+  add(std::move(Headings));
+}
+
+void Table::add(std::vector<Cell> Cells) {
+  Cells.resize(Columns.size(), "");
+  for (Cell &One : Cells) {
+    One.Text = printable(One.Text);
+    for (std::string &Caller : One.Callers)
+      Caller = printable(Caller);
+  }
+  Rows.push_back(std::move(Cells));
+}
+
+static constexpr StringRef Arrow = " > ";
+
+/// As many of the cell's callers as fit, the first and then the innermost.
+static std::string callersThatFit(const Cell &Name, size_t Room) {
+  ArrayRef<std::string> Callers = Name.Callers;
+  if (Callers.empty())
+    return {};
+  auto Spell = [&](size_t Inner) {
+    std::string Text = Callers.front() + Arrow.str();
+    if (Inner + 1 < Callers.size())
+      Text += ".." + Arrow.str();
+    for (const std::string &Caller : Callers.take_back(Inner))
+      Text += Caller + Arrow.str();
+    return Text;
+  };
+  constexpr size_t MostInner = 12;
+  for (size_t Inner = std::min(Callers.size(), MostInner); Inner-- > 0;)
+    if (std::string Text = Spell(Inner); displayWidth(Text) <= Room)
+      return Text;
+  return ".." + Arrow.str();
+}
+
+static size_t naturalWidth(const Cell &One) {
+  return displayWidth(One.Indent) + displayWidth(One.Text) +
+         displayWidth(callersThatFit(One, ~size_t{0}));
+}
+
+std::vector<size_t> Table::widthsFor(const Screen &Out, size_t &Gap) const {
+  std::vector<size_t> Widths(Columns.size());
+  for (const std::vector<Cell> &Cells : Rows)
+    for (auto [Width, One] : zip(Widths, Cells))
+      Width = std::max(Width, naturalWidth(One));
+  std::vector<size_t> Natural = Widths;
+  auto Used = [&] {
+    size_t Sum = 0;
+    for (size_t Width : Widths)
+      Sum += Width ? Width + Gap : 0;
+    return Sum - Gap;
+  };
+  auto Excess = [&] { return lessOrZero(Used(), Out.Width); };
+  auto Shrink = [&](Kind Which, size_t Least) {
+    for (auto [Width, One] : zip(Widths, Columns))
+      if (size_t Over = Excess(); One.Holds == Which && Over && Width > Least)
+        Width = Least ? std::max(Least, lessOrZero(Width, Over)) : 0;
+  };
+  Shrink(Name, 48);
+  if (!Out.FitsNames)
+    return Widths;
+  Shrink(Remark, 24);
+  Shrink(Name, 36);
+  Shrink(Extra, 0);
+  if (Excess())
+    Gap = 1;
+  Shrink(Remark, 16);
+  Shrink(Name, 22);
+  Shrink(Remark, 11);
+  Shrink(Name, 16);
+  Shrink(Remark, 0);
+  Shrink(Name, 8);
+  // The name has the most use for what the later steps have freed.
+  for (auto [Width, Wanted, One] : zip(Widths, Natural, Columns))
+    if (One.Holds == Name)
+      Width = std::min(Wanted, Width + lessOrZero(Out.Width, Used()));
+  return Widths;
+}
+
+/// Returns the columns that were written.
+static size_t writeName(Screen &Out, const Cell &Name, size_t Width) {
+  std::string Callers = callersThatFit(
+      Name, Out.FitsNames
+                ? lessOrZero(Width, displayWidth(Name.Indent + Name.Text))
+                : ~size_t{0});
+  size_t Lead = displayWidth(Name.Indent + Callers);
+  constexpr size_t LeastName = 8;
+  std::string Text =
+      Out.FitsNames
+          ? fitName(Name.Text, std::max(lessOrZero(Width, Lead), LeastName))
+          : Name.Text;
+  Out.write(Name.Indent + Callers, Style::Faint);
+  Out.write(Text, Name.Look);
+  return Lead + displayWidth(Text);
+}
+
+void Table::print(Screen &Out) const {
+  size_t Gap = 2;
+  std::vector<size_t> Widths = widthsFor(Out, Gap);
+  for (const std::vector<Cell> &Cells : Rows) {
+    // Spaces are written only once something follows them.
+    size_t Spaces = 0;
+    for (auto [One, Width, Format] : zip(Cells, Widths, Columns)) {
+      if (!Width)
+        continue;
+      size_t Padding = lessOrZero(Width, displayWidth(One.Text));
+      if (Format.Holds == Figure || Format.Holds == Extra)
+        Spaces += std::exchange(Padding, 0);
+      if (!One.Text.empty()) {
+        Out.write(std::string(std::exchange(Spaces, 0), ' '));
+        if (Format.Holds == Name)
+          Padding = lessOrZero(Width, writeName(Out, One, Width));
+        else
+          Out.write(elide(One.Text, Width), One.Look);
+      }
+      Spaces += Padding + Gap;
+    }
+    Out.endLine();
+  }
+}
+
+std::string timeText(uint64_t Ns, bool IsSampled) {
+  return (IsSampled ? "~" : "") + formatDuration(Ns);
+}
+
+void printWarnings(Screen &Out, ArrayRef<std::string> Warnings) {
+  for (const std::string &Warning : Warnings)
+    Out.paragraph("warning: " + Warning, Style::Warning);
+}
+
+} // namespace ppprofiler

@@ -1,0 +1,89 @@
+// Text for a terminal: its size, its colours, and tables that fit it.
+
+#ifndef PPPROFILER_TOOLS_VIEWS_SCREEN_H
+#define PPPROFILER_TOOLS_VIEWS_SCREEN_H
+
+#include "llvm/ADT/ArrayRef.h"
+#include "llvm/Support/raw_ostream.h"
+#include <string>
+#include <vector>
+
+namespace ppprofiler {
+
+enum class Style { Plain, Strong, Faint, Hot, Good, Warning };
+
+class Screen {
+public:
+  explicit Screen(llvm::raw_ostream &Out) : Out(Out) {}
+  /// Follows the terminal, COLUMNS, LINES, NO_COLOR and the locale.
+  static Screen standardOutput();
+
+  /// Text must be printable.
+  void write(llvm::StringRef Text, Style Look = Style::Plain);
+  void endLine();
+  /// Any text on one line, however long.
+  void line(llvm::StringRef Text, Style Look = Style::Plain);
+  /// Any text, broken between words.
+  void paragraph(llvm::StringRef Text, Style Look = Style::Plain);
+  /// How many lines have been written.
+  size_t lines() const { return Lines; }
+
+  size_t Width = 100;
+  size_t Height = 40;
+  bool HasColor = false;
+  bool HasUnicode = false;
+  /// Otherwise lines grow as long as their names are.
+  bool FitsNames = true;
+
+private:
+  llvm::raw_ostream &Out;
+  size_t Lines = 0;
+};
+
+struct Cell {
+  Cell(std::string Text, Style Look = Style::Plain)
+      : Text(std::move(Text)), Look(Look) {}
+  Cell(const char *Text) : Text(Text) {}
+
+  std::string Text;
+  Style Look = Style::Plain;
+  /// In a Name column: the lines of a tree, and the calls that lead to Text.
+  std::string Indent;
+  std::vector<std::string> Callers;
+};
+
+class Table {
+public:
+  enum Kind {
+    Figure,
+    /// A figure that a narrow screen does without.
+    Extra,
+    /// Takes the room that is left. There is one.
+    Name,
+    /// Text after the name, cut short before the name is.
+    Remark,
+  };
+  struct Column {
+    llvm::StringRef Heading;
+    Kind Holds = Figure;
+  };
+
+  Table(std::initializer_list<Column> Columns);
+  void add(std::vector<Cell> Cells);
+  void print(Screen &Out) const;
+
+private:
+  std::vector<size_t> widthsFor(const Screen &Out, size_t &Gap) const;
+
+  std::vector<Column> Columns;
+  std::vector<std::vector<Cell>> Rows;
+};
+
+/// A time, after a ~ if it is an estimate from samples.
+std::string timeText(uint64_t Ns, bool IsSampled);
+
+void printWarnings(Screen &Out, llvm::ArrayRef<std::string> Warnings);
+
+} // namespace ppprofiler
+
+#endif

@@ -1,0 +1,177 @@
+// Why a call was slow, and what the other threads did meanwhile.
+
+#include "views/Views.h"
+
+#include "analysis/SlowCalls.h"
+#include "support/Text.h"
+
+using namespace llvm;
+
+namespace ppprofiler {
+
+static void printSubject(Screen &Out, const View &Shown) {
+  std::vector<Label> Subjects = Shown.subjectRows();
+  const Row &First = Shown.rows()[Subjects.front()];
+  Out.write(printable(First.Name), Style::Strong);
+  if (Subjects.size() > 1)
+    Out.line(" and " + countOf(Subjects.size() - 1, "more function") +
+             " of that name");
+  else if (std::string Place = locationOf(*First.Source); !Place.empty())
+    Out.line("  " + Place, Style::Faint);
+  else
+    Out.endLine();
+}
+
+static std::string spreadText(const Distribution &Spread, bool IsRounded) {
+  return "median " + timeText(Spread.MedianNs, IsRounded) +
+         ", 99th percentile " + timeText(Spread.P99Ns, IsRounded) +
+         ", maximum " + formatDuration(Spread.MaximumNs);
+}
+
+static void printTimedCalls(Screen &Out, const View &Shown) {
+  uint64_t Calls = 0;
+  for (const Thread &Running : Shown.profile().Threads)
+    for (const CallNode &Node : drop_begin(Running.Tree.Nodes))
+      Calls += Shown.isSubject(Node.Callee) ? Node.Calls : 0;
+  Distribution Spread = timedCalls(Shown);
+  std::string Counted = countOf(Calls, "call") + ", ";
+  if (Spread.Calls)
+    Out.paragraph(Counted + formatCount(Spread.Calls) +
+                  " timed exactly: " + spreadText(Spread, true));
+  else
+    Out.line(Counted + "none timed exactly");
+  Out.paragraph("To see the slowest calls one by one, run the program again "
+                "with PPPROFILER_MODE=trace.",
+                Style::Faint);
+}
+
+/// For each node of Breakdown, its mean total time in the other calls.
+static std::vector<uint64_t> usualNs(const CallTree &Breakdown,
+                                     const SlowCalls &Found) {
+  TreeMerger Both;
+  std::vector<NodeId> OfAll = Both.addPaths(Found.AllCalls);
+  std::vector<NodeId> OfOne = Both.addPaths(Breakdown);
+  for (NodeId Node = 1; Node < Found.AllCalls.size(); ++Node)
+    Both.absorb(OfAll[Node], Found.AllCalls.Nodes[Node]);
+  std::vector<uint64_t> AllNs = Both.take().totalNs();
+  std::vector<uint64_t> Ns = Breakdown.totalNs();
+  for (auto [Own, Place] : zip(Ns, OfOne))
+    Own = lessOrZero(AllNs[Place], Own) /
+          std::max<uint64_t>(Found.Spread.Calls - 1, 1);
+  return Ns;
+}
+
+static void printBreakdown(Screen &Out, const View &Shown, const SlowCall &Slow,
+                           const SlowCalls &Found, double MinPercent) {
+  constexpr size_t MostLines = 8;
+  const CallTree &Tree = Slow.Breakdown;
+  std::vector<uint64_t> TotalNs = Tree.totalNs();
+  std::vector<uint64_t> UsualNs = usualNs(Tree, Found);
+  std::vector<OutlineLine> Lines = hotPaths(
+      Tree, TotalNs, MostLines, percentOf(MinPercent, TotalNs[RootNode]));
+  Table Paths{{"   total"}, {"usually"}, {"self"},
+              {"calls"},    {"inside the call", Table::Name}, {"", Table::Remark}};
+  std::vector<Cell> Names = outlineCells(Out, Shown, Tree, Lines);
+  for (auto [Line, Name] : zip(Lines, Names)) {
+    const CallNode &Node = Tree.Nodes[Line.Last];
+    if (Node.SelfNs > TotalNs[RootNode] / 2)
+      Name.Look = Style::Hot;
+    Paths.add({formatDuration(TotalNs[Line.Last]),
+               Found.Spread.Calls > 1 ? formatDuration(UsualNs[Line.Last]) : "-",
+               {formatDuration(Node.SelfNs), Name.Look},
+               formatCount(Node.Calls),
+               Name,
+               {locationOf(*Shown.rows()[Node.Callee].Source), Style::Faint}});
+  }
+  Paths.print(Out);
+}
+
+/// Names a long call of another thread that ended when the slow one did.
+static void printSuspect(Screen &Out, const View &Shown, const SlowCall &Slow) {
+  const Meanwhile &First = Slow.Others.front();
+  uint64_t EndNs = Slow.StartNs + Slow.DurationNs;
+  if (First.SuspectOverlapNs <= Slow.DurationNs / 2 ||
+      First.SuspectEndNs + Slow.DurationNs / 10 < EndNs)
+    return;
+  std::string When =
+      First.SuspectEndNs <= EndNs
+          ? formatDuration(EndNs - First.SuspectEndNs) + " before"
+          : formatDuration(First.SuspectEndNs - EndNs) + " after";
+  Out.paragraph("  It may have waited for " + Shown.rows()[First.Suspect].Name +
+                    ", which ended " + When + " it.",
+                Style::Warning);
+}
+
+static void printMeanwhile(Screen &Out, const View &Shown, const SlowCall &Slow) {
+  constexpr size_t MostThreads = 6;
+  constexpr size_t LinesOfFirst = 3;
+  if (Slow.Others.empty())
+    return;
+  Table Paths{{"    time"}, {"calls"}, {"meanwhile", Table::Name}, {"", Table::Remark}};
+  size_t MostLines = LinesOfFirst;
+  for (const Meanwhile &Other : ArrayRef(Slow.Others).take_front(MostThreads)) {
+    std::vector<uint64_t> TotalNs = Other.Tree.totalNs();
+    std::vector<OutlineLine> Lines = hotPaths(
+        Other.Tree, TotalNs, std::exchange(MostLines, 1), TotalNs[RootNode] / 10);
+    std::vector<Cell> Names = outlineCells(Out, Shown, Other.Tree, Lines);
+    std::string Title = Shown.profile().Threads[Other.Thread].title();
+    for (auto [Line, Name] : zip(Lines, Names)) {
+      uint64_t Calls = Other.Tree.Nodes[Line.Last].Calls;
+      Paths.add({formatDuration(TotalNs[Line.Last]),
+                 Calls ? formatCount(Calls) : "-", Name,
+                 std::exchange(Title, {})});
+    }
+  }
+  Paths.print(Out);
+  if (Slow.Others.size() > MostThreads)
+    Out.line("  and " + countOf(Slow.Others.size() - MostThreads, "more thread"),
+             Style::Faint);
+  printSuspect(Out, Shown, Slow);
+}
+
+static void printSlowCall(Screen &Out, const View &Shown, const SlowCall &Slow,
+                          size_t Rank) {
+  Out.endLine();
+  Out.write("#" + std::to_string(Rank) + "  " + formatDuration(Slow.DurationNs) +
+                (Slow.HasExit ? "" : " and not ended"),
+            Style::Strong);
+  std::string Text = "  at " + formatDuration(Slow.StartNs) + ", ";
+  Text += Slow.HasEntry ? "call " + formatCount(Slow.Ordinal) + " of "
+                        : "begun before the trace, in ";
+  Out.line(Text + Shown.profile().Threads[Slow.Thread].title());
+}
+
+void printSlowest(Screen &Out, const Timeline &Source, const View &Shown,
+                  const ListOptions &Options) {
+  printWarnings(Out, Shown.profile().Warnings);
+  printSubject(Out, Shown);
+  if (Source.Traces.empty()) {
+    printTimedCalls(Out, Shown);
+    return;
+  }
+  SlowCalls Found = findSlowCalls(Source, Shown, Options.MostRows);
+  if (!Found.Spread.Calls) {
+    Out.line("It has no calls in this part of the trace.");
+    return;
+  }
+  Out.paragraph(countOf(Found.Spread.Calls, "call") + ": " +
+                spreadText(Found.Spread, false));
+  for (auto [Index, Slow] : enumerate(Found.Slowest)) {
+    printSlowCall(Out, Shown, Slow, Index + 1);
+    printBreakdown(Out, Shown, Slow, Found, Options.MinPercent);
+    printMeanwhile(Out, Shown, Slow);
+  }
+  if (Found.Slowest.empty() || !Options.Arguments)
+    return;
+  const SlowCall &Worst = Found.Slowest.front();
+  uint64_t MarginNs = Worst.DurationNs / 4;
+  uint64_t FromUs = lessOrZero(Worst.StartNs, MarginNs) / 1000;
+  uint64_t ToUs = (Worst.StartNs + Worst.DurationNs + MarginNs) / 1000 + 1;
+  Out.endLine();
+  Out.write("Next: ", Style::Faint);
+  Out.line("ppprofiler export --format=chrome --from=" + std::to_string(FromUs) +
+           "us --to=" + std::to_string(ToUs) + "us -o slow.json" +
+           *Options.Arguments);
+}
+
+} // namespace ppprofiler

@@ -1,0 +1,47 @@
+// The views of one profile for people.
+
+#ifndef PPPROFILER_TOOLS_VIEWS_VIEWS_H
+#define PPPROFILER_TOOLS_VIEWS_VIEWS_H
+
+#include "analysis/Outline.h"
+#include "analysis/Totals.h"
+#include "views/Screen.h"
+
+namespace ppprofiler {
+
+class Timeline;
+
+struct ListOptions {
+  SortKey Key = SortKey::Self;
+  double MinPercent = 0;
+  /// 0 for as many as fit the screen.
+  size_t MostRows = 0;
+  /// Ends a suggested command, so that it sees the same profile; none is
+  /// suggested without it.
+  std::optional<std::string> Arguments;
+};
+
+/// The command, how it ended, and what it took.
+std::string commandText(const Profile &Source);
+std::string summaryText(const Profile &Source);
+/// Those two, the warnings, and which threads are left out.
+void printHeader(Screen &Out, const View &Shown);
+
+/// For each line, a cell with the names of its calls behind the tree's lines.
+std::vector<Cell> outlineCells(const Screen &Out, const View &Shown,
+                               const CallTree &Tree,
+                               llvm::ArrayRef<OutlineLine> Lines);
+
+void printReport(Screen &Out, const View &Shown, const ListOptions &Options);
+void printTree(Screen &Out, const View &Shown, const ListOptions &Options);
+/// Of the view's subject.
+void printCallers(Screen &Out, const View &Shown, const ListOptions &Options);
+/// The slowest calls of the view's subject. Without traces, only how long its
+/// exactly timed calls took.
+void printSlowest(Screen &Out, const Timeline &Source, const View &Shown, const ListOptions &Options);
+/// One screen of the hottest functions of a profile that covers an interval.
+void printTop(Screen &Out, const View &Shown, const ListOptions &Options);
+
+} // namespace ppprofiler
+
+#endif
