@@ -35,8 +35,6 @@ Expected<std::vector<std::string>> InputFlags::paths() const {
   return findInputs(Arguments);
 }
 
-
-
 Expected<std::vector<Recording>> InputFlags::open() const {
   Expected<std::vector<std::string>> Paths = paths();
   if (!Paths)
@@ -115,23 +113,28 @@ Screen ViewFlags::screen() const {
 
 ListOptions ViewFlags::listing(SortKey Key, const InputFlags &Inputs) const {
   std::string Arguments;
-  for (const ListOption *Given : {&Focus, &Hide, &Threads})
-    for (const std::string &Value : *Given)
-      Arguments += " --" + Given->ArgStr.str() + "=" + shellWord(Value);
+  for (const ListOption &Given :
+       {std::cref(Focus), std::cref(Hide), std::cref(Threads)})
+    for (const std::string &Value : Given)
+      Arguments += " --" + Given.ArgStr.str() + "=" + shellWord(Value);
   return {Key, MinPercent, 0, Arguments + Inputs.spelling()};
 }
 
-bool PercentParser::parse(cl::Option &Owner, StringRef /*Name*/, StringRef Text, double &Percent) {
+bool PercentParser::parse(cl::Option &Owner, StringRef /*Name*/, StringRef Text,
+                          double &Percent) {
   if (!Text.rtrim('%').getAsDouble(Percent) && Percent >= 0 && Percent <= 100)
     return false;
   return Owner.error("'" + Text + "' is not a percentage from 0 to 100");
 }
 
 SideFlags::SideFlags(Command &Owner)
-    : Base(Owner, "base", cl::value_desc("FILE|DIR..."), cl::desc("The runs before the change, one for each argument")),
-      New(Owner, "new", cl::value_desc("FILE|DIR..."), cl::desc("The runs after the change")) {}
+    : Base(Owner, "base", cl::value_desc("FILE|DIR..."),
+           cl::desc("The runs before the change, one for each argument")),
+      New(Owner, "new", cl::value_desc("FILE|DIR..."),
+          cl::desc("The runs after the change")) {}
 
-Expected<BaseAndNew<std::vector<std::string>>> SideFlags::arguments(const InputFlags &Others) const {
+Expected<BaseAndNew<std::vector<std::string>>>
+SideFlags::arguments(const InputFlags &Others) const {
   const ListOption &Loose = Others.Arguments;
   if (!given() && Loose.size() == 2)
     return BaseAndNew<std::vector<std::string>>{{Loose[0]}, {Loose[1]}};
@@ -140,11 +143,12 @@ Expected<BaseAndNew<std::vector<std::string>>> SideFlags::arguments(const InputF
 
   BaseAndNew<std::vector<std::string>> Sides;
   std::map<unsigned, bool> IsNewFrom;
-  for (const ListOption *Side : {&Base, &New})
-    for (unsigned Index = 0; Index < Side->size(); ++Index) {
-      IsNewFrom[Side->getPosition(Index)] = Side == &New;
-      Sides[Side == &New].push_back((*Side)[Index]);
-    }
+  for (bool IsNew : {false, true}) {
+    const ListOption &Side = IsNew ? New : Base;
+    Sides[IsNew].assign(Side.begin(), Side.end());
+    for (unsigned Index = 0; Index < Side.size(); ++Index)
+      IsNewFrom[Side.getPosition(Index)] = IsNew;
+  }
   for (unsigned Index = 0; Index < Loose.size(); ++Index) {
     auto After = IsNewFrom.upper_bound(Loose.getPosition(Index));
     if (After == IsNewFrom.begin())
@@ -189,8 +193,10 @@ Error writeOutput(StringRef Path, function_ref<Error(raw_ostream &)> Write) {
   if (Path == "-")
     return writeAndCheck(outs(), Write, "standard output");
 
-  if (std::optional<Recording::Peek> Head = Recording::peek(Path); Head && Head->IsLive)
-    return failure(Path + ": a running process is writing this file; name another");
+  if (std::optional<Recording::Peek> Head = Recording::peek(Path);
+      Head && Head->IsLive)
+    return failure(Path +
+                   ": a running process is writing this file; name another");
 
   // A device, a pipe or a link is written through, not replaced.
   sys::fs::file_status Status;
@@ -218,7 +224,9 @@ Error writeOutput(StringRef Path, function_ref<Error(raw_ostream &)> Write) {
   return Error::success();
 }
 
-Expected<ExitStatus> showProfile(const InputFlags &Inputs, const ViewOptions &Options, function_ref<Error(const View &)> Show) {
+Expected<ExitStatus> showProfile(const InputFlags &Inputs,
+                                 const ViewOptions &Options,
+                                 function_ref<Error(const View &)> Show) {
   Expected<std::vector<std::string>> Paths = Inputs.paths();
   if (!Paths)
     return Paths.takeError();

@@ -15,9 +15,8 @@ namespace ppprofiler {
 
 static void warnAboutSide(Runs &Compared, bool IsNew) {
   ArrayRef<Process> Processes = Compared.Both.Processes;
-  size_t BaseProcesses = count_if(Compared.RunOfProcess, [&](size_t Run) {
-    return !Compared.isNew(Run);
-  });
+  size_t BaseProcesses = count_if(
+      Compared.RunOfProcess, [&](size_t Run) { return !Compared.isNew(Run); });
   std::vector<std::string> Warnings =
       warningsAbout(IsNew ? Processes.drop_front(BaseProcesses)
                           : Processes.take_front(BaseProcesses));
@@ -25,8 +24,11 @@ static void warnAboutSide(Runs &Compared, bool IsNew) {
   std::map<size_t, std::set<std::string>> ProgramsOfRun;
   for (auto [Subject, Run] : zip(Processes, Compared.RunOfProcess))
     if (Compared.isNew(Run) == IsNew)
-      ProgramsOfRun[Run].insert(Subject.Command.empty() ? "" : Subject.program());
-  if (!all_equal(make_second_range(ProgramsOfRun)))
+      ProgramsOfRun[Run].insert(Subject.Command.empty() ? ""
+                                                        : Subject.program());
+  if (any_of(ProgramsOfRun, [&](const auto &Run) {
+        return Run.second != ProgramsOfRun.begin()->second;
+      }))
     Warnings.emplace_back("different programs are averaged as repeats of one "
                           "run; to add them up, name their directory");
   for (const std::string &Warning : Warnings)
