@@ -3,7 +3,13 @@
 #ifndef PPPROFILER_EXTENSION_FRONTENDMARKS_H
 #define PPPROFILER_EXTENSION_FRONTENDMARKS_H
 
+#include "llvm/ADT/SmallPtrSet.h"
 #include "llvm/ADT/StringRef.h"
+
+namespace llvm {
+class Function;
+class Module;
+} // namespace llvm
 
 namespace ppprofiler {
 
@@ -14,6 +20,12 @@ inline constexpr llvm::StringLiteral OptOutAnnotation = "ppprofiler.opt-out";
 /// The flags of a compile unit whose debug information exists only to give
 /// the passes files and lines. They strip it once they have read it.
 inline constexpr llvm::StringLiteral LinesOnlyFlags = "ppprofiler.lines-only";
+
+/// Removes the opt-out annotations, and returns the functions that had one.
+llvm::SmallPtrSet<const llvm::Function *, 8> takeOptOuts(llvm::Module &M);
+
+/// Removes the debug information, if the user did not ask for it.
+void stripLinesOnlyDebugInfo(llvm::Module &M);
 
 } // namespace ppprofiler
 

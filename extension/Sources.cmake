@@ -1,4 +1,21 @@
 set(PPPROFILER_PASS_SOURCES
+  FrontendMarks.cpp
+  Hooks.cpp
+  IgnoreList.cpp
+  Instrument.cpp
+  Lower.cpp
   Options.cpp
   Plugin.cpp
+  Remarks.cpp
+  Rows.cpp
+  Simplify.cpp
+  TailCalls.cpp
+  Unwinding.cpp
+  probes/Descriptors.cpp
+  probes/LibraryCalls.cpp
+  probes/OpenRows.cpp
+  probes/PlaceProbes.cpp
+  probes/ProbePlan.cpp
+  probes/X86Probes.cpp
+  probes/X86Stubs.cpp
 )

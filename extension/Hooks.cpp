@@ -1,0 +1,124 @@
+#include "Hooks.h"
+
+#include "llvm/IR/DebugInfoMetadata.h"
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/Module.h"
+
+using namespace llvm;
+
+namespace ppprofiler {
+
+Hook asHook(const Instruction &I) {
+  const auto *Call = dyn_cast<CallInst>(&I);
+  if (!Call || Call->arg_size() != 1)
+    return {};
+  const auto *Name = dyn_cast<GlobalVariable>(Call->getArgOperand(0));
+  const Function *Callee = Call->getCalledFunction();
+  if (!Name || !Callee)
+    return {};
+  bool Enters = Callee->getName() == EnterHookName;
+  if (!Enters && Callee->getName() != ExitHookName)
+    return {};
+  return {Enters, Row::of(*Name)};
+}
+
+static FunctionType *hookType(const Module &M) {
+  LLVMContext &Context = M.getContext();
+  unsigned Space = M.getDataLayout().getDefaultGlobalsAddressSpace();
+  return FunctionType::get(Type::getVoidTy(Context),
+                           {PointerType::get(Context, Space)}, false);
+}
+
+bool ownsHookNames(const Module &M) {
+  return any_of(ArrayRef<StringRef>{EnterHookName, ExitHookName},
+                [&](StringRef Name) {
+                  const GlobalValue *Global = M.getNamedValue(Name);
+                  return Global && (!Global->isDeclaration() ||
+                                    Global->getValueType() != hookType(M));
+                });
+}
+
+static Function *declareHook(Module &M, StringRef Name) {
+  auto *Declared =
+      cast<Function>(M.getOrInsertFunction(Name, hookType(M)).getCallee());
+  if (Declared->hasFnAttribute(Attribute::NoMerge))
+    return Declared;
+  // A merged pair of hooks would no longer have a constant name.
+  Declared->addFnAttr(Attribute::NoMerge);
+  // The rest keep hooks from changing what the optimiser decides.
+  Declared->addFnAttr("call-inline-cost", "0");
+  Declared->setOnlyAccessesInaccessibleMemory();
+  for (Attribute::AttrKind Kind :
+       {Attribute::NoUnwind, Attribute::WillReturn, Attribute::NoCallback,
+        Attribute::NoFree, Attribute::NoSync})
+    Declared->addFnAttr(Kind);
+  return Declared;
+}
+
+DebugLoc locationFor(const Instruction &Neighbour) {
+  if (Neighbour.getDebugLoc())
+    return Neighbour.getDebugLoc();
+  DISubprogram *Scope = Neighbour.getFunction()->getSubprogram();
+  return Scope ? DILocation::get(Scope->getContext(), 0, 0, Scope) : nullptr;
+}
+
+HookInserter::HookInserter(Function &F) : F(F) {}
+
+CallInst *HookInserter::insert(StringRef HookName, Instruction &Before,
+                               Value *Funclet) {
+  Module &M = *F.getParent();
+  if (!Name) {
+    Row Own = ownRow(F);
+    Constant *Text = ConstantDataArray::getString(F.getContext(), Own.symbol());
+    Name = new GlobalVariable(M, Text->getType(), /*isConstant=*/true,
+                              GlobalValue::PrivateLinkage, Text, "__ppp_name");
+    Name->setAlignment(Align(1));
+    Own.attachTo(*Name);
+  }
+  IRBuilder<> Builder(&Before);
+  Builder.SetCurrentDebugLocation(locationFor(Before));
+  SmallVector<OperandBundleDef, 1> Bundles;
+  if (Funclet)
+    Bundles.emplace_back("funclet", Funclet);
+  CallInst *Call =
+      Builder.CreateCall(declareHook(M, HookName), {Name}, Bundles);
+  if (F.hasFnAttribute(Attribute::StrictFP))
+    Call->addFnAttr(Attribute::StrictFP);
+  return Call;
+}
+
+void HookInserter::insertEntry() {
+  CallInst *Call = insert(
+      EnterHookName, *F.getEntryBlock().getFirstNonPHIOrDbgOrAlloca(), nullptr);
+  // Without a line of its own, the hook stays part of the prologue, so that a
+  // breakpoint on the function stops after the arguments are in place.
+  if (DISubprogram *Scope = F.getSubprogram())
+    Call->setDebugLoc(DILocation::get(F.getContext(), 0, 0, Scope));
+}
+
+CallInst *HookInserter::insertExit(Instruction &Before, Value *Funclet) {
+  return insert(ExitHookName, Before, Funclet);
+}
+
+void HookInserter::insertAll() {
+  insertEntry();
+  for (BasicBlock &Block : F) {
+    Instruction *WayOut = Block.getTerminator();
+    if (!isa<ReturnInst, ResumeInst>(WayOut))
+      continue;
+    // Nothing may stand between these calls and their ret.
+    if (CallInst *Call = Block.getTerminatingMustTailCall())
+      WayOut = Call;
+    else if (CallInst *Call = Block.getTerminatingDeoptimizeCall())
+      WayOut = Call;
+    insertExit(*WayOut);
+  }
+}
+
+void eraseUnusedNames(Module &M) {
+  for (GlobalVariable &Global : make_early_inc_range(M.globals()))
+    if (Global.use_empty() && Row::of(Global))
+      Global.eraseFromParent();
+}
+
+} // namespace ppprofiler

@@ -1,0 +1,116 @@
+#include "FrontendMarks.h"
+#include "Hooks.h"
+#include "IgnoreList.h"
+#include "Options.h"
+#include "Passes.h"
+#include "Remarks.h"
+#include "Unwinding.h"
+
+#include "llvm/IR/Module.h"
+
+using namespace llvm;
+
+namespace ppprofiler {
+
+static constexpr StringLiteral HeaderRequestName = "__ppp1_header_request";
+
+static bool isCompilerSupport(StringRef Name) {
+  return any_of(ArrayRef<StringRef>{"__ppp", "__clang_", "__llvm_", "asan.",
+                                    "hwasan.", "msan.", "tsan.", "sancov."},
+                [&](StringRef Prefix) { return Name.starts_with(Prefix); });
+}
+
+/// The calls that stay calls go to a library that has no probes, so a count of
+/// the inlined ones would be short.
+static bool isBorrowedFromSystem(const Function &F) {
+  return F.hasAvailableExternallyLinkage() &&
+         StringRef(sourceFileOf(F)).starts_with("/usr/include/");
+}
+
+/// Why F is to have no row; empty if it is to have one.
+static StringRef reasonToSkip(const Function &F, bool OptedOut,
+                              const IgnoreList &Ignored) {
+  if (F.hasFnAttribute(Attribute::Naked))
+    return ": it is naked, so its body is all the programmer's";
+  if (OptedOut)
+    return ": it is declared no_instrument_function";
+  if (F.hasFnAttribute(Attribute::NoProfile))
+    return ": it is declared no_profile_instrument_function";
+  if (Ignored.matches(F))
+    return ": it is on the ignore list";
+  if (isBorrowedFromSystem(F))
+    return ": its definition is in a system library";
+  return {};
+}
+
+/// ppprofiler.h calls a function that does nothing, so that it works with any
+/// compiler. An opaque call takes its place.
+static void connectHeaderRequests(Module &M) {
+  Function *Placeholder = M.getFunction(HeaderRequestName);
+  if (!Placeholder || Placeholder->arg_size() != 2)
+    return;
+  FunctionCallee Request =
+      M.getOrInsertFunction(RequestName, Placeholder->getFunctionType());
+  cast<Function>(Request.getCallee())->setDoesNotThrow();
+  Placeholder->replaceAllUsesWith(Request.getCallee());
+  Placeholder->eraseFromParent();
+}
+
+static void instrument(Function &F, bool WithUnwinding) {
+  // Hooks in an unsplit coroutine would span its suspensions.
+  if (F.isPresplitCoroutine()) {
+    setStage(F, Stage::Deferred);
+    return;
+  }
+  setStage(F, Stage::Undecided);
+  HookInserter Hooks(F);
+  Hooks.insertAll();
+  if (WithUnwinding)
+    addExitsForUnwinding(F, Hooks);
+}
+
+PreservedAnalyses InstrumentPass::run(Module &M, ModuleAnalysisManager &) {
+  Triple Target(M.getTargetTriple());
+  if (How == Use::Alone ? level() == Level::Off : !instrumentsByDefault(Target))
+    return PreservedAnalyses::all();
+
+  Expected<IgnoreList> Ignored = IgnoreList::load(ignoreListPath());
+  if (!Ignored) {
+    M.getContext().emitError("ppprofiler: cannot use the ignore list " +
+                             toString(Ignored.takeError()));
+    return PreservedAnalyses::all();
+  }
+
+  // Probes get their cleanup pads last, as an invoke is never a tail call.
+  bool WillBeProbes = How == Use::InPipeline && hasRuntime(Target);
+  bool LeaveAlone = ownsHookNames(M) || M.getCodeModel() == CodeModel::Kernel;
+  auto OptedOut = takeOptOuts(M);
+  if (WillBeProbes && !LeaveAlone)
+    connectHeaderRequests(M);
+
+  RowMaker Rows(M);
+  unsigned Count = 0;
+  for (Function &F : M) {
+    if (F.isDeclaration() || stageOf(F) != Stage::Unseen ||
+        isCompilerSupport(F.getName()))
+      continue;
+    if (LeaveAlone) {
+      remarkNoRow(F, ": its module defines a hook, or is part of a kernel");
+      continue;
+    }
+    StringRef Reason = reasonToSkip(F, OptedOut.contains(&F), *Ignored);
+    if (!Reason.empty()) {
+      remarkNoRow(F, Reason);
+      setStage(F, Stage::Skipped);
+      continue;
+    }
+    Rows.make(F).attachTo(F);
+    instrument(F, /*WithUnwinding=*/!WillBeProbes);
+    ++Count;
+  }
+  stripLinesOnlyDebugInfo(M);
+  reportInstrumentedCount(Count);
+  return PreservedAnalyses::none();
+}
+
+} // namespace ppprofiler

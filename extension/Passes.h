@@ -1,0 +1,46 @@
+// The three passes, in the order in which a default pipeline runs them.
+
+#ifndef PPPROFILER_EXTENSION_PASSES_H
+#define PPPROFILER_EXTENSION_PASSES_H
+
+#include "llvm/IR/PassManager.h"
+
+namespace ppprofiler {
+
+/// Puts the hooks into every function that is to have a row.
+class InstrumentPass : public llvm::PassInfoMixin<InstrumentPass> {
+public:
+  enum class Use {
+    /// Named in -passes: any target, and complete with no later pass.
+    Alone,
+    /// At the start of a pipeline that will end with LowerPass.
+    InPipeline,
+  };
+
+  explicit InstrumentPass(Use How = Use::Alone) : How(How) {}
+  llvm::PreservedAnalyses run(llvm::Module &M, llvm::ModuleAnalysisManager &);
+  static bool isRequired() { return true; }
+
+private:
+  Use How;
+};
+
+/// Takes hooks out of the optimiser's way: those of trivial functions, and
+/// those that would keep recursion from becoming a loop.
+class SimplifyPass : public llvm::PassInfoMixin<SimplifyPass> {
+public:
+  llvm::PreservedAnalyses run(llvm::Function &F,
+                              llvm::FunctionAnalysisManager &Analyses);
+};
+
+/// Gives each remaining function its row, and turns the hooks into probes.
+class LowerPass : public llvm::PassInfoMixin<LowerPass> {
+public:
+  llvm::PreservedAnalyses run(llvm::Module &M,
+                              llvm::ModuleAnalysisManager &Analyses);
+  static bool isRequired() { return true; }
+};
+
+} // namespace ppprofiler
+
+#endif

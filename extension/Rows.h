@@ -1,0 +1,79 @@
+// What the profile says about a function, carried in the IR from the start of
+// the pipeline to its end.
+
+#ifndef PPPROFILER_EXTENSION_ROWS_H
+#define PPPROFILER_EXTENSION_ROWS_H
+
+#include "llvm/IR/Function.h"
+#include "llvm/IR/Metadata.h"
+
+namespace ppprofiler {
+
+/// A handle. Equal rows have the same node.
+class Row {
+public:
+  Row() = default;
+  Row(llvm::LLVMContext &Context, llvm::StringRef Symbol, llvm::StringRef File,
+      unsigned Line, uint64_t Unit);
+
+  /// The row of a function, or of the name that a hook is given; may be null.
+  static Row of(const llvm::GlobalObject &Object);
+  void attachTo(llvm::GlobalObject &Object) const;
+  static void detachFrom(llvm::GlobalObject &Object);
+
+  llvm::StringRef symbol() const;
+  llvm::StringRef file() const;
+  unsigned line() const;
+  uint64_t unit() const;
+
+  const llvm::MDNode *node() const { return Node; }
+  explicit operator bool() const { return Node != nullptr; }
+  bool operator==(Row Other) const { return Node == Other.Node; }
+  bool operator!=(Row Other) const { return Node != Other.Node; }
+
+private:
+  llvm::MDNode *Node = nullptr;
+};
+
+/// Makes the rows of one module's functions, from its debug locations.
+class RowMaker {
+public:
+  explicit RowMaker(const llvm::Module &M);
+  Row make(const llvm::Function &F) const;
+
+private:
+  uint64_t unitOf(const llvm::Function &F) const;
+
+  uint64_t ExportedNamesHash;
+};
+
+/// The file that defines F, as the compiler was given it.
+std::string sourceFileOf(const llvm::Function &F);
+
+/// The row of F's own calls. The parts of a coroutine each have their own.
+Row ownRow(const llvm::Function &F);
+
+/// How far the passes have come with a function.
+enum class Stage {
+  Unseen,
+  /// It has its hooks, and may yet be found trivial.
+  Undecided,
+  /// It has its hooks, so its inlined copies have a row.
+  Hooked,
+  /// It is to have hooks once it is no longer an unsplit coroutine, or a
+  /// recursion that waits to become a loop.
+  Deferred,
+  /// It has a row only where it is not inlined.
+  Folded,
+  /// It has its probes.
+  Finished,
+  /// It is to have no row.
+  Skipped,
+};
+
+Stage stageOf(const llvm::Function &F);
+void setStage(llvm::Function &F, Stage Next);
+
+} // namespace ppprofiler
+
+#endif

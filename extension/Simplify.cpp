@@ -1,0 +1,161 @@
+#include "Hooks.h"
+#include "Options.h"
+#include "Passes.h"
+#include "Remarks.h"
+#include "TailCalls.h"
+#include "Unwinding.h"
+
+#include "llvm/Analysis/CFG.h"
+#include "llvm/Analysis/LoopInfo.h"
+#include "llvm/Analysis/ScalarEvolution.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/Module.h"
+
+using namespace llvm;
+
+namespace ppprofiler {
+
+// docs/compiling.md states these two.
+static constexpr unsigned LargeFunctionSize = 100;
+static constexpr unsigned MaxTrivialIterations = 16;
+
+static bool isOpaqueCall(const Instruction &I) {
+  const auto *Call = dyn_cast<CallBase>(&I);
+  if (!Call || isa<IntrinsicInst>(Call))
+    return false;
+  const Function *Callee = Call->getCalledFunction();
+  return !Callee || Callee->isDeclaration() ||
+         Callee->hasFnAttribute(Attribute::NoInline);
+}
+
+/// Such a loop is a short way to write straight code, and will be unrolled.
+static bool isTrivialLoop(const Loop &L, ScalarEvolution &Evolution) {
+  unsigned HeaderVisits = Evolution.getSmallConstantMaxTripCount(&L);
+  return L.isInnermost() && HeaderVisits > 0 &&
+         HeaderVisits <= MaxTrivialIterations + 1 &&
+         none_of(L.blocks(), [](const BasicBlock *Block) {
+           return any_of(*Block, isOpaqueCall);
+         });
+}
+
+static bool isTrivial(Function &F, FunctionAnalysisManager &Analyses) {
+  size_t Size = count_if(instructions(F), [](const Instruction &I) {
+    return !isa<IntrinsicInst, AllocaInst>(I) && !asHook(I);
+  });
+  if (Size > LargeFunctionSize)
+    return false;
+  SmallVector<std::pair<const BasicBlock *, const BasicBlock *>> BackEdges;
+  FindFunctionBackedges(F, BackEdges);
+  if (BackEdges.empty())
+    return true;
+  auto &Loops = Analyses.getResult<LoopAnalysis>(F);
+  auto &Evolution = Analyses.getResult<ScalarEvolutionAnalysis>(F);
+  return all_of(BackEdges, [&](const auto &Edge) {
+    return Loops.isLoopHeader(Edge.second) &&
+           isTrivialLoop(*Loops.getLoopFor(Edge.second), Evolution);
+  });
+}
+
+static void eraseOwnHooks(Function &F) {
+  Row Own = ownRow(F);
+  for (Instruction &I : make_early_inc_range(instructions(F)))
+    if (asHook(I).Subject == Own)
+      I.eraseFromParent();
+}
+
+/// The recursive calls that tail call elimination would turn into a loop.
+static SmallVector<CallInst *> findLoopingSelfCalls(Function &F) {
+  SmallVector<CallInst *> Calls;
+  for (Instruction &I : instructions(F)) {
+    auto *Call = dyn_cast<CallInst>(&I);
+    if (!Call || Call->getCalledFunction() != &F)
+      continue;
+    std::optional<ReturnPath> Path = ReturnPath::after(*Call);
+    if (Path && Path->allowsLoop())
+      Calls.push_back(Call);
+  }
+  return Calls;
+}
+
+/// A pad that does nothing but leave rows keeps its calls from being tail
+/// calls, and lowering makes such pads by itself. Any other resume needs F's
+/// exit, which one that came with an inlined function lacks.
+static bool tidyResumes(Function &F) {
+  bool Changed = false;
+  HookInserter Hooks(F);
+  for (BasicBlock &Block : F) {
+    Instruction *Resume = Block.getTerminator();
+    if (!isa<ResumeInst>(Resume))
+      continue;
+    bool OnlyLeaves = Block.isLandingPad() && all_of(Block, [](Instruction &I) {
+                        return isa<LandingPadInst, ResumeInst>(I) ||
+                               I.isDebugOrPseudoInst() ||
+                               I.isLifetimeStartOrEnd() || asHook(I).leaves();
+                      });
+    if (OnlyLeaves) {
+      for (Instruction &I : make_early_inc_range(Block)) {
+        if (asHook(I)) {
+          I.eraseFromParent();
+          Changed = true;
+        }
+      }
+    } else if (stageOf(F) == Stage::Hooked &&
+               none_of(Block, [Own = ownRow(F)](Instruction &I) {
+                 return asHook(I).Subject == Own;
+               })) {
+      Hooks.insertExit(*Resume);
+      Changed = true;
+    }
+  }
+  return Changed;
+}
+
+/// The stage that F should be in now. The first run comes before any inlining,
+/// so it judges a function by its own code alone.
+static Stage nextStage(Function &F, bool WaitsToLoop,
+                       FunctionAnalysisManager &Analyses) {
+  Stage Now = stageOf(F);
+  if (Now != Stage::Undecided && Now != Stage::Hooked && Now != Stage::Deferred)
+    return Now;
+  if (F.isPresplitCoroutine())
+    return Stage::Deferred;
+  if (level() == Level::Source)
+    return Stage::Hooked;
+  if (WaitsToLoop)
+    return Stage::Deferred;
+  return Now != Stage::Hooked && isTrivial(F, Analyses) ? Stage::Folded
+                                                        : Stage::Hooked;
+}
+
+PreservedAnalyses SimplifyPass::run(Function &F,
+                                    FunctionAnalysisManager &Analyses) {
+  Stage Now = stageOf(F);
+  if (Now == Stage::Unseen || Now == Stage::Finished)
+    return PreservedAnalyses::all();
+  bool WillBeProbes = hasRuntime(Triple(F.getParent()->getTargetTriple()));
+  SmallVector<CallInst *> SelfCalls = findLoopingSelfCalls(F);
+
+  Stage Next = nextStage(F, !SelfCalls.empty(), Analyses);
+  bool Changed = Next != Now;
+  if (Changed) {
+    setStage(F, Next);
+    if (Next != Stage::Hooked) {
+      eraseOwnHooks(F);
+    } else if (Now == Stage::Deferred) {
+      HookInserter Hooks(F);
+      Hooks.insertAll();
+      if (!WillBeProbes)
+        addExitsForUnwinding(F, Hooks);
+      SelfCalls = findLoopingSelfCalls(F);
+    }
+    if (Next == Stage::Folded)
+      remarkNoRow(F, " where it is inlined: it is small and does not loop");
+  }
+  Changed |= hoistExitsAbove(SelfCalls);
+  if (WillBeProbes && F.hasPersonalityFn())
+    Changed |= tidyResumes(F);
+  return Changed ? PreservedAnalyses::none() : PreservedAnalyses::all();
+}
+
+} // namespace ppprofiler

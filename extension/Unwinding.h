@@ -1,0 +1,29 @@
+// Makes an exception that leaves a function pass through code of that function.
+
+#ifndef PPPROFILER_EXTENSION_UNWINDING_H
+#define PPPROFILER_EXTENSION_UNWINDING_H
+
+#include "Hooks.h"
+
+namespace ppprofiler {
+
+/// Whether an exception may leave the function through Call, and an invoke
+/// could stand in its place.
+bool mayUnwindToCaller(const llvm::CallInst &Call);
+
+bool usesFunclets(const llvm::Function &F);
+
+/// An exception that matches none of a pad's clauses passes it by. After this
+/// it lands and goes to a new resume. Returns the new resumes.
+llvm::SmallVector<llvm::ResumeInst *>
+landUnmatchedExceptions(llvm::Function &F);
+
+/// Appends a block that holds only a cleanup landing pad.
+llvm::LandingPadInst *createCleanupPad(llvm::Function &F);
+
+/// Adds an exit hook to each way out by exception that is not yet a resume.
+void addExitsForUnwinding(llvm::Function &F, HookInserter &Hooks);
+
+} // namespace ppprofiler
+
+#endif

@@ -1,0 +1,140 @@
+// What instrumented objects and the runtime agree on. Objects outlive the
+// toolchain that made them, so nothing here may change: a new ABI gets symbols
+// with a new number. docs/internals.md explains the probe.
+
+#ifndef PPPROFILER_EXTENSION_ABI_PROBEABI_H
+#define PPPROFILER_EXTENSION_ABI_PROBEABI_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+/// The Module of an executable or shared library: weak and hidden.
+#define PPPROFILER_MODULE_SYMBOL "__ppp1_module"
+
+namespace ppprofiler::abi {
+
+using Hook = void (*)(const char *Name);
+
+/// What an entry yields for the exit, and for making a row current again.
+/// Positive: store it in ThreadSlots::Current. Zero: do nothing. Negative: pass
+/// it to Module::Exit; only an exit's token can be.
+using Token = int64_t;
+
+/// Set in the token of a row that may stay open across a tail call. Without it
+/// the function must leave and jump, so that the stack stays bounded.
+inline constexpr Token KeepFrame = 1;
+
+struct Module {
+  /// Negative: the offset of ThreadSlots from the thread pointer. Zero: nothing
+  /// is recorded. Positive: every entry goes to Enter, or else to the hooks.
+  /// It starts as the address of the program's own __ppp_enter, if any.
+  int64_t Gate;
+  /// The offset of ThreadSlots, whatever the gate says.
+  int64_t SlotsOffset;
+  /// These keep all registers but rax, r10, r11 and the flags, and accept any
+  /// stack alignment. Enter takes a Site in r10, and returns the exit's token
+  /// in rax and the new row's in r10.
+  void (*Enter)();
+  /// Takes a token in r10. It keeps rax too.
+  void (*Exit)();
+  /// Takes a Notice in eax and its argument in r10, and answers in rax.
+  void (*Notify)();
+  Hook EnterHook;
+  Hook ExitHook;
+  /// Caches what cpuid says about xsave, for calling the hooks.
+  uint64_t ProcessorFeatures;
+};
+
+/// The probe finds its Transition at Table + ((Current + Site::Key) & Mask), or
+/// after it, before the next one whose key is zero.
+struct Transition {
+  uint64_t Key;
+  Token Next;
+  uint64_t *Calls;
+  uint64_t Reserved;
+};
+
+struct ThreadSlots {
+  Token Current;
+  uint64_t Mask;
+  const Transition *Table;
+};
+
+/// A distance in bytes from the field that holds it, which needs no relocation.
+using Relative = int32_t;
+
+enum RowFlag : uint32_t { RowInlined = 1U << 0 };
+
+struct Row {
+  Relative Symbol;
+  Relative File;
+  uint32_t Line;
+  uint32_t Flags;
+  uint64_t Unit;
+};
+
+enum SiteFlag : uint32_t {
+  /// The probe leaves Current alone on a hit, and its exit ignores all but
+  /// negative tokens.
+  SiteCountsOnly = 1U << 0,
+  /// rbp holds the function's frame address.
+  SiteHasFrame = 1U << 1,
+  /// The probe calls out through the stub that steps over the red zone.
+  SiteInline = 1U << 2,
+  /// A tail call depends on the row's KeepFrame.
+  SiteMayJump = 1U << 3,
+};
+
+/// Added to a step that leaves its row.
+inline constexpr Relative StepLeaves = 1;
+
+/// What one probe stands for. It is followed by its steps, each the Relative
+/// of a Row: those of the entry, then one for each row that they leave open.
+struct Site {
+  /// Zero until the runtime has seen the site.
+  uint64_t Key;
+  uint16_t EntrySteps;
+  uint16_t ExitSteps;
+  uint32_t Flags;
+};
+
+/// From the stub's return address to the stack pointer of an inline probe.
+inline constexpr unsigned InlineProbeStackGap = 144;
+
+enum class Notice : uint32_t {
+  // The requests of ppprofiler.h, which repeats their numbers.
+  Start = 1,
+  Stop = 2,
+  Reset = 3,
+  /// Answers 1 if the file was written.
+  Snapshot = 4,
+  /// These two answer with the token of the row that is then current.
+  RegionBegin = 5,
+  RegionEnd = 6,
+
+  /// Before a call that may block. The answer, unless zero, goes to WaitEnd.
+  WaitBegin = 16,
+  WaitEnd = 17,
+  /// Before a call that leaves open rows with no exit, such as longjmp.
+  Jump = 18,
+  Abort = 19,
+  ImmediateExit = 20,
+  Exec = 21,
+  ExecFailed = 22,
+  /// Before a system call filter is installed. Argument 1 is strict mode.
+  Sandbox = 23,
+  ThreadRenamed = 24,
+};
+
+static_assert(sizeof(Module) == 64 && sizeof(Transition) == 32 &&
+                  sizeof(ThreadSlots) == 24 && sizeof(Row) == 24 &&
+                  sizeof(Site) == 16,
+              "released objects rely on these layouts");
+static_assert(offsetof(Module, Enter) == 16 &&
+                  offsetof(Module, EnterHook) == 40 &&
+                  offsetof(Site, EntrySteps) == 8,
+              "the probe's assembly spells out these offsets");
+
+} // namespace ppprofiler::abi
+
+#endif

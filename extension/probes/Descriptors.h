@@ -1,0 +1,41 @@
+// The data that probes refer to, laid out as in abi/ProbeAbi.h.
+
+#ifndef PPPROFILER_EXTENSION_PROBES_DESCRIPTORS_H
+#define PPPROFILER_EXTENSION_PROBES_DESCRIPTORS_H
+
+#include "Hooks.h"
+
+#include "llvm/ADT/StringMap.h"
+#include "llvm/IR/Module.h"
+
+#include <map>
+
+namespace ppprofiler {
+
+class Descriptors {
+public:
+  explicit Descriptors(llvm::Module &M) : M(M) {}
+
+  /// The abi::Module.
+  llvm::GlobalVariable *module();
+
+  /// The abi::Site for Steps. All rows are inlined ones, but for that of the
+  /// first step that enters Own.
+  llvm::GlobalVariable *site(llvm::ArrayRef<Hook> Steps, Row Own,
+                             uint32_t Flags);
+
+private:
+  llvm::GlobalVariable *row(Row Described, bool Inlined);
+  llvm::GlobalVariable *text(llvm::StringRef Text);
+  llvm::GlobalVariable *define(llvm::Type *Type, bool IsConstant,
+                               const llvm::Twine &Name);
+
+  llvm::Module &M;
+  llvm::StringMap<llvm::GlobalVariable *> Texts;
+  std::map<std::pair<const llvm::MDNode *, bool>, llvm::GlobalVariable *> Rows;
+  std::map<std::vector<uintptr_t>, llvm::GlobalVariable *> Sites;
+};
+
+} // namespace ppprofiler
+
+#endif

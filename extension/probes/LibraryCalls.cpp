@@ -1,0 +1,180 @@
+#include "LibraryCalls.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
+
+using namespace llvm;
+using ppprofiler::abi::Notice;
+
+namespace ppprofiler {
+
+static constexpr StringLiteral MayBlock =
+    "accept accept4 aio_suspend clock_nanosleep cnd_timedwait cnd_wait connect "
+    "copy_file_range epoll_pwait epoll_pwait2 epoll_wait eventfd_read "
+    "fdatasync "
+    "fflush fgets flock fread fscanf fsync getaddrinfo getdelim gethostbyname "
+    "getline getnameinfo io_uring_enter ioctl lockf mq_receive mq_send "
+    "mq_timedreceive msgrcv msgsnd msync nanosleep open open64 openat openat64 "
+    "pause pclose poll ppoll pread pread64 preadv pselect pthread_barrier_wait "
+    "pthread_cond_clockwait pthread_cond_timedwait pthread_cond_wait "
+    "pthread_join pthread_rwlock_rdlock pthread_rwlock_timedrdlock "
+    "pthread_rwlock_timedwrlock pthread_rwlock_wrlock pthread_timedjoin_np "
+    "pwrite pwrite64 pwritev read readv recv recvfrom recvmmsg recvmsg "
+    "sched_yield select sem_clockwait sem_timedwait sem_wait semop semtimedop "
+    "send sendfile sendfile64 sendmmsg sendmsg sendto sigsuspend sigtimedwait "
+    "sigwait sigwaitinfo sleep splice sync system thrd_join thrd_sleep usleep "
+    "wait wait3 wait4 waitid waitpid write writev __fgets_chk __fread_chk "
+    "__isoc99_fscanf __isoc99_scanf __poll_chk __ppoll_chk __pread_chk "
+    "__pread64_chk __read_chk __recv_chk __recvfrom_chk "
+    // libstdc++
+    "_ZNSt18condition_variable4waitERSt11unique_lockISt5mutexE "
+    "_ZNSt6thread4joinEv _ZNSi4readEPcl "
+    "_ZNSt28__atomic_futex_unsigned_base19_M_futex_wait_untilEPjjbNSt6chrono8"
+    "durationIlSt5ratioILl1ELl1EEEENS2_IlS3_ILl1ELl1000000000EEEE "
+    "_ZSt7getlineIcSt11char_traitsIcESaIcEERSt13basic_istreamIT_T0_ES7_RNSt7__"
+    "cxx1112basic_stringIS4_S5_T1_EES4_ "
+    // libc++
+    "_ZNSt3__118condition_variable4waitERNS_11unique_lockINS_5mutexEEE "
+    "_ZNSt3__16thread4joinEv _ZNSt3__117__assoc_sub_state4waitEv "
+    "_ZNSt3__111this_thread9sleep_forERKNS_6chrono8durationIxNS_5ratioILl1ELl1"
+    "000000000EEEEE";
+
+/// These block only if the mutex, their first argument, is taken.
+static constexpr StringLiteral LocksMutex =
+    "pthread_mutex_lock pthread_mutex_timedlock pthread_mutex_clocklock "
+    "mtx_lock mtx_timedlock _ZNSt3__15mutex4lockEv";
+
+namespace {
+
+struct Noticed {
+  Notice Kind;
+  bool FirstArgumentIsMutex = false;
+  bool IsStrictSandbox = false;
+};
+
+} // namespace
+
+static const StringMap<Noticed> &noticesByName() {
+  static const StringMap<Noticed> Table = [] {
+    StringMap<Noticed> Result;
+    auto Add = [&](StringRef Names, Noticed What) {
+      for (StringRef Name : split(Names, ' '))
+        Result.try_emplace(Name, What);
+    };
+    Add(MayBlock, {Notice::WaitBegin});
+    Add(LocksMutex, {Notice::WaitBegin, /*FirstArgumentIsMutex=*/true});
+    Add("longjmp _longjmp siglongjmp __longjmp_chk swapcontext setcontext "
+        "raise kill pthread_kill pthread_exit exit",
+        {Notice::Jump});
+    Add("abort __assert_fail", {Notice::Abort});
+    Add("_exit _Exit quick_exit", {Notice::ImmediateExit});
+    Add("execl execle execlp execv execve execvp execvpe fexecve execveat",
+        {Notice::Exec});
+    Add("seccomp_load", {Notice::Sandbox});
+    Add("pthread_setname_np", {Notice::ThreadRenamed});
+    return Result;
+  }();
+  return Table;
+}
+
+static std::optional<uint64_t> constantArgument(const CallBase &Call,
+                                                unsigned Index) {
+  if (Index < Call.arg_size())
+    if (const auto *Value = dyn_cast<ConstantInt>(Call.getArgOperand(Index)))
+      return Value->getLimitedValue();
+  return std::nullopt;
+}
+
+// The numbers in these two are those of Linux on x86-64.
+static std::optional<Noticed> noticeOfPrctl(const CallBase &Call,
+                                            unsigned First) {
+  constexpr uint64_t SetName = 15;
+  constexpr uint64_t SetSeccomp = 22;
+  constexpr uint64_t StrictMode = 1;
+  if (constantArgument(Call, First) == SetName)
+    return Noticed{Notice::ThreadRenamed};
+  if (constantArgument(Call, First) == SetSeccomp)
+    return Noticed{Notice::Sandbox, false,
+                   constantArgument(Call, First + 1) == StrictMode};
+  return std::nullopt;
+}
+
+static std::optional<Noticed> noticeOfSyscall(const CallBase &Call) {
+  constexpr uint64_t Prctl = 157;
+  constexpr uint64_t Seccomp = 317;
+  constexpr uint64_t SetModeStrict = 0;
+  constexpr uint64_t SetModeFilter = 1;
+  std::optional<uint64_t> Number = constantArgument(Call, 0);
+  if (Number == Prctl)
+    return noticeOfPrctl(Call, 1);
+  uint64_t Operation = constantArgument(Call, 1).value_or(SetModeFilter);
+  if (Number == Seccomp && Operation <= SetModeFilter)
+    return Noticed{Notice::Sandbox, false, Operation == SetModeStrict};
+  return Noticed{Notice::WaitBegin};
+}
+
+static std::optional<Noticed> noticeOf(const CallBase &Call) {
+  const auto *Callee = dyn_cast<Function>(Call.getCalledOperand());
+  if (!Callee || !Callee->isDeclaration() || Call.isMustTailCall())
+    return std::nullopt;
+  if (Callee->getName() == "prctl")
+    return noticeOfPrctl(Call, 0);
+  if (Callee->getName() == "syscall")
+    return noticeOfSyscall(Call);
+  auto Found = noticesByName().find(Callee->getName());
+  if (Found == noticesByName().end())
+    return std::nullopt;
+  if (Found->second.FirstArgumentIsMutex &&
+      (Call.arg_empty() || !Call.getArgOperand(0)->getType()->isPointerTy()))
+    return std::nullopt;
+  return Found->second;
+}
+
+bool isNoticedCall(const CallBase &Call) { return noticeOf(Call).has_value(); }
+
+Instruction *pointAfter(CallBase &Call) {
+  auto *Invoke = dyn_cast<InvokeInst>(&Call);
+  if (!Invoke)
+    return Call.getNextNode();
+  BasicBlock *Next = Invoke->getNormalDest();
+  if (!Next->getSinglePredecessor())
+    Next = SplitEdge(Invoke->getParent(), Next);
+  return &*Next->getFirstInsertionPt();
+}
+
+void addNotices(CallBase &Call, X86Probes &Probes) {
+  std::optional<Noticed> What = noticeOf(Call);
+  if (!What)
+    return;
+  IRBuilder<> Builder(&Call);
+  auto Send = [&](Notice Kind) {
+    Probes.notify(Builder, Builder.getInt32(static_cast<uint32_t>(Kind)),
+                  Builder.getInt64(What->IsStrictSandbox));
+  };
+  auto MovePastCall = [&] {
+    Builder.SetInsertPoint(pointAfter(Call));
+    Builder.SetCurrentDebugLocation(Call.getDebugLoc());
+  };
+  switch (What->Kind) {
+  case Notice::WaitBegin: {
+    Value *Begun = Probes.beginWait(
+        Builder, What->FirstArgumentIsMutex ? Call.getArgOperand(0) : nullptr);
+    MovePastCall();
+    Probes.endWait(Builder, Begun);
+    break;
+  }
+  case Notice::Exec:
+    Send(Notice::Exec);
+    MovePastCall();
+    Send(Notice::ExecFailed);
+    break;
+  case Notice::ThreadRenamed:
+    MovePastCall();
+    Send(Notice::ThreadRenamed);
+    break;
+  default:
+    Send(What->Kind);
+  }
+}
+
+} // namespace ppprofiler

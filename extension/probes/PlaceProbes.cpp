@@ -1,0 +1,356 @@
+#include "PlaceProbes.h"
+
+#include "LibraryCalls.h"
+#include "ProbePlan.h"
+#include "TailCalls.h"
+#include "Unwinding.h"
+
+#include "llvm/IR/Dominators.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
+#include "llvm/Transforms/Utils/Local.h"
+#include "llvm/Transforms/Utils/PromoteMemToReg.h"
+
+using namespace llvm;
+
+namespace ppprofiler {
+namespace {
+
+using Form = X86Probes::Form;
+using RowUse = X86Probes::RowUse;
+using Level = const RowStack *;
+
+/// Tokens pass through stack slots, which become SSA values at the end.
+struct LevelSlots {
+  AllocaInst *ForExit = nullptr;
+  /// Null while nothing reads it.
+  AllocaInst *OfRow = nullptr;
+  bool DecidesJump = false;
+};
+
+class Placer {
+public:
+  Placer(Function &F, Row Own, const CallFacts &Facts, X86Probes &Probes)
+      : F(F), Own(Own), Facts(Facts), Probes(Probes), Plan(F),
+        Builder(F.getContext()) {}
+
+  void run();
+
+private:
+  void chooseForm();
+  void findProbesAhead();
+  void resumeAtLandingPads();
+  void closeRowsOnEdges();
+  void handleCall(CallBase &Call, Level Open);
+  void jumpIfRecursive(CallInst &Call, Level Open);
+  void lowerRequest(CallBase &Request, Level Open);
+  void writeAction(const ProbePlan::Action &Action);
+  BasicBlock *cleanupPad(Level Open);
+  PHINode *unwindPath(Level Open, Type *ExceptionType);
+
+  void moveBefore(Instruction &I) {
+    Builder.SetInsertPoint(&I);
+    Builder.SetCurrentDebugLocation(locationFor(I));
+  }
+  void close(Level From, Level To, Form Kind);
+  void resume(Level Open, Form Kind);
+  AllocaInst *slot(AllocaInst *&Known);
+  Value *load(AllocaInst *&Known) {
+    return Builder.CreateLoad(Builder.getInt64Ty(), slot(Known));
+  }
+
+  Function &F;
+  Row Own;
+  const CallFacts &Facts;
+  X86Probes &Probes;
+  ProbePlan Plan;
+  IRBuilder<> Builder;
+  Form How = Form::Inline;
+  DenseMap<Level, LevelSlots> Slots;
+  SmallVector<AllocaInst *> AllSlots;
+  DenseMap<Level, BasicBlock *> CleanupPads;
+  DenseMap<Level, PHINode *> UnwindPaths;
+  /// The calls after which the current row may be looked at again.
+  SmallPtrSet<const Instruction *, 16> HasProbeAhead;
+};
+
+} // namespace
+
+AllocaInst *Placer::slot(AllocaInst *&Known) {
+  if (!Known) {
+    IRBuilder<> AtEntry(&F.getEntryBlock(), F.getEntryBlock().begin());
+    Known = AtEntry.CreateAlloca(AtEntry.getInt64Ty());
+    AllSlots.push_back(Known);
+  }
+  return Known;
+}
+
+void Placer::close(Level From, Level To, Form Kind) {
+  if (How == Form::CountOnly)
+    Kind = How;
+  for (; From->Depth > (To ? To->Depth : 0); From = Plan.outerLevel(From))
+    Probes.exit(Builder, Kind, load(Slots[From].ForExit));
+}
+
+void Placer::resume(Level Open, Form Kind) {
+  if (!Open->empty())
+    Probes.resume(Builder, Kind, load(Slots[Open].OfRow));
+}
+
+void Placer::chooseForm() {
+  bool CallsNothing = none_of(instructions(F), [](const Instruction &I) {
+    return isRealCall(I) || I.isEHPad();
+  });
+  size_t ProbeCount = count_if(
+      Plan.actions(), [](const auto &Each) { return !Each.Steps.empty(); });
+  // A sample finds such a leaf by its address range, from the unwind table.
+  if (CallsNothing && Own && ProbeCount == 1 && F.hasUWTable())
+    How = Form::CountOnly;
+  if (F.hasOptSize() || F.hasFnAttribute(Attribute::Cold))
+    How = Form::Compact;
+}
+
+void Placer::findProbesAhead() {
+  auto LooksAtRow = [&](const Instruction &I) {
+    const auto *Call = dyn_cast<CallBase>(&I);
+    Hook Event = asHook(I);
+    return Event ? Event.Enters : Call && Facts.MayReachProbe.contains(Call);
+  };
+  SmallPtrSet<const BasicBlock *, 16> Leading;
+  SmallVector<const BasicBlock *> Work;
+  for (const BasicBlock &Block : F)
+    if (any_of(Block, LooksAtRow))
+      Work.push_back(&Block);
+  while (!Work.empty()) {
+    const BasicBlock *Block = Work.pop_back_val();
+    // A landing pad restores the row by itself.
+    if (Block->isLandingPad())
+      continue;
+    for (const BasicBlock *Before : predecessors(Block))
+      if (Leading.insert(Before).second)
+        Work.push_back(Before);
+  }
+  for (const BasicBlock &Block : F) {
+    bool Ahead = Leading.contains(&Block);
+    for (const Instruction &I : reverse(Block)) {
+      if (Ahead && isa<CallBase>(I))
+        HasProbeAhead.insert(&I);
+      // An exit restores the row too.
+      Ahead = LooksAtRow(I) || (Ahead && !asHook(I).leaves());
+    }
+  }
+}
+
+void Placer::resumeAtLandingPads() {
+  for (BasicBlock &Block : F) {
+    Level Open = Plan.atStartOf(Block);
+    if (Open && Block.isLandingPad()) {
+      moveBefore(*Block.getFirstInsertionPt());
+      resume(Open, Form::Compact);
+    }
+  }
+}
+
+static bool canSplitEdgesOf(const BasicBlock *From) {
+  return !isa<IndirectBrInst, CallBrInst>(From->getTerminator());
+}
+
+void Placer::closeRowsOnEdges() {
+  // Splitting a landing pad moves its other edges, so they are found afresh.
+  struct Edges {
+    SmallVector<BasicBlock *, 2> Sources;
+    unsigned FirstSuccessorIndex = 0;
+  };
+  MapVector<std::pair<BasicBlock *, Level>, Edges> Narrowing;
+  for (auto [Point, Open] : Plan.points()) {
+    if (!Point->isTerminator())
+      continue;
+    for (auto [Index, Next] : enumerate(successors(Point))) {
+      if (Plan.atStartOf(*Next) == Open)
+        continue;
+      Edges &Known = Narrowing[{Next, Open}];
+      if (Known.Sources.empty())
+        Known.FirstSuccessorIndex = Index;
+      if (!is_contained(Known.Sources, Point->getParent()))
+        Known.Sources.push_back(Point->getParent());
+    }
+  }
+  for (auto &[Key, Group] : Narrowing) {
+    auto [Target, Open] = Key;
+    Level Kept = Plan.atStartOf(*Target);
+    BasicBlock *Now = Group.Sources.front()->getTerminator()->getSuccessor(
+        Group.FirstSuccessorIndex);
+    if (!all_of(Group.Sources, canSplitEdgesOf)) {
+      moveBefore(*Now->getFirstInsertionPt());
+      resume(Kept, Form::Compact);
+      continue;
+    }
+    if (!Now->hasNPredecessors(Group.Sources.size()))
+      Now = SplitBlockPredecessors(Now, Group.Sources, ".ppp");
+    moveBefore(*Now->getFirstInsertionPt());
+    close(Open, Kept, Form::Compact);
+  }
+}
+
+/// The exits from Open outwards, and a resume of the exception in the PHI.
+PHINode *Placer::unwindPath(Level Open, Type *ExceptionType) {
+  if (PHINode *Known = UnwindPaths.lookup(Open))
+    return Known;
+  Level Outer = Plan.outerLevel(Open);
+  PHINode *Onward = Outer->empty() ? nullptr : unwindPath(Outer, ExceptionType);
+  Builder.SetInsertPoint(BasicBlock::Create(F.getContext(), "ppp.leave", &F));
+  PHINode *Exception = Builder.CreatePHI(ExceptionType, 2);
+  close(Open, Outer, Form::Compact);
+  if (Onward) {
+    Builder.CreateBr(Onward->getParent());
+    Onward->addIncoming(Exception, Exception->getParent());
+  } else {
+    Builder.CreateResume(Exception);
+  }
+  return UnwindPaths[Open] = Exception;
+}
+
+BasicBlock *Placer::cleanupPad(Level Open) {
+  BasicBlock *&Block = CleanupPads[Open];
+  if (!Block) {
+    LandingPadInst *Pad = createCleanupPad(F);
+    Block = Pad->getParent();
+    PHINode *Path = unwindPath(Open, Pad->getType());
+    IRBuilder<>(Block).CreateBr(Path->getParent());
+    Path->addIncoming(Pad, Block);
+  }
+  return Block;
+}
+
+/// A chain of tail calls keeps one frame for each distinct function, and jumps
+/// from then on. So callers are right, and the stack is bounded.
+void Placer::jumpIfRecursive(CallInst &Call, Level Open) {
+  std::optional<ReturnPath> Path = ReturnPath::after(Call);
+  if (!Path)
+    return;
+  BasicBlock *Jump = BasicBlock::Create(F.getContext(), "ppp.jump", &F);
+  moveBefore(*Path->copyInto(*Jump));
+  close(Open, nullptr, How);
+
+  Level Outermost = Open;
+  while (!Plan.outerLevel(Outermost)->empty())
+    Outermost = Plan.outerLevel(Outermost);
+  Slots[Outermost].DecidesJump = true;
+  BasicBlock *Head = Call.getParent();
+  BasicBlock *Stay = Head->splitBasicBlock(&Call);
+  Instruction *Fallthrough = Head->getTerminator();
+  moveBefore(*Fallthrough);
+  Value *Keeps =
+      Builder.CreateAnd(load(Slots[Outermost].OfRow), abi::KeepFrame);
+  Builder.CreateCondBr(Builder.CreateIsNotNull(Keeps), Stay, Jump);
+  Fallthrough->eraseFromParent();
+}
+
+void Placer::lowerRequest(CallBase &Request, Level Open) {
+  moveBefore(Request);
+  Value *Notice = Request.getArgOperand(0);
+  Value *Answer = Probes.notify(Builder, Notice, Request.getArgOperand(1));
+  if (!Open->empty()) {
+    // From here on, the row to resume is the region, or the one around it.
+    auto Is = [&](abi::Notice Kind) {
+      return Builder.CreateICmpEQ(
+          Notice, ConstantInt::get(Notice->getType(), uint32_t(Kind)));
+    };
+    Value *ChangesRow = Builder.CreateOr(Is(abi::Notice::RegionBegin),
+                                         Is(abi::Notice::RegionEnd));
+    Value *Before = load(Slots[Open].OfRow);
+    Builder.CreateStore(Builder.CreateSelect(ChangesRow, Answer, Before),
+                        Slots[Open].OfRow);
+  }
+  Request.replaceAllUsesWith(Builder.CreateTrunc(Answer, Request.getType()));
+  if (auto *Invoke = dyn_cast<InvokeInst>(&Request))
+    changeToCall(Invoke)->eraseFromParent();
+  else
+    Request.eraseFromParent();
+}
+
+void Placer::handleCall(CallBase &Call, Level Open) {
+  if (Call.getCalledOperand()->getName() == RequestName) {
+    lowerRequest(Call, Open);
+    return;
+  }
+  if (Call.isMustTailCall())
+    return;
+  if (Facts.MayLoseRow.contains(&Call) &&
+      (HasProbeAhead.contains(&Call) ||
+       Call.hasFnAttr(Attribute::ReturnsTwice))) {
+    moveBefore(*pointAfter(Call));
+    resume(Open, How);
+  }
+  if (Own)
+    addNotices(Call, Probes);
+  auto *Plain = dyn_cast<CallInst>(&Call);
+  if (Plain && !Open->empty() && mayUnwindToCaller(*Plain))
+    changeToInvokeAndSplitBasicBlock(Plain, cleanupPad(Open));
+}
+
+void Placer::writeAction(const ProbePlan::Action &Action) {
+  moveBefore(*Action.Before);
+  if (Action.Steps.empty()) {
+    close(Action.Level, Plan.outerLevel(Action.Level), How);
+    return;
+  }
+  if (!Action.Level) {
+    Probes.enter(Builder, How == Form::Compact ? How : Form::CountOnly,
+                 Action.Steps, Row(), RowUse::None);
+    return;
+  }
+  LevelSlots &Kept = Slots[Action.Level];
+  Row OwnHere = Plan.outerLevel(Action.Level)->empty() ? Own : Row();
+  RowUse Use = Kept.OfRow ? RowUse::Resume : RowUse::None;
+  X86Probes::Tokens Made = Probes.enter(Builder, How, Action.Steps, OwnHere,
+                                        Kept.DecidesJump ? RowUse::Jump : Use);
+  Builder.CreateStore(Made.ForExit, slot(Kept.ForExit));
+  if (Kept.OfRow)
+    Builder.CreateStore(Made.OfRow, Kept.OfRow);
+}
+
+void Placer::run() {
+  chooseForm();
+  findProbesAhead();
+  resumeAtLandingPads();
+  closeRowsOnEdges();
+  // The jumps copy the way to a ret, which must be as the optimiser left it.
+  for (auto [Point, Open] : Plan.points()) {
+    auto *Call = dyn_cast<CallInst>(Point);
+    if (Call && !Open->empty() && Facts.CyclicTailCalls.contains(Call))
+      jumpIfRecursive(*Call, Open);
+  }
+  for (auto [Point, Open] : Plan.points()) {
+    auto *Call = dyn_cast<CallBase>(Point);
+    bool LeavesFunction =
+        Call ? Call->isMustTailCall()
+             : isa<ReturnInst, ResumeInst>(Point) &&
+                   !Point->getParent()->getTerminatingMustTailCall();
+    if (LeavesFunction) {
+      CallInst *Last = Point->getParent()->getTerminatingDeoptimizeCall();
+      moveBefore(Last ? *Last : *Point);
+      close(Open, nullptr, isa<ResumeInst>(Point) ? Form::Compact : How);
+    } else if (Call && !Call->isInlineAsm()) {
+      handleCall(*Call, Open);
+    }
+  }
+  // Only now is it known which probes must yield their row's token.
+  for (const ProbePlan::Action &Action : Plan.actions())
+    writeAction(Action);
+
+  for (Instruction &I : make_early_inc_range(instructions(F)))
+    if (asHook(I))
+      I.eraseFromParent();
+  DominatorTree Dominators(F);
+  PromoteMemToReg(AllSlots, Dominators);
+}
+
+void placeProbes(Function &F, Row Own, const CallFacts &Facts,
+                 X86Probes &Probes) {
+  if (!F.doesNotThrow())
+    landUnmatchedExceptions(F);
+  Placer(F, Own, Facts, Probes).run();
+}
+
+} // namespace ppprofiler

@@ -1,0 +1,199 @@
+#include "X86Probes.h"
+
+#include "X86Stubs.h"
+
+#include "llvm/IR/InlineAsm.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicInst.h"
+
+using namespace llvm;
+
+namespace ppprofiler {
+
+// Operands: 2 is the abi::Module, 3 the abi::Site and 4 the stub. A subsection
+// keeps the way to the stub out of the function's own code.
+static constexpr StringLiteral LookUp = R"(
+  testq %r11, %r11
+  jz 2f
+  jns 3f
+  movq %fs:(%r11), %rax
+  addq ${3:c}(%rip), %rax
+  movq %rax, %r10
+  andq %fs:8(%r11), %r10
+  addq %fs:16(%r11), %r10
+  cmpq (%r10), %rax
+  jne 3f
+  movq 16(%r10), %rax
+  incq (%rax))";
+
+static constexpr StringLiteral Descend = R"(
+  movq 8(%r10), %r10
+  movq %fs:(%r11), %rax
+  movq %r10, %fs:(%r11))";
+
+static constexpr StringLiteral EnterEnd = R"(
+2:
+  .subsection 1
+3:
+  leaq ${3:c}(%rip), %r10
+  leaq 2b(%rip), %r11
+  jmp ${4:c}
+  .subsection 0)";
+
+// Operands: 0 is the token, 1 the abi::Module and 2 the stub.
+static constexpr StringLiteral Restore = R"(
+  testq $0, $0
+  jz 2f
+  js 3f
+  movq ${1:c}+8(%rip), %r11
+  movq $0, %fs:(%r11))";
+
+static constexpr StringLiteral OnlyIfSlow = R"(
+  testq $0, $0
+  js 3f)";
+
+static constexpr StringLiteral ExitEnd = R"(
+2:
+  .subsection 1
+3:
+  movq $0, %r10
+  leaq 2b(%rip), %r11
+  jmp ${2:c}
+  .subsection 0)";
+
+static constexpr StringLiteral Resume = R"(
+  testq $0, $0
+  jz 2f
+  movq ${1:c}+8(%rip), %r11
+  movq $0, %fs:(%r11)
+2:)";
+
+/// Code that holds a call says so, which keeps the function's data out of the
+/// red zone.
+enum class Calls { No, Yes };
+
+static CallInst *assemble(IRBuilder<> &Builder, Type *Result, const Twine &Code,
+                          const Twine &Constraints, ArrayRef<Value *> Operands,
+                          Calls HasCall) {
+  SmallVector<Type *, 4> Types;
+  for (Value *Operand : Operands)
+    Types.push_back(Operand->getType());
+  CallInst *Call = Builder.CreateCall(
+      InlineAsm::get(FunctionType::get(Result, Types, false), Code.str(),
+                     (Constraints + ",~{r11},~{flags}").str(),
+                     /*hasSideEffects=*/true,
+                     /*isAlignStack=*/HasCall == Calls::Yes),
+      Operands);
+  Call->setDoesNotThrow();
+  if (Call->getFunction()->hasFnAttribute(Attribute::StrictFP))
+    Call->addFnAttr(Attribute::StrictFP);
+  return Call;
+}
+
+static bool hasFramePointer(const Function &F) {
+  return F.getFnAttribute("frame-pointer").getValueAsString() == "all" ||
+         any_of(instructions(F), [](const Instruction &I) {
+           const auto *Call = dyn_cast<IntrinsicInst>(&I);
+           return Call && Call->getIntrinsicID() == Intrinsic::frameaddress;
+         });
+}
+
+X86Probes::Tokens X86Probes::enter(IRBuilder<> &Builder, Form How,
+                                   ArrayRef<Hook> Steps, Row Own, RowUse Use) {
+  bool WantsRowToken = Use != RowUse::None;
+  bool HasFrame = hasFramePointer(*Builder.GetInsertBlock()->getParent());
+  uint32_t Flags = HasFrame ? uint32_t{abi::SiteHasFrame} : 0;
+  Flags |= How == Form::CountOnly ? uint32_t{abi::SiteCountsOnly} : 0;
+  Flags |= How != Form::Compact ? uint32_t{abi::SiteInline} : 0;
+  Flags |= Use == RowUse::Jump ? uint32_t{abi::SiteMayJump} : 0;
+  SmallVector<Value *, 4> Operands = {
+      Data.module(), Data.site(Steps, Own, Flags),
+      getStub(M, Data,
+              How == Form::Compact ? Stub::Enter : Stub::EnterFromInline)};
+  std::string Constraints = "={ax},={r10},i,i,i";
+  if (HasFrame) {
+    // This keeps the probe after the prologue.
+    Operands.push_back(Builder.CreateIntrinsic(
+        Intrinsic::frameaddress, {Builder.getPtrTy()}, {Builder.getInt32(0)}));
+    Constraints += ",r";
+  }
+
+  std::string Code = "leaq ${3:c}(%rip), %r10\n  call ${4:c}";
+  if (How != Form::Compact) {
+    Code = "movq ${2:c}(%rip), %r11\n  xorl %eax, %eax";
+    Code += WantsRowToken ? "\n  xorl %r10d, %r10d" : "";
+    Code += LookUp;
+    Code += How == Form::Inline ? Descend : "";
+    Code += EnterEnd;
+  }
+  Type *Word = Builder.getInt64Ty();
+  Value *Both =
+      assemble(Builder, StructType::get(Word, Word), Code, Constraints,
+               Operands, How == Form::Compact ? Calls::Yes : Calls::No);
+  return {Builder.CreateExtractValue(Both, 0),
+          WantsRowToken ? Builder.CreateExtractValue(Both, 1) : nullptr};
+}
+
+void X86Probes::exit(IRBuilder<> &Builder, Form How, Value *Token) {
+  if (How == Form::Compact) {
+    assemble(Builder, Builder.getInt64Ty(), "call ${2:c}", "={r10},0,i",
+             {Token, getStub(M, Data, Stub::Exit)}, Calls::Yes);
+    return;
+  }
+  assemble(Builder, Builder.getVoidTy(),
+           (How == Form::Inline ? Restore : OnlyIfSlow) + ExitEnd,
+           "r,i,i,~{r10}",
+           {Token, Data.module(), getStub(M, Data, Stub::ExitFromInline)},
+           Calls::No);
+}
+
+void X86Probes::resume(IRBuilder<> &Builder, Form How, Value *RowToken) {
+  // A row's token is never negative, so an exit with it is just the store.
+  if (How == Form::Compact)
+    exit(Builder, How, RowToken);
+  else
+    assemble(Builder, Builder.getVoidTy(), Resume, "r,i",
+             {RowToken, Data.module()}, Calls::No);
+}
+
+Value *X86Probes::notify(IRBuilder<> &Builder, Value *Notice, Value *Argument) {
+  Type *Word = Builder.getInt64Ty();
+  Value *Both = assemble(Builder, StructType::get(Word, Word), "call ${4:c}",
+                         "={ax},={r10},0,1,i,~{memory}",
+                         {Builder.CreateZExtOrTrunc(Notice, Word),
+                          Builder.CreateBitOrPointerCast(Argument, Word),
+                          getStub(M, Data, Stub::Notify)},
+                         Calls::Yes);
+  return Builder.CreateExtractValue(Both, 0);
+}
+
+Value *X86Probes::beginWait(IRBuilder<> &Builder, Value *Mutex) {
+  Value *Notice = Builder.getInt32(uint32_t(abi::Notice::WaitBegin));
+  if (!Mutex)
+    return notify(Builder, Notice, Builder.getInt64(0));
+  // The first word of a glibc mutex is zero while it is free.
+  return assemble(Builder, Builder.getInt64Ty(), R"(
+  movl ($1), %eax
+  testl %eax, %eax
+  jz 2f
+  movl $2, %eax
+  call ${3:c}
+2:)",
+                  "={ax},r,i,i,~{r10}",
+                  {Mutex, Notice, getStub(M, Data, Stub::Notify)}, Calls::Yes);
+}
+
+void X86Probes::endWait(IRBuilder<> &Builder, Value *Begun) {
+  assemble(Builder, Builder.getInt64Ty(), R"(
+  testq %r10, %r10
+  jz 2f
+  movl $2, %eax
+  call ${3:c}
+2:)",
+           "={r10},0,i,i,~{ax}",
+           {Begun, Builder.getInt32(uint32_t(abi::Notice::WaitEnd)),
+            getStub(M, Data, Stub::Notify)},
+           Calls::Yes);
+}
+
+} // namespace ppprofiler

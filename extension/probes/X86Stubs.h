@@ -1,0 +1,29 @@
+// The out-of-line halves of the x86-64 probes. Every object carries them, and
+// the linker keeps one copy, so an object never needs the runtime to link.
+
+#ifndef PPPROFILER_EXTENSION_PROBES_X86STUBS_H
+#define PPPROFILER_EXTENSION_PROBES_X86STUBS_H
+
+#include "Descriptors.h"
+
+namespace ppprofiler {
+
+enum class Stub {
+  /// A whole probe, exit or notice, with the registers of abi::Module's
+  /// entries.
+  Enter,
+  Exit,
+  Notify,
+  /// The same from code that may use the red zone: reached by a jump, with the
+  /// return address in r11.
+  EnterFromInline,
+  ExitFromInline,
+  /// Passes eax steps, from r10 on, to the program's own hooks.
+  CallHooks,
+};
+
+llvm::Function *getStub(llvm::Module &M, Descriptors &Data, Stub Which);
+
+} // namespace ppprofiler
+
+#endif

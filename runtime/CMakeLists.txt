@@ -1,0 +1,95 @@
+# What the start files add to a user's program. None of it takes the flags of the
+# build around it: the same code goes into every program, however that is built.
+
+if(NOT CMAKE_SYSTEM_NAME STREQUAL "Linux"
+   OR NOT CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64)$")
+  add_custom_target(ppprofiler-runtime)
+  return()
+endif()
+
+enable_language(ASM)
+string(TOUPPER "${CMAKE_BUILD_TYPE}" build_type)
+foreach(language CXX ASM)
+  set(CMAKE_${language}_FLAGS "")
+  set(CMAKE_${language}_FLAGS_${build_type} "")
+endforeach()
+set(CMAKE_INTERPROCEDURAL_OPTIMIZATION OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+
+add_library(ppprofiler-runtime-flags INTERFACE)
+target_include_directories(ppprofiler-runtime-flags INTERFACE
+  "${CMAKE_CURRENT_SOURCE_DIR}" "${PPPROFILER_SOURCE_DIR}/extension")
+# A probe keeps the vector registers, so the runtime may not use them, nor call
+# memcpy and the like.
+set(code_flags -O2 -ffreestanding -fno-builtin -fno-exceptions -fno-rtti
+  -fno-plt -fno-stack-protector -fno-strict-aliasing -fno-threadsafe-statics
+  -fvisibility=hidden -mgeneral-regs-only -U_FORTIFY_SOURCE)
+target_compile_options(ppprofiler-runtime-flags INTERFACE -fcf-protection=full
+  "$<$<COMPILE_LANGUAGE:CXX>:${code_flags}>")
+
+function(add_runtime_objects name)
+  add_library(${name} OBJECT ${ARGN})
+  target_link_libraries(${name} PRIVATE ppprofiler-runtime-flags)
+endfunction()
+
+add_runtime_objects(ppprofiler-runtime-core
+  events/CallStack.cpp
+  events/Csv.cpp
+  events/Trace.cpp
+  platform/Clock.cpp
+  platform/CodeRange.cpp
+  platform/CpuTimer.cpp
+  platform/Entries.S
+  process/Arena.cpp
+  process/Catalog.cpp
+  process/Control.cpp
+  process/Dispatch.cpp
+  process/Locks.cpp
+  process/OutputFile.cpp
+  process/Process.cpp
+  process/RecordFile.cpp
+  process/Settings.cpp
+  process/Startup.cpp
+  process/Thread.cpp
+  process/Warning.cpp
+  tree/CallTree.cpp
+  tree/ProbeTable.cpp
+  tree/Profile.cpp
+  tree/Sampler.cpp
+  tree/Timing.cpp)
+add_runtime_objects(ppprofiler-runtime-executable link/Executable.cpp)
+add_runtime_objects(ppprofiler-runtime-init link/Init.S)
+add_runtime_objects(ppprofiler-runtime-stub link/Stub.cpp link/SharedRuntime.S)
+
+set(shared_runtime "${CMAKE_CURRENT_BINARY_DIR}/ppprofiler_shared.so")
+set(core $<TARGET_OBJECTS:ppprofiler-runtime-core>)
+add_custom_command(OUTPUT "${shared_runtime}"
+  COMMAND "${CMAKE_C_COMPILER}" -shared -s -pthread
+    -Wl,-z,defs,-z,now,-z,noseparate-code ${core} -o "${shared_runtime}"
+  DEPENDS ppprofiler-runtime-core ${core}
+  COMMAND_EXPAND_LISTS VERBATIM)
+set_source_files_properties(link/SharedRuntime.S PROPERTIES
+  COMPILE_DEFINITIONS "SHARED_RUNTIME=\"${shared_runtime}\""
+  OBJECT_DEPENDS "${shared_runtime}")
+
+function(add_combined_object output)
+  list(TRANSFORM ARGN REPLACE ".+" "$<TARGET_OBJECTS:\\0>" OUTPUT_VARIABLE objects)
+  add_custom_command(OUTPUT "${output}"
+    COMMAND "${CMAKE_COMMAND}" -E make_directory "${PPPROFILER_RUNTIME_DIR}"
+    COMMAND "${CMAKE_LINKER}" -r ${objects} -o "${output}"
+    DEPENDS ${ARGN} ${objects}
+    COMMAND_EXPAND_LISTS VERBATIM)
+endfunction()
+
+set(whole "${PPPROFILER_RUNTIME_DIR}/ppprofiler_rt.o")
+set(init "${PPPROFILER_RUNTIME_DIR}/ppprofiler_init.o")
+add_combined_object("${whole}"
+  ppprofiler-runtime-core ppprofiler-runtime-executable)
+add_combined_object("${init}" ppprofiler-runtime-init)
+
+add_library(ppprofiler_stub STATIC $<TARGET_OBJECTS:ppprofiler-runtime-stub>)
+set_target_properties(ppprofiler_stub PROPERTIES
+  ARCHIVE_OUTPUT_DIRECTORY "${PPPROFILER_RUNTIME_DIR}")
+
+add_custom_target(ppprofiler-runtime ALL DEPENDS "${whole}" "${init}")
+add_dependencies(ppprofiler-runtime ppprofiler_stub)

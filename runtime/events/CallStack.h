@@ -1,0 +1,41 @@
+// The open calls of a thread, in the modes that write every event.
+
+#ifndef PPPROFILER_EVENTS_CALLSTACK_H
+#define PPPROFILER_EVENTS_CALLSTACK_H
+
+#include "process/Catalog.h"
+
+namespace ppprofiler::rt {
+
+struct OpenCall {
+  const Function *Subject;
+  /// When it began, in ticks; or in CSV mode, its frame's address.
+  uint64_t Mark;
+  /// Its entry in the trace.
+  uint64_t *Event;
+};
+
+/// ThreadSlots::Current holds the depth that the program is at. Where that is
+/// less than Depth, a jump has left calls, and the next event ends them.
+struct CallStack {
+  OpenCall *Calls;
+  uint32_t Depth;
+  uint32_t Capacity;
+  /// The last time at which all the open calls were known to be running.
+  uint64_t LastTicks;
+};
+
+/// Makes room for More calls.
+bool growCallStack(Thread &Self, uint32_t More);
+
+/// Whether Subject is among the outer Depth calls, or they are too many to
+/// tell.
+bool mayRecurse(const CallStack &Stack, uint32_t Depth,
+                const Function *Subject);
+
+/// Needs the ProcessLock.
+void inheritCallStack(Thread &Child, const Thread &Parent);
+
+} // namespace ppprofiler::rt
+
+#endif

@@ -1,0 +1,128 @@
+// Turns probes into properly nested events, for a Sink to write.
+
+#ifndef PPPROFILER_EVENTS_EVENTSTREAM_H
+#define PPPROFILER_EVENTS_EVENTSTREAM_H
+
+#include "process/Thread.h"
+
+namespace ppprofiler::rt {
+
+/// A signal handler may run between any two steps here. Its calls are balanced,
+/// and the order of the stores keeps them above the interrupted ones.
+///
+/// Sink has: ticks(); enter(Thread, Depth, Ticks, FrameAddress), for the call
+/// at that index of the stack; and exit(Thread, Depth, Ticks).
+template <typename Sink> class EventStream {
+public:
+  __attribute__((always_inline)) static Tokens
+  enter(Thread &Self, const Site &Probe, uintptr_t FrameAddress) {
+    CallStack &Stack = Self.Stack;
+    abi::Token Before = Local.Slots.Current;
+    endSkippedCalls(Self);
+    uint32_t Base = Stack.Depth;
+    if (Base + Probe.StepCount > Stack.Capacity &&
+        !growCallStack(Self, Probe.StepCount)) {
+      noteLoss(format::LossCalls);
+      return {0, 0};
+    }
+    bool Jumps = (Probe.Flags & abi::SiteMayJump) &&
+                 mayRecurse(Stack, Base, Probe.Steps[0]);
+    abi::Token Next =
+        tokenOf(Base + Probe.OpenCount) | (Jumps ? 0 : abi::KeepFrame);
+    uint64_t Ticks = Stack.LastTicks = Sink::ticks();
+    if (Probe.StepCount == 1) {
+      Local.Slots.Current = Next;
+      push(Self, Base, Probe.Steps[0], Ticks, FrameAddress);
+    } else {
+      takeSteps(Self, Probe, Ticks, FrameAddress);
+      Local.Slots.Current = Probe.OpenCount ? Next : Before;
+    }
+    return {INT64_MIN | abi::Token{Base} << 32 | Before, Next};
+  }
+
+  __attribute__((always_inline)) static void exit(abi::Token Token) {
+    // While recording is stopped, calls end as if a jump had skipped them.
+    Thread *Self = knownThread();
+    if (Self && !TheProcess.StoppedAtNs) {
+      endSkippedCalls(*Self);
+      popTo(*Self, (Token & INT64_MAX) >> 32,
+            Self->Stack.LastTicks = Sink::ticks());
+    }
+    signalFence();
+    Local.Slots.Current = static_cast<uint32_t>(Token);
+  }
+
+  static abi::Token endRegion(Thread &Self) {
+    endSkippedCalls(Self);
+    uint32_t Depth = Self.Stack.Depth;
+    if (Depth > 0 && Self.Stack.Calls[Depth - 1].Subject->isRegion()) {
+      popTo(Self, Depth - 1, Self.Stack.LastTicks = Sink::ticks());
+      Local.Slots.Current = tokenOf(Depth - 1) | abi::KeepFrame;
+    }
+    return Local.Slots.Current;
+  }
+
+  /// Notes that the open calls are still running.
+  static void checkpoint(Thread &Self) {
+    endSkippedCalls(Self);
+    Self.Stack.LastTicks = Sink::ticks();
+  }
+
+  static void leaveAll(Thread &Self) {
+    checkpoint(Self);
+    popTo(Self, 0, Self.Stack.LastTicks);
+  }
+
+private:
+  static constexpr abi::Token tokenOf(uint32_t Depth) {
+    return OutsideAllRows + 2 * abi::Token{Depth};
+  }
+
+  __attribute__((always_inline)) static void endSkippedCalls(Thread &Self) {
+    uint32_t Depth = (Local.Slots.Current - OutsideAllRows) >> 1;
+    if (__builtin_expect(Depth < Self.Stack.Depth, false))
+      popSkipped(Self, Depth);
+  }
+
+  __attribute__((noinline)) static void popSkipped(Thread &Self,
+                                                   uint32_t Depth) {
+    popTo(Self, Depth, Self.Stack.LastTicks);
+  }
+
+  __attribute__((always_inline)) static void push(Thread &Self, uint32_t Depth,
+                                                  const Function *Subject,
+                                                  uint64_t Ticks,
+                                                  uintptr_t FrameAddress) {
+    signalFence();
+    Self.Stack.Depth = Depth + 1;
+    signalFence();
+    Self.Stack.Calls[Depth].Subject = Subject;
+    Sink::enter(Self, Depth, Ticks, FrameAddress);
+  }
+
+  __attribute__((always_inline)) static void popTo(Thread &Self, uint32_t Depth,
+                                                   uint64_t Ticks) {
+    for (uint32_t Top = Self.Stack.Depth; Top > Depth;) {
+      Sink::exit(Self, --Top, Ticks);
+      signalFence();
+      Self.Stack.Depth = Top;
+    }
+  }
+
+  __attribute__((noinline)) static void takeSteps(Thread &Self,
+                                                  const Site &Probe,
+                                                  uint64_t Ticks,
+                                                  uintptr_t FrameAddress) {
+    Local.Slots.Current = tokenOf(Self.Stack.Depth + Probe.StepCount);
+    for (uint32_t I = 0; I < Probe.StepCount; ++I) {
+      if (Probe.Steps[I])
+        push(Self, Self.Stack.Depth, Probe.Steps[I], Ticks, FrameAddress);
+      else
+        popTo(Self, Self.Stack.Depth - 1, Ticks);
+    }
+  }
+};
+
+} // namespace ppprofiler::rt
+
+#endif

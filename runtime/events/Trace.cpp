@@ -1,0 +1,218 @@
+#include "Trace.h"
+
+#include "process/Locks.h"
+
+namespace ppprofiler::rt {
+
+TraceClock TheTraceClock;
+
+// A thread's blocks start small, as most threads are short.
+static constexpr uint64_t LeastBlock = 2048;
+static constexpr uint64_t GreatestBlock = 65536;
+/// So that the oldest block is a small part of the trace.
+static constexpr uint64_t LeastBlocksInTrace = 16;
+static constexpr uint64_t CalibrationNs = 40'000;
+static constexpr uint64_t TickMask = (uint64_t{1} << format::EventTickBits) - 1;
+
+uint64_t TraceSink::clockTicks() { return readMonotonic(); }
+
+namespace {
+
+struct Moment {
+  uint64_t Ticks;
+  uint64_t MonotonicNs;
+};
+
+} // namespace
+
+/// The two clocks, read together. An interruption between them is retried.
+static Moment readMoment() {
+  constexpr uint64_t CloseEnoughTicks = 1000;
+  constexpr unsigned MaxTries = 4;
+  if (!TheTraceClock.UsesCounter) {
+    uint64_t Now = TraceSink::ticks();
+    return {Now, Now};
+  }
+  for (unsigned Try = 1;; ++Try) {
+    uint64_t Before = readTimeStampCounter();
+    uint64_t Now = readClock(CLOCK_MONOTONIC);
+    uint64_t Span = readTimeStampCounter() - Before;
+    if (Span < CloseEnoughTicks || Try == MaxTries)
+      return {Before + Span / 2, Now};
+  }
+}
+
+static uint64_t tickScale(Moment Now) {
+  uint64_t Ticks = Now.Ticks - TheTraceClock.OriginTicks;
+  uint64_t Nanoseconds = Now.MonotonicNs - TheTraceClock.OriginNs;
+  if (!TheTraceClock.UsesCounter || Nanoseconds >> 32 >= Ticks)
+    return uint64_t{1} << 32;
+  return greater(fixedPointRatio(Nanoseconds, Ticks), uint64_t{1});
+}
+
+void startTraceClock() {
+  TheTraceClock.UsesCounter = timeStampCounterIsSound();
+  Moment Origin = readMoment();
+  TheTraceClock.OriginTicks = Origin.Ticks;
+  TheTraceClock.OriginNs = Origin.MonotonicNs;
+  // The wait for a first measure of the tick also measures the cost of a read.
+  constexpr unsigned ReadsPerRound = 64;
+  constexpr unsigned MaxRounds = 1000;
+  Moment Now = Origin;
+  uint64_t Reads = 0;
+  while (Now.MonotonicNs - Origin.MonotonicNs < CalibrationNs &&
+         Reads < uint64_t{ReadsPerRound} * MaxRounds) {
+    for (unsigned I = 0; I < ReadsPerRound; ++I, ++Reads)
+      TraceSink::ticks();
+    Now = readMoment();
+  }
+  format::ProcessRecord &Record = *recording().Record;
+  Record.EventPs = (Now.MonotonicNs - Origin.MonotonicNs) * 1000 / Reads;
+  Record.MinDurationNs = TheProcess.Chosen.MinDurationNs;
+  TheTraceClock.MinDurationTicks = fixedPointRatio(
+      Record.MinDurationNs, greater(tickScale(Now), uint64_t{1} << 20));
+}
+
+void refineTraceClock() {
+  if (!TheTraceClock.UsesCounter)
+    return;
+  uint64_t Scale = tickScale(readMoment());
+  for (Thread *Each = recording().Threads; Each; Each = Each->Next)
+    if (Each->Block)
+      Each->Block->Record->TickScale = Scale;
+}
+
+void discardTrace() {
+  Recording &Now = recording();
+  for (TraceBlock *Block = Now.OldestBlock; Block; Block = Block->Newer)
+    Block->Record->Sequence = 0;
+  for (Thread *Each = Now.Threads; Each; Each = Each->Next) {
+    Each->BlocksBegun = 0;
+    if (Each->Block)
+      Each->Block->Record->Sequence = 0;
+  }
+}
+
+static TraceBlock *makeBlock(uint64_t Size) {
+  Recording &Now = recording();
+  auto *Made = TheProcess.Memory.make<TraceBlock>();
+  RecordBuilder<format::TraceBlockRecord> Record(
+      Now.File, Size - sizeof(format::TraceBlockRecord));
+  if (!Made || !Record)
+    return nullptr;
+  Record->EventsOffset = sizeof(format::TraceBlockRecord);
+  Made->Record = Record.publish(format::Tag::TraceBlock);
+  Made->Limit = pointerAt<uint64_t>(addressOf(Made->Record) + Size);
+  Now.TraceBytes += Size;
+  return Made;
+}
+
+static TraceBlock *reuseOldestBlock() {
+  Recording &Now = recording();
+  TraceBlock *Oldest = Now.OldestBlock;
+  Now.OldestBlock = Oldest->Newer;
+  if (Oldest->Record->Sequence)
+    noteLoss(format::LossTraceStart);
+  __atomic_store_n(&Oldest->Record->Sequence, 0, __ATOMIC_RELEASE);
+  return Oldest;
+}
+
+static void retire(TraceBlock &Block) {
+  Recording &Now = recording();
+  Block.Newer = nullptr;
+  Block.Epoch = 0;
+  (Now.OldestBlock ? Now.NewestBlock->Newer : Now.OldestBlock) = &Block;
+  Now.NewestBlock = &Block;
+}
+
+/// A thread that finds no full block gets a small one beyond the limit.
+static TraceBlock *takeBlock(Thread &Self, bool &IsFresh) {
+  ProcessLock Lock;
+  Recording &Now = recording();
+  uint64_t Limit = TheProcess.Chosen.TraceSize;
+  uint64_t Size = LeastBlock;
+  if (TraceBlock *Last = Self.Block) {
+    Size = lesser(
+        uint64_t{Last->Record->Header.Size} * 4,
+        lesser(GreatestBlock, Limit / LeastBlocksInTrace & ~uint64_t{63}));
+    Last->Record->TickScale = tickScale(readMoment());
+    retire(*Last);
+  }
+  bool HasRoom = Now.TraceBytes + Size <= Limit && !Now.File.isNearlyFull();
+  Self.Block = HasRoom || !Now.OldestBlock ? makeBlock(Size) : nullptr;
+  IsFresh = Self.Block != nullptr;
+  if (!Self.Block && Now.OldestBlock)
+    Self.Block = reuseOldestBlock();
+  return Self.Block;
+}
+
+static void writeOpenCalls(const CallStack &Stack, uint32_t Depth,
+                           TraceBlock &Block) {
+  uint64_t Count = lesser<uint64_t>(Depth, (Block.Limit - Block.Cursor) / 4);
+  for (const OpenCall *Call = Stack.Calls; Call < Stack.Calls + Count; ++Call) {
+    if (!Call->Subject)
+      return;
+    __uint128_t Ticks = Block.StartTicks - lesser(Block.StartTicks, Call->Mark);
+    uint64_t AgeUs =
+        static_cast<uint64_t>(Ticks * Block.Record->TickScale >> 32) / 1000;
+    *Block.Cursor++ =
+        TraceSink::encode(format::EventKind::Open, Call->Subject->Id) |
+        lesser(AgeUs, TickMask);
+  }
+}
+
+static TraceBlock *beginBlock(Thread &Self, uint32_t Depth) {
+  bool IsFresh = false;
+  TraceBlock *Block = takeBlock(Self, IsFresh);
+  if (!Block)
+    return nullptr;
+  format::TraceBlockRecord &Record = *Block->Record;
+  Block->Cursor = reinterpret_cast<uint64_t *>(&Record + 1);
+  if (!IsFresh)
+    zeroBytes(Block->Cursor, (Block->Limit - Block->Cursor) * sizeof(uint64_t));
+  if (isRecordingProcess())
+    refreshThreadRecord(Self);
+  Block->Epoch = recording().Epoch;
+  Moment Now = readMoment();
+  Record.Thread = Self.Record->Self;
+  Record.StartTicks = Block->StartTicks = Now.Ticks;
+  Record.StartNs = Self.Record->AccountedNs =
+      TheProcess.StoppedAtNs ? TheProcess.StoppedAtNs
+                             : Now.MonotonicNs - TheProcess.PausedNs;
+  Record.TickScale = tickScale(Now);
+  Record.Depth = Depth;
+  writeOpenCalls(Self.Stack, Depth, *Block);
+  __atomic_store_n(&Record.Sequence, ++Self.BlocksBegun, __ATOMIC_RELEASE);
+  return Block;
+}
+
+uint64_t *TraceSink::appendSlowly(Thread &Self, uint64_t Event, uint64_t Ticks,
+                                  uint32_t Depth) {
+  Uninterrupted Guard;
+  TraceBlock *Block = Guard ? Self.Block : nullptr;
+  // An event from before the block began is put at its start.
+  if (Guard && !(Block && Block->Epoch == recording().Epoch &&
+                 Block->Cursor < Block->Limit && Ticks <= Block->StartTicks &&
+                 ticks() >= Block->StartTicks))
+    Block = beginBlock(Self, Depth);
+  if (!Block) {
+    noteLoss(format::LossCalls);
+    return nullptr;
+  }
+  *Block->Cursor = Event;
+  return Block->Cursor++;
+}
+
+bool TraceSink::takeBack(Thread &Self, uint64_t *Event) {
+  TraceBlock *Block = Self.Block;
+  if (!Event || !Block || Block->Cursor != Event + 1)
+    return false;
+  uint64_t Entry = *Event;
+  *Event = 0;
+  if (replaceIfEqual(Block->Cursor, Event + 1, Event))
+    return true;
+  *Event = Entry;
+  return false;
+}
+
+} // namespace ppprofiler::rt

@@ -1,0 +1,89 @@
+/* Controls the profile from inside the program, in C and C++.
+ *
+ * There is nothing to link. With another compiler, or with profiling off,
+ * every function here does nothing. */
+
+#ifndef PPPROFILER_H
+#define PPPROFILER_H
+
+#if defined(__clang__)
+#define PPPROFILER_INLINE_                                                     \
+  __inline__ __attribute__((always_inline, unused, no_instrument_function))
+#elif defined(__GNUC__)
+#define PPPROFILER_INLINE_ __inline__ __attribute__((always_inline, unused))
+#elif defined(_MSC_VER)
+#define PPPROFILER_INLINE_ __inline
+#else
+#define PPPROFILER_INLINE_ inline
+#endif
+
+/* PPProfiler's compiler knows this function by its label, and turns calls to it
+ * into calls to the runtime. */
+#if defined(__clang__)
+static PPPROFILER_INLINE_ int
+ppprofiler_request_(int request,
+                    const char *text) __asm__("__ppp1_header_request");
+#endif
+static PPPROFILER_INLINE_ int ppprofiler_request_(int request,
+                                                  const char *text) {
+  (void)request;
+  (void)text;
+  return 0;
+}
+
+/* Resumes recording in all threads. A program starts with recording on. */
+static PPPROFILER_INLINE_ void ppprofiler_start(void) {
+  (void)ppprofiler_request_(1, "");
+}
+
+/* Stops counting calls and time in all threads. */
+static PPPROFILER_INLINE_ void ppprofiler_stop(void) {
+  (void)ppprofiler_request_(2, "");
+}
+
+/* Forgets all calls and time so far. */
+static PPPROFILER_INLINE_ void ppprofiler_reset(void) {
+  (void)ppprofiler_request_(3, "");
+}
+
+/* Writes the profile so far to path, where %e, %p and %h are expanded as in
+ * PPPROFILER_FILE. Returns 0, or -1 if nothing was written. */
+static PPPROFILER_INLINE_ int ppprofiler_snapshot(const char *path) {
+  return ppprofiler_request_(4, path) - 1;
+}
+
+/* Opens a row called name under the calling function. The name is copied. The
+ * region ends at the latest when that function returns. */
+static PPPROFILER_INLINE_ void ppprofiler_region_begin(const char *name) {
+  (void)ppprofiler_request_(5, name);
+}
+
+/* Ends the innermost region that the calling function began, if any. */
+static PPPROFILER_INLINE_ void ppprofiler_region_end(void) {
+  (void)ppprofiler_request_(6, "");
+}
+
+#ifdef __cplusplus
+extern "C++" {
+namespace ppprofiler {
+
+/* A region that lasts as long as a local variable. */
+class Region {
+public:
+  PPPROFILER_INLINE_ explicit Region(const char *name) {
+    ppprofiler_region_begin(name);
+  }
+  PPPROFILER_INLINE_ ~Region() { ppprofiler_region_end(); }
+
+private:
+  Region(const Region &);
+  Region &operator=(const Region &);
+};
+
+} /* namespace ppprofiler */
+}
+#endif
+
+#undef PPPROFILER_INLINE_
+
+#endif

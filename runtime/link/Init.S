@@ -1,0 +1,25 @@
+// Goes into every executable and shared library: its abi::Module, and the first
+// of its constructors and the last of its destructors.
+
+#include <cet.h>
+
+  .weak __ppp_enter, __ppp_exit
+  .section .data.__ppp1_module, "awG", @progbits, __ppp1_module, comdat
+  .p2align 6
+  .weak __ppp1_module
+  .hidden __ppp1_module
+  .type __ppp1_module, @object
+  .size __ppp1_module, 64
+__ppp1_module:
+  .quad __ppp_enter, 0, 0, 0, 0, __ppp_enter, __ppp_exit, 0
+
+  .hidden ppprofilerAttach, ppprofilerDetach
+  .section .init_array.00000, "aw", @init_array
+  .p2align 3
+  .quad ppprofilerAttach
+
+  .section .fini_array.00000, "aw", @fini_array
+  .p2align 3
+  .quad ppprofilerDetach
+
+  .section .note.GNU-stack, "", @progbits

@@ -1,0 +1,98 @@
+// Joins a shared library to the process's one runtime. No symbol is involved,
+// so version scripts and -Bsymbolic cannot split the profile.
+
+#include "Module.h"
+#include "layout/RuntimeNote.h"
+#include "platform/ElfNotes.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <link.h>
+#include <sys/auxv.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+
+// Before glibc 2.34, these need a library that the program may not link.
+#pragma weak dlopen
+#pragma weak dlerror
+
+namespace ppprofiler::rt {
+
+#pragma GCC visibility push(hidden)
+/// The runtime as a shared library, from SharedRuntime.S.
+extern "C" const char PPProfilerSharedRuntime[];
+extern "C" const uint64_t PPProfilerSharedRuntimeSize;
+#pragma GCC visibility pop
+
+static abi::Connect Connect;
+static abi::LoadedImage ThisImage;
+
+static int inspectImage(dl_phdr_info *Info, size_t, void *) {
+  abi::LoadedImage Image = {&ThisModule, Info->dlpi_addr, Info->dlpi_phdr,
+                            Info->dlpi_phnum, Info->dlpi_name};
+  for (size_t I = 0; I < Image.SegmentCount; ++I) {
+    const Elf64_Phdr &Segment = Image.Segments[I];
+    if (Segment.p_type == PT_LOAD &&
+        addressOf(&ThisModule) - Image.Bias - Segment.p_vaddr < Segment.p_memsz)
+      ThisImage = Image;
+  }
+  if (!Connect) {
+    Bytes Note = findNote(Image, PPPROFILER_NOTE_NAME, PPPROFILER_NOTE_TYPE);
+    if (Note.Size == sizeof(abi::Relative))
+      Connect = reinterpret_cast<abi::Connect>(const_cast<char *>(
+          Note.Data + *reinterpret_cast<const abi::Relative *>(Note.Data)));
+  }
+  return Connect && ThisImage.Probes;
+}
+
+static bool isTurnedOff(char **Environment) {
+  for (char **Each = Environment; Each && *Each; ++Each)
+    if (Bytes(*Each) == "PPPROFILER_MODE=off")
+      return true;
+  return false;
+}
+
+/// For a program that has no runtime. The library carries one, so that it works
+/// wherever it is copied.
+static void loadSharedRuntime() {
+  rlimit FileSize = {0, 0};
+  sys(SYS_getrlimit, RLIMIT_FSIZE, &FileSize);
+  if (FileSize.rlim_cur < PPProfilerSharedRuntimeSize)
+    return;
+  long File = sys(SYS_memfd_create, "ppprofiler", MFD_CLOEXEC);
+  if (File < 0)
+    return;
+  // The loader remembers the name, so it must be one that the program will not
+  // use for the same descriptor. A debugger opens it too, hence not "self".
+  Text<64> Path;
+  ((Path.clear() << "/proc/").number(sys(SYS_getpid)) << "/fd/././")
+      .number(File);
+  if (sys(SYS_write, File, PPProfilerSharedRuntime,
+          PPProfilerSharedRuntimeSize) ==
+          static_cast<long>(PPProfilerSharedRuntimeSize) &&
+      !dlopen(Path.terminated(), RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE))
+    dlerror();
+  sys(SYS_close, File);
+}
+
+void ppprofilerAttach(int Count, char **Values, char **Environment) {
+  int Saved = errno;
+  dl_iterate_phdr(inspectImage, nullptr);
+  bool HasOwnHooks = ThisModule.EnterHook && ThisModule.ExitHook;
+  if (!Connect && !HasOwnHooks && &dlopen && !isTurnedOff(Environment) &&
+      !getauxval(AT_SECURE)) {
+    loadSharedRuntime();
+    dl_iterate_phdr(inspectImage, nullptr);
+  }
+  abi::ProgramArguments Arguments = {Count, Values, Environment};
+  if (Connect && ThisImage.Probes)
+    Connect(&ThisImage, &Arguments);
+  errno = Saved;
+}
+
+void ppprofilerDetach() {
+  if (Connect && ThisImage.Probes)
+    Connect(&ThisImage, nullptr);
+}
+
+} // namespace ppprofiler::rt

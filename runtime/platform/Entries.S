@@ -1,0 +1,88 @@
+// From the registers of a probe (abi/ProbeAbi.h) to ordinary calls. The
+// runtime is compiled to use no vector register.
+
+#include "layout/RuntimeNote.h"
+
+#include <cet.h>
+
+.macro FUNCTION name
+  .text
+  .p2align 4
+  .globl \name
+  .hidden \name
+  .type \name, @function
+\name:
+.endm
+
+.macro SAVE
+  .cfi_startproc
+  endbr64
+  pushq %rbp
+  .cfi_def_cfa_offset 16
+  .cfi_offset %rbp, -16
+  movq %rsp, %rbp
+  .cfi_def_cfa_register %rbp
+  andq $-16, %rsp
+  pushq %rcx
+  pushq %rdx
+  pushq %rsi
+  pushq %rdi
+  pushq %r8
+  pushq %r9
+  movq %r10, %rdi
+.endm
+
+.macro RESTORE name
+  popq %r9
+  popq %r8
+  popq %rdi
+  popq %rsi
+  popq %rdx
+  popq %rcx
+  leave
+  .cfi_def_cfa %rsp, 8
+  ret
+  .cfi_endproc
+  .size \name, . - \name
+.endm
+
+FUNCTION ppprofilerEnterEntry
+  SAVE
+  movq %rbp, %rsi
+  call ppprofilerEnter
+  movq %rdx, %r10
+  RESTORE ppprofilerEnterEntry
+
+FUNCTION ppprofilerExitEntry
+  SAVE
+  pushq %rax
+  pushq %rax
+  call ppprofilerExit
+  popq %rax
+  popq %rax
+  RESTORE ppprofilerExitEntry
+
+FUNCTION ppprofilerNotifyEntry
+  SAVE
+  movl %eax, %esi
+  call ppprofilerNotify
+  RESTORE ppprofilerNotifyEntry
+
+// Unwinders know a signal frame by these very bytes, if nothing describes the
+// byte before them.
+  nop
+FUNCTION ppprofilerSignalReturn
+  movq $15, %rax
+  syscall
+  .size ppprofilerSignalReturn, . - ppprofilerSignalReturn
+
+  .section .note.ppprofiler, "a", @note
+  .p2align 2
+  .long 2f - 1f, 4, PPPROFILER_NOTE_TYPE
+1:
+  .asciz PPPROFILER_NOTE_NAME
+2:
+  .p2align 2
+  .long ppprofilerConnect - .
+
+  .section .note.GNU-stack, "", @progbits

@@ -1,0 +1,43 @@
+// Memory that is never freed, and never comes from the program's malloc.
+
+#ifndef PPPROFILER_PROCESS_ARENA_H
+#define PPPROFILER_PROCESS_ARENA_H
+
+#include "platform/Bytes.h"
+
+namespace ppprofiler::rt {
+
+enum class OnFork : bool { Keep, Wipe };
+
+/// Null on failure, and in a sandbox.
+void *mapPages(size_t Size, OnFork Fate);
+
+/// Where the kernel lacks OnFork::Wipe, a forked child must do it itself.
+bool mustWipeAfterFork();
+void wipeAfterFork();
+
+/// All zero bytes is an empty arena. Its users exclude each other.
+class Arena {
+public:
+  /// Zeroed, and on cache lines of its own if Size is a multiple of 64.
+  void *allocate(size_t Size, OnFork Fate = OnFork::Keep);
+
+  template <typename T> T *make(size_t Count = 1) {
+    return static_cast<T *>(allocate(sizeof(T) * Count));
+  }
+
+  /// A terminated copy; empty if there is no memory.
+  Bytes copy(Bytes Original);
+
+  /// Makes sure that Size bytes need no further system call.
+  bool reserve(size_t Size, OnFork Fate = OnFork::Keep);
+
+private:
+  uintptr_t Next;
+  uintptr_t End;
+  size_t Mapped;
+};
+
+} // namespace ppprofiler::rt
+
+#endif

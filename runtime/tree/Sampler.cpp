@@ -1,0 +1,159 @@
+#include "Sampler.h"
+
+#include "Timing.h"
+#include "process/Locks.h"
+
+#include <sys/resource.h>
+
+namespace ppprofiler::rt {
+
+static const Function *hostOf(const Node &N) {
+  const Node *Host = &N;
+  while (Host->Subject &&
+         (Host->Subject->isInlined() || Host->Subject->isRegion()))
+    Host = Host->Parent;
+  return Host->Subject;
+}
+
+/// A leaf never makes itself current, and no function is current in its
+/// prologue and epilogue. The address tells.
+static Node &nodeAt(Thread &Self, Node &Current, uintptr_t Address) {
+  Node *const Callers[] = {&Current, Self.Tree.Overflow};
+  for (Node *Caller : Callers)
+    for (Edge *Each = Caller ? Caller->Edges : nullptr; Each;
+         Each = Each->NextOfCaller)
+      if (Each->site().Code.contains(Address))
+        return Each->site().Steps[0] == hostOf(Current) ? Current
+                                                        : *Each->Callee;
+  return Current;
+}
+
+/// Where the observations of N go. Hot calls from code without probes have no
+/// timed node above them, so the outermost stands in, with Ns as its region.
+static format::ShareRecord *shareOf(Thread &Self, Node &N, uint64_t Ns) {
+  if (!N.Subject)
+    return nullptr;
+  Node *Owner = ownerOf(Self, N);
+  if (!Owner) {
+    for (Owner = &N; Owner->Parent->Subject;)
+      Owner = Owner->Parent;
+    Owner->Record->RegionNs += Ns;
+  }
+  if (N.Share && N.Share->Owner == Owner->Record->Self)
+    return N.Share;
+  RecordBuilder<format::ShareRecord> Record(Self);
+  if (!Record)
+    return nullptr;
+  Record->Owner = Owner->Record->Self;
+  Record->Node = N.Record->Self;
+  return N.Share = Record.publish(format::Tag::Share);
+}
+
+/// The time that a sample stands for. Time spent waiting for a processor is
+/// spread like processor time, but cannot be told from sleep.
+static uint64_t takeWeight(Thread &Self) {
+  SamplerState &Last = Self.Sampler;
+  rusage Usage;
+  Usage.ru_nvcsw = 0;
+  sys(SYS_getrusage, RUSAGE_THREAD, &Usage);
+  uint64_t WallNs = now();
+  uint64_t CpuNs = readClock(CLOCK_THREAD_CPUTIME_ID);
+  uint64_t Wall = WallNs - lesser(WallNs, Last.WallNs + Last.WaitedNs);
+  uint64_t Weight =
+      Usage.ru_nvcsw == Last.Sleeps ? Wall : lesser(Wall, CpuNs - Last.CpuNs);
+  Last.WallNs = WallNs;
+  Last.CpuNs = CpuNs;
+  Last.CoarseNs = readClock(CLOCK_MONOTONIC_COARSE);
+  Last.Sleeps = Usage.ru_nvcsw;
+  Last.WaitedNs = 0;
+  Self.Record->CpuNs = Self.EarlierCpuNs + CpuNs;
+  return Weight;
+}
+
+static void onTick(uintptr_t Address) {
+  Thread *Self = knownThread();
+  if (!Self || TheProcess.Sandboxed)
+    return;
+  Uninterrupted Guard;
+  if (!Guard)
+    return;
+  uint64_t Weight = takeWeight(*Self);
+  // That time is in no region. Clearing the flag mends it after a handler has
+  // jumped out of the runtime.
+  if (Local.IsAccounting || TheProcess.StoppedAtNs) {
+    Local.IsAccounting = false;
+    return;
+  }
+  Node &Current = adopt(*Self, Self->Tree.nodeOf(Local.Slots.Current));
+  // So that a run which is killed has its time up to here.
+  account(*Self, Current);
+  setOwner(*Self, Current);
+  Node &Found = nodeAt(*Self, Current, Address);
+  if (auto *Share = shareOf(*Self, Found.IsHot ? Found : Current, Weight)) {
+    Share->Samples += 1;
+    Share->SampledNs += Weight;
+  }
+}
+
+/// Times the probe's own chain of loads and stores, on a table of one entry.
+static void calibrateProbes() {
+  constexpr unsigned Calls = 1000;
+  uint64_t Count = 0;
+  volatile abi::Transition Entry = {0, 0, &Count, 0};
+  volatile abi::Token Current = 0;
+  volatile uint64_t Mask = 0;
+  uint64_t Start = readClock(CLOCK_MONOTONIC);
+  for (unsigned I = 0; I < Calls; ++I) {
+    abi::Token Before = Current;
+    volatile abi::Transition &Found = (&Entry)[Before & Mask];
+    if (Found.Key == static_cast<uint64_t>(Before)) {
+      increment(*Found.Calls);
+      Current = Found.Next;
+    }
+    Current = Before;
+  }
+  recording().Record->ProbePs =
+      (readClock(CLOCK_MONOTONIC) - Start) * 1000 / Calls;
+}
+
+void startSampling(Thread &Self) {
+  // A vfork child would get a timer that its parent takes for its own.
+  if (!isRecordingProcess())
+    return;
+  Self.Sampler.HasTried = true;
+  ProcessLock Lock;
+  if (!recording().Record->ProbePs && !TheProcess.Sandboxed)
+    calibrateProbes();
+  if (TheProcess.Sandboxed || !TheProcess.Chosen.Samples ||
+      !Self.Sampler.Timer.start(onTick)) {
+    noteLoss(format::LossSamples);
+    return;
+  }
+  takeWeight(Self);
+}
+
+uint64_t beginWait(Thread &Self) {
+  return Self.Sampler.HasTried && !TheProcess.StoppedAtNs &&
+                 TheProcess.RecordingMode == Mode::Profile
+             ? readClock(CLOCK_MONOTONIC_COARSE)
+             : 0;
+}
+
+void endWait(Thread &Self, uint64_t BegunNs) {
+  uint64_t EndedNs = readClock(CLOCK_MONOTONIC_COARSE);
+  // A sample in the call has covered the time before it.
+  uint64_t Since = greater(BegunNs, Self.Sampler.CoarseNs);
+  if (EndedNs <= Since || TheProcess.StoppedAtNs)
+    return;
+  Uninterrupted Guard;
+  if (!Guard)
+    return;
+  uint64_t Waited = EndedNs - Since;
+  Self.Sampler.WaitedNs += Waited;
+  Node &Current = adopt(Self, Self.Tree.nodeOf(Local.Slots.Current));
+  account(Self, Current);
+  if (format::ShareRecord *Share = shareOf(Self, Current, Waited))
+    Share->WaitNs += Waited;
+}
+
+} // namespace ppprofiler::rt
