@@ -63,7 +63,8 @@ public:
       : Shown(Shown), Slow(Slow), ShiftNs(ShiftNs),
         FromNs(Slow.StartNs - ShiftNs), ToNs(FromNs + Slow.DurationNs),
         Own(Shown, Tree, Slow.Ordinal), During(Tree, FromNs, ToNs),
-        Next(Thread == Slow.Thread ? static_cast<TraceVisitor &>(Own) : During) {
+        Next(Thread == Slow.Thread ? static_cast<TraceVisitor &>(Own)
+                                   : During) {
     Seen.Thread = Thread;
   }
 
@@ -130,14 +131,16 @@ static Distribution spreadOf(std::vector<uint64_t> &Durations) {
     return {};
   auto Percentile = [&](uint64_t Percent) {
     uint64_t *Nth = &Durations[rankOf(Percent, Durations.size())];
-    std::nth_element(Durations.data(), Nth, Durations.data() + Durations.size());
+    std::nth_element(Durations.data(), Nth,
+                     Durations.data() + Durations.size());
     return *Nth;
   };
   return {Durations.size(), Percentile(50), Percentile(99), Percentile(100)};
 }
 
-static void explain(const Timeline &Source, const Timeline::TracedProcess &Traced,
-                    const View &Shown, MutableArrayRef<SlowCall> Slowest) {
+static void explain(const Timeline &Source,
+                    const Timeline::TracedProcess &Traced, const View &Shown,
+                    MutableArrayRef<SlowCall> Slowest) {
   View Unfocused = Shown.withoutFocus();
   for (size_t Own = 0; Own < Traced.Events.threads(); ++Own) {
     Witnesses Watching;
@@ -153,7 +156,8 @@ static void explain(const Timeline &Source, const Timeline::TracedProcess &Trace
   }
 }
 
-SlowCalls findSlowCalls(const Timeline &Source, const View &Shown, size_t Count) {
+SlowCalls findSlowCalls(const Timeline &Source, const View &Shown,
+                        size_t Count) {
   SlowCalls Result;
   std::vector<SlowCall> &Slowest = Result.Slowest;
   std::vector<uint64_t> Durations;
@@ -169,12 +173,20 @@ SlowCalls findSlowCalls(const Timeline &Source, const View &Shown, size_t Count)
         uint64_t StartNs = std::max(Call.EnteredNs, Traced.Events.startNs());
         uint64_t Ns = EndNs - StartNs;
         Durations.push_back(Ns);
-        if (Slowest.size() == Count && (!Count || Ns <= Slowest.back().DurationNs))
+        if (Slowest.size() == Count &&
+            (!Count || Ns <= Slowest.back().DurationNs))
           return;
-        auto Place = partition_point(
-            Slowest, [&](const SlowCall &Slow) { return Slow.DurationNs >= Ns; });
-        Slowest.insert(Place, {Thread, Ordinal, StartNs + ShiftNs, Ns,
-                               Call.HasEntry, HasExit, {}, {}});
+        auto Place = partition_point(Slowest, [&](const SlowCall &Slow) {
+          return Slow.DurationNs >= Ns;
+        });
+        Slowest.insert(Place, {Thread,
+                               Ordinal,
+                               StartNs + ShiftNs,
+                               Ns,
+                               Call.HasEntry,
+                               HasExit,
+                               {},
+                               {}});
         if (Slowest.size() > Count)
           Slowest.pop_back();
       };

@@ -49,7 +49,8 @@ struct SlowCalls {
   std::vector<SlowCall> Slowest;
 };
 
-SlowCalls findSlowCalls(const Timeline &Source, const View &Shown, size_t Count);
+SlowCalls findSlowCalls(const Timeline &Source, const View &Shown,
+                        size_t Count);
 
 /// From the default mode's histograms: percentiles are within a tenth.
 Distribution timedCalls(const View &Shown);

@@ -106,16 +106,22 @@ Error View::chooseThreads(const ViewOptions &Options) {
   if (!Options.Threads.empty())
     return findThreads(*Source, Options.Threads).moveInto(Threads);
   // Whoever names a function wants it from every thread.
-  bool MaySkip =
-      Options.SkipWaitingThreads && !HasFocus && Options.Subject.empty();
+  auto RunsNamed = [&](const Thread &Subject) {
+    return any_of(drop_begin(Subject.Tree.Nodes), [&](const CallNode &Node) {
+      return isFocus(Node.Callee) || isSubject(Node.Callee);
+    });
+  };
   // Start-up alone may cost a thread a millisecond or two.
   constexpr uint64_t LeastWorkNs = 5000000;
   uint64_t MostCpuNs = 0;
   for (const Thread &Subject : Source->Threads)
-    if (MaySkip && Subject.CpuNs / Subject.Count >= LeastWorkNs)
+    if (Options.SkipWaitingThreads &&
+        Subject.CpuNs / Subject.Count >= LeastWorkNs)
       MostCpuNs = std::max(MostCpuNs, Subject.CpuNs / Subject.Count);
   for (auto [Index, Subject] : enumerate(Source->Threads))
-    (MostCpuNs && onlyWaits(Subject, MostCpuNs) ? Waiting : Threads)
+    (MostCpuNs && onlyWaits(Subject, MostCpuNs) && !RunsNamed(Subject)
+         ? Waiting
+         : Threads)
         .push_back(Index);
   return Error::success();
 }

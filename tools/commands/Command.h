@@ -41,7 +41,7 @@ using ListOption = Flag<llvm::cl::list<std::string>>;
 struct InputFlags {
   explicit InputFlags(Command &Owner);
   llvm::Expected<std::vector<std::string>> paths() const;
-  
+
   llvm::Expected<std::vector<Recording>> open() const;
   llvm::Expected<Timeline> timeline() const;
   /// The arguments as words of a shell command, each after a space.
@@ -65,7 +65,8 @@ struct FilterFlags {
 /// Takes 0 to 100, with or without the sign.
 struct PercentParser : llvm::cl::parser<double> {
   using parser::parser;
-  bool parse(llvm::cl::Option &Owner, llvm::StringRef Name, llvm::StringRef Text, double &Percent);
+  bool parse(llvm::cl::Option &Owner, llvm::StringRef Name,
+             llvm::StringRef Text, double &Percent);
 };
 
 /// The options of the views for people.
@@ -76,7 +77,8 @@ struct ViewFlags : FilterFlags {
   /// Keeps every thread, and the library's functions that the user's call.
   ViewOptions forComparing() const;
   Screen screen() const;
-  /// The suggested commands get Inputs, and those of these options that they need to name the same rows.
+  /// The suggested commands get Inputs, and those of these options that they
+  /// need to name the same rows.
   ListOptions listing(SortKey Key, const InputFlags &Inputs) const;
 
   Option<bool> Expand;
@@ -89,7 +91,8 @@ struct SortFlag : Option<SortKey> {
 
 struct SubjectFlag : Option<std::string> {
   explicit SubjectFlag(Command &Owner)
-      : Flag(Owner, "function", llvm::cl::value_desc("NAME"), llvm::cl::Required,
+      : Flag(Owner, "function", llvm::cl::value_desc("NAME"),
+             llvm::cl::Required,
              llvm::cl::desc("The function; * matches any text")) {}
 };
 
@@ -104,7 +107,8 @@ struct SideFlags {
   explicit SideFlags(Command &Owner);
   bool given() const { return !Base.empty() || !New.empty(); }
   /// Each of Others belongs to the option before it.
-  llvm::Expected<BaseAndNew<std::vector<std::string>>> arguments(const InputFlags &Others) const;
+  llvm::Expected<BaseAndNew<std::vector<std::string>>>
+  arguments(const InputFlags &Others) const;
 
   ListOption Base;
   ListOption New;
@@ -122,7 +126,9 @@ writeOutput(llvm::StringRef Path,
 void printWarnings(llvm::ArrayRef<std::string> Warnings);
 
 /// Reads the inputs, and hands their view to Show.
-llvm::Expected<ExitStatus> showProfile(const InputFlags &Inputs, const ViewOptions &Options, llvm::function_ref<llvm::Error(const View &)> Show);
+llvm::Expected<ExitStatus>
+showProfile(const InputFlags &Inputs, const ViewOptions &Options,
+            llvm::function_ref<llvm::Error(const View &)> Show);
 
 inline llvm::Expected<ExitStatus> successUnless(llvm::Error Failure) {
   if (Failure)

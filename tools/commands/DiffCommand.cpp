@@ -25,10 +25,12 @@ struct DiffFlags {
       Sub, "min-delta", cl::value_desc("CALLS,TIME"),
       cl::desc("Let less growth pass --fail-on (default: 1,1ms)")};
   Option<DiffFormat> Format{
-      Sub, "format", cl::desc("The format to print"), cl::init(DiffFormat::Text),
-      cl::values(clEnumValN(DiffFormat::Text, "text", "for a terminal (default)"),
-                 clEnumValN(DiffFormat::Markdown, "markdown", "for a review"),
-                 clEnumValN(DiffFormat::Json, "json", "every function and edge"))};
+      Sub, "format", cl::desc("The format to print"),
+      cl::init(DiffFormat::Text),
+      cl::values(
+          clEnumValN(DiffFormat::Text, "text", "for a terminal (default)"),
+          clEnumValN(DiffFormat::Markdown, "markdown", "for a review"),
+          clEnumValN(DiffFormat::Json, "json", "every function and edge"))};
 };
 
 using Sides = BaseAndNew<std::vector<std::string>>;
@@ -37,13 +39,15 @@ using Sides = BaseAndNew<std::vector<std::string>>;
 
 static Expected<ExitStatus> runDiff();
 static DiffFlags Compare{
-    {"diff", "Compare runs, or profile the time between two snapshots", runDiff}};
+    {"diff", "Compare runs, or profile the time between two snapshots",
+     runDiff}};
 
 /// The profile between two copies of a running process's file, if the
 /// arguments are such.
 static std::optional<Profile> intervalBetween(const Sides &Arguments) {
   if (Arguments.Base.size() != 1 || Arguments.New.size() != 1 ||
-      !Recording::peek(Arguments.Base.front()) || !Recording::peek(Arguments.New.front()))
+      !Recording::peek(Arguments.Base.front()) ||
+      !Recording::peek(Arguments.New.front()))
     return std::nullopt;
   std::optional<std::vector<Recording>> Files = expectedToOptional(
       Recording::openAll({Arguments.Base.front(), Arguments.New.front()}));
@@ -70,7 +74,8 @@ static Error showInterval(const Profile &Between) {
 }
 
 static void show(const Diff &Subject) {
-  ListOptions Options{Compare.Sort, Compare.Views.MinPercent, Compare.Limit, {}};
+  ListOptions Options{
+      Compare.Sort, Compare.Views.MinPercent, Compare.Limit, {}};
   if (Compare.Format == DiffFormat::Json) {
     if (!Compare.Views.MinPercent.getNumOccurrences())
       Options.MinPercent = 0;
@@ -107,7 +112,8 @@ static Expected<ExitStatus> runDiff() {
   Expected<Runs> Compared = readRuns(*Arguments);
   if (!Compared)
     return Compared.takeError();
-  Expected<View> Shown = View::create(Compared->Both, Compare.Views.forComparing());
+  Expected<View> Shown =
+      View::create(Compared->Both, Compare.Views.forComparing());
   if (!Shown)
     return Shown.takeError();
   Diff Subject{*Compared, *Shown, compare(*Compared, *Shown), {}};

@@ -116,7 +116,8 @@ static Expected<ExitStatus> runExport() {
     return failure("pprof's format is binary; name a file with -o");
   return showProfile(Export.Inputs, exportedRows(), [](const View &Shown) {
     printWarnings(Shown.profile().Warnings);
-    return writeOutput(Export.Output, [&](raw_ostream &Out) { return writeTree(Out, Shown); });
+    return writeOutput(Export.Output,
+                       [&](raw_ostream &Out) { return writeTree(Out, Shown); });
   });
 }
 

@@ -30,15 +30,17 @@ static Error savePage(const View &Shown, const Runs *Compared) {
 
 static Expected<ExitStatus> runHtml() {
   if (!Html.Sides.given())
-    return showProfile(Html.Inputs, Html.Views.forPeople(),
-                       [](const View &Shown) { return savePage(Shown, nullptr); });
+    return showProfile(
+        Html.Inputs, Html.Views.forPeople(),
+        [](const View &Shown) { return savePage(Shown, nullptr); });
   auto Arguments = Html.Sides.arguments(Html.Inputs);
   if (!Arguments)
     return Arguments.takeError();
   Expected<Runs> Compared = readRuns(*Arguments);
   if (!Compared)
     return Compared.takeError();
-  Expected<View> Shown = View::create(Compared->Both, Html.Views.forComparing());
+  Expected<View> Shown =
+      View::create(Compared->Both, Html.Views.forComparing());
   if (!Shown)
     return Shown.takeError();
   return successUnless(savePage(*Shown, &*Compared));

@@ -27,13 +27,14 @@ static Expected<ExitStatus> runSlowest() {
     return Source.takeError();
   Profile &Whole = Source->Totals;
   ViewOptions Options = Slowest.Views.forComparing();
-  if (Source->Traces.empty() && !(Options.Threads.empty() && Options.Focus.empty()))
+  if (Source->Traces.empty() &&
+      !(Options.Threads.empty() && Options.Focus.empty()))
     Whole.Warnings.emplace_back("outside trace mode, durations are known only "
                                 "for all threads and callers together");
   if (!Source->Traces.empty() && Source->Traces.size() < Whole.Processes.size())
     Whole.Warnings.emplace_back("processes that were not traced are left out");
   Options.Subject = Slowest.Subject;
-  
+
   Expected<View> Shown = View::create(Whole, Options);
   if (!Shown)
     return Shown.takeError();

@@ -45,7 +45,8 @@ static Expected<std::vector<Recording>> copyRunningProcesses() {
   return Files;
 }
 
-static Error showInterval(ArrayRef<Recording> Earlier, ArrayRef<Recording> Later) {
+static Error showInterval(ArrayRef<Recording> Earlier,
+                          ArrayRef<Recording> Later) {
   ProfileReader Reader;
   Reader.addIntervals(Earlier, Later);
   Profile Recent = Reader.finish();

@@ -18,11 +18,12 @@ static Expected<ExitStatus> runTree();
 static TreeFlags Paths{{"tree", "Show the call paths", runTree}};
 
 static Expected<ExitStatus> runTree() {
-  return showProfile(Paths.Inputs, Paths.Views.forPeople(), [](const View &Shown) {
-    Screen Out = Paths.Views.screen();
-    printTree(Out, Shown, Paths.Views.listing(Paths.Sort, Paths.Inputs));
-    return Error::success();
-  });
+  return showProfile(
+      Paths.Inputs, Paths.Views.forPeople(), [](const View &Shown) {
+        Screen Out = Paths.Views.screen();
+        printTree(Out, Shown, Paths.Views.listing(Paths.Sort, Paths.Inputs));
+        return Error::success();
+      });
 }
 
 } // namespace ppprofiler

@@ -51,7 +51,8 @@ static std::vector<Cause> topmostChanges(const BaseAndNew<CallTree> &Trees,
       const EdgeChange *Edge =
           Known.edge(Union.Nodes[Node.Parent].Callee, Node.Callee);
       if (Edge && Edge->Calls.size())
-        Blamed[Index] = &ByEdge.try_emplace(Edge, Cause{*Edge, {}, {}}).first->second;
+        Blamed[Index] =
+            &ByEdge.try_emplace(Edge, Cause{*Edge, {}, {}}).first->second;
     }
     if (Cause *Found = Blamed[Index]) {
       Found->CallsBelow += Calls[Index];
@@ -111,8 +112,9 @@ std::vector<Cause> findCauses(const BaseAndNew<CallTree> &Trees,
   joinDestructors(Causes, Rows);
   // Of equal changes, one that inlining may explain comes last.
   auto Rank = [&](const Cause &One) {
-    return std::tuple(One.CallsBelow.size(), Known.Functions[One.Edge.Callee].Note.empty(), One.CallsBelow.grew(),
-                      ~One.Edge.Caller, ~One.Edge.Callee);
+    return std::tuple(
+        One.CallsBelow.size(), Known.Functions[One.Edge.Callee].Note.empty(),
+        One.CallsBelow.grew(), ~One.Edge.Caller, ~One.Edge.Callee);
   };
   std::sort(Causes.begin(), Causes.end(),
             [&](const Cause &A, const Cause &B) { return Rank(A) > Rank(B); });

@@ -10,7 +10,8 @@ const EdgeChange *Comparison::edge(Label Caller, Label Callee) const {
   auto Found = partition_point(Edges, [&](const EdgeChange &Edge) {
     return std::pair(Edge.Caller, Edge.Callee) < std::pair(Caller, Callee);
   });
-  if (Found == Edges.end() || Found->Caller != Caller || Found->Callee != Callee)
+  if (Found == Edges.end() || Found->Caller != Caller ||
+      Found->Callee != Callee)
     return nullptr;
   return &*Found;
 }
@@ -24,7 +25,8 @@ static CallTree treeOfRuns(const Runs &Compared, const View &Shown,
   return Shown.treeOf(Threads);
 }
 
-static BaseAndNew<CallTree> treesOfSides(const Runs &Compared, const View &Shown) {
+static BaseAndNew<CallTree> treesOfSides(const Runs &Compared,
+                                         const View &Shown) {
   BaseAndNew<CallTree> Trees;
   for (bool IsNew : {false, true})
     Trees[IsNew] = treeOfRuns(Compared, Shown, [&](size_t Run) {
@@ -57,7 +59,8 @@ static void compareFunctions(const Runs &Compared, const View &Shown,
     for (auto [Sum, Own] : zip(Result.Functions, Figures))
       addRun(Sum, Compared.isNew(Run), Own);
     uint64_t Ns = Tree.sum(&CallNode::SelfNs);
-    addRun(Result.Whole, Compared.isNew(Run), {Tree.sum(&CallNode::Calls), Ns, Ns});
+    addRun(Result.Whole, Compared.isNew(Run),
+           {Tree.sum(&CallNode::Calls), Ns, Ns});
   }
   takeMeans(Result.Whole, Compared);
   for (auto [Index, Sum] : enumerate(Result.Functions)) {
@@ -114,7 +117,8 @@ static void findInliningChanges(const Runs &Compared, const View &Shown,
         Between.push_back(Caller->Callee);
       const EdgeChange *Edge = Through.edge(Caller->Callee, Node.Callee);
       for (Label Passed : Between) {
-        ChangesWork[Passed] = ChangesWork[Passed] || !Edge || Edge->Calls.size();
+        ChangesWork[Passed] =
+            ChangesWork[Passed] || !Edge || Edge->Calls.size();
         Result.Functions[Passed].IsInliningOnly = !ChangesWork[Passed];
       }
     }
@@ -122,7 +126,7 @@ static void findInliningChanges(const Runs &Compared, const View &Shown,
 }
 
 static StringRef noteOn(const FunctionChange &Subject, const Row &Shown,
-                          const BaseAndNew<bool> &HasInlinedCopies, bool IsLeaf) {
+                        const BaseAndNew<bool> &HasInlinedCopies, bool IsLeaf) {
   bool Came = Subject.Calls.grew();
   if (Subject.IsInliningOnly)
     return Came ? "no longer inlined, or split out of its callers"
@@ -140,9 +144,11 @@ static StringRef noteOn(const FunctionChange &Subject, const Row &Shown,
   return {};
 }
 
-static void addNotes(const Runs &Compared, const View &Shown, Comparison &Result) {
+static void addNotes(const Runs &Compared, const View &Shown,
+                     Comparison &Result) {
   std::vector<BaseAndNew<bool>> HasInlinedCopies(Result.Functions.size());
-  for (auto [Subject, Run] : zip(Compared.Both.Processes, Compared.RunOfProcess))
+  for (auto [Subject, Run] :
+       zip(Compared.Both.Processes, Compared.RunOfProcess))
     for (Label Inlined : Subject.InlinedFunctions)
       if (Label Index = Shown.rowOf(Inlined); Index != NoLabel)
         HasInlinedCopies[Index][Compared.isNew(Run)] = true;
@@ -151,9 +157,9 @@ static void addNotes(const Runs &Compared, const View &Shown, Comparison &Result
     if (Edge.Caller != NoLabel && !isOneSided(Result.Functions[Edge.Callee]))
       CallsCommonRows[Edge.Caller] = true;
   for (FunctionChange &Subject : Result.Functions)
-    Subject.Note = noteOn(Subject, Shown.rows()[Subject.Row],
-                          HasInlinedCopies[Subject.Row],
-                          !CallsCommonRows[Subject.Row]);
+    Subject.Note =
+        noteOn(Subject, Shown.rows()[Subject.Row],
+               HasInlinedCopies[Subject.Row], !CallsCommonRows[Subject.Row]);
   for (const auto &[Renamed, OldName] : Compared.Renamed)
     if (Label Index = Shown.rowOf(Renamed);
         Index != NoLabel && !Shown.rows()[Index].Source->Symbol.empty())

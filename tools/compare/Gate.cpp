@@ -38,7 +38,8 @@ static std::optional<GateRule> parseRule(StringRef Text) {
   return Rule;
 }
 
-Expected<std::vector<GateRule>> parseGate(StringRef FailOn, StringRef MinDelta) {
+Expected<std::vector<GateRule>> parseGate(StringRef FailOn,
+                                          StringRef MinDelta) {
   uint64_t LeastCalls = 1;
   // Less than this is lost in the scheduling of any shared machine.
   uint64_t LeastNs = 1000000;
@@ -61,8 +62,8 @@ Expected<std::vector<GateRule>> parseGate(StringRef FailOn, StringRef MinDelta) 
       return failure("--fail-on: '" + Text +
                      "' is not a rule; write calls>10%, calls>1000, time>20% "
                      "or time>5ms, in quotes");
-    Rule->Amount =
-        std::max(Rule->Amount, lessOrZero(Rule->IsTime ? LeastNs : LeastCalls, 1));
+    Rule->Amount = std::max(Rule->Amount,
+                            lessOrZero(Rule->IsTime ? LeastNs : LeastCalls, 1));
     Rules.push_back(*Rule);
   }
   return Rules;
@@ -70,7 +71,8 @@ Expected<std::vector<GateRule>> parseGate(StringRef FailOn, StringRef MinDelta) 
 
 /// What the figure may grow by.
 static double allowance(const GateRule &Rule, const Change &Figure) {
-  return std::max(double(Figure.Base) * Rule.Percent / 100, double(Rule.Amount));
+  return std::max(double(Figure.Base) * Rule.Percent / 100,
+                  double(Rule.Amount));
 }
 
 static Finding judgeCalls(const GateRule &Rule, const FunctionChange &Subject) {
@@ -90,7 +92,8 @@ static double squaredError(ArrayRef<uint64_t> RunNs, uint64_t MeanNs) {
 
 /// Welch's interval, which chance leaves on a given side once in a hundred.
 static double noiseNs(const FunctionChange &Subject) {
-  // Student's t at 99%, by degrees of freedom from 1; the last serves all above.
+  // Student's t at 99%, by degrees of freedom from 1; the last serves all
+  // above.
   static constexpr double Quantiles[] = {31.82, 6.97, 4.54, 3.75, 3.37, 3.14,
                                          3.00,  2.90, 2.82, 2.76, 2.72, 2.68,
                                          2.65,  2.62, 2.60, 2.58};

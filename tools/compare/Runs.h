@@ -32,7 +32,8 @@ struct Runs {
 };
 
 /// Each argument, a file or a directory, is one run.
-llvm::Expected<Runs> readRuns(const BaseAndNew<std::vector<std::string>> &Arguments);
+llvm::Expected<Runs>
+readRuns(const BaseAndNew<std::vector<std::string>> &Arguments);
 
 /// Gives one label to a function of the base runs and to what it became in the
 /// new ones.

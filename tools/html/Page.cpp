@@ -41,7 +41,8 @@ static std::vector<Series> seriesOf(const View &Shown, const Runs *Compared) {
       if (ByName)
         Title = Running.IsMain ? "main" : "threads named " + Running.Name;
       bool IsNew = !Compared || Compared->isNew(Compared->runOf(Running));
-      auto [Slot, IsFirst] = Index.try_emplace({Title, IsNew, IsWaiting}, All.size());
+      auto [Slot, IsFirst] =
+          Index.try_emplace({Title, IsNew, IsWaiting}, All.size());
       if (IsFirst)
         All.push_back({Title, IsNew, IsWaiting, {}});
       All[Slot->second].Threads.push_back(Own);
@@ -97,7 +98,8 @@ static void writeData(json::OStream &Json, const View &Shown,
   TreeMerger Merged;
   Json.attributeArray("series", [&] {
     for (const Series &Own : seriesOf(Shown, Compared))
-      Json.object([&] { writeSeries(Json, Own, Shown.treeOf(Own.Threads), Merged); });
+      Json.object(
+          [&] { writeSeries(Json, Own, Shown.treeOf(Own.Threads), Merged); });
   });
   CallTree Union = Merged.take();
   Json.attributeArray("nodes", [&] {

@@ -53,7 +53,7 @@ export class Flame {
     for (const node of ancestors.reverse()) this.levels.push([{ node, left: 0, width }]);
 
     const scale = width / widths[this.zoom];
-    for (let above = this.levels[ancestors.length]; ; ) {
+    for (let above = this.levels[ancestors.length]; ;) {
       /** @type {Frame[]} */
       const level = [];
       for (const frame of above) {

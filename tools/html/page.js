@@ -21,7 +21,7 @@ const data = JSON.parse(element("data").textContent ?? "");
 const isDiff = data.baseRuns > 0;
 const paths = new Paths(data);
 const flame = new Flame(/** @type {HTMLCanvasElement} */ (element("flame")), paths);
-const functions = new Table(element("functions"), 2, choose);
+const functions = new Table(element("functions"), isDiff ? 1 : 2, choose);
 const callers = new Table(element("callers"), 1, choose);
 const callees = new Table(element("callees"), 1, choose);
 
@@ -71,14 +71,14 @@ function describe(node) {
     const calls = (/** @type {Sums} */ sums) => count((node ? sums.calls : sums.totalCalls)[node]);
     text =
       `${nameOf(paths.row[node])}: ${duration(base.totalNs[node])} → ` +
-      `${duration(current.totalNs[node])}, ${calls(base)} → ${calls(current)} calls`;
+      `${duration(current.totalNs[node])}, calls ${calls(base)} → ${calls(current)}`;
   } else if (node !== undefined) {
     const { totalNs, selfNs, sampled } = current;
     text =
       `${nameOf(paths.row[node])}: ${time(totalNs[node], !!(sampled[node] & TOTAL_SAMPLED))} ` +
       `(${percent(totalNs[node], totalNs[0])}), ` +
       `self ${time(selfNs[node], !!(sampled[node] & SELF_SAMPLED))}, ` +
-      `${count((node ? current.calls : current.totalCalls)[node])} calls`;
+      `calls ${count((node ? current.calls : current.totalCalls)[node])}`;
   } else if (isDiff) {
     text = "Red frames grew and blue ones shrank. Click a frame to zoom in.";
   }
@@ -125,6 +125,8 @@ function showFunctions() {
   const [before, after] = [(row) => base.rows[row], (row) => current.rows[row]];
   const place = (/** @type {number} */ row) => data.rows[row].location;
   /** @type {Column} */
+  const location = { title: "Location", kind: "location", value: place, text: place };
+  /** @type {Column} */
   const share = {
     title: "Self %",
     value: (row) => after(row).selfNs,
@@ -133,7 +135,7 @@ function showFunctions() {
   /** @type {Column[]} */
   const columns = [
     nameColumn("Function"),
-    { title: "Location", kind: "location", value: place, text: place },
+    ...(isDiff ? [] : [location]),
     ...figureColumns("Self", "selfNs", before, after),
     ...(isDiff ? [] : [share]),
     ...figureColumns("Total", "totalNs", before, after),

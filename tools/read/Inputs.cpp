@@ -42,7 +42,7 @@ static uint64_t modifiedUnixNs(const Twine &Path) {
 }
 
 Expected<std::vector<std::string>> profilesIn(StringRef Directory,
-                                                     bool AndBelow) {
+                                              bool AndBelow) {
   std::vector<std::string> Paths;
   std::error_code Code;
   for (sys::fs::recursive_directory_iterator

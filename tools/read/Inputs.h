@@ -16,7 +16,8 @@ llvm::Expected<std::vector<std::string>>
 findInputs(llvm::ArrayRef<std::string> Arguments);
 
 /// The .ppp files of a directory, ordered by name.
-llvm::Expected<std::vector<std::string>> profilesIn(llvm::StringRef Directory, bool AndBelow);
+llvm::Expected<std::vector<std::string>> profilesIn(llvm::StringRef Directory,
+                                                    bool AndBelow);
 
 /// The files of the process in Directory that started last, of those that
 /// started it, and of all that they started.

@@ -36,12 +36,15 @@ Label ProfileReader::labelOf(const format::FunctionRecord &Record) {
     Function &New = Result.Functions.emplace_back();
     New.Name = IsRegion ? Symbol.str() : demangledName(Symbol);
     New.Symbol = Symbol.str();
-    New.File = File.str();
     New.Unit = Record.Unit;
-    New.Line = Record.Line;
     New.IsRegion = IsRegion;
     if (New.Name.empty())
       New.Name = "(unnamed)";
+  }
+  // Of two builds that are compared, the user has the later one's source open.
+  if (Function &Known = Result.Functions[Slot->second]; IsNew || Record.Line) {
+    Known.File = File.str();
+    Known.Line = Record.Line;
   }
   return Slot->second;
 }
@@ -112,7 +115,9 @@ static Thread describeThread(const format::ThreadRecord &Record, size_t Owner) {
   return Result;
 }
 
-FunctionLabels ProfileReader::addProcess(const Recording &File, const ProcessRecords &Records, uint64_t TraceSinceNs) {
+FunctionLabels ProfileReader::addProcess(const Recording &File,
+                                         const ProcessRecords &Records,
+                                         uint64_t TraceSinceNs) {
   const format::ProcessRecord &Record = *Records.Process;
   Process Owner = describeProcess(File, Records);
   FunctionLabels Labels = addFunctions(Records, Owner);
@@ -156,13 +161,15 @@ std::vector<FunctionLabels> ProfileReader::add(const Recording &File) {
   return Labels;
 }
 
-static bool isLaterCopy(const format::ProcessRecord &Then, const format::ProcessRecord &Now) {
+static bool isLaterCopy(const format::ProcessRecord &Then,
+                        const format::ProcessRecord &Now) {
   return Then.Pid == Now.Pid && Then.StartUnixNs == Now.StartUnixNs &&
          Then.StartNs == Now.StartNs && Then.End == format::Ending::Snapshot &&
          (Now.End != format::Ending::Snapshot || Now.EndNs >= Then.EndNs);
 }
 
-bool ProfileReader::addIntervals(ArrayRef<Recording> Earlier, ArrayRef<Recording> Later) {
+bool ProfileReader::addIntervals(ArrayRef<Recording> Earlier,
+                                 ArrayRef<Recording> Later) {
   std::vector<std::pair<const Recording *, const ProcessRecords *>> Snapshots;
   for (const Recording &File : Earlier)
     for (const ProcessRecords &Then : File.processes())
@@ -177,8 +184,9 @@ bool ProfileReader::addIntervals(ArrayRef<Recording> Earlier, ArrayRef<Recording
         addInterval(File, Now, *Found->first, *Found->second);
         FoundAny = true;
       } else if (none_of(Snapshots, [&](const auto &Snapshot) {
-        return Snapshot.second->Process->StartUnixNs == Now.Process->StartUnixNs;
-      })) {
+                   return Snapshot.second->Process->StartUnixNs ==
+                          Now.Process->StartUnixNs;
+                 })) {
         addProcess(File, Now);
       }
     }
@@ -186,7 +194,10 @@ bool ProfileReader::addIntervals(ArrayRef<Recording> Earlier, ArrayRef<Recording
   return FoundAny;
 }
 
-void ProfileReader::addInterval(const Recording &Later, const ProcessRecords &Now, const Recording &Earlier, const ProcessRecords &Then) {
+void ProfileReader::addInterval(const Recording &Later,
+                                const ProcessRecords &Now,
+                                const Recording &Earlier,
+                                const ProcessRecords &Then) {
   bool IsTrace = Now.Process->RecordingMode == format::Mode::Trace;
   size_t FirstThread = Result.Threads.size();
   addProcess(Later, Now, Then.Process->EndNs);
@@ -195,7 +206,8 @@ void ProfileReader::addInterval(const Recording &Later, const ProcessRecords &No
 
   auto Threads = MutableArrayRef(Result.Threads).drop_front(FirstThread);
   IdMap<const Thread *> OldThreads;
-  for (auto [Record, Old] : zip(Then.Threads, Threads.drop_front(Now.Threads.size())))
+  for (auto [Record, Old] :
+       zip(Then.Threads, Threads.drop_front(Now.Threads.size())))
     OldThreads.set(Record->Self, &Old);
   for (auto [Record, New] : zip(Now.Threads, Threads)) {
     const Thread *const *Old = OldThreads.find(Record->Self);

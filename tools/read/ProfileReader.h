@@ -18,7 +18,8 @@ public:
 
   /// Adds what the processes of Later did since their snapshots in Earlier.
   /// Returns whether any had one.
-  bool addIntervals(llvm::ArrayRef<Recording> Earlier, llvm::ArrayRef<Recording> Later);
+  bool addIntervals(llvm::ArrayRef<Recording> Earlier,
+                    llvm::ArrayRef<Recording> Later);
 
   size_t processes() const { return Result.Processes.size(); }
   /// The profile, without the warnings about its processes.
@@ -28,23 +29,23 @@ public:
 
 private:
   Label labelOf(const format::FunctionRecord &Record);
-  FunctionLabels addProcess(const Recording &File, const ProcessRecords &Records, uint64_t TraceSinceNs = 0);
+  FunctionLabels addProcess(const Recording &File,
+                            const ProcessRecords &Records,
+                            uint64_t TraceSinceNs = 0);
   FunctionLabels addFunctions(const ProcessRecords &Records, Process &Owner);
 
-  void addInterval(const Recording &Later, const ProcessRecords &Now, const Recording &Earlier, const ProcessRecords &Then);
+  void addInterval(const Recording &Later, const ProcessRecords &Now,
+                   const Recording &Earlier, const ProcessRecords &Then);
 
   Profile Result;
   llvm::StringMap<Label> Identities;
 };
-
-
 
 llvm::Expected<Profile> readProfile(llvm::ArrayRef<std::string> Paths);
 
 /// A profile whose files stay open, for the views that need single events.
 class Timeline {
 public:
-  
   static Timeline of(std::vector<Recording> Files);
 
   struct TracedProcess {

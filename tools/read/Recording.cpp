@@ -79,7 +79,8 @@ Expected<Recording> Recording::open(StringRef Path) {
   return fromBuffer(std::move(*Buffer));
 }
 
-Expected<std::vector<Recording>> Recording::openAll(ArrayRef<std::string> Paths) {
+Expected<std::vector<Recording>>
+Recording::openAll(ArrayRef<std::string> Paths) {
   std::vector<Recording> Files;
   for (const std::string &Path : Paths) {
     Expected<Recording> File = open(Path);

@@ -60,7 +60,8 @@ public:
   /// Reads a profile, a trace or a CSV file of events. The file of a running
   /// process is copied, and looks like a snapshot.
   static llvm::Expected<Recording> open(llvm::StringRef Path);
-  static llvm::Expected<std::vector<Recording>> openAll(llvm::ArrayRef<std::string> Paths);
+  static llvm::Expected<std::vector<Recording>>
+  openAll(llvm::ArrayRef<std::string> Paths);
   /// The buffer's identifier stands for the path.
   static llvm::Expected<Recording>
   fromBuffer(std::unique_ptr<llvm::MemoryBuffer> Buffer);

@@ -117,7 +117,8 @@ void Neighbourhood::print(Label Subject) {
   for (const EdgeTotals &Edge : Edges)
     if (Edge.Callee == Subject)
       Callers.push_back(
-          {Edge.Caller, {Edge.Calls, 0, Edge.TotalNs, 0, false, Edge.IsSampled}});
+          {Edge.Caller,
+           {Edge.Calls, 0, Edge.TotalNs, 0, false, Edge.IsSampled}});
   printList("called by", std::move(Callers), Subject);
   printList("calls to", calleesOf(Subject), Subject);
 }
@@ -126,10 +127,12 @@ void printCallers(Screen &Out, const View &Shown, const ListOptions &Options) {
   printWarnings(Out, Shown.profile().Warnings);
   Neighbourhood Around(Out, Shown, Options);
   std::vector<Label> Subjects = Shown.subjectRows();
-  erase_if(Subjects, [&](Label One) { return Around.figuresOf(One).isEmpty(); });
+  erase_if(Subjects,
+           [&](Label One) { return Around.figuresOf(One).isEmpty(); });
   std::sort(Subjects.begin(), Subjects.end(), [&](Label A, Label B) {
-    return ranksBefore(SortKey::Total, Around.figuresOf(A), Shown.rows()[A].Name,
-                       Around.figuresOf(B), Shown.rows()[B].Name);
+    return ranksBefore(SortKey::Total, Around.figuresOf(A),
+                       Shown.rows()[A].Name, Around.figuresOf(B),
+                       Shown.rows()[B].Name);
   });
   if (Subjects.empty())
     Out.line("It has no calls in the chosen threads and focus.");

@@ -17,19 +17,21 @@ StringRef Diff::callerName(Label Row) const {
   return Row == NoLabel ? "(start)" : nameOf(Row);
 }
 
-std::vector<const FunctionChange *> Diff::ranked(const ListOptions &Options) const {
+std::vector<const FunctionChange *>
+Diff::ranked(const ListOptions &Options) const {
   Change FunctionChange::*Figure = &FunctionChange::SelfNs;
   if (Options.Key == SortKey::Calls)
     Figure = &FunctionChange::Calls;
   else if (Options.Key == SortKey::Total)
     Figure = &FunctionChange::TotalNs;
   const Change &Whole = Changes.Whole.*Figure;
-  uint64_t Least = percentOf(Options.MinPercent, std::max(Whole.Base, Whole.New));
+  uint64_t Least =
+      percentOf(Options.MinPercent, std::max(Whole.Base, Whole.New));
 
   std::vector<const FunctionChange *> Ranked;
   for (const FunctionChange &One : Changes.Functions)
-    if ((One.*Figure).size() >= Least && (One.Calls.size() || One.TotalNs.size() ||
-                                          One.Calls.New))
+    if ((One.*Figure).size() >= Least &&
+        (One.Calls.size() || One.TotalNs.size() || One.Calls.New))
       Ranked.push_back(&One);
   auto Rank = [&](const FunctionChange *One) {
     return std::pair(Options.Key == SortKey::Name ? 0 : ~(One->*Figure).size(),
@@ -85,7 +87,8 @@ static std::string headline(const Diff &Subject) {
                      ", time " + withPercent(Whole.TotalNs, formatDuration);
   const BaseAndNew<size_t> &Count = Subject.Compared.Count;
   if (Count.Base + Count.New > 2)
-    Text += "; means of " + utostr(Count.Base) + " and " + countOf(Count.New, "run");
+    Text += "; means of " + utostr(Count.Base) + " and " +
+            countOf(Count.New, "run");
   return Text;
 }
 
@@ -98,7 +101,8 @@ static Item causeItem(const Diff &Subject, const Cause &One, Quoting Quote) {
   Result.Detail = signedSize(One.CallsBelow, formatCount) + " calls and " +
                   signedSize(One.NsBelow, formatDuration) + " in all";
   if (Edge.Caller != NoLabel)
-    if (std::string Place = locationOf(*Subject.Shown.rows()[Edge.Caller].Source);
+    if (std::string Place =
+            locationOf(*Subject.Shown.rows()[Edge.Caller].Source);
         !Place.empty())
       Result.Detail += "; the caller is at " + Quote(Place);
   if (StringRef Note = Subject.Changes.Functions[Edge.Callee].Note;
@@ -132,16 +136,17 @@ static std::vector<Section> explanations(const Diff &Subject, size_t MostItems,
   for (const Cause &One : Subject.Changes.Causes)
     Causes.Items.push_back(causeItem(Subject, One, Quote));
   Section Inlining{"Inlining changed these rows, but not the calls below them",
-                   Style::Strong, {}};
+                   Style::Strong,
+                   {}};
   Section Renamed{"Parameters changed", Style::Strong, {}};
   for (const FunctionChange &One : Subject.Changes.Functions) {
     std::string Name = Quote(Subject.nameOf(One.Row));
     if (!One.OldName.empty())
       Renamed.Items.push_back({Name + ": was " + Quote(One.OldName), {}});
     if (One.IsInliningOnly || (!One.Note.empty() && !One.Calls.size()))
-      Inlining.Items.push_back(
-          {Name + ": " + fromTo(One.Calls, formatCount) + " calls; " + One.Note.str(),
-           {}});
+      Inlining.Items.push_back({Name + ": " + fromTo(One.Calls, formatCount) +
+                                    " calls; " + One.Note.str(),
+                                {}});
   }
   if (Causes.Items.empty())
     Causes.Heading = Inlining.Items.empty() ? "No call count changed."
@@ -201,20 +206,26 @@ static void printSections(Screen &Out, ArrayRef<Section> Sections) {
 
 void printDiff(Screen &Out, const Diff &Subject, const ListOptions &Options) {
   auto Fitted = [&](StringRef Name) {
-    return Out.FitsNames ? fitName(printable(Name), Out.Width * 3 / 5) : Name.str();
+    return Out.FitsNames ? fitName(printable(Name), Out.Width * 3 / 5)
+                         : Name.str();
   };
   Out.paragraph(headline(Subject), Style::Strong);
   printWarnings(Out, Subject.Compared.Both.Warnings);
   printSections(Out, explanations(Subject, Options.MostRows, Fitted));
 
   std::vector<const FunctionChange *> Ranked = Subject.ranked(Options);
-  Table Functions{{"change"}, {"self time", Table::Extra}, {"in total"},
-                  {"calls"},  {"function", Table::Name},   {"location", Table::Remark}};
-  for (const FunctionChange *One : ArrayRef(Ranked).take_front(Options.MostRows)) {
+  Table Functions{
+      {"change"}, {"self time", Table::Extra}, {"in total"},
+      {"calls"},  {"function", Table::Name},   {"location", Table::Remark}};
+  for (const FunctionChange *One :
+       ArrayRef(Ranked).take_front(Options.MostRows)) {
     const Row &Own = Subject.Shown.rows()[One->Row];
     std::vector<std::string> Figures = figuresOf(*One);
     Functions.add({{Figures[0], One->SelfNs.grew() ? Style::Hot : Style::Good},
-                   Figures[1], Figures[2], Figures[3], Own.Name,
+                   Figures[1],
+                   Figures[2],
+                   Figures[3],
+                   Own.Name,
                    {locationOf(*Own.Source), Style::Faint}});
   }
   if (!Ranked.empty()) {
@@ -268,7 +279,8 @@ void writeDiffMarkdown(raw_ostream &Out, const Diff &Subject,
   if (!Ranked.empty())
     Out << "\n| Change | Self time | In total | Calls | Function | Location |\n"
            "|--:|--:|--:|--:|---|---|\n";
-  for (const FunctionChange *One : ArrayRef(Ranked).take_front(Options.MostRows)) {
+  for (const FunctionChange *One :
+       ArrayRef(Ranked).take_front(Options.MostRows)) {
     const Row &Own = Subject.Shown.rows()[One->Row];
     Out << "| " << join(figuresOf(*One), " | ") << " | " << tableCell(Own.Name)
         << " | " << tableCell(locationOf(*Own.Source)) << " |\n";

@@ -74,8 +74,9 @@ std::string summaryText(const Profile &Source) {
     OverheadNs += Subject.OverheadNs;
   }
   uint64_t WallNs = wallNs(Source);
-  std::string Text = countOf(Threads, "thread") + ", " + countOf(Calls, "call") +
-                     ", wall " + formatDuration(WallNs);
+  std::string Text = countOf(Threads, "thread") + ", " +
+                     countOf(Calls, "call") + ", wall " +
+                     formatDuration(WallNs);
   if (CpuNs)
     Text += ", CPU " + formatDuration(CpuNs);
   if (!OverheadNs)
@@ -94,7 +95,8 @@ static void printWaitingThreads(Screen &Out, const View &Shown) {
   const CallNode &Longest = *max_element(
       drop_begin(Tree.Nodes),
       [](const CallNode &A, const CallNode &B) { return A.SelfNs < B.SelfNs; });
-  Out.paragraph("Not shown: " + countOf(Threads, "thread") + " that only waited, " +
+  Out.paragraph("Not shown: " + countOf(Threads, "thread") +
+                    " that only waited, " +
                     formatDuration(Tree.sum(&CallNode::SelfNs)) + ", most in " +
                     fitName(printable(Shown.rows()[Longest.Callee].Name), 30) +
                     " (--thread=all)",

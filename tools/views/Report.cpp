@@ -53,7 +53,8 @@ static std::string roundedCount(uint64_t Count) {
 std::vector<Cell> Ranking::cellsOf(Label Index, bool IsNarrow) const {
   const Totals &Own = Figures[Index];
   const Row &Subject = Shown.rows()[Index];
-  Style Look = Own.SelfNs && Own.SelfNs >= WholeNs / 10 ? Style::Hot : Style::Plain;
+  Style Look =
+      Own.SelfNs && Own.SelfNs >= WholeNs / 10 ? Style::Hot : Style::Plain;
   std::string Longest = "-";
   // Untimed calls may have been longer.
   if (Own.LongestNs)

@@ -45,20 +45,26 @@ static void printTimedCalls(Screen &Out, const View &Shown) {
                 Style::Faint);
 }
 
-/// For each node of Breakdown, its mean total time in the other calls.
+/// For each node of Breakdown, its mean total time in the calls that are not
+/// among the slowest; empty if there are none.
 static std::vector<uint64_t> usualNs(const CallTree &Breakdown,
                                      const SlowCalls &Found) {
+  uint64_t Calls = Found.Spread.Calls - Found.Slowest.size();
+  if (!Calls)
+    return {};
+  CallTree Usual = Found.AllCalls;
+  for (const SlowCall &Slow : Found.Slowest)
+    Usual = growthSince(Slow.Breakdown, Usual);
   TreeMerger Both;
-  std::vector<NodeId> OfAll = Both.addPaths(Found.AllCalls);
-  std::vector<NodeId> OfOne = Both.addPaths(Breakdown);
-  for (NodeId Node = 1; Node < Found.AllCalls.size(); ++Node)
-    Both.absorb(OfAll[Node], Found.AllCalls.Nodes[Node]);
-  std::vector<uint64_t> AllNs = Both.take().totalNs();
-  std::vector<uint64_t> Ns = Breakdown.totalNs();
-  for (auto [Own, Place] : zip(Ns, OfOne))
-    Own = lessOrZero(AllNs[Place], Own) /
-          std::max<uint64_t>(Found.Spread.Calls - 1, 1);
-  return Ns;
+  std::vector<NodeId> OfUsual = Both.addPaths(Usual);
+  std::vector<uint64_t> TotalNs = Usual.totalNs();
+  std::vector<uint64_t> SumNs(Usual.size() + Breakdown.size());
+  for (auto [Place, Ns] : zip(OfUsual, TotalNs))
+    SumNs[Place] = Ns;
+  std::vector<uint64_t> MeanNs;
+  for (NodeId Place : Both.addPaths(Breakdown))
+    MeanNs.push_back(SumNs[Place] / Calls);
+  return MeanNs;
 }
 
 static void printBreakdown(Screen &Out, const View &Shown, const SlowCall &Slow,
@@ -69,15 +75,19 @@ static void printBreakdown(Screen &Out, const View &Shown, const SlowCall &Slow,
   std::vector<uint64_t> UsualNs = usualNs(Tree, Found);
   std::vector<OutlineLine> Lines = hotPaths(
       Tree, TotalNs, MostLines, percentOf(MinPercent, TotalNs[RootNode]));
-  Table Paths{{"   total"}, {"usually"}, {"self"},
-              {"calls"},    {"inside the call", Table::Name}, {"", Table::Remark}};
+  Table Paths{{"   total"},
+              {"usually"},
+              {"self"},
+              {"calls"},
+              {"inside the call", Table::Name},
+              {"", Table::Remark}};
   std::vector<Cell> Names = outlineCells(Out, Shown, Tree, Lines);
   for (auto [Line, Name] : zip(Lines, Names)) {
     const CallNode &Node = Tree.Nodes[Line.Last];
     if (Node.SelfNs > TotalNs[RootNode] / 2)
       Name.Look = Style::Hot;
     Paths.add({formatDuration(TotalNs[Line.Last]),
-               Found.Spread.Calls > 1 ? formatDuration(UsualNs[Line.Last]) : "-",
+               UsualNs.empty() ? "-" : formatDuration(UsualNs[Line.Last]),
                {formatDuration(Node.SelfNs), Name.Look},
                formatCount(Node.Calls),
                Name,
@@ -102,17 +112,20 @@ static void printSuspect(Screen &Out, const View &Shown, const SlowCall &Slow) {
                 Style::Warning);
 }
 
-static void printMeanwhile(Screen &Out, const View &Shown, const SlowCall &Slow) {
+static void printMeanwhile(Screen &Out, const View &Shown,
+                           const SlowCall &Slow) {
   constexpr size_t MostThreads = 6;
   constexpr size_t LinesOfFirst = 3;
   if (Slow.Others.empty())
     return;
-  Table Paths{{"    time"}, {"calls"}, {"meanwhile", Table::Name}, {"", Table::Remark}};
+  Table Paths{
+      {"    time"}, {"calls"}, {"meanwhile", Table::Name}, {"", Table::Remark}};
   size_t MostLines = LinesOfFirst;
   for (const Meanwhile &Other : ArrayRef(Slow.Others).take_front(MostThreads)) {
     std::vector<uint64_t> TotalNs = Other.Tree.totalNs();
-    std::vector<OutlineLine> Lines = hotPaths(
-        Other.Tree, TotalNs, std::exchange(MostLines, 1), TotalNs[RootNode] / 10);
+    std::vector<OutlineLine> Lines =
+        hotPaths(Other.Tree, TotalNs, std::exchange(MostLines, 1),
+                 TotalNs[RootNode] / 10);
     std::vector<Cell> Names = outlineCells(Out, Shown, Other.Tree, Lines);
     std::string Title = Shown.profile().Threads[Other.Thread].title();
     for (auto [Line, Name] : zip(Lines, Names)) {
@@ -124,7 +137,8 @@ static void printMeanwhile(Screen &Out, const View &Shown, const SlowCall &Slow)
   }
   Paths.print(Out);
   if (Slow.Others.size() > MostThreads)
-    Out.line("  and " + countOf(Slow.Others.size() - MostThreads, "more thread"),
+    Out.line("  and " +
+                 countOf(Slow.Others.size() - MostThreads, "more thread"),
              Style::Faint);
   printSuspect(Out, Shown, Slow);
 }
@@ -132,7 +146,8 @@ static void printMeanwhile(Screen &Out, const View &Shown, const SlowCall &Slow)
 static void printSlowCall(Screen &Out, const View &Shown, const SlowCall &Slow,
                           size_t Rank) {
   Out.endLine();
-  Out.write("#" + std::to_string(Rank) + "  " + formatDuration(Slow.DurationNs) +
+  Out.write("#" + std::to_string(Rank) + "  " +
+                formatDuration(Slow.DurationNs) +
                 (Slow.HasExit ? "" : " and not ended"),
             Style::Strong);
   std::string Text = "  at " + formatDuration(Slow.StartNs) + ", ";
@@ -169,9 +184,9 @@ void printSlowest(Screen &Out, const Timeline &Source, const View &Shown,
   uint64_t ToUs = (Worst.StartNs + Worst.DurationNs + MarginNs) / 1000 + 1;
   Out.endLine();
   Out.write("Next: ", Style::Faint);
-  Out.line("ppprofiler export --format=chrome --from=" + std::to_string(FromUs) +
-           "us --to=" + std::to_string(ToUs) + "us -o slow.json" +
-           *Options.Arguments);
+  Out.line("ppprofiler export --format=chrome --from=" +
+           std::to_string(FromUs) + "us --to=" + std::to_string(ToUs) +
+           "us -o slow.json" + *Options.Arguments);
 }
 
 } // namespace ppprofiler

@@ -16,7 +16,8 @@ static std::string indentOf(const Screen &Out, const OutlineLine &Line,
   std::string Indent;
   // A number stands for the levels that would leave no room for the name.
   size_t MostLevels = std::max<size_t>(lessOrZero(Out.Width, 64) / 2, 6);
-  size_t Skipped = Out.FitsNames ? (Line.Depth - 1) / MostLevels * MostLevels : 0;
+  size_t Skipped =
+      Out.FitsNames ? (Line.Depth - 1) / MostLevels * MostLevels : 0;
   if (Skipped)
     Indent = "+" + std::to_string(Skipped) + " ";
   StringRef Bar = Out.HasUnicode ? "\u2502 " : "| ";
@@ -77,8 +78,12 @@ void printTree(Screen &Out, const View &Shown, const ListOptions &Options) {
     return TotalNs[Node] >= LeastNs;
   });
 
-  Table Paths{{"total%"}, {"total"},   {"self"},
-              {"calls"},  {"function", Table::Name}, {"location", Table::Remark}};
+  Table Paths{{"total%"},
+              {"total"},
+              {"self"},
+              {"calls"},
+              {"function", Table::Name},
+              {"location", Table::Remark}};
   std::vector<Cell> Names = outlineCells(Out, Shown, Tree, Lines);
   for (auto [Line, Name] : zip(Lines, Names)) {
     const CallNode &Node = Tree.Nodes[Line.Last];
@@ -86,7 +91,8 @@ void printTree(Screen &Out, const View &Shown, const ListOptions &Options) {
       Name.Look = Style::Hot;
     Paths.add({formatPercent(TotalNs[Line.Last], TotalNs[RootNode]),
                timeText(TotalNs[Line.Last], Node.TotalSampled),
-               timeText(Node.SelfNs, Node.SelfSampled), formatCount(Node.Calls),
+               timeText(Node.SelfNs, Node.SelfSampled),
+               formatCount(Node.Calls),
                std::move(Name),
                {locationOf(*RowOf(Line.Last).Source), Style::Faint}});
   }

@@ -38,7 +38,8 @@ void printTree(Screen &Out, const View &Shown, const ListOptions &Options);
 void printCallers(Screen &Out, const View &Shown, const ListOptions &Options);
 /// The slowest calls of the view's subject. Without traces, only how long its
 /// exactly timed calls took.
-void printSlowest(Screen &Out, const Timeline &Source, const View &Shown, const ListOptions &Options);
+void printSlowest(Screen &Out, const Timeline &Source, const View &Shown,
+                  const ListOptions &Options);
 /// One screen of the hottest functions of a profile that covers an interval.
 void printTop(Screen &Out, const View &Shown, const ListOptions &Options);
 

@@ -1,0 +1,141 @@
+#!/usr/bin/env python3
+"""write_profile.py TEXT OUT: makes a profile whose every figure is known.
+
+It follows docs/file-format.md, and shares no code with the reader. TEXT has:
+
+    process ./prog arg pid=7 wall=9ms   also: parent group start cpu end losses build
+    thread worker tid=8 cpu=5ms         the first of a process is its main thread
+    main @main.c:3 calls=1 self=1ms     a call path; also: longest timed unit inlined
+      parse calls=10 self=8ms           indented under its caller
+    at 5us enter parse                  or the events of a trace
+    at 9us exit
+
+Words are quoted as in a shell, and may hold Python's escapes.
+"""
+
+import re
+import shlex
+import struct
+import sys
+from pathlib import Path
+
+PROCESS, MODULE, FUNCTION, THREAD, NODE, EDGE, TRACE_BLOCK = 1, 2, 3, 4, 5, 6, 10
+ENDINGS = ["unknown", "exit", "_exit", "abort", "exec", "snapshot"]
+UNITS = {"": 1, "ns": 1, "us": 10**3, "ms": 10**6, "s": 10**9}
+START_NS = 10**12
+START_UNIX_NS = 1_700_000_000 * 10**9
+
+
+def number(text: str) -> int:
+    digits = text.rstrip("numsec")
+    return round(float(digits) * UNITS[text[len(digits) :]])
+
+
+def raw(word: str) -> bytes:
+    return word.encode().decode("unicode_escape").encode("latin-1")
+
+
+def record(tag: int, layout: str, *fields: object, spans: list[bytes] = []) -> bytes:
+    body = struct.pack(f"<{layout}", *fields)
+    offset = 8 + len(body) + 8 * len(spans)
+    for text in spans:
+        body += struct.pack("<II", offset, len(text))
+        offset += len(text)
+    body += b"".join(spans)
+    body += bytes(-len(body) % 8)
+    return struct.pack("<II", 8 + len(body), tag) + body
+
+
+class Line:
+    def __init__(self, text: str) -> None:
+        self.depth = (len(text) - len(text.lstrip())) // 2
+        words = shlex.split(text) if "'" in text else text.split()
+        pairs = [word for word in words if re.match(r"[a-z]+=", word)]
+        self.options = dict(pair.split("=", 1) for pair in pairs)
+        self.words = [word for word in words if word not in pairs]
+
+    def __call__(self, key: str, default: int = 0) -> int:
+        return number(self.options[key]) if key in self.options else default
+
+
+class Process:
+    def __init__(self, line: Line) -> None:
+        self.line = line
+        self.records: list[bytes] = []
+        self.functions: dict[tuple[str, int], int] = {}
+        self.ids = 1
+        self.thread = 0
+        self.path: list[int] = []
+        self.events: dict[int, list[int]] = {}
+
+    def add(self, tag: int, layout: str, *fields: object, spans: list[bytes]) -> int:
+        self.ids += 1
+        self.records.append(record(tag, f"I{layout}", self.ids, *fields, spans=spans))
+        return self.ids
+
+    def function(self, words: list[str], line: Line) -> int:
+        key = (words[0], line("unit"))
+        if key not in self.functions:
+            file, _, row = "".join(words[1:]).lstrip("@").partition(":")
+            fields = 1, line("unit"), int(row or 0), 2 * line("inlined")
+            spans = [raw(words[0]), raw(file)]
+            self.functions[key] = self.add(FUNCTION, "IQII", *fields, spans=spans)
+        return self.functions[key]
+
+    def add_thread(self, line: Line) -> None:
+        main_and_ended = 2 if self.thread else 3
+        fields = line("tid", self.ids), 1, main_and_ended, START_NS, START_NS, 0, 0
+        times = line("cpu"), line("overhead"), raw(line.words[1])
+        self.thread = self.add(THREAD, "IIIQQIIQQ16s", *fields, *times, spans=[])
+
+    def add_node(self, line: Line) -> None:
+        del self.path[line.depth :]
+        parent = self.path[-1] if self.path else 0
+        calls = line("calls", 1)
+        place = self.thread, parent, self.function(line.words, line), 0, 0
+        times = line("timed", calls), line("self"), line("longest")
+        self.path.append(self.add(NODE, "IIIIIQQQ", *place, *times, spans=[]))
+        self.records.append(record(EDGE, "IIQ", parent, self.path[-1], calls))
+
+    def add_event(self, line: Line) -> None:
+        word = 2 << 62 | number(line.words[1])
+        if line.words[2] == "enter":
+            word += (self.function(line.words[3:], line) << 40) - (1 << 62)
+        self.events.setdefault(self.thread, []).append(word)
+
+    def finish(self) -> bytes:
+        line = self.line
+        ending = ENDINGS.index(line.options.get("end", "exit"))
+        mode = 2 if self.events else 1
+        who = line("pid", 100), line("parent", 1), line("group", 1)
+        times = START_UNIX_NS + line("start"), START_NS, START_NS + line("wall")
+        fields = *who, mode, ending, line("losses"), *times, line("cpu")
+        command = b"".join(raw(word) + b"\0" for word in line.words[1:])
+        host = raw(line.options.get("host", "example"))
+        build = [raw(line.words[1]), raw(line.options.get("build", "1"))]
+        head = record(PROCESS, "6I4Q32x", *fields, spans=[host, command])
+        self.records.append(record(MODULE, "II", 1, 0, spans=build))
+        for thread, events in self.events.items():
+            block = thread, 56, 1, 0, START_NS, 1 << 32, 0, 0, *events
+            self.records.append(record(TRACE_BLOCK, f"II4QII{len(events)}Q", *block))
+        return head + b"".join(self.records)
+
+
+def profile(text: str) -> bytes:
+    processes: list[Process] = []
+    for line in map(Line, filter(str.strip, text.splitlines())):
+        if line.words[0] == "process":
+            processes.append(Process(line))
+        elif line.words[0] == "thread":
+            processes[-1].add_thread(line)
+        elif line.words[0] == "at":
+            processes[-1].add_event(line)
+        else:
+            processes[-1].add_node(line)
+    records = b"".join(process.finish() for process in processes)
+    return b"\x89PPPROF\n" + struct.pack("<IIQ", 1, 24, 24 + len(records)) + records
+
+
+if __name__ == "__main__":
+    source = sys.stdin.read() if sys.argv[1] == "-" else Path(sys.argv[1]).read_text()
+    Path(sys.argv[2]).write_bytes(profile(source))
