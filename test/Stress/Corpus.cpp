@@ -26,12 +26,14 @@
 using namespace llvm;
 
 static cl::list<std::string> Roots(cl::Positional, cl::OneOrMore,
-                                   cl::desc("<directory>..."));
+                                   cl::desc("<file or directory>..."));
 static cl::opt<std::string>
     OptLevel("opt-level", cl::init("O0"),
              cl::desc("The default pipeline that places the probes"));
 static cl::opt<bool> Codegen("codegen",
                              cl::desc("Also generate machine code for x86"));
+static cl::opt<bool> Verbose("verbose",
+                             cl::desc("Show what LLVM complains of"));
 static cl::opt<unsigned> Stride("stride", cl::init(1),
                                 cl::desc("Take only every n-th file"));
 
@@ -50,6 +52,18 @@ struct Outcome {
 };
 
 } // namespace
+
+static bool suitsX86(const Module &M) {
+  const DataLayout &Layout = M.getDataLayout();
+  return none_of(M,
+                 [](const Function &F) {
+                   return F.hasFnAttribute("target-cpu");
+                 }) &&
+         Layout.isLittleEndian() && Layout.getPointerSize() == 8 &&
+         Layout.getProgramAddressSpace() == 0 &&
+         Layout.getAllocaAddrSpace() == 0 &&
+         Layout.getDefaultGlobalsAddressSpace() == 0;
+}
 
 static std::unique_ptr<TargetMachine> createMachine(Module &M) {
   std::string Problem;
@@ -101,7 +115,7 @@ static bool process(StringRef Path, StringRef Pipeline, bool WithExtension,
     return false;
   Result.WasValid = true;
   // A file that names no target gets the one that has probes.
-  if (M->getTargetTriple().empty())
+  if (M->getTargetTriple().empty() && suitsX86(*M))
     M->setTargetTriple("x86_64-unknown-linux-gnu");
   const std::unique_ptr<TargetMachine> Machine = createMachine(*M);
   if (Machine && (Codegen || M->getDataLayoutStr().empty()))
@@ -120,8 +134,8 @@ static bool succeedsInChild(StringRef Path, StringRef Pipeline,
   if (Child == 0) {
     const rlimit Seconds{60, 60};
     setrlimit(RLIMIT_CPU, &Seconds);
-    const bool Silenced = freopen("/dev/null", "w", stderr) != nullptr;
-    _exit(Silenced && process(Path, Pipeline, WithExtension, Result) ? 0 : 1);
+    const bool Ready = Verbose || freopen("/dev/null", "w", stderr) != nullptr;
+    _exit(Ready && process(Path, Pipeline, WithExtension, Result) ? 0 : 1);
   }
   int Status = 1;
   return Child > 0 && waitpid(Child, &Status, 0) == Child && Status == 0;
@@ -130,6 +144,10 @@ static bool succeedsInChild(StringRef Path, StringRef Pipeline,
 static std::vector<std::string> findFiles() {
   std::vector<std::string> Files;
   for (const std::string &Root : Roots) {
+    if (sys::fs::is_regular_file(Root)) {
+      Files.push_back(Root);
+      continue;
+    }
     std::error_code Problem;
     for (sys::fs::recursive_directory_iterator Entry(Root, Problem), End;
          !Problem && Entry != End; Entry.increment(Problem))

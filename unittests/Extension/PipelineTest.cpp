@@ -15,7 +15,7 @@ std::string programFor(const std::string &Triple) {
     define void @f() nounwind {
     entry:
       call void @safe()
-      call void @safe()
+      fence seq_cst
       ret void
     })";
 }
@@ -54,7 +54,7 @@ TEST_P(DefaultPipeline, KeepsTheHooksThatWereAskedForOnOtherTargets) {
   TestModule M(programFor("riscv64-unknown-elf"));
   M.run("ppprofiler," + pipeline());
   EXPECT_EQ(M.invalidity(), "");
-  EXPECT_EQ(M.steps("f", "entry"), "enter safe safe exit ret");
+  EXPECT_EQ(M.steps("f", "entry"), "enter safe fence exit ret");
 }
 
 INSTANTIATE_TEST_SUITE_P(Levels, DefaultPipeline,
