@@ -13,7 +13,7 @@
 // EXPECT: path main;windows = 300
 // EXPECT: path main;keepsMost = 300
 // EXPECT: path main;keepsAll = 300
-// EXPECT: path main;inRegisters = 300
+// EXPECT: path main;*inRegisters = 300
 // EXPECT: path main;pair = 300
 // EXPECT: path main;redZone = 300
 

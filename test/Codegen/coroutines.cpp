@@ -5,7 +5,8 @@
 // RUN: %clangxx -std=c++20 -O2 %s -o %t && %check --modes=profile,trace %s %t
 // RUN: %clangxx -std=c++20 -O2 %source_level %s -o %t && %check --modes=profile,trace %s %t
 // RUN: %clangxx -std=c++20 -O2 -flto=thin -fuse-ld=lld %s -o %t && %check --modes=profile %s %t
-// RUN: %clangxx -std=c++20 -O2 %source_level %s %own_hooks -o %t && %t
+// RUN: %clangxx -std=c++20 -O2 %source_level -c %s -o %t.o
+// RUN: %clangxx %t.o %own_hooks -o %t && %t
 //
 // EXPECT: calls step = 7
 // EXPECT: calls fail = 1

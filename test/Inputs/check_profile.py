@@ -100,7 +100,7 @@ class Recording:
 
 def unmet(recording: Recording, text: str, labels: list[str]) -> Iterator[str]:
     prefix = "|".join(["", *(f"-{label}" for label in labels)])
-    expectations = re.findall(rf"EXPECT(?:{prefix}): (.*)", text)
+    expectations = re.findall(rf"(?m)^(?:// )?EXPECT(?:{prefix}): (.*)", text)
     if not expectations:
         yield "the test expects nothing"
     for expectation in expectations:

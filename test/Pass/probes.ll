@@ -4,7 +4,7 @@
 ; RUN: %opt -passes=ppprofiler-lower once.bc -o twice.bc
 ; RUN: llc -relocation-model=pic -filetype=obj < once.bc > once.o && llc -relocation-model=pic -filetype=obj < twice.bc | cmp once.o -
 ; RUN: llvm-nm --undefined-only once.o | grep ' U ' | grep -v _GLOBAL_OFFSET_TABLE_ | FileCheck %s --check-prefix=NEEDS
-; RUN: llvm-objdump -dr once.o | FileCheck %s --check-prefix=CODE --implicit-check-not={{rdtsc|TPOFF|TLS}}
+; RUN: llvm-objdump -dr once.o | FileCheck %s --check-prefix=CODE --implicit-check-not='{{rdtsc|TPOFF|TLS}}'
 
 target triple = "x86_64-unknown-linux-gnu"
 

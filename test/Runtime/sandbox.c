@@ -3,7 +3,7 @@
 //
 // RUN: %clang -O2 %s -o %t
 // RUN: for mode in profile trace csv; do \
-// RUN:   for how in refuse no-files; do PPPROFILER_MODE=$mode %t $how; done; \
+// RUN:   for how in refuse no-files; do PPPROFILER_MODE=$mode %t $how || exit 1; done; \
 // RUN: done
 // RUN: %check --modes=profile %s %t refuse
 //
