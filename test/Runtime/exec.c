@@ -2,7 +2,7 @@
 // replaces itself. Each image keeps its calls, and inherits nothing of ours.
 //
 // RUN: %clang -O0 %s -o %t && %check %s %t
-// RUN: %clang -O2 %s -o %t && env PPPROFILER_FILE=one.ppp %check %s %t
+// RUN: %clang -O2 %s -o %t && env PPPROFILER_FILE=one.ppp %check --modes=profile,trace %s %t
 //
 // EXPECT: calls main = 5
 // EXPECT: path main;newImage = 4

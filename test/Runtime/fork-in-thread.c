@@ -2,7 +2,7 @@
 // and forks again, and all three share one PPPROFILER_FILE without harm.
 //
 // RUN: %clang -O2 %s -o %t
-// RUN: env PPPROFILER_FILE=all.ppp PPPROFILER_TRACE_SIZE=all %check %s %t
+// RUN: env PPPROFILER_FILE=all.ppp PPPROFILER_TRACE_SIZE=all %check --modes=profile,trace %s %t
 //
 // EXPECT: files = 3
 // EXPECT: path helper = 1
