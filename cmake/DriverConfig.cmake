@@ -23,10 +23,8 @@ foreach(name crt1 Scrt1 rcrt1 gcrt1)
 endforeach()
 start_file(crti ppprofiler_init.o libppprofiler_stub.a)
 
-if(EXISTS "${PPPROFILER_SOURCE_DIR}/runtime/include/ppprofiler.h")
 configure_file("${PPPROFILER_SOURCE_DIR}/runtime/include/ppprofiler.h"
   "${PPPROFILER_RUNTIME_DIR}/include/ppprofiler.h" COPYONLY)
-endif()
 configure_file("${templates}/runtime.cfg" "${PPPROFILER_RUNTIME_DIR}/runtime.cfg" COPYONLY)
 
 # Clang reads MODE.cfg and TRIPLE.cfg from its own directory, so only the

@@ -1,9 +1,7 @@
 # Everything around the passes, on every route that has a clang to serve.
 
 foreach(part runtime tools)
-  if(EXISTS "${PPPROFILER_SOURCE_DIR}/${part}/CMakeLists.txt")
   add_subdirectory("${PPPROFILER_SOURCE_DIR}/${part}" ${part})
-  endif()
 endforeach()
 
 set(PPPROFILER_PLUGINS "")
@@ -17,9 +15,7 @@ foreach(target PPProfiler PPProfilerPlugin PPProfilerFrontend)
 endforeach()
 
 include("${CMAKE_CURRENT_LIST_DIR}/DriverConfig.cmake")
-if(TARGET ppprofiler)
 include("${CMAKE_CURRENT_LIST_DIR}/Install.cmake")
-endif()
 
 add_custom_target(ppprofiler-test-depends)
 add_subdirectory("${PPPROFILER_SOURCE_DIR}/test" test EXCLUDE_FROM_ALL)

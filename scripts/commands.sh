@@ -21,6 +21,9 @@ command_demo() {
 
 command_test() {
   require_test_packages
+  if [[ $route == relink ]]; then
+    require_viewers
+  fi
   build_toolchain ppprofiler-test-depends
   if $long_tests; then
     export PPPROFILER_LONG_TESTS=1

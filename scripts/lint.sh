@@ -31,6 +31,10 @@ lint_python() {
     on_files '*.py' ':!test/lit.cfg.py' -- mypy --strict --cache-dir="$build/mypy"
 }
 
+lint_javascript() {
+  require_npm_packages && tools/html/npm.sh "$build" lint
+}
+
 lint_tidy() {
   require_packages clang-tidy-19
   require_test_packages
@@ -41,7 +45,7 @@ lint_tidy() {
 }
 
 command_lint() {
-  local all=(format shell python tidy) check failed=()
+  local all=(format shell python javascript tidy) check failed=()
   for check in "${arguments[@]}"; do
     [[ " ${all[*]} " == *" $check "* ]] || fail "unknown check '$check'; the checks are: ${all[*]}"
   done

@@ -32,11 +32,11 @@ require_packages() {
 }
 
 require_build_packages() {
-  local packages=(cmake ninja-build python3 g++ "clang-$llvm_version" "lld-$llvm_version")
-  case $route in
-  source) packages+=(xz-utils) ;;
-  *) packages+=("llvm-$llvm_version-dev" "libclang-$llvm_version-dev" xz-utils zlib1g-dev libzstd-dev) ;;
-  esac
+  local packages=(cmake ninja-build python3 g++ xz-utils libprotozero-dev zlib1g-dev
+    "clang-$llvm_version" "lld-$llvm_version")
+  if [[ $route != source ]]; then
+    packages+=("llvm-$llvm_version-dev" "libclang-$llvm_version-dev" libzstd-dev)
+  fi
   require_packages "${packages[@]}"
 }
 
@@ -45,6 +45,17 @@ require_test_packages() {
     "libclang-rt-$llvm_version-dev" autoconf binutils ccache distcc dpkg-dev \
     duktape-dev file git googletest libgmock-dev libgtest-dev make mold \
     nlohmann-json3-dev
+}
+
+# The viewers that the exports are opened in, and the HTML page's browser.
+require_viewers() {
+  require_packages chromium fonts-dejavu-core golang-go libdevel-nytprof-perl man-db valgrind
+  require_npm_packages
+}
+
+require_npm_packages() {
+  have npm || require_packages nodejs npm
+  "$root/tools/html/npm.sh" "$build" install
 }
 
 # Prints the directory of the installed LLVM of the chosen version, if any.
@@ -73,10 +84,10 @@ check_prerequisites() {
   fi
   ((${#missing[@]})) || return 0
   fail "not found: $(printf '%s, ' "${missing[@]}" | sed 's/, $//')." \
-    "Install CMake 3.21 or later, Ninja, Python 3, and LLVM, clang and lld $llvm_version with" \
-    "their development files. Where $llvm_version is the distribution's own version:" \
-    "  Fedora: dnf install cmake ninja-build python3 clang clang-devel llvm-devel lld" \
-    "  Arch:   pacman -S cmake ninja python clang llvm lld" \
+    "Install CMake 3.21 or later, Ninja, Python 3, and zlib, protozero, LLVM and clang $llvm_version" \
+    "with their development files. Where $llvm_version is the distribution's own version:" \
+    "  Fedora: dnf install cmake ninja-build python3 clang clang-devel llvm-devel lld protozero-devel zlib-devel" \
+    "  Arch:   pacman -S cmake ninja python clang llvm lld protozero zlib" \
     "Otherwise the names carry the version, as in llvm$llvm_version-devel. If llvm-config is" \
     "not on PATH, set LLVM_CONFIG to it. Without clang's static libraries, use --plugin."
 }
