@@ -24,10 +24,13 @@ PASSES = {
 }
 
 # Plugin.cpp needs LLVMPasses, which is about to depend on this component.
+NOT_PASSES = {"Plugin.cpp", "Plugin.h", "frontend", "plugin"}
+
 COMPONENT_CMAKE = f"""\
 # This directory was {MARK}, whose registry command replaces it.
 include(Sources.cmake)
 list(REMOVE_ITEM PPPROFILER_PASS_SOURCES Plugin.cpp)
+include_directories(.)
 add_llvm_component_library(LLVMPPProfiler ${{PPPROFILER_PASS_SOURCES}}
   DEPENDS intrinsics_gen
   LINK_COMPONENTS Analysis Core Demangle Support TargetParser TransformUtils)
@@ -93,10 +96,11 @@ def edited_files(llvm: Path, undo: bool) -> dict[Path, bytes]:
 
 def component_files(component: Path) -> dict[Path, bytes]:
     files = {component / "CMakeLists.txt": COMPONENT_CMAKE.encode()}
-    for pattern in ("*.cpp", "*.h", "abi/*.h", "Sources.cmake"):
-        for source in EXTENSION.glob(pattern):
-            if source.stem != "Plugin":
-                files[component / source.relative_to(EXTENSION)] = source.read_bytes()
+    for pattern in ("*.cpp", "*.h", "Sources.cmake"):
+        for source in EXTENSION.rglob(pattern):
+            relative = source.relative_to(EXTENSION)
+            if relative.parts[0] not in NOT_PASSES:
+                files[component / relative] = source.read_bytes()
     return files
 
 

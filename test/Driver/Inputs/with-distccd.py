@@ -6,7 +6,7 @@ import subprocess
 import sys
 import threading
 
-SERVER = ["distccd", "--inetd", "--enable-tcp-insecure", "--log-level=info"]
+SERVER = ["distccd", "--inetd", "--log-stderr", "--log-level=info"]
 
 
 def serve(listener: socket.socket) -> None:
@@ -17,7 +17,7 @@ def serve(listener: socket.socket) -> None:
             return
         with connection, open("distccd.log", "ab") as log:
             subprocess.run(
-                [*SERVER, "--log-stderr"],
+                SERVER,
                 stdin=connection,
                 stdout=connection,
                 stderr=log,
