@@ -36,7 +36,7 @@ require_llvm_source() {
   if [[ -n $llvm ]]; then
     version=$("$llvm/bin/llvm-config" --version)
   fi
-  local cache=${XDG_CACHE_HOME:-$HOME/.cache}/ppprofiler
+  local cache=${XDG_CACHE_HOME:-~/.cache}/ppprofiler
   llvm_source=$cache/llvm-project-$version
   [[ ! -d $llvm_source ]] || return 0
 

@@ -29,6 +29,10 @@ config.test_format = lit.formats.ShTest(
     preamble_commands=["rm -rf %t.cwd && mkdir %t.cwd && cd %t.cwd"],
 )
 config.environment["PATH"] = f"{stock / 'bin'}{os.pathsep}{os.environ['PATH']}"
+# What build.sh goes by, for the tests that run it.
+for name in ("HOME", "XDG_CACHE_HOME", "LLVM_CONFIG", "PPPROFILER_SKIP_PACKAGES"):
+    if name in os.environ:
+        config.environment[name] = os.environ[name]
 config.environment["LC_ALL"] = "C"
 config.environment["PYTHONDONTWRITEBYTECODE"] = "1"
 
