@@ -2,7 +2,8 @@
 
 set(PPPROFILER_STOCK_LLVM_DIR "${LLVM_BINARY_DIR}" CACHE PATH
   "An installed LLVM of the same version, for the tests' tools and comparisons")
-find_file(PPPROFILER_LIT lit.py NO_DEFAULT_PATH PATHS
+find_program(PPPROFILER_LIT NAMES lit.py lit NO_DEFAULT_PATH PATHS
+  "${PPPROFILER_STOCK_LLVM_DIR}/bin"
   "${PPPROFILER_STOCK_LLVM_DIR}/build/utils/lit"
   "${LLVM_MAIN_SRC_DIR}/utils/lit"
   "${PPPROFILER_LLVM_SOURCE_DIR}/llvm/utils/lit")
