@@ -298,16 +298,17 @@ distinctShortNames(ArrayRef<const NameParts *> Functions) {
   return Names;
 }
 
+StringRef withoutOuterScope(StringRef Name) {
+  auto [Outer, Inner] = Name.split("::");
+  return !Inner.empty() && all_of(Outer, isWordCharacter) ? Inner : Name;
+}
+
 std::string fitName(StringRef Name, size_t Width) {
-  while (displayWidth(Name) > Width) {
-    auto [Outer, Inner] = Name.split("::");
-    StringRef InnerName = Inner.take_until(
-        [](char C) { return C == '(' || C == '<' || C == ' '; });
-    if (!all_of(Outer, isWordCharacter) || !InnerName.contains("::"))
-      break;
-    Name = Inner;
-  }
-  return elide(Name, Width);
+  while (displayWidth(Name) > Width && withoutOuterScope(Name) != Name)
+    Name = withoutOuterScope(Name);
+  // What follows the name proper only tells it from its like.
+  size_t Proper = Name.find_first_of("<([");
+  return elide(Name, Width, Proper < Width ? 0 : Width / 2);
 }
 
 std::string locationOf(const Function &Source) {

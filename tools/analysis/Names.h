@@ -37,6 +37,9 @@ struct NameParts {
 std::vector<std::string>
 distinctShortNames(llvm::ArrayRef<const NameParts *> Functions);
 
+/// "b::c" for "a::b::c", and "c" for "c".
+llvm::StringRef withoutOuterScope(llvm::StringRef Name);
+
 /// Fits a printable name into Width columns, at the cost of outer scopes first.
 std::string fitName(llvm::StringRef Name, size_t Width);
 

@@ -34,6 +34,9 @@ std::vector<Totals> totalsByLabel(const CallTree &Tree, size_t Labels) {
       Sum.TotalSampled |= Node.TotalSampled;
     }
   });
+  // A call's measured time holds the overhead that totals are free of.
+  for (Totals &Sum : Result)
+    Sum.LongestNs = std::min(Sum.LongestNs, Sum.TotalNs);
   return Result;
 }
 

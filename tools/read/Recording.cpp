@@ -91,6 +91,26 @@ Recording::openAll(ArrayRef<std::string> Paths) {
   return Files;
 }
 
+/// Writes into a copy what the runtime would if the process ended now.
+static void markAsSnapshot(const ProcessRecords &Records, uint64_t NowNs) {
+  auto &Process = const_cast<format::ProcessRecord &>(*Records.Process);
+  Process.End = format::Ending::Snapshot;
+  Process.EndNs =
+      Process.StoppedAtNs ? Process.StoppedAtNs : NowNs - Process.PausedNs;
+  for (const format::ThreadRecord *Record : Records.Threads) {
+    if (Record->Flags & format::ThreadEnded)
+      continue;
+    std::optional<platform::ThreadState> State = platform::threadState(
+        Process.Pid, spanText(Process, Process.Command), Record->Tid);
+    if (!State)
+      continue;
+    auto &Running = const_cast<format::ThreadRecord &>(*Record);
+    Running.CpuNs = std::max(Running.CpuNs, State->CpuNs);
+    State->Name.resize(sizeof Running.Name);
+    State->Name.copy(Running.Name, sizeof Running.Name);
+  }
+}
+
 Expected<Recording> Recording::copyLive(StringRef Path, int File) {
   format::FileHeader Header{};
   sys::fs::file_status Status;
@@ -124,13 +144,10 @@ Expected<Recording> Recording::copyLive(StringRef Path, int File) {
           Now.Thread != Block->Thread)
         const_cast<format::TraceBlockRecord *>(Block)->Sequence = 0;
     }
-    auto &Process = const_cast<format::ProcessRecord &>(*Records.Process);
-    if (Process.End != format::Ending::Unknown)
-      continue;
-    Result->IsLive = true;
-    Process.End = format::Ending::Snapshot;
-    Process.EndNs =
-        Process.StoppedAtNs ? Process.StoppedAtNs : NowNs - Process.PausedNs;
+    if (Records.Process->End == format::Ending::Unknown) {
+      Result->IsLive = true;
+      markAsSnapshot(Records, NowNs);
+    }
   }
   return Result;
 }

@@ -5,11 +5,23 @@
 
 #include "llvm/ADT/StringRef.h"
 #include <cstdint>
+#include <optional>
+#include <string>
 
 namespace ppprofiler::platform {
 
 /// Whether a process holds the lock that the runtime keeps on its file.
 bool hasLiveWriter(int File);
+
+struct ThreadState {
+  std::string Name;
+  uint64_t CpuNs = 0;
+};
+
+/// A running thread as the system sees it. Command, each argument followed by
+/// a zero byte, guards against a pid that means another process here.
+std::optional<ThreadState> threadState(uint32_t Pid, llvm::StringRef Command,
+                                       uint32_t Tid);
 
 /// The clock that the runtime records by.
 uint64_t monotonicNs();

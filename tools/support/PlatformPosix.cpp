@@ -1,5 +1,6 @@
 #include "support/Platform.h"
 
+#include "llvm/Support/MemoryBuffer.h"
 #include <cerrno>
 #include <ctime>
 #include <sys/file.h>
@@ -14,6 +15,25 @@ bool hasLiveWriter(int File) {
     return errno == EWOULDBLOCK;
   flock(File, LOCK_UN);
   return false;
+}
+
+static std::string textOf(const llvm::Twine &Path) {
+  auto File = llvm::MemoryBuffer::getFileAsStream(Path);
+  return File ? (*File)->getBuffer().str() : "";
+}
+
+std::optional<ThreadState> threadState(uint32_t Pid, llvm::StringRef Command,
+                                       uint32_t Tid) {
+  std::string Task =
+      "/proc/" + std::to_string(Pid) + "/task/" + std::to_string(Tid);
+  ThreadState State;
+  if (!llvm::StringRef(textOf(Task + "/cmdline")).starts_with(Command) ||
+      llvm::StringRef(textOf(Task + "/schedstat"))
+          .split(' ')
+          .first.getAsInteger(10, State.CpuNs))
+    return std::nullopt;
+  State.Name = llvm::StringRef(textOf(Task + "/comm")).rtrim('\n');
+  return State;
 }
 
 uint64_t monotonicNs() {

@@ -107,14 +107,13 @@ size_t displayWidth(StringRef Text) {
   return Width < 0 ? Text.size() : static_cast<size_t>(Width);
 }
 
-std::string elide(StringRef Text, size_t Width) {
+std::string elide(StringRef Text, size_t Width, size_t KeptEnd) {
   constexpr StringRef Dots = "..";
   if (displayWidth(Text) <= Width)
     return Text.str();
   size_t Room = Width > Dots.size() ? Width - Dots.size() : 0;
-  // A character is never wider than it has bytes. The end of a name says more
-  // than its start.
-  size_t Head = Room / 3;
+  // A character is never wider than it has bytes.
+  size_t Head = Room - std::min(KeptEnd, Room);
   size_t Tail = Text.size() - (Room - Head);
   auto IsInsideCharacter = [&](size_t At) {
     return At < Text.size() && (Text.bytes_begin()[At] & 0xc0U) == 0x80U;

@@ -29,8 +29,8 @@ std::string printable(llvm::StringRef Text);
 std::string validUtf8(llvm::StringRef Text);
 /// The columns that printable text takes in a terminal.
 size_t displayWidth(llvm::StringRef Text);
-/// Cuts the middle out of printable text that is wider than Width.
-std::string elide(llvm::StringRef Text, size_t Width);
+/// Cuts printable text that is wider than Width, and keeps its last bytes.
+std::string elide(llvm::StringRef Text, size_t Width, size_t KeptEnd = 0);
 /// Text as one word of a shell command.
 std::string shellWord(llvm::StringRef Text);
 /// The last component of a path from any platform.

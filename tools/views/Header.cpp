@@ -113,7 +113,8 @@ void printHeader(Screen &Out, const View &Shown) {
     State += "; and " + countOf(Source.Processes.size() - 1, "more process");
   State += ")";
   Out.write(elide(printable(commandText(Source)),
-                  std::max<size_t>(lessOrZero(Out.Width, State.size()), 12)),
+                  std::max<size_t>(lessOrZero(Out.Width, State.size()), 12),
+                  Out.Width / 4),
             Style::Strong);
   Out.line(State);
   Out.paragraph(summaryText(Source));

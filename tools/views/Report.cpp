@@ -59,14 +59,19 @@ std::vector<Cell> Ranking::cellsOf(Label Index, bool IsNarrow) const {
   // Untimed calls may have been longer.
   if (Own.LongestNs)
     Longest = (Own.TotalSampled ? ">" : "") + formatDuration(Own.LongestNs);
-  return {{formatPercent(Own.SelfNs, WholeNs), Look},
-          {timeText(Own.SelfNs, Own.SelfSampled), Look},
-          timeText(Own.TotalNs, Own.TotalSampled),
-          IsNarrow ? roundedCount(Own.Calls) : formatCount(Own.Calls),
-          Own.Calls ? timeText(Own.TotalNs / Own.Calls, Own.TotalSampled) : "-",
-          Longest,
-          {Subject.Name, Look},
-          {locationOf(*Subject.Source), Style::Faint}};
+  std::vector<Cell> Cells{
+      {formatPercent(Own.SelfNs, WholeNs), Look},
+      {timeText(Own.SelfNs, Own.SelfSampled), Look},
+      timeText(Own.TotalNs, Own.TotalSampled),
+      IsNarrow ? roundedCount(Own.Calls) : formatCount(Own.Calls),
+      Own.Calls ? timeText(Own.TotalNs / Own.Calls, Own.TotalSampled) : "-",
+      Longest};
+  if (IsNarrow)
+    for (Cell &Figure : Cells)
+      erase(Figure.Text, ' ');
+  Cells.emplace_back(Subject.Name, Look);
+  Cells.emplace_back(locationOf(*Subject.Source), Style::Faint);
+  return Cells;
 }
 
 void Ranking::print(Screen &Out, size_t LinesAfter) const {

@@ -91,29 +91,38 @@ void Table::add(std::vector<Cell> Cells) {
 
 static constexpr StringRef Arrow = " > ";
 
-/// As many of the cell's callers as fit, the first and then the innermost.
-static std::string callersThatFit(const Cell &Name, size_t Room) {
-  ArrayRef<std::string> Callers = Name.Callers;
+/// The first of Callers, and so many of the innermost.
+static std::string chainOf(ArrayRef<std::string> Callers, size_t Inner) {
   if (Callers.empty())
     return {};
-  auto Spell = [&](size_t Inner) {
-    std::string Text = Callers.front() + Arrow.str();
-    if (Inner + 1 < Callers.size())
-      Text += ".." + Arrow.str();
-    for (const std::string &Caller : Callers.take_back(Inner))
-      Text += Caller + Arrow.str();
+  std::string Text = Callers.front() + Arrow.str();
+  if (Inner + 1 < Callers.size())
+    Text += ".." + Arrow.str();
+  for (const std::string &Caller : Callers.drop_front().take_back(Inner))
+    Text += Caller + Arrow.str();
+  return Text;
+}
+
+static constexpr size_t MostInnerCallers = 12;
+
+/// Callers lose their scopes first, and then their place in the line.
+static std::string callersThatFit(std::vector<std::string> Callers,
+                                  size_t Room) {
+  if (std::string Text = chainOf(Callers, MostInnerCallers);
+      displayWidth(Text) <= Room)
     return Text;
-  };
-  constexpr size_t MostInner = 12;
-  for (size_t Inner = std::min(Callers.size(), MostInner); Inner-- > 0;)
-    if (std::string Text = Spell(Inner); displayWidth(Text) <= Room)
+  for (std::string &Caller : Callers)
+    while (withoutOuterScope(Caller) != Caller)
+      Caller = withoutOuterScope(Caller).str();
+  for (size_t Inner = MostInnerCallers + 1; Inner-- > 0;)
+    if (std::string Text = chainOf(Callers, Inner); displayWidth(Text) <= Room)
       return Text;
   return ".." + Arrow.str();
 }
 
 static size_t naturalWidth(const Cell &One) {
   return displayWidth(One.Indent) + displayWidth(One.Text) +
-         displayWidth(callersThatFit(One, ~size_t{0}));
+         displayWidth(chainOf(One.Callers, MostInnerCallers));
 }
 
 std::vector<size_t> Table::widthsFor(const Screen &Out, size_t &Gap) const {
@@ -139,11 +148,13 @@ std::vector<size_t> Table::widthsFor(const Screen &Out, size_t &Gap) const {
     return Widths;
   Shrink(Remark, 24);
   Shrink(Name, 36);
-  Shrink(Extra, 0);
+  Shrink(Remark, 18);
   if (Excess())
     Gap = 1;
+  Shrink(Name, 32);
+  Shrink(Extra, 0);
   Shrink(Remark, 16);
-  Shrink(Name, 22);
+  Shrink(Name, 24);
   Shrink(Remark, 11);
   Shrink(Name, 16);
   Shrink(Remark, 0);
@@ -158,9 +169,9 @@ std::vector<size_t> Table::widthsFor(const Screen &Out, size_t &Gap) const {
 /// Returns the columns that were written.
 static size_t writeName(Screen &Out, const Cell &Name, size_t Width) {
   std::string Callers = callersThatFit(
-      Name, Out.FitsNames
-                ? lessOrZero(Width, displayWidth(Name.Indent + Name.Text))
-                : ~size_t{0});
+      Name.Callers,
+      Out.FitsNames ? lessOrZero(Width, displayWidth(Name.Indent + Name.Text))
+                    : ~size_t{0});
   size_t Lead = displayWidth(Name.Indent + Callers);
   constexpr size_t LeastName = 8;
   std::string Text =
@@ -170,6 +181,12 @@ static size_t writeName(Screen &Out, const Cell &Name, size_t Width) {
   Out.write(Name.Indent + Callers, Style::Faint);
   Out.write(Text, Name.Look);
   return Lead + displayWidth(Text);
+}
+
+/// The length of the ":12" or "(tid 12)" that ends a remark.
+static size_t placeSuffix(StringRef Remark) {
+  size_t Start = Remark.find_last_of(":(");
+  return Start == StringRef::npos ? 0 : Remark.size() - Start;
 }
 
 void Table::print(Screen &Out) const {
@@ -189,7 +206,7 @@ void Table::print(Screen &Out) const {
         if (Format.Holds == Name)
           Padding = lessOrZero(Width, writeName(Out, One, Width));
         else
-          Out.write(elide(One.Text, Width), One.Look);
+          Out.write(elide(One.Text, Width, placeSuffix(One.Text)), One.Look);
       }
       Spaces += Padding + Gap;
     }
