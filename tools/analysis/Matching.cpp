@@ -30,7 +30,11 @@ bool matchesPattern(StringRef Pattern, StringRef Text) {
 static bool matchesInAnyScope(StringRef Pattern, StringRef Name) {
   while (!matchesPattern(Pattern, Name)) {
     size_t End = Name.find("::");
-    if (End == StringRef::npos || Name.find_first_of("<( ") < End)
+    // A scope may have template arguments, with scopes of their own.
+    while (End != StringRef::npos &&
+           Name.take_front(End).count('<') > Name.take_front(End).count('>'))
+      End = Name.find("::", End + 2);
+    if (End == StringRef::npos || Name.find('(') < End)
       return false;
     Name = Name.drop_front(End + 2);
   }
@@ -39,6 +43,8 @@ static bool matchesInAnyScope(StringRef Pattern, StringRef Name) {
 
 bool namesFunction(StringRef Pattern, const NameParts &Parts,
                    StringRef ShownName) {
+  if (Pattern.empty())
+    return false;
   if (Pattern == Parts.Source->Symbol || Pattern == Parts.Source->Name)
     return true;
   return matchesInAnyScope(Pattern, Parts.Bare) ||

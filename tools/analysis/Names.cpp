@@ -132,8 +132,7 @@ NameParts::NameParts(const Function &Source) : Source(&Source) {
 
 /// Adds to Name, a spelling of the qualified name, what must never be lost.
 static std::string withRole(const NameParts &Parts, std::string Name) {
-  if (Parts.Role != NameParts::Kind::Copy &&
-      Parts.Role != NameParts::Kind::Move)
+  if (!Parts.copiesOrMoves())
     return Name + Parts.Suffix;
   if (!StringRef(Name).ends_with("::operator="))
     Name = StringRef(Name).rsplit("::").first.str();
@@ -153,14 +152,16 @@ std::string NameParts::className() const {
 
 bool NameParts::isStandardLibrary() const {
   StringRef File = Source->File;
-  if (File.contains("/c++/"))
+  if (File.contains("include/c++/"))
     return true;
   StringRef Name = Bare;
   if (!Name.starts_with("std::") && !Name.starts_with("__gnu_cxx::"))
     return false;
   // A user's specialization of std::hash, say, lies in a file of the user's.
-  return File.empty() || (File == baseName(File) && !File.ends_with(".cpp") &&
-                          !File.ends_with(".cc") && !File.ends_with(".hpp"));
+  return File.empty() ||
+         (File == baseName(File) && !File.ends_with(".cpp") &&
+          !File.ends_with(".cc") && !File.ends_with(".hpp")) ||
+         File.contains("/c++/");
 }
 
 namespace {
@@ -222,6 +223,8 @@ static std::vector<std::string> byTemplateArguments(const Group &Alike) {
 static std::vector<std::string> byParameters(const Group &Alike) {
   return spellEach(Alike, [](const NameParts &Parts, const std::string &Name) {
     bool IsConst = StringRef(Parts.Source->Name).ends_with(") const");
+    if (Parts.copiesOrMoves())
+      return Name;
     return Name + plainTypes(flatten(Parts.Parameters, 1)) +
            (IsConst ? " const" : "");
   });
@@ -249,7 +252,8 @@ static std::vector<std::string> byFirstDifference(const Group &Alike) {
         Word.take_while([](char C) { return isWordCharacter(C) || C == ':'; });
     Word = Word.rtrim(':');
     Word = Word.substr(Word.rfind(':') + 1).take_front(LongestAddition - 4);
-    return Word.empty() ? Name : Name + " [" + Word.str() + "]";
+    std::string Mark = " [" + Word.str() + "]";
+    return Word.empty() || StringRef(Name).ends_with(Mark) ? Name : Name + Mark;
   });
 }
 

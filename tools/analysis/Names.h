@@ -31,6 +31,9 @@ struct NameParts {
   /// Scope without any template argument.
   std::string className() const;
   bool isStandardLibrary() const;
+  bool copiesOrMoves() const {
+    return Role == Kind::Copy || Role == Kind::Move;
+  }
 };
 
 /// A short name for each function, longer only where two would look alike.

@@ -72,21 +72,25 @@ public:
 
   void leave(const TracedCall &Call, uint64_t Ns, bool HasExit) override {
     Next.leave(Call, Ns, HasExit);
-    if (!HasExit || Ns <= FromNs || Ns > ToNs + Slow.DurationNs / 10 ||
+    if (!HasExit || Ns <= FromNs || Ns > ToNs + Slow.wakingNs() ||
         Shown.rowOf(Call.Callee) == NoLabel)
       return;
-    // Calls end from the inside out, and a caller that adds little says less.
+    // Calls end from the inside out. A lock is held by the outer ones, unless
+    // they began long before.
     uint64_t OverlapNs =
         lessOrZero(std::min(Ns, ToNs), std::max(Call.SeenNs, FromNs));
-    if (OverlapNs > Seen.SuspectOverlapNs + Seen.SuspectOverlapNs / 10) {
+    if (OverlapNs > Seen.SuspectOverlapNs * 2 ||
+        (OverlapNs >= Seen.SuspectOverlapNs &&
+         Ns - Call.SeenNs < Slow.DurationNs * 2)) {
       Seen.Suspect = Shown.rowOf(Call.Callee);
       Seen.SuspectOverlapNs = OverlapNs;
       Seen.SuspectEndNs = Ns + ShiftNs;
     }
   }
 
-  void report(const View &Unfocused) {
-    Seen.Tree = Unfocused.reshape(Tree.take());
+  void report(const View &OfSlowThread, const View &OfOthers) {
+    Seen.Tree = (Seen.Thread == Slow.Thread ? OfSlowThread : OfOthers)
+                    .reshape(Tree.take());
     if (Seen.Thread == Slow.Thread)
       Slow.Breakdown = std::move(Seen.Tree);
     else if (Seen.Tree.sum(&CallNode::SelfNs))
@@ -141,18 +145,20 @@ static Distribution spreadOf(std::vector<uint64_t> &Durations) {
 static void explain(const Timeline &Source,
                     const Timeline::TracedProcess &Traced, const View &Shown,
                     MutableArrayRef<SlowCall> Slowest) {
-  View Unfocused = Shown.withoutFocus();
+  View OfUser = Shown.withoutLibrary();
+  View OfSlowThread = Shown.withoutFocus();
+  View OfOthers = OfUser.withoutFocus();
   for (size_t Own = 0; Own < Traced.Events.threads(); ++Own) {
     Witnesses Watching;
     for (SlowCall &Slow : Slowest)
       if (Source.Totals.Threads[Slow.Thread].Owner == Traced.Owner)
-        Watching.All.emplace_back(Shown, Slow, Traced.FirstThread + Own,
+        Watching.All.emplace_back(OfUser, Slow, Traced.FirstThread + Own,
                                   Source.shiftNs(Traced));
     if (Watching.All.empty())
       return;
     Traced.Events.replay(Own, Watching);
     for (Witness &One : Watching.All)
-      One.report(Unfocused);
+      One.report(OfSlowThread, OfOthers);
   }
 }
 

@@ -40,6 +40,15 @@ struct SlowCall {
   CallTree Breakdown;
   /// The likeliest cause first.
   std::vector<Meanwhile> Others;
+
+  /// How far apart its end and that of what it waited for may lie.
+  uint64_t wakingNs() const { return DurationNs / 4; }
+  /// Whether a long call of the first of Others ended when this one did.
+  bool hasSuspect() const {
+    return !Others.empty() &&
+           Others.front().SuspectOverlapNs > DurationNs / 2 &&
+           Others.front().SuspectEndNs + wakingNs() >= StartNs + DurationNs;
+  }
 };
 
 struct SlowCalls {

@@ -29,6 +29,7 @@ std::vector<Totals> totalsByLabel(const CallTree &Tree, size_t Labels) {
     Sum.SelfNs += Node.SelfNs;
     Sum.LongestNs = std::max(Sum.LongestNs, Node.LongestNs);
     Sum.SelfSampled |= Node.SelfSampled;
+    Sum.IsRecursive |= !IsOutermost;
     if (IsOutermost) {
       Sum.TotalNs += TotalNs[Index];
       Sum.TotalSampled |= Node.TotalSampled;

@@ -15,6 +15,7 @@ struct Totals {
   uint64_t LongestNs = 0;
   bool SelfSampled = false;
   bool TotalSampled = false;
+  bool IsRecursive = false;
 
   bool isEmpty() const { return !Calls && !TotalNs; }
   bool isSampled() const { return SelfSampled || TotalSampled; }

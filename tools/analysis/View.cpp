@@ -30,26 +30,31 @@ void View::makeRows(const ViewOptions &Options, ArrayRef<NameParts> Parts) {
   Rows = {{"(standard library)", &noFunction()}, {"(hidden)", &noFunction()}};
   StringMap<Label> ByName;
   std::vector<const NameParts *> ToShorten;
+  std::vector<Label> Shortened;
   for (auto [Index, Subject] : enumerate(Source->Functions)) {
     Role &Own = Roles[Index];
     if (Own.IsLibrary && Options.Library == LibraryRows::None)
       continue;
     Row New{Subject.Name, &Subject};
+    bool IsFamily = Own.IsLibrary && !Parts[Index].copiesOrMoves();
     if (IsGrouped)
       New = {groupOf(Parts[Index], Options.Group), &noFunction()};
+    else if (IsFamily)
+      New.Name = Parts[Index].shortName();
     Own.Shown = static_cast<Label>(Rows.size());
-    if (IsGrouped || Options.RowPerName)
+    if (IsGrouped || IsFamily || Options.RowPerName)
       Own.Shown = ByName.try_emplace(New.Name, Own.Shown).first->second;
     if (Own.Shown < Rows.size())
       continue;
     Rows.push_back(std::move(New));
-    if (Options.ShortNames && !IsGrouped)
+    if (Options.ShortNames && !IsGrouped && !IsFamily) {
       ToShorten.push_back(&Parts[Index]);
+      Shortened.push_back(Own.Shown);
+    }
   }
   std::vector<std::string> Short = distinctShortNames(ToShorten);
-  for (auto [Shown, Name] :
-       zip(MutableArrayRef(Rows).take_back(Short.size()), Short))
-    Shown.Name = std::move(Name);
+  for (auto [Index, Name] : zip(Shortened, Short))
+    Rows[Index].Name = std::move(Name);
 }
 
 Error View::applyNames(const ViewOptions &Options, ArrayRef<NameParts> Parts) {
@@ -141,7 +146,7 @@ Expected<View> View::create(const Profile &Source, const ViewOptions &Options) {
       Parts.emplace_back(Subject);
   for (auto [Own, Name] : zip(Result.Roles, Parts)) {
     auto Names = [&Name = Name](StringRef Pattern) {
-      return !Pattern.empty() && namesFunction(Pattern, Name, "");
+      return namesFunction(Pattern, Name, "");
     };
     Own.IsLibrary = Folds && Name.isStandardLibrary() &&
                     !Names(Options.Subject) && none_of(Options.Focus, Names);
@@ -165,6 +170,20 @@ std::vector<Label> View::subjectRows() const {
   return Found;
 }
 
+View View::withoutFocus() const {
+  View Copy = *this;
+  Copy.HasFocus = false;
+  return Copy;
+}
+
+View View::withoutLibrary() const {
+  View Copy = *this;
+  for (Role &Own : Copy.Roles)
+    if (Own.IsLibrary)
+      Own.Shown = NoLabel;
+  return Copy;
+}
+
 void View::hideRows(const std::vector<bool> &IsHidden) {
   for (Role &Own : Roles)
     if (Own.Shown != NoLabel && IsHidden[Own.Shown])
@@ -181,6 +200,8 @@ void View::addTo(TreeMerger &Merged, const CallTree &Tree) const {
   };
   std::vector<Place> Places(Tree.size());
   Places[RootNode].InFocus = !HasFocus;
+  // What starts a thread was not called by the user's code.
+  Places[RootNode].InLibrary = true;
   std::vector<uint64_t> FromElsewhere(Tree.size());
   for (const CrossCall &Call : Tree.CrossCalls)
     FromElsewhere[Call.Callee] += Call.Calls;

@@ -13,7 +13,8 @@ enum class Grouping { Function, Class, File };
 /// What becomes of the standard library's functions.
 enum class LibraryRows {
   All,
-  /// Those that the user's code calls have rows, and hold the rest.
+  /// Those that the user's code calls have rows, and hold the rest. All
+  /// instances of a template share one, but for copies and moves.
   Outermost,
   /// They fold into the nearest function of the user's.
   None,
@@ -54,11 +55,8 @@ public:
   /// Whether only calls of focused functions, and all below them, are shown.
   bool hasFocus() const { return HasFocus; }
   bool isSubject(Label Function) const { return Roles[Function].IsSubject; }
-  View withoutFocus() const {
-    View Copy = *this;
-    Copy.HasFocus = false;
-    return Copy;
-  }
+  View withoutFocus() const;
+  View withoutLibrary() const;
   /// The rows of ViewOptions::Subject.
   std::vector<Label> subjectRows() const;
 

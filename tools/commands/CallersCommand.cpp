@@ -23,6 +23,8 @@ static CallersFlags Callers{
     {"callers", "Show who calls a function, and what it calls", runCallers}};
 
 static Expected<ExitStatus> runCallers() {
+  if (Error Failure = Callers.Subject.check())
+    return Failure;
   ViewOptions Options = Callers.Views.forPeople();
   Options.Subject = Callers.Subject;
   return showProfile(Callers.Inputs, Options, [](const View &Shown) {

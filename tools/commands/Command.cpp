@@ -127,6 +127,10 @@ bool PercentParser::parse(cl::Option &Owner, StringRef /*Name*/, StringRef Text,
   return Owner.error("'" + Text + "' is not a percentage from 0 to 100");
 }
 
+Error SubjectFlag::check() const {
+  return empty() ? failure("--function needs a name") : Error::success();
+}
+
 SideFlags::SideFlags(Command &Owner)
     : Base(Owner, "base", cl::value_desc("FILE|DIR..."),
            cl::desc("The runs before the change, one for each argument")),

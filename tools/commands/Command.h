@@ -94,6 +94,7 @@ struct SubjectFlag : Option<std::string> {
       : Flag(Owner, "function", llvm::cl::value_desc("NAME"),
              llvm::cl::Required,
              llvm::cl::desc("The function; * matches any text")) {}
+  llvm::Error check() const;
 };
 
 struct OutputFlag : Option<std::string> {

@@ -22,6 +22,8 @@ static SlowestFlags Slowest{
     {"slowest", "Explain the slowest calls of a function", runSlowest}};
 
 static Expected<ExitStatus> runSlowest() {
+  if (Error Failure = Slowest.Subject.check())
+    return Failure;
   Expected<Timeline> Source = Slowest.Inputs.timeline();
   if (!Source)
     return Source.takeError();

@@ -63,53 +63,65 @@ static std::vector<Cause> topmostChanges(const BaseAndNew<CallTree> &Trees,
   return {Causes.begin(), Causes.end()};
 }
 
-static bool makesObjects(const NameParts &Name) {
-  return Name.Role != NameParts::Kind::Plain &&
-         Name.Role != NameParts::Kind::Destructor;
+namespace {
+
+/// A cause, with what its callee's name says about it.
+struct Suspect {
+  Cause Own;
+  NameParts Name;
+  bool IsLibrary = Name.isStandardLibrary();
+  bool Destroys = Name.Role == NameParts::Kind::Destructor;
+  bool Makes = Name.Role != NameParts::Kind::Plain && !Destroys;
+  bool IsJoined = false;
+};
+
+} // namespace
+
+/// How well Effect is explained as a consequence of Origin; 0 for not at all.
+static int fitOf(const Suspect &Effect, const Suspect &Origin) {
+  const EdgeChange &Later = Effect.Own.Edge;
+  const EdgeChange &Earlier = Origin.Own.Edge;
+  if (Later.Calls.grew() != Earlier.Calls.grew())
+    return 0;
+  // More objects made are more destroyed, wherever that happens.
+  if (Effect.Destroys && Origin.Makes && Effect.Name.Scope == Origin.Name.Scope)
+    return Later.Caller == Earlier.Caller ? 3 : 2;
+  // An inlined destructor leaves only the calls that it makes for its members.
+  bool IsCleanup = Effect.Destroys || (Effect.IsLibrary && !Effect.Makes);
+  return IsCleanup && Origin.Makes && Later.Caller == Earlier.Caller &&
+         (Effect.Destroys || Origin.Name.Role == NameParts::Kind::Copy);
 }
 
-/// More objects made are more destroyed, wherever that happens.
-static void joinDestructors(std::vector<Cause> &Causes, ArrayRef<Row> Rows) {
-  std::vector<NameParts> Names;
-  std::vector<size_t> Makers;
+static void joinConsequences(std::vector<Cause> &Causes, ArrayRef<Row> Rows) {
+  std::vector<Suspect> Suspects;
+  Suspects.reserve(Causes.size());
+  std::vector<Suspect *> Makers;
   for (const Cause &One : Causes) {
-    if (makesObjects(Names.emplace_back(*Rows[One.Edge.Callee].Source)))
-      Makers.push_back(Names.size() - 1);
+    Suspects.push_back({One, NameParts(*Rows[One.Edge.Callee].Source)});
+    if (Suspects.back().Makes)
+      Makers.push_back(&Suspects.back());
   }
-  std::vector<bool> Joined(Causes.size());
-  for (size_t Index = 0; Index < Causes.size(); ++Index) {
-    if (Names[Index].Role != NameParts::Kind::Destructor)
+  for (Suspect &Effect : Suspects) {
+    auto Best = max_element(Makers, [&](const Suspect *A, const Suspect *B) {
+      return fitOf(Effect, *A) < fitOf(Effect, *B);
+    });
+    Effect.IsJoined = Best != Makers.end() && fitOf(Effect, **Best);
+    if (!Effect.IsJoined)
       continue;
-    const Cause &Undoing = Causes[Index];
-    int BestFit = 0;
-    Cause *Best = nullptr;
-    for (size_t Maker : Makers) {
-      const EdgeChange &Making = Causes[Maker].Edge;
-      int Fit = 2 * int{Names[Maker].Scope == Names[Index].Scope} +
-                int{Making.Caller == Undoing.Edge.Caller};
-      if (Making.Calls.grew() == Undoing.Edge.Calls.grew() && Fit > BestFit) {
-        BestFit = Fit;
-        Best = &Causes[Maker];
-      }
-    }
-    if (!Best)
-      continue;
-    Best->CallsBelow += Undoing.CallsBelow;
-    Best->NsBelow += Undoing.NsBelow;
-    Joined[Index] = true;
+    (*Best)->Own.CallsBelow += Effect.Own.CallsBelow;
+    (*Best)->Own.NsBelow += Effect.Own.NsBelow;
   }
-  std::vector<Cause> Kept;
-  for (size_t Index = 0; Index < Causes.size(); ++Index)
-    if (!Joined[Index])
-      Kept.push_back(Causes[Index]);
-  Causes = std::move(Kept);
+  Causes.clear();
+  for (const Suspect &One : Suspects)
+    if (!One.IsJoined)
+      Causes.push_back(One.Own);
 }
 
 std::vector<Cause> findCauses(const BaseAndNew<CallTree> &Trees,
                               const BaseAndNew<size_t> &RunCount,
                               const Comparison &Known, ArrayRef<Row> Rows) {
   std::vector<Cause> Causes = topmostChanges(Trees, RunCount, Known);
-  joinDestructors(Causes, Rows);
+  joinConsequences(Causes, Rows);
   // Of equal changes, one that inlining may explain comes last.
   auto Rank = [&](const Cause &One) {
     return std::tuple(

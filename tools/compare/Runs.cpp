@@ -68,7 +68,7 @@ static std::string bySymbol(const Function &Subject) { return Subject.Symbol; }
 static std::string byNameAlone(const Function &Subject) {
   // Where a copy replaces a move, another overload is called: that is the news.
   NameParts Parts(Subject);
-  if (Parts.Role != NameParts::Kind::Plain || Parts.isStandardLibrary())
+  if (Parts.copiesOrMoves() || Parts.isStandardLibrary())
     return {};
   return Parts.Qualified + Parts.Suffix;
 }

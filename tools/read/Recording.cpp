@@ -4,13 +4,23 @@
 #include "support/Failure.h"
 #include "support/Platform.h"
 #include "support/Text.h"
-#include "llvm/ADT/ScopeExit.h"
+
 #include "llvm/Support/FileSystem.h"
 #include <cstring>
 
 using namespace llvm;
 
 namespace ppprofiler {
+
+namespace {
+
+struct FileCloser {
+  int File;
+  // Nothing was written, so a failure to close loses nothing.
+  ~FileCloser() { [[maybe_unused]] auto Code = sys::fs::closeFile(File); }
+};
+
+} // namespace
 
 static constexpr StringRef MagicText(format::Magic, sizeof format::Magic);
 
@@ -38,7 +48,7 @@ std::optional<Recording::Peek> Recording::peek(StringRef Path) {
       expectedToOptional(sys::fs::openNativeFileForRead(Path));
   if (!File)
     return std::nullopt;
-  auto Close = make_scope_exit([&] { (void)sys::fs::closeFile(*File); });
+  FileCloser Closer{*File};
   format::FileHeader Header{};
   if (!readHeader(*File, Header) || Header.Version != format::Version)
     return std::nullopt;
@@ -60,7 +70,7 @@ Expected<Recording> Recording::open(StringRef Path) {
   Expected<int> File = sys::fs::openNativeFileForRead(Path);
   if (!File)
     return unreadable(Path, File.takeError());
-  auto Close = make_scope_exit([&] { (void)sys::fs::closeFile(*File); });
+  FileCloser Closer{*File};
 
   format::FileHeader Header{};
   if (readHeader(*File, Header) && platform::hasLiveWriter(*File)) {

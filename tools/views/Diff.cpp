@@ -231,6 +231,10 @@ void printDiff(Screen &Out, const Diff &Subject, const ListOptions &Options) {
   if (!Ranked.empty()) {
     Out.endLine();
     Functions.print(Out);
+    if (Subject.Compared.Count.Base == 1 || Subject.Compared.Count.New == 1)
+      Out.paragraph(
+          "The times of a single run hold its noise; counts are exact.",
+          Style::Faint);
   }
   printSections(Out, verdicts(Subject, Options.MostRows, Fitted));
 }

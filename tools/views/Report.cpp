@@ -20,7 +20,7 @@ public:
 
   /// Leaves LinesAfter of the screen free, unless the rows were asked for.
   void print(Screen &Out, size_t LinesAfter) const;
-  /// The command that answers the question that the costliest row raises.
+  /// The command that answers the question that the rows raise.
   std::string nextCommand() const;
 
 private:
@@ -108,20 +108,33 @@ void Ranking::print(Screen &Out, size_t LinesAfter) const {
 }
 
 std::string Ranking::nextCommand() const {
-  if (Ranked.empty())
-    return "tree";
-  Label Costliest = *max_element(Ranked, [&](Label A, Label B) {
-    return Figures[A].SelfNs < Figures[B].SelfNs;
-  });
-  const Totals &Own = Figures[Costliest];
-  const Row &Subject = Shown.rows()[Costliest];
-  if (Subject.Source->Symbol.empty() || Own.Calls <= 1)
-    return "tree";
-  // One call that took a fifth of all calls' time asks why it did.
   constexpr uint64_t ManyCalls = 50;
-  bool HasOutlier = Own.Calls >= ManyCalls && Own.LongestNs > Own.TotalNs / 5;
-  return (HasOutlier ? "slowest" : "callers") +
-         (" --function=" + shellWord(Subject.Name));
+  Label Costliest = NoLabel;
+  Label Outlier = NoLabel;
+  uint64_t MostSelfNs = 0;
+  uint64_t LongestNs = WholeNs / 100;
+  for (Label Index : Ranked) {
+    const Totals &Own = Figures[Index];
+    if (Shown.rows()[Index].Source->Symbol.empty())
+      continue;
+    if (Own.SelfNs > MostSelfNs) {
+      MostSelfNs = Own.SelfNs;
+      Costliest = Index;
+    }
+    // One call of many with a fifth of their time asks why, unless it holds the
+    // others.
+    if (Own.Calls >= ManyCalls &&
+        Own.LongestNs > std::max(LongestNs, Own.TotalNs / 5) &&
+        !Own.IsRecursive) {
+      LongestNs = Own.LongestNs;
+      Outlier = Index;
+    }
+  }
+  if (Outlier != NoLabel)
+    return "slowest --function=" + shellWord(Shown.rows()[Outlier].Name);
+  if (Costliest != NoLabel && Figures[Costliest].Calls > 1)
+    return "callers --function=" + shellWord(Shown.rows()[Costliest].Name);
+  return "tree";
 }
 
 static void printHotPaths(Screen &Out, const View &Shown, const CallTree &Tree,

@@ -4,6 +4,7 @@
 
 #include "analysis/SlowCalls.h"
 #include "support/Text.h"
+#include <map>
 
 using namespace llvm;
 
@@ -96,13 +97,10 @@ static void printBreakdown(Screen &Out, const View &Shown, const SlowCall &Slow,
   Paths.print(Out);
 }
 
-/// Names a long call of another thread that ended when the slow one did.
 static void printSuspect(Screen &Out, const View &Shown, const SlowCall &Slow) {
   const Meanwhile &First = Slow.Others.front();
   uint64_t EndNs = Slow.StartNs + Slow.DurationNs;
-  if (First.SuspectOverlapNs <= Slow.DurationNs / 2 ||
-      First.SuspectEndNs + Slow.DurationNs / 10 < EndNs)
-    return;
+
   std::string When =
       First.SuspectEndNs <= EndNs
           ? formatDuration(EndNs - First.SuspectEndNs) + " before"
@@ -112,35 +110,68 @@ static void printSuspect(Screen &Out, const View &Shown, const SlowCall &Slow) {
                 Style::Warning);
 }
 
-static void printMeanwhile(Screen &Out, const View &Shown,
-                           const SlowCall &Slow) {
-  constexpr size_t MostThreads = 6;
-  constexpr size_t LinesOfFirst = 3;
-  if (Slow.Others.empty())
-    return;
-  Table Paths{
-      {"    time"}, {"calls"}, {"meanwhile", Table::Name}, {"", Table::Remark}};
-  size_t MostLines = LinesOfFirst;
-  for (const Meanwhile &Other : ArrayRef(Slow.Others).take_front(MostThreads)) {
+namespace {
+
+/// Threads of one name that spent most time in the same place.
+struct Activity {
+  const Meanwhile *First;
+  std::vector<OutlineLine> Lines;
+  uint64_t Threads = 1;
+};
+
+} // namespace
+
+static std::vector<Activity> activitiesOf(const View &Shown,
+                                          const SlowCall &Slow) {
+  constexpr size_t LinesOfSuspect = 3;
+  std::vector<Activity> Activities;
+  std::map<std::pair<StringRef, Label>, size_t> Index;
+  for (const Meanwhile &Other : Slow.Others) {
+    bool IsSuspect = Activities.empty() && Slow.hasSuspect();
     std::vector<uint64_t> TotalNs = Other.Tree.totalNs();
     std::vector<OutlineLine> Lines =
-        hotPaths(Other.Tree, TotalNs, std::exchange(MostLines, 1),
-                 TotalNs[RootNode] / 10);
-    std::vector<Cell> Names = outlineCells(Out, Shown, Other.Tree, Lines);
-    std::string Title = Shown.profile().Threads[Other.Thread].title();
-    for (auto [Line, Name] : zip(Lines, Names)) {
-      uint64_t Calls = Other.Tree.Nodes[Line.Last].Calls;
-      Paths.add({formatDuration(TotalNs[Line.Last]),
-                 Calls ? formatCount(Calls) : "-", Name,
-                 std::exchange(Title, {})});
-    }
+        hotPaths(Other.Tree, TotalNs, IsSuspect ? LinesOfSuspect : 1,
+                 IsSuspect ? Other.SuspectOverlapNs / 10 : 0);
+    if (Lines.empty())
+      continue;
+    Label Place =
+        IsSuspect ? NoLabel : Other.Tree.Nodes[Lines.front().Last].Callee;
+    auto [Slot, IsNew] = Index.try_emplace(
+        {Shown.profile().Threads[Other.Thread].Name, Place}, Activities.size());
+    if (IsNew)
+      Activities.push_back({&Other, std::move(Lines)});
+    else
+      ++Activities[Slot->second].Threads;
+  }
+  return Activities;
+}
+
+static void printMeanwhile(Screen &Out, const View &Shown,
+                           const SlowCall &Slow) {
+  constexpr size_t MostListed = 6;
+  std::vector<Activity> Activities = activitiesOf(Shown, Slow);
+  if (Activities.empty())
+    return;
+  Table Paths{
+      {"    time"}, {"meanwhile", Table::Name}, {"thread", Table::Remark}};
+  for (const auto &[Other, Lines, Threads] :
+       ArrayRef(Activities).take_front(MostListed)) {
+    const Thread &Running = Shown.profile().Threads[Other->Thread];
+    std::string Title =
+        Threads == 1 ? Running.title()
+                     : Running.Name + " (" + countOf(Threads, "thread") + ")";
+    std::vector<uint64_t> TotalNs = Other->Tree.totalNs();
+    std::vector<Cell> Names = outlineCells(Out, Shown, Other->Tree, Lines);
+    for (auto [Line, Name] : zip(Lines, Names))
+      Paths.add(
+          {formatDuration(TotalNs[Line.Last]), Name, std::exchange(Title, {})});
   }
   Paths.print(Out);
-  if (Slow.Others.size() > MostThreads)
-    Out.line("  and " +
-                 countOf(Slow.Others.size() - MostThreads, "more thread"),
+  if (Activities.size() > MostListed)
+    Out.line("  and " + formatCount(Activities.size() - MostListed) + " more",
              Style::Faint);
-  printSuspect(Out, Shown, Slow);
+  if (Slow.hasSuspect())
+    printSuspect(Out, Shown, Slow);
 }
 
 static void printSlowCall(Screen &Out, const View &Shown, const SlowCall &Slow,

@@ -1,0 +1,44 @@
+// Reads any bytes as a profile, and checks what must hold of all that is read.
+
+#include "read/ProfileReader.h"
+
+#include <cstdlib>
+
+using namespace llvm;
+using namespace ppprofiler;
+
+static void require(bool Holds) {
+  if (!Holds)
+    std::abort();
+}
+
+/// The views rely on these, and check nothing themselves.
+static void checkShape(const Profile &Read) {
+  require(!Read.Processes.empty());
+  for (const Thread &Running : Read.Threads) {
+    const CallTree &Tree = Running.Tree;
+    require(Running.Owner < Read.Processes.size());
+    for (NodeId Node = 1; Node < Tree.size(); ++Node)
+      require(Tree.Nodes[Node].Parent < Node &&
+              Tree.Nodes[Node].Callee < Read.Functions.size());
+    for (const CrossCall &Call : Tree.CrossCalls)
+      require(Call.Caller < Tree.size() && Call.Callee != RootNode &&
+              Call.Callee < Tree.size());
+  }
+}
+
+extern "C" int LLVMFuzzerTestOneInput(const uint8_t *Data, size_t Size) {
+  StringRef Bytes(reinterpret_cast<const char *>(Data), Size);
+  // The buffer has no spare byte at its end, so the sanitizer sees an overrun.
+  std::vector<char> Aligned(Bytes.begin(), Bytes.end());
+  std::optional<Recording> File = expectedToOptional(Recording::fromBuffer(
+      MemoryBuffer::getMemBuffer(StringRef(Aligned.data(), Size), "input",
+                                 /*RequiresNullTerminator=*/false)));
+  if (!File)
+    return 0;
+  ProfileReader Reader;
+  Reader.add(*File);
+  Reader.addIntervals(*File, *File);
+  checkShape(Reader.finish());
+  return 0;
+}
