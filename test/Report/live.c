@@ -15,7 +15,7 @@
 // CHECK-LABEL: overwrite
 // CHECK-NEXT:  a running process is writing this file
 // CHECK-LABEL: top
-// CHECK-NEXT:  {{^$}}
+// CHECK-EMPTY:
 // CHECK-NEXT:  ./server (still running
 // CHECK-NOT:   early
 // CHECK:       spin live.c

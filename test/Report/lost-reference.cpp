@@ -9,7 +9,7 @@
 //
 // REDEFINE: %{flags} = -O0
 // RUN: %{compare}
-// REDEFINE: %{flags} = -O2
+// REDEFINE: %{flags} = -O2 -mllvm -ppprofiler-level=source
 // RUN: %{compare}
 //
 // CHECK:      Why calls changed

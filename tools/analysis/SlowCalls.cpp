@@ -78,7 +78,8 @@ public:
     // Calls end from the inside out. A lock is held by the outer ones, unless
     // they began long before.
     uint64_t OverlapNs =
-        lessOrZero(std::min(Ns, ToNs), std::max(Call.SeenNs, FromNs));
+        lessOrZero(std::min(Ns, ToNs),
+                   std::max(Call.SeenNs, FromNs) + lessOrZero(Ns, ToNs));
     if (OverlapNs > Seen.SuspectOverlapNs * 2 ||
         (OverlapNs >= Seen.SuspectOverlapNs &&
          Ns - Call.SeenNs < Slow.DurationNs * 2)) {

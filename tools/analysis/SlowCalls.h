@@ -24,6 +24,7 @@ struct Meanwhile {
   /// The call that overlaps the slow one most among those that ended at about
   /// the same time or before, as the holder of a lock would.
   Label Suspect = NoLabel;
+  /// Less the time by which it outlasted the slow call.
   uint64_t SuspectOverlapNs = 0;
   uint64_t SuspectEndNs = 0;
 };

@@ -38,7 +38,7 @@ public:
   /// ended.
   size_t exit(format::Id Function, uint64_t Ns) {
     size_t Ended = 0;
-    if (!OpenCalls.lookup(Function))
+    if (!isInside(Function))
       return Ended;
     for (format::Id Top = 0; Top != Function; ++Ended) {
       append(format::EventKind::Exit, 0, Ns);
@@ -49,6 +49,9 @@ public:
     return Ended;
   }
 
+  bool isInside(format::Id Function) const {
+    return OpenCalls.lookup(Function);
+  }
   size_t depth() const { return Stack.size(); }
 
   void flush() {
@@ -186,11 +189,24 @@ size_t CsvConverter::threadOf(uint64_t Frame) {
   return Index;
 }
 
+/// A named region has no frame. It begins in the thread of the line before.
+static size_t threadOfRegion(const CsvEvent &Event, ArrayRef<CsvThread> Threads,
+                             size_t Latest) {
+  if (Event.IsEnter || Threads.empty() ||
+      Threads[Latest].isInside(Event.Function))
+    return Latest;
+  const CsvThread *Found = find_if(Threads, [&](const CsvThread &Thread) {
+    return Thread.isInside(Event.Function);
+  });
+  return Found == Threads.end() ? Latest : Found - Threads.begin();
+}
+
 std::string CsvConverter::convert() {
   // Lines name no thread, but threads' stacks lie apart. Hooks that are built
   // without frame pointers print any value for a frame.
   bool FramesAreReal = all_of(Events, [](const CsvEvent &Event) {
-    return Event.Frame >> 44U == 7 && Event.Frame % sizeof(uint64_t) == 0;
+    return !Event.Frame ||
+           (Event.Frame >> 44U == 7 && Event.Frame % sizeof(uint64_t) == 0);
   });
   uint64_t LatestNs = 0;
   for (CsvEvent &Event : Events)
@@ -213,8 +229,11 @@ std::string CsvConverter::convert() {
   std::vector<CsvThread> Threads;
   uint64_t WithoutEnter = 0;
   uint64_t WithoutExit = 0;
+  size_t Index = 0;
   for (const CsvEvent &Event : Events) {
-    size_t Index = FramesAreReal ? threadOf(Event.Frame) : 0;
+    if (FramesAreReal)
+      Index = Event.Frame ? threadOf(Event.Frame)
+                          : threadOfRegion(Event, Threads, Index);
     if (Index == Threads.size()) {
       format::ThreadRecord Thread{};
       Thread.Tid = static_cast<uint32_t>(Index + 1);
