@@ -1,4 +1,5 @@
 ; A coroutine is instrumented after it is split, so no pair spans a suspension.
+; REQUIRES: llvm-19
 ; RUN: %opt -passes='default<O0>' -ppprofiler-level=source -S %s | FileCheck %s
 
 target triple = "riscv64-unknown-elf"
