@@ -88,8 +88,12 @@ CallInst *HookInserter::insert(StringRef HookName, Instruction &Before,
 }
 
 void HookInserter::insertEntry() {
-  CallInst *Call = insert(
-      EnterHookName, *F.getEntryBlock().getFirstNonPHIOrDbgOrAlloca(), nullptr);
+  Instruction *First = &*F.getEntryBlock().getFirstNonPHIOrDbgOrAlloca();
+  // Where there is such a call, it must stay first.
+  if (auto *Call = dyn_cast<CallInst>(First))
+    if (Call->getIntrinsicID() == Intrinsic::experimental_convergence_entry)
+      First = First->getNextNode();
+  CallInst *Call = insert(EnterHookName, *First, nullptr);
   // Without a line of its own, the hook stays part of the prologue, so that a
   // breakpoint on the function stops after the arguments are in place.
   if (DISubprogram *Scope = F.getSubprogram())
@@ -100,18 +104,24 @@ CallInst *HookInserter::insertExit(Instruction &Before, Value *Funclet) {
   return insert(ExitHookName, Before, Funclet);
 }
 
+Instruction &lastPointBefore(Instruction &WayOut) {
+  Instruction *Before = WayOut.getPrevNode();
+  if (isa_and_nonnull<BitCastInst>(Before))
+    Before = Before->getPrevNode();
+  auto *Call = dyn_cast_or_null<CallInst>(Before);
+  return Call && (Call->isMustTailCall() ||
+                  Call->getIntrinsicID() == Intrinsic::experimental_deoptimize)
+             ? *Call
+             : WayOut;
+}
+
 void HookInserter::insertAll() {
   insertEntry();
   for (BasicBlock &Block : F) {
     Instruction *WayOut = Block.getTerminator();
     if (!isa<ReturnInst, ResumeInst>(WayOut))
       continue;
-    // Nothing may stand between these calls and their ret.
-    if (CallInst *Call = Block.getTerminatingMustTailCall())
-      WayOut = Call;
-    else if (CallInst *Call = Block.getTerminatingDeoptimizeCall())
-      WayOut = Call;
-    insertExit(*WayOut);
+    insertExit(lastPointBefore(*WayOut));
   }
 }
 

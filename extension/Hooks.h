@@ -49,6 +49,9 @@ private:
   llvm::GlobalVariable *Name = nullptr;
 };
 
+/// The ret or resume itself, or a call that nothing may separate from it.
+llvm::Instruction &lastPointBefore(llvm::Instruction &WayOut);
+
 /// Erases the names that no hook uses any more.
 void eraseUnusedNames(llvm::Module &M);
 

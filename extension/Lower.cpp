@@ -58,7 +58,7 @@ public:
   bool mayLoseRow(const CallBase &Call) const {
     if (Call.hasFnAttr(Attribute::ReturnsTwice) ||
         Call.getIntrinsicID() == Intrinsic::eh_sjlj_setjmp ||
-        Call.getCalledOperand()->getName() == "swapcontext")
+        switchesStacks(Call))
       return true;
     if (Call.doesNotReturn() || Call.onlyReadsMemory() || staysInLibrary(Call))
       return false;

@@ -15,6 +15,7 @@ set(PPPROFILER_PASS_SOURCES
   probes/LibraryCalls.cpp
   probes/OpenRows.cpp
   probes/PlaceProbes.cpp
+  probes/ProbeForms.cpp
   probes/ProbePlan.cpp
   probes/X86Probes.cpp
   probes/X86Stubs.cpp

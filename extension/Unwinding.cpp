@@ -17,7 +17,10 @@ namespace ppprofiler {
 bool mayUnwindToCaller(const CallInst &Call) {
   if (Call.doesNotThrow() || Call.getFunction()->doesNotThrow() ||
       Call.isMustTailCall() ||
-      Call.getIntrinsicID() != Intrinsic::not_intrinsic)
+      Call.getCalledOperand()->getName().starts_with("llvm."))
+    return false;
+  // A pad of token type belongs to a garbage collector, and admits no other.
+  if (Call.getFunction()->hasGC())
     return false;
   const auto *Assembly = dyn_cast<InlineAsm>(Call.getCalledOperand());
   return !Assembly || Assembly->canThrow();
@@ -42,19 +45,25 @@ static Function *declare(Module &M, StringRef Name, FunctionType *Type,
                           Name, M);
 }
 
-/// Functions of different personalities are not inlined into each other, so
-/// this prefers one that the module has. A module without any may be linked
-/// with no unwinder at all, so its references are weak.
-static Constant *choosePersonality(Module &M) {
-  bool IsCxx = false;
+static Constant *personalityInUse(Module &M) {
   for (Function &F : M) {
-    IsCxx |= F.getName().starts_with("_Z");
     if (!F.hasPersonalityFn())
       continue;
     EHPersonality Kind = classifyEHPersonality(F.getPersonalityFn());
     if (Kind != EHPersonality::Unknown && !isAsynchronousEHPersonality(Kind))
       return F.getPersonalityFn();
   }
+  return nullptr;
+}
+
+/// Functions of different personalities are not inlined into each other, so
+/// while inlining lies ahead, this prefers one that the module has. Otherwise
+/// it takes C's, which never terminates a thread that is cancelled between
+/// calls. The program may have no unwinder at all, so new references are weak.
+static Constant *choosePersonality(Module &M, bool InliningIsOver) {
+  Constant *InUse = personalityInUse(M);
+  if (InUse && !InliningIsOver)
+    return InUse;
 
   LLVMContext &Context = M.getContext();
   Triple Target(M.getTargetTriple());
@@ -63,22 +72,25 @@ static Constant *choosePersonality(Module &M) {
     return declare(M, "__CxxFrameHandler3", Type, /*Weak=*/false);
 
   bool Weak = Target.isOSLinux() && Target.isArch64Bit();
-  if (Weak) {
+  if (Weak && !InUse) {
     // The code generator calls this by name, long after unused declarations
     // have been dropped.
     auto *ResumeType = FunctionType::get(
         Type::getVoidTy(Context), {PointerType::getUnqual(Context)}, false);
     appendToCompilerUsed(M, {declare(M, "_Unwind_Resume", ResumeType, Weak)});
   }
+  bool IsCxx = !InliningIsOver && any_of(M, [](const Function &F) {
+    return F.getName().starts_with("_Z");
+  });
   bool Seh = Target.isOSWindows() && Target.isArch64Bit();
   std::string Name = std::string(IsCxx ? "__gxx" : "__gcc") + "_personality_" +
                      (Seh ? "seh0" : "v0");
   return declare(M, Name, Type, Weak);
 }
 
-static void ensurePersonality(Function &F) {
+static void ensurePersonality(Function &F, bool InliningIsOver) {
   if (!F.hasPersonalityFn())
-    F.setPersonalityFn(choosePersonality(*F.getParent()));
+    F.setPersonalityFn(choosePersonality(*F.getParent(), InliningIsOver));
 }
 
 static StructType *usualExceptionType(LLVMContext &Context) {
@@ -120,7 +132,10 @@ SmallVector<ResumeInst *> landUnmatchedExceptions(Function &F) {
 }
 
 LandingPadInst *createCleanupPad(Function &F) {
-  ensurePersonality(F);
+  // clang sets these flags for link-time optimisation.
+  const Module &M = *F.getParent();
+  ensurePersonality(F, !M.getModuleFlag("EnableSplitLTOUnit") &&
+                           !M.getModuleFlag("ThinLTO"));
   // All pads and resumes of a function have one type.
   Type *ExceptionType = usualExceptionType(F.getContext());
   for (BasicBlock &Block : F) {
@@ -219,7 +234,7 @@ static void redirectUnwinding(Instruction &I, BasicBlock &Pad) {
 }
 
 static BasicBlock *createExitPad(Function &F, HookInserter &Hooks) {
-  ensurePersonality(F);
+  ensurePersonality(F, /*InliningIsOver=*/false);
   if (!usesFunclets(F)) {
     LandingPadInst *Pad = createCleanupPad(F);
     Hooks.insertExit(*IRBuilder<>(Pad->getParent()).CreateResume(Pad));

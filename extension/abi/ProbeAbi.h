@@ -16,21 +16,21 @@ namespace ppprofiler::abi {
 using Hook = void (*)(const char *Name);
 
 /// What an entry yields for the exit, and for making a row current again.
-/// Positive: store it in ThreadSlots::Current. Zero: do nothing. Negative: pass
-/// it to Module::Exit; only an exit's token can be.
+/// Positive: make it the thread's current token. Zero: do nothing. Negative:
+/// pass it to Module::Exit; only an exit's token can be.
 using Token = int64_t;
 
 /// Set in the token of a row that may stay open across a tail call. Without it
 /// the function must leave and jump, so that the stack stays bounded.
-inline constexpr Token KeepFrame = 1;
+inline constexpr Token KeepFrame = 32;
 
 struct Module {
-  /// Negative: the offset of ThreadSlots from the thread pointer. Zero: nothing
-  /// is recorded. Positive: every entry goes to Enter, or else to the hooks.
-  /// It starts as the address of the program's own __ppp_enter, if any.
+  /// Negative: the offset of the current token from the thread pointer. Zero:
+  /// nothing is recorded. Positive: every entry goes to Enter, or else to the
+  /// hooks. It starts as the address of the program's own __ppp_enter, if any.
   int64_t Gate;
-  /// The offset of ThreadSlots, whatever the gate says.
-  int64_t SlotsOffset;
+  /// The offset of the current token, whatever the gate says.
+  int64_t CurrentOffset;
   /// These keep all registers but rax, r10, r11 and the flags, and accept any
   /// stack alignment. Enter takes a Site in r10, and returns the exit's token
   /// in rax and the new row's in r10.
@@ -45,20 +45,22 @@ struct Module {
   uint64_t ProcessorFeatures;
 };
 
-/// The probe finds its Transition at Table + ((Current + Site::Key) & Mask), or
-/// after it, before the next one whose key is zero.
+struct Site;
+
+/// Behind a negative gate, the current token is an address. A probe finds its
+/// transition at Site::Offset from there, or in one of the places that follow.
 struct Transition {
-  uint64_t Key;
+  const Site *Probe;
   Token Next;
   uint64_t *Calls;
   uint64_t Reserved;
 };
 
-struct ThreadSlots {
-  Token Current;
-  uint64_t Mask;
-  const Transition *Table;
-};
+inline constexpr unsigned PlacesOfTransition = 7;
+/// The tokens of different rows are this far apart, but for KeepFrame, so the
+/// places of one row's transition never overlap another's for the same site.
+inline constexpr uint64_t PositionSpacing = 256;
+inline constexpr uint64_t OffsetLimit = uint64_t{256} << 10;
 
 /// A distance in bytes from the field that holds it, which needs no relocation.
 using Relative = int32_t;
@@ -73,8 +75,8 @@ struct Row {
   uint64_t Unit;
 };
 
-enum SiteFlag : uint32_t {
-  /// The probe leaves Current alone on a hit, and its exit ignores all but
+enum SiteFlag : uint16_t {
+  /// A hit leaves the current token alone, and the exit ignores all but
   /// negative tokens.
   SiteCountsOnly = 1U << 0,
   /// rbp holds the function's frame address.
@@ -91,11 +93,13 @@ inline constexpr Relative StepLeaves = 1;
 /// What one probe stands for. It is followed by its steps, each the Relative
 /// of a Row: those of the entry, then one for each row that they leave open.
 struct Site {
-  /// Zero until the runtime has seen the site.
-  uint64_t Key;
+  /// Null until the runtime has seen the site.
+  void *Known;
   uint16_t EntrySteps;
   uint16_t ExitSteps;
-  uint32_t Flags;
+  uint16_t Flags;
+  /// In units of a Transition, and below OffsetLimit.
+  uint16_t Offset;
 };
 
 /// From the stub's return address to the stack pointer of an inline probe.
@@ -124,15 +128,19 @@ enum class Notice : uint32_t {
   /// Before a system call filter is installed. Argument 1 is strict mode.
   Sandbox = 23,
   ThreadRenamed = 24,
+  /// After a switch of stacks, once the row is current again.
+  Switched = 25,
+  /// After pthread_cancel.
+  Cancelled = 26,
 };
 
 static_assert(sizeof(Module) == 64 && sizeof(Transition) == 32 &&
-                  sizeof(ThreadSlots) == 24 && sizeof(Row) == 24 &&
-                  sizeof(Site) == 16,
+                  sizeof(Row) == 24 && sizeof(Site) == 16,
               "released objects rely on these layouts");
 static_assert(offsetof(Module, Enter) == 16 &&
                   offsetof(Module, EnterHook) == 40 &&
-                  offsetof(Site, EntrySteps) == 8,
+                  offsetof(Site, EntrySteps) == 8 &&
+                  offsetof(Site, Flags) == 12,
               "the probe's assembly spells out these offsets");
 
 } // namespace ppprofiler::abi

@@ -3,6 +3,7 @@
 #include "abi/ProbeAbi.h"
 
 #include "llvm/IR/Constants.h"
+#include "llvm/Support/xxhash.h"
 
 using namespace llvm;
 
@@ -97,8 +98,20 @@ GlobalVariable *Descriptors::row(Row Described, bool Inlined) {
   return Global;
 }
 
-GlobalVariable *Descriptors::site(ArrayRef<Hook> Steps, Row Own,
-                                  uint32_t Flags) {
+/// Any offset is right, and one that other sites are unlikely to have is fast.
+/// Sites of one module get different ones, for as long as there are any.
+uint16_t Descriptors::chooseOffset(ArrayRef<Hook> Steps) {
+  constexpr uint64_t Offsets = abi::OffsetLimit / sizeof(abi::Transition);
+  if (OffsetsTaken.size() > Offsets / 2)
+    OffsetsTaken.clear();
+  uint64_t Offset = xxh3_64bits(Steps.back().Subject.symbol()) + Sites.size();
+  while (!OffsetsTaken.insert(Offset % Offsets).second)
+    ++Offset;
+  return Offset % Offsets;
+}
+
+Descriptors::Site Descriptors::site(ArrayRef<Hook> Steps, Row Own,
+                                    uint32_t Flags) {
   SmallVector<std::pair<GlobalVariable *, int>> Encoded;
   SmallVector<GlobalVariable *> Open;
   for (Hook Step : Steps) {
@@ -116,16 +129,17 @@ GlobalVariable *Descriptors::site(ArrayRef<Hook> Steps, Row Own,
   std::vector<uintptr_t> Identity = {Flags, Steps.size()};
   for (auto [Target, Addend] : Encoded)
     Identity.push_back(reinterpret_cast<uintptr_t>(Target) + Addend);
-  GlobalVariable *&Global = Sites[Identity];
-  if (Global)
-    return Global;
+  Site &Made = Sites[Identity];
+  if (Made.Global)
+    return Made;
+  Made.Offset = chooseOffset(Steps);
 
   Type *Int16 = Type::getInt16Ty(M.getContext());
   Type *Int32 = Type::getInt32Ty(M.getContext());
   Type *Int64 = Type::getInt64Ty(M.getContext());
   auto *StepsType = ArrayType::get(Int32, Encoded.size());
-  auto *Type = StructType::get(Int64, Int16, Int16, Int32, StepsType);
-  Global = define(Type, false, "__ppp_site");
+  auto *Type = StructType::get(Int64, Int16, Int16, Int16, Int16, StepsType);
+  GlobalVariable *Global = Made.Global = define(Type, false, "__ppp_site");
   SmallVector<Constant *> Fields;
   for (auto [Target, Addend] : Encoded) {
     size_t Offset = sizeof(abi::Site) + Fields.size() * sizeof(abi::Relative);
@@ -133,9 +147,10 @@ GlobalVariable *Descriptors::site(ArrayRef<Hook> Steps, Row Own,
   }
   Global->setInitializer(ConstantStruct::get(
       Type, ConstantInt::get(Int64, 0), ConstantInt::get(Int16, Steps.size()),
-      ConstantInt::get(Int16, Open.size()), ConstantInt::get(Int32, Flags),
+      ConstantInt::get(Int16, Open.size()), ConstantInt::get(Int16, Flags),
+      ConstantInt::get(Int16, Made.Offset),
       ConstantArray::get(StepsType, Fields)));
-  return Global;
+  return Made;
 }
 
 } // namespace ppprofiler

@@ -26,7 +26,9 @@ static constexpr StringLiteral MayBlock =
     "wait wait3 wait4 waitid waitpid write writev __fgets_chk __fread_chk "
     "__isoc99_fscanf __isoc99_scanf __poll_chk __ppoll_chk __pread_chk "
     "__pread64_chk __read_chk __recv_chk __recvfrom_chk "
+    "getchar scanf tcdrain __uflow __isoc23_fscanf __isoc23_scanf "
     // libstdc++
+    "_ZNSi3getEv _ZNSirsERi _ZNSi7getlineEPclc "
     "_ZNSt18condition_variable4waitERSt11unique_lockISt5mutexE "
     "_ZNSt6thread4joinEv _ZNSi4readEPcl "
     "_ZNSt28__atomic_futex_unsigned_base19_M_futex_wait_untilEPjjbNSt6chrono8"
@@ -48,7 +50,7 @@ namespace {
 
 struct Noticed {
   Notice Kind;
-  bool FirstArgumentIsMutex = false;
+  X86Probes::WaitsIf Condition = X86Probes::WaitsIf::Always;
   bool IsStrictSandbox = false;
 };
 
@@ -62,7 +64,9 @@ static const StringMap<Noticed> &noticesByName() {
         Result.try_emplace(Name, What);
     };
     Add(MayBlock, {Notice::WaitBegin});
-    Add(LocksMutex, {Notice::WaitBegin, /*FirstArgumentIsMutex=*/true});
+    Add(LocksMutex, {Notice::WaitBegin, X86Probes::WaitsIf::MutexIsTaken});
+    Add("fgetc fgetc_unlocked getc getc_unlocked _IO_getc",
+        {Notice::WaitBegin, X86Probes::WaitsIf::StreamIsEmpty});
     Add("longjmp _longjmp siglongjmp __longjmp_chk swapcontext setcontext "
         "raise kill pthread_kill pthread_exit exit",
         {Notice::Jump});
@@ -72,6 +76,7 @@ static const StringMap<Noticed> &noticesByName() {
         {Notice::Exec});
     Add("seccomp_load", {Notice::Sandbox});
     Add("pthread_setname_np", {Notice::ThreadRenamed});
+    Add("pthread_cancel", {Notice::Cancelled});
     return Result;
   }();
   return Table;
@@ -94,8 +99,8 @@ static std::optional<Noticed> noticeOfPrctl(const CallBase &Call,
   if (constantArgument(Call, First) == SetName)
     return Noticed{Notice::ThreadRenamed};
   if (constantArgument(Call, First) == SetSeccomp)
-    return Noticed{Notice::Sandbox, false,
-                   constantArgument(Call, First + 1) == StrictMode};
+    return Noticed{
+        Notice::Sandbox, {}, constantArgument(Call, First + 1) == StrictMode};
   return std::nullopt;
 }
 
@@ -109,7 +114,7 @@ static std::optional<Noticed> noticeOfSyscall(const CallBase &Call) {
     return noticeOfPrctl(Call, 1);
   uint64_t Operation = constantArgument(Call, 1).value_or(SetModeFilter);
   if (Number == Seccomp && Operation <= SetModeFilter)
-    return Noticed{Notice::Sandbox, false, Operation == SetModeStrict};
+    return Noticed{Notice::Sandbox, {}, Operation == SetModeStrict};
   return Noticed{Notice::WaitBegin};
 }
 
@@ -124,13 +129,18 @@ static std::optional<Noticed> noticeOf(const CallBase &Call) {
   auto Found = noticesByName().find(Callee->getName());
   if (Found == noticesByName().end())
     return std::nullopt;
-  if (Found->second.FirstArgumentIsMutex &&
+  if (Found->second.Condition != X86Probes::WaitsIf::Always &&
       (Call.arg_empty() || !Call.getArgOperand(0)->getType()->isPointerTy()))
     return std::nullopt;
   return Found->second;
 }
 
 bool isNoticedCall(const CallBase &Call) { return noticeOf(Call).has_value(); }
+
+bool switchesStacks(const CallBase &Call) {
+  return is_contained({"swapcontext", "jump_fcontext", "ontop_fcontext"},
+                      Call.getCalledOperand()->getName());
+}
 
 Instruction *pointAfter(CallBase &Call) {
   auto *Invoke = dyn_cast<InvokeInst>(&Call);
@@ -144,21 +154,25 @@ Instruction *pointAfter(CallBase &Call) {
 
 void addNotices(CallBase &Call, X86Probes &Probes) {
   std::optional<Noticed> What = noticeOf(Call);
-  if (!What)
-    return;
   IRBuilder<> Builder(&Call);
   auto Send = [&](Notice Kind) {
     Probes.notify(Builder, Builder.getInt32(static_cast<uint32_t>(Kind)),
-                  Builder.getInt64(What->IsStrictSandbox));
+                  Builder.getInt64(What && What->IsStrictSandbox));
   };
   auto MovePastCall = [&] {
     Builder.SetInsertPoint(pointAfter(Call));
     Builder.SetCurrentDebugLocation(Call.getDebugLoc());
   };
+  if (switchesStacks(Call)) {
+    MovePastCall();
+    Send(Notice::Switched);
+    Builder.SetInsertPoint(&Call);
+  }
+  if (!What)
+    return;
   switch (What->Kind) {
   case Notice::WaitBegin: {
-    Value *Begun = Probes.beginWait(
-        Builder, What->FirstArgumentIsMutex ? Call.getArgOperand(0) : nullptr);
+    Value *Begun = Probes.beginWait(Builder, What->Condition, Call);
     MovePastCall();
     Probes.endWait(Builder, Begun);
     break;
@@ -169,8 +183,9 @@ void addNotices(CallBase &Call, X86Probes &Probes) {
     Send(Notice::ExecFailed);
     break;
   case Notice::ThreadRenamed:
+  case Notice::Cancelled:
     MovePastCall();
-    Send(Notice::ThreadRenamed);
+    Send(What->Kind);
     break;
   default:
     Send(What->Kind);

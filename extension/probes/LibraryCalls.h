@@ -10,6 +10,9 @@ namespace ppprofiler {
 
 bool isNoticedCall(const llvm::CallBase &Call);
 
+/// Whether Call may return on another thread.
+bool switchesStacks(const llvm::CallBase &Call);
+
 /// Adds the notices around Call, if it has any.
 void addNotices(llvm::CallBase &Call, X86Probes &Probes);
 

@@ -1,7 +1,7 @@
 #include "PlaceProbes.h"
 
 #include "LibraryCalls.h"
-#include "ProbePlan.h"
+#include "ProbeForms.h"
 #include "TailCalls.h"
 #include "Unwinding.h"
 
@@ -32,12 +32,11 @@ class Placer {
 public:
   Placer(Function &F, Row Own, const CallFacts &Facts, X86Probes &Probes)
       : F(F), Own(Own), Facts(Facts), Probes(Probes), Plan(F),
-        Builder(F.getContext()) {}
+        Forms(F, Plan, static_cast<bool>(Own)), Builder(F.getContext()) {}
 
   void run();
 
 private:
-  void chooseForm();
   void findProbesAhead();
   void resumeAtLandingPads();
   void closeRowsOnEdges();
@@ -64,8 +63,8 @@ private:
   const CallFacts &Facts;
   X86Probes &Probes;
   ProbePlan Plan;
+  ProbeForms Forms;
   IRBuilder<> Builder;
-  Form How = Form::Inline;
   DenseMap<Level, LevelSlots> Slots;
   SmallVector<AllocaInst *> AllSlots;
   DenseMap<Level, BasicBlock *> CleanupPads;
@@ -86,8 +85,6 @@ AllocaInst *Placer::slot(AllocaInst *&Known) {
 }
 
 void Placer::close(Level From, Level To, Form Kind) {
-  if (How == Form::CountOnly)
-    Kind = How;
   for (; From->Depth > (To ? To->Depth : 0); From = Plan.outerLevel(From))
     Probes.exit(Builder, Kind, load(Slots[From].ForExit));
 }
@@ -95,19 +92,6 @@ void Placer::close(Level From, Level To, Form Kind) {
 void Placer::resume(Level Open, Form Kind) {
   if (!Open->empty())
     Probes.resume(Builder, Kind, load(Slots[Open].OfRow));
-}
-
-void Placer::chooseForm() {
-  bool CallsNothing = none_of(instructions(F), [](const Instruction &I) {
-    return isRealCall(I) || I.isEHPad();
-  });
-  size_t ProbeCount = count_if(
-      Plan.actions(), [](const auto &Each) { return !Each.Steps.empty(); });
-  // A sample finds such a leaf by its address range, from the unwind table.
-  if (CallsNothing && Own && ProbeCount == 1 && F.hasUWTable())
-    How = Form::CountOnly;
-  if (F.hasOptSize() || F.hasFnAttribute(Attribute::Cold))
-    How = Form::Compact;
 }
 
 void Placer::findProbesAhead() {
@@ -230,7 +214,7 @@ void Placer::jumpIfRecursive(CallInst &Call, Level Open) {
     return;
   BasicBlock *Jump = BasicBlock::Create(F.getContext(), "ppp.jump", &F);
   moveBefore(*Path->copyInto(*Jump));
-  close(Open, nullptr, How);
+  close(Open, nullptr, Form::Compact);
 
   Level Outermost = Open;
   while (!Plan.outerLevel(Outermost)->empty())
@@ -270,20 +254,24 @@ void Placer::lowerRequest(CallBase &Request, Level Open) {
 }
 
 void Placer::handleCall(CallBase &Call, Level Open) {
+  if (Forms.isLeaf()) {
+    moveBefore(Call);
+    resume(Open, Form::Compact);
+  }
   if (Call.getCalledOperand()->getName() == RequestName) {
     lowerRequest(Call, Open);
     return;
   }
   if (Call.isMustTailCall())
     return;
-  if (Facts.MayLoseRow.contains(&Call) &&
-      (HasProbeAhead.contains(&Call) ||
-       Call.hasFnAttr(Attribute::ReturnsTwice))) {
-    moveBefore(*pointAfter(Call));
-    resume(Open, How);
-  }
   if (Own)
     addNotices(Call, Probes);
+  if (!Forms.isLeaf() && Facts.MayLoseRow.contains(&Call) &&
+      (HasProbeAhead.contains(&Call) || switchesStacks(Call) ||
+       Call.hasFnAttr(Attribute::ReturnsTwice))) {
+    moveBefore(*pointAfter(Call));
+    resume(Open, Forms.at(Call, Open));
+  }
   auto *Plain = dyn_cast<CallInst>(&Call);
   if (Plain && !Open->empty() && mayUnwindToCaller(*Plain))
     changeToInvokeAndSplitBasicBlock(Plain, cleanupPad(Open));
@@ -291,13 +279,13 @@ void Placer::handleCall(CallBase &Call, Level Open) {
 
 void Placer::writeAction(const ProbePlan::Action &Action) {
   moveBefore(*Action.Before);
+  Form How = Forms.at(*Action.Before, Action.Level);
   if (Action.Steps.empty()) {
     close(Action.Level, Plan.outerLevel(Action.Level), How);
     return;
   }
   if (!Action.Level) {
-    Probes.enter(Builder, How == Form::Compact ? How : Form::CountOnly,
-                 Action.Steps, Row(), RowUse::None);
+    Probes.enter(Builder, How, Action.Steps, Row(), RowUse::None);
     return;
   }
   LevelSlots &Kept = Slots[Action.Level];
@@ -311,7 +299,6 @@ void Placer::writeAction(const ProbePlan::Action &Action) {
 }
 
 void Placer::run() {
-  chooseForm();
   findProbesAhead();
   resumeAtLandingPads();
   closeRowsOnEdges();
@@ -323,14 +310,10 @@ void Placer::run() {
   }
   for (auto [Point, Open] : Plan.points()) {
     auto *Call = dyn_cast<CallBase>(Point);
-    bool LeavesFunction =
-        Call ? Call->isMustTailCall()
-             : isa<ReturnInst, ResumeInst>(Point) &&
-                   !Point->getParent()->getTerminatingMustTailCall();
-    if (LeavesFunction) {
-      CallInst *Last = Point->getParent()->getTerminatingDeoptimizeCall();
-      moveBefore(Last ? *Last : *Point);
-      close(Open, nullptr, isa<ResumeInst>(Point) ? Form::Compact : How);
+    if (isa<ReturnInst, ResumeInst>(Point)) {
+      moveBefore(lastPointBefore(*Point));
+      close(Open, nullptr,
+            isa<ResumeInst>(Point) ? Form::Compact : Forms.at(*Point, Open));
     } else if (Call && !Call->isInlineAsm()) {
       handleCall(*Call, Open);
     }

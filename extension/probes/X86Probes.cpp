@@ -10,32 +10,30 @@ using namespace llvm;
 
 namespace ppprofiler {
 
-// Operands: 2 is the abi::Module, 3 the abi::Site and 4 the stub. A subsection
-// keeps the way to the stub out of the function's own code.
+// Operands: 2 is the abi::Module, 3 the abi::Site, 4 the stub and 5 the site's
+// offset. A subsection keeps the way to the stub out of the function's own
+// code.
 static constexpr StringLiteral LookUp = R"(
   testq %r11, %r11
   jz 2f
+  leaq ${3:c}(%rip), %r10
   jns 3f
   movq %fs:(%r11), %rax
-  addq ${3:c}(%rip), %rax
-  movq %rax, %r10
-  andq %fs:8(%r11), %r10
-  addq %fs:16(%r11), %r10
-  cmpq (%r10), %rax
+  cmpq %r10, ${5:c}(%rax)
   jne 3f
-  movq 16(%r10), %rax
-  incq (%rax))";
+  movq ${5:c}+16(%rax), %r10
+  addq $$1, (%r10))";
+
+static constexpr StringLiteral LoadRow = R"(
+  movq ${5:c}+8(%rax), %r10)";
 
 static constexpr StringLiteral Descend = R"(
-  movq 8(%r10), %r10
-  movq %fs:(%r11), %rax
   movq %r10, %fs:(%r11))";
 
 static constexpr StringLiteral EnterEnd = R"(
 2:
   .subsection 1
 3:
-  leaq ${3:c}(%rip), %r10
   leaq 2b(%rip), %r11
   jmp ${4:c}
   .subsection 0)";
@@ -79,7 +77,7 @@ static CallInst *assemble(IRBuilder<> &Builder, Type *Result, const Twine &Code,
   for (Value *Operand : Operands)
     Types.push_back(Operand->getType());
   CallInst *Call = Builder.CreateCall(
-      InlineAsm::get(FunctionType::get(Result, Types, false), Code.str(),
+      InlineAsm::get(FunctionType::get(Result, Types, false), inAttSyntax(Code),
                      (Constraints + ",~{r11},~{flags}").str(),
                      /*hasSideEffects=*/true,
                      /*isAlignStack=*/HasCall == Calls::Yes),
@@ -106,11 +104,14 @@ X86Probes::Tokens X86Probes::enter(IRBuilder<> &Builder, Form How,
   Flags |= How == Form::CountOnly ? uint32_t{abi::SiteCountsOnly} : 0;
   Flags |= How != Form::Compact ? uint32_t{abi::SiteInline} : 0;
   Flags |= Use == RowUse::Jump ? uint32_t{abi::SiteMayJump} : 0;
-  SmallVector<Value *, 4> Operands = {
-      Data.module(), Data.site(Steps, Own, Flags),
+  Descriptors::Site Probe = Data.site(Steps, Own, Flags);
+  SmallVector<Value *, 5> Operands = {
+      Data.module(), Probe.Global,
       getStub(M, Data,
-              How == Form::Compact ? Stub::Enter : Stub::EnterFromInline)};
-  std::string Constraints = "={ax},={r10},i,i,i";
+              How == Form::Compact ? Stub::EnterCompact
+                                   : Stub::EnterFromInline),
+      Builder.getInt32(Probe.Offset * sizeof(abi::Transition))};
+  std::string Constraints = "={ax},={r10},i,i,i,i";
   if (HasFrame) {
     // This keeps the probe after the prologue.
     Operands.push_back(Builder.CreateIntrinsic(
@@ -118,11 +119,12 @@ X86Probes::Tokens X86Probes::enter(IRBuilder<> &Builder, Form How,
     Constraints += ",r";
   }
 
-  std::string Code = "leaq ${3:c}(%rip), %r10\n  call ${4:c}";
+  std::string Code = "leaq ${3:c}(%rip), %r10\n  movl $5, %eax\n  call ${4:c}";
   if (How != Form::Compact) {
     Code = "movq ${2:c}(%rip), %r11\n  xorl %eax, %eax";
     Code += WantsRowToken ? "\n  xorl %r10d, %r10d" : "";
     Code += LookUp;
+    Code += How == Form::Inline || WantsRowToken ? LoadRow : "";
     Code += How == Form::Inline ? Descend : "";
     Code += EnterEnd;
   }
@@ -167,20 +169,30 @@ Value *X86Probes::notify(IRBuilder<> &Builder, Value *Notice, Value *Argument) {
   return Builder.CreateExtractValue(Both, 0);
 }
 
-Value *X86Probes::beginWait(IRBuilder<> &Builder, Value *Mutex) {
+Value *X86Probes::beginWait(IRBuilder<> &Builder, WaitsIf Condition,
+                            const CallBase &Call) {
   Value *Notice = Builder.getInt32(uint32_t(abi::Notice::WaitBegin));
-  if (!Mutex)
+  if (Condition == WaitsIf::Always)
     return notify(Builder, Notice, Builder.getInt64(0));
-  // The first word of a glibc mutex is zero while it is free.
-  return assemble(Builder, Builder.getInt64Ty(), R"(
+  // Both layouts are part of glibc's ABI. The first word of a mutex is zero
+  // while it is free; a FILE has the bounds of its unread bytes at 8 and 16.
+  StringRef Peek = Condition == WaitsIf::MutexIsTaken ? R"(
   movl ($1), %eax
   testl %eax, %eax
-  jz 2f
+  jz 2f)"
+                                                      : R"(
+  movq 8($1), %r10
+  cmpq 16($1), %r10
+  movl $$0, %eax
+  jb 2f)";
+  return assemble(
+      Builder, Builder.getInt64Ty(), Peek + R"(
   movl $2, %eax
   call ${3:c}
 2:)",
-                  "={ax},r,i,i,~{r10}",
-                  {Mutex, Notice, getStub(M, Data, Stub::Notify)}, Calls::Yes);
+      "={ax},r,i,i,~{r10}",
+      {Call.getArgOperand(0), Notice, getStub(M, Data, Stub::Notify)},
+      Calls::Yes);
 }
 
 void X86Probes::endWait(IRBuilder<> &Builder, Value *Begun) {

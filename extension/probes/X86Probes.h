@@ -42,8 +42,10 @@ public:
   llvm::Value *notify(llvm::IRBuilder<> &Builder, llvm::Value *Notice,
                       llvm::Value *Argument);
 
-  /// With a Mutex, this notifies only if that is taken.
-  llvm::Value *beginWait(llvm::IRBuilder<> &Builder, llvm::Value *Mutex);
+  /// What the call's first argument must be like, for the call to block.
+  enum class WaitsIf { Always, MutexIsTaken, StreamIsEmpty };
+  llvm::Value *beginWait(llvm::IRBuilder<> &Builder, WaitsIf Condition,
+                         const llvm::CallBase &Call);
   void endWait(llvm::IRBuilder<> &Builder, llvm::Value *Begun);
 
 private:

@@ -2,6 +2,7 @@
 
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InlineAsm.h"
+#include "llvm/Support/CommandLine.h"
 
 using namespace llvm;
 
@@ -13,32 +14,26 @@ static constexpr StringLiteral EnterCode = R"(
   movq ${0:c}(%rip), %r11
   testq %r11, %r11
   jns 4f
-  pushq %rcx
-  .cfi_adjust_cfa_offset 8
-  movq %fs:(%r11), %rax
-  addq (%r10), %rax
-  movq %rax, %rcx
-  andq %fs:8(%r11), %rcx
-  addq %fs:16(%r11), %rcx
-2:
-  cmpq (%rcx), %rax
-  jne 3f
-  movq 16(%rcx), %rax
-  incq (%rax)
-  movq 8(%rcx), %r10
-  movq %fs:(%r11), %rax
-  movq %r10, %fs:(%r11)
-  popq %rcx
-  .cfi_adjust_cfa_offset -8
-  ret
-3:
-  .cfi_adjust_cfa_offset 8
-  cmpq $$0, (%rcx)
-  leaq 32(%rcx), %rcx
-  jne 2b
-  popq %rcx
-  .cfi_adjust_cfa_offset -8
+  movzwl 14(%r10), %eax
+  shll $$5, %eax
+  addq %fs:(%r11), %rax
+  .rept 7
+  cmpq %r10, (%rax)
+  je 2f
+  addq $$32, %rax
+  .endr
   jmpq *${0:c}+16(%rip)
+2:
+  movq 16(%rax), %r11
+  addq $$1, (%r11)
+  movq ${0:c}+8(%rip), %r11
+  testb $$1, 12(%r10)
+  movq 8(%rax), %r10
+  movq %fs:(%r11), %rax
+  jnz 3f
+  movq %r10, %fs:(%r11)
+3:
+  ret
 4:
   jnz 5f
   xorl %eax, %eax
@@ -60,15 +55,35 @@ static constexpr StringLiteral EnterCode = R"(
   xorl %r10d, %r10d
   ret)";
 
+static constexpr StringLiteral EnterCompactCode = R"(
+  movq ${0:c}(%rip), %r11
+  testq %r11, %r11
+  jns 2f
+  addq %fs:(%r11), %rax
+  cmpq %r10, (%rax)
+  jne ${1:c}
+  movq 16(%rax), %r10
+  addq $$1, (%r10)
+  movq 8(%rax), %r10
+  movq %fs:(%r11), %rax
+  movq %r10, %fs:(%r11)
+  ret
+2:
+  jnz ${1:c}
+  xorl %eax, %eax
+  xorl %r10d, %r10d
+  ret)";
+
 // The token of the program's own hooks is the site, with the sign bit set.
 static constexpr StringLiteral ExitCode = R"(
   testq %r10, %r10
   jle 2f
   movq ${0:c}+8(%rip), %r11
   movq %r10, %fs:(%r11)
+4:
   ret
 2:
-  jz 4f
+  jz 4b
   cmpq $$0, ${0:c}+24(%rip)
   je 3f
   jmpq *${0:c}+24(%rip)
@@ -82,7 +97,6 @@ static constexpr StringLiteral ExitCode = R"(
   call ${1:c}
   popq %rax
   .cfi_adjust_cfa_offset -8
-4:
   ret)";
 
 static constexpr StringLiteral NotifyCode = R"(
@@ -207,6 +221,8 @@ static StubSource sourceOf(Stub Which) {
   switch (Which) {
   case Stub::Enter:
     return {"__ppp1_enter", EnterCode, Stub::CallHooks};
+  case Stub::EnterCompact:
+    return {"__ppp1_enter_compact", EnterCompactCode, Stub::Enter};
   case Stub::Exit:
     return {"__ppp1_exit", ExitCode, Stub::CallHooks};
   case Stub::Notify:
@@ -221,6 +237,17 @@ static StubSource sourceOf(Stub Which) {
   llvm_unreachable("every stub has a source");
 }
 
+std::string inAttSyntax(const Twine &Code) {
+  // The option's type is private to the backend: an enum in which Intel is 1.
+  enum Syntax : int { Intel = 1 };
+  const cl::Option *Chosen =
+      cl::getRegisteredOptions().lookup("x86-asm-syntax");
+  if (Chosen &&
+      static_cast<const cl::opt<Syntax> *>(Chosen)->getValue() == Intel)
+    return (".att_syntax\n" + Code + "\n.intel_syntax noprefix").str();
+  return Code.str();
+}
+
 Function *getStub(Module &M, Descriptors &Data, Stub Which) {
   StubSource Source = sourceOf(Which);
   if (Function *Existing = M.getFunction(Source.Name))
@@ -231,6 +258,7 @@ Function *getStub(Module &M, Descriptors &Data, Stub Which) {
   Function *F =
       Function::Create(FunctionType::get(Void, false),
                        GlobalValue::LinkOnceAnyLinkage, Source.Name, M);
+  F->setAlignment(Align(Which == Stub::EnterCompact ? 64 : 32));
   F->setVisibility(GlobalValue::HiddenVisibility);
   F->setComdat(M.getOrInsertComdat(Source.Name));
   // The CFI directives need an unwind table entry to go into.
@@ -248,7 +276,7 @@ Function *getStub(Module &M, Descriptors &Data, Stub Which) {
   IRBuilder<> Builder(BasicBlock::Create(Context, "", F));
   Builder.CreateCall(
       InlineAsm::get(FunctionType::get(Void, {Pointer, Pointer}, false),
-                     Source.Code, "i,i", /*hasSideEffects=*/true),
+                     inAttSyntax(Source.Code), "i,i", /*hasSideEffects=*/true),
       {Data.module(), Other});
   Builder.CreateUnreachable();
   return F;

@@ -14,7 +14,10 @@ enum class Stub {
   Enter,
   Exit,
   Notify,
-  /// The same from code that may use the red zone: reached by a jump, with the
+  /// Enter, made faster by the site's offset in eax.
+  EnterCompact,
+  /// Enter and Exit from code that may use the red zone: reached by a jump,
+  /// with the
   /// return address in r11.
   EnterFromInline,
   ExitFromInline,
@@ -23,6 +26,9 @@ enum class Stub {
 };
 
 llvm::Function *getStub(llvm::Module &M, Descriptors &Data, Stub Which);
+
+/// Lets Code stand in a file of Intel syntax, which -masm=intel asks for.
+std::string inAttSyntax(const llvm::Twine &Code);
 
 } // namespace ppprofiler
 

@@ -6,7 +6,8 @@
 namespace ppprofiler::rt {
 
 static constexpr uint32_t FirstCapacity = 32;
-static constexpr uint32_t GreatestCapacity = uint32_t{1} << 28;
+/// So that a token fits in 32 bits.
+static constexpr uint32_t GreatestCapacity = uint32_t{1} << 25;
 static constexpr uint32_t MaxDepthSearched = 256;
 
 static bool reserve(Thread &Self, uint32_t Wanted) {

@@ -15,7 +15,7 @@ struct OpenCall {
   uint64_t *Event;
 };
 
-/// ThreadSlots::Current holds the depth that the program is at. Where that is
+/// The current token holds the depth that the program is at. Where that is
 /// less than Depth, a jump has left calls, and the next event ends them.
 struct CallStack {
   OpenCall *Calls;
@@ -24,6 +24,13 @@ struct CallStack {
   /// The last time at which all the open calls were known to be running.
   uint64_t LastTicks;
 };
+
+constexpr abi::Token tokenOfDepth(uint32_t Depth) {
+  return (abi::Token{Depth} + 1) * 2 * abi::KeepFrame;
+}
+constexpr uint32_t depthOfToken(abi::Token Token) {
+  return static_cast<uint64_t>(Token) / (2 * abi::KeepFrame) - 1;
+}
 
 /// Makes room for More calls.
 bool growCallStack(Thread &Self, uint32_t More);

@@ -17,7 +17,7 @@ public:
   __attribute__((always_inline)) static Tokens
   enter(Thread &Self, const Site &Probe, uintptr_t FrameAddress) {
     CallStack &Stack = Self.Stack;
-    abi::Token Before = Local.Slots.Current;
+    abi::Token Before = Local.Current;
     endSkippedCalls(Self);
     uint32_t Base = Stack.Depth;
     if (Base + Probe.StepCount > Stack.Capacity &&
@@ -28,14 +28,14 @@ public:
     bool Jumps = (Probe.Flags & abi::SiteMayJump) &&
                  mayRecurse(Stack, Base, Probe.Steps[0]);
     abi::Token Next =
-        tokenOf(Base + Probe.OpenCount) | (Jumps ? 0 : abi::KeepFrame);
+        tokenOfDepth(Base + Probe.OpenCount) | (Jumps ? 0 : abi::KeepFrame);
     uint64_t Ticks = Stack.LastTicks = Sink::ticks();
     if (Probe.StepCount == 1) {
-      Local.Slots.Current = Next;
+      Local.Current = Next;
       push(Self, Base, Probe.Steps[0], Ticks, FrameAddress);
     } else {
       takeSteps(Self, Probe, Ticks, FrameAddress);
-      Local.Slots.Current = Probe.OpenCount ? Next : Before;
+      Local.Current = Probe.OpenCount ? Next : Before;
     }
     return {INT64_MIN | abi::Token{Base} << 32 | Before, Next};
   }
@@ -49,7 +49,7 @@ public:
             Self->Stack.LastTicks = Sink::ticks());
     }
     signalFence();
-    Local.Slots.Current = static_cast<uint32_t>(Token);
+    Local.Current = static_cast<uint32_t>(Token);
   }
 
   static abi::Token endRegion(Thread &Self) {
@@ -57,9 +57,9 @@ public:
     uint32_t Depth = Self.Stack.Depth;
     if (Depth > 0 && Self.Stack.Calls[Depth - 1].Subject->isRegion()) {
       popTo(Self, Depth - 1, Self.Stack.LastTicks = Sink::ticks());
-      Local.Slots.Current = tokenOf(Depth - 1) | abi::KeepFrame;
+      Local.Current = tokenOfDepth(Depth - 1) | abi::KeepFrame;
     }
-    return Local.Slots.Current;
+    return Local.Current;
   }
 
   /// Notes that the open calls are still running.
@@ -74,12 +74,8 @@ public:
   }
 
 private:
-  static constexpr abi::Token tokenOf(uint32_t Depth) {
-    return OutsideAllRows + 2 * abi::Token{Depth};
-  }
-
   __attribute__((always_inline)) static void endSkippedCalls(Thread &Self) {
-    uint32_t Depth = (Local.Slots.Current - OutsideAllRows) >> 1;
+    uint32_t Depth = depthOfToken(Local.Current);
     if (__builtin_expect(Depth < Self.Stack.Depth, false))
       popSkipped(Self, Depth);
   }
@@ -113,7 +109,7 @@ private:
                                                   const Site &Probe,
                                                   uint64_t Ticks,
                                                   uintptr_t FrameAddress) {
-    Local.Slots.Current = tokenOf(Self.Stack.Depth + Probe.StepCount);
+    Local.Current = tokenOfDepth(Self.Stack.Depth + Probe.StepCount);
     for (uint32_t I = 0; I < Probe.StepCount; ++I) {
       if (Probe.Steps[I])
         push(Self, Self.Stack.Depth, Probe.Steps[I], Ticks, FrameAddress);

@@ -42,6 +42,16 @@ static void onSignal(int Number, siginfo_t *Info, void *Context) {
   }
 }
 
+/// A program's alternate stack may be too small for a signal frame, or freed.
+/// But runtimes whose own stacks are tiny, as Go's are, set up a large one, and
+/// rely on its use.
+static uint64_t stackFlag() {
+  constexpr size_t LargeStack = 32768;
+  stack_t Alternate = {nullptr, 0, 0};
+  sys(SYS_sigaltstack, 0, &Alternate);
+  return Alternate.ss_size >= LargeStack ? SA_ONSTACK : 0;
+}
+
 static bool installHandler() {
   KernelAction Old = {};
   sys(SYS_rt_sigaction, TickSignal, 0, &Old, sizeof(uint64_t));
@@ -50,7 +60,7 @@ static bool installHandler() {
   if (Old.Flags & SA_SIGINFO)
     Displaced = Old.Function;
   KernelAction Ours = {onSignal,
-                       SA_SIGINFO | SA_RESTART | SA_ONSTACK | HasRestorer,
+                       SA_SIGINFO | SA_RESTART | stackFlag() | HasRestorer,
                        ppprofilerSignalReturn, ~uint64_t{0}};
   return sys(SYS_rt_sigaction, TickSignal, &Ours, 0, sizeof(uint64_t)) == 0;
 }
@@ -70,6 +80,11 @@ bool CpuTimer::start(Callback OnTick) {
   IdPlusOne = Id + 1;
   itimerspec Period = {{0, IntervalNs}, {0, IntervalNs}};
   return sys(SYS_timer_settime, Id, 0, &Period, 0) == 0;
+}
+
+void CpuTimer::reclaimSignal() {
+  if (Tick)
+    installHandler();
 }
 
 void CpuTimer::stop() {

@@ -15,6 +15,10 @@ public:
   /// For the calling thread. All timers share one callback.
   bool start(Callback OnTick);
   void stop();
+
+  /// The first pthread_cancel replaces our handler.
+  static void reclaimSignal();
+
   bool isRunning() const { return IdPlusOne != 0; }
 
 private:

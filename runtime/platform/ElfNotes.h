@@ -16,7 +16,9 @@ inline Bytes findNote(const abi::LoadedImage &Image, Bytes Name,
     const Elf64_Phdr &Segment = Image.Segments[I];
     if (Segment.p_type != PT_NOTE)
       continue;
-    uint64_t Alignment = Segment.p_align == 8 ? 8 : 4;
+    // Whatever the segment says: some linkers put notes of both alignments in
+    // one, and those that need 8 have sizes that keep it.
+    constexpr uint64_t Alignment = 4;
     uintptr_t At = Image.Bias + Segment.p_vaddr;
     uintptr_t End = At + Segment.p_memsz;
     while (At + sizeof(Elf64_Nhdr) <= End) {

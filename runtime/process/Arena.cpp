@@ -11,46 +11,43 @@ static constexpr size_t CacheLine = 64;
 static constexpr size_t LeastMapping = size_t{128} << 10;
 static constexpr size_t GreatestStep = 8 * Megabyte;
 
-/// The mappings that the kernel would not promise to wipe. They grow
-/// geometrically, so there are few.
+/// The mappings that the kernel would not promise to wipe.
 static struct {
   void *Start;
   size_t Size;
-} ToWipe[256];
+} ToWipe[4096];
 static size_t ToWipeCount;
 
-void *mapPages(size_t Size, OnFork Fate) {
+void *mapPages(size_t Size) {
   if (TheProcess.Sandboxed)
     return nullptr;
   long Address = sys(SYS_mmap, 0, Size, PROT_READ | PROT_WRITE,
                      MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-  if (Address < 0)
-    return nullptr;
-  void *Start = pointerAt<void>(Address);
-  if (Fate == OnFork::Wipe &&
-      sys(SYS_madvise, Start, Size, MADV_WIPEONFORK) != 0) {
-    if (ToWipeCount == sizeof(ToWipe) / sizeof(*ToWipe)) {
-      sys(SYS_munmap, Start, Size);
-      return nullptr;
-    }
-    ToWipe[ToWipeCount++] = {Start, Size};
-  }
-  return Start;
+  return Address < 0 ? nullptr : pointerAt<void>(Address);
+}
+
+bool wipeOnFork(void *Start, size_t Size) {
+  if (sys(SYS_madvise, Start, Size, MADV_WIPEONFORK) == 0)
+    return true;
+  if (ToWipeCount == sizeof(ToWipe) / sizeof(*ToWipe))
+    return false;
+  ToWipe[ToWipeCount++] = {Start, Size};
+  return true;
 }
 
 bool mustWipeAfterFork() { return ToWipeCount > 0; }
 
 void wipeAfterFork() {
   for (size_t I = 0; I < ToWipeCount; ++I)
-    zeroBytes(ToWipe[I].Start, ToWipe[I].Size);
+    sys(SYS_madvise, ToWipe[I].Start, ToWipe[I].Size, MADV_DONTNEED);
 }
 
-bool Arena::reserve(size_t Size, OnFork Fate) {
+bool Arena::reserve(size_t Size) {
   if (Next + Size <= End)
     return true;
   size_t Step = lesser(greater(Mapped, LeastMapping), GreatestStep);
   size_t Length = alignUp(greater(Size, Step), PageSize);
-  void *Start = mapPages(Length, Fate);
+  void *Start = mapPages(Length);
   if (!Start)
     return false;
   // In this order, a child that is forked meanwhile finds the arena usable.
@@ -61,9 +58,9 @@ bool Arena::reserve(size_t Size, OnFork Fate) {
   return true;
 }
 
-void *Arena::allocate(size_t Size, OnFork Fate) {
+void *Arena::allocate(size_t Size) {
   Next = alignUp(Next, Size % CacheLine == 0 ? CacheLine : 16);
-  if (!reserve(Size, Fate))
+  if (!reserve(Size))
     return nullptr;
   Next += Size;
   return pointerAt<void>(Next - Size);

@@ -7,12 +7,13 @@
 
 namespace ppprofiler::rt {
 
-enum class OnFork : bool { Keep, Wipe };
-
 /// Null on failure, and in a sandbox.
-void *mapPages(size_t Size, OnFork Fate);
+void *mapPages(size_t Size);
 
-/// Where the kernel lacks OnFork::Wipe, a forked child must do it itself.
+/// Has these pages zeroed in a forked child.
+bool wipeOnFork(void *Start, size_t Size);
+
+/// Where the kernel cannot do that, a forked child must do it itself.
 bool mustWipeAfterFork();
 void wipeAfterFork();
 
@@ -20,7 +21,7 @@ void wipeAfterFork();
 class Arena {
 public:
   /// Zeroed, and on cache lines of its own if Size is a multiple of 64.
-  void *allocate(size_t Size, OnFork Fate = OnFork::Keep);
+  void *allocate(size_t Size);
 
   template <typename T> T *make(size_t Count = 1) {
     return static_cast<T *>(allocate(sizeof(T) * Count));
@@ -30,7 +31,7 @@ public:
   Bytes copy(Bytes Original);
 
   /// Makes sure that Size bytes need no further system call.
-  bool reserve(size_t Size, OnFork Fate = OnFork::Keep);
+  bool reserve(size_t Size);
 
 private:
   uintptr_t Next;

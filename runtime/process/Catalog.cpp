@@ -20,6 +20,8 @@ struct Module {
 };
 
 static Module *Modules;
+/// From then on, a new library may have the addresses of an old one.
+static bool HasDetached;
 static PairMap Functions;
 static PairMap Regions;
 
@@ -31,8 +33,9 @@ static void updateGate(abi::Module &Probes) {
   constexpr int64_t AlwaysCallOut = 1;
   int64_t Gate = 0;
   if (!TheProcess.StoppedAtNs && TheProcess.RecordingMode != Mode::Off)
-    Gate = TheProcess.RecordingMode == Mode::Profile ? Probes.SlotsOffset
-                                                     : AlwaysCallOut;
+    Gate = TheProcess.RecordingMode == Mode::Profile && !recording().RowsMigrate
+               ? Probes.CurrentOffset
+               : AlwaysCallOut;
   __atomic_store_n(&Probes.Gate, Gate, __ATOMIC_RELEASE);
 }
 
@@ -73,15 +76,13 @@ void attachModule(const abi::LoadedImage &Image) {
       Added->End = greater(Added->End, Address + Segment.p_memsz);
     }
   }
-  // A detached module keeps its addresses, for code that runs after the
-  // destructors, until another is loaded there.
-  for (Module *Each = Modules; Each; Each = Each->Next)
-    if (Each != Added && Each->Start < Added->End && Added->Start < Each->End)
-      Each->Start = Each->End = 0;
+  for (Thread *Each = recording().Threads; HasDetached && Each;
+       Each = Each->Next)
+    Each->Tree.Hot.forget(Added->Start, Added->End);
 
   abi::Module &Probes = *Image.Probes;
-  Probes.SlotsOffset =
-      static_cast<int64_t>(addressOf(&Local.Slots) - threadPointer());
+  Probes.CurrentOffset =
+      static_cast<int64_t>(addressOf(&Local.Current) - threadPointer());
   Probes.Enter = ppprofilerEnterEntry;
   Probes.Exit = ppprofilerExitEntry;
   Probes.Notify = ppprofilerNotifyEntry;
@@ -89,17 +90,21 @@ void attachModule(const abi::LoadedImage &Image) {
   updateGate(Probes);
 }
 
+// Its addresses stay known, for code that runs after the destructors.
 void detachModule(const abi::LoadedImage &Image) {
+  HasDetached = true;
   for (Module *Each = Modules; Each; Each = Each->Next)
     if (Each->Probes == Image.Probes)
       Each->Probes = nullptr;
 }
 
 static Module *moduleAround(uintptr_t Address) {
-  Module *Each = Modules;
-  while (Each && (Address < Each->Start || Address >= Each->End))
-    Each = Each->Next;
-  return Each;
+  Module *Found = nullptr;
+  for (Module *Each = Modules; Each; Each = Each->Next)
+    if (Address >= Each->Start && Address < Each->End &&
+        (!Found || Each->Probes))
+      Found = Each;
+  return Found;
 }
 
 static format::Id recordModule(Module *Home) {
@@ -188,6 +193,7 @@ static Site *describeSite(const abi::Site &Probe, const ProbeFrame &Frame) {
   Site *Added = makeSite(Probe.EntrySteps);
   if (!Added)
     return nullptr;
+  Added->Origin = &Probe;
   Added->Flags = Probe.Flags;
   Added->OpenCount = Probe.ExitSteps;
   Module *Home = moduleAround(addressOf(&Probe));
@@ -206,11 +212,11 @@ static Site *describeSite(const abi::Site &Probe, const ProbeFrame &Frame) {
 }
 
 Site *registerSite(abi::Site &Probe, const ProbeFrame &Frame) {
-  Site *Known = Site::fromKey(Probe.Key);
+  auto *Known = static_cast<Site *>(Probe.Known);
   if (!Known)
     Known = describeSite(Probe, Frame);
   if (Known)
-    __atomic_store_n(&Probe.Key, Known->key(), __ATOMIC_RELEASE);
+    __atomic_store_n(&Probe.Known, Known, __ATOMIC_RELEASE);
   return recordFunctionsOf(Known);
 }
 

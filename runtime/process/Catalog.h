@@ -33,7 +33,9 @@ struct Function : PairKey {
   bool isInlined() const { return Flags & format::FunctionInlined; }
 };
 
-struct alignas(16) Site {
+struct Site {
+  /// Null for a region. It may be read only while its probe runs.
+  const abi::Site *Origin;
   /// The recording in which all its functions have ids.
   uint32_t Generation;
   uint32_t Flags;
@@ -46,22 +48,12 @@ struct alignas(16) Site {
   PairKey Name;
   /// The function that each step enters, or null where it leaves one.
   Function *Steps[1];
-
-  // The key is the address, scrambled so that it hashes well, and reversibly.
-  uint64_t key() const { return (addressOf(this) >> 4) * Multiplier; }
-  static Site *fromKey(uint64_t Key) {
-    return pointerAt<Site>(Key * Inverse << 4);
-  }
-
-private:
-  static constexpr uint64_t Multiplier = 0x9e3779b97f4a7c15;
-  static constexpr uint64_t Inverse = 0xf1de83e19937733d;
-  static_assert(Multiplier * Inverse == 1);
 };
 
 /// Null if Probe has yet to go through registerSite in this recording.
 inline Site *knownSite(const abi::Site &Probe) {
-  Site *Known = Site::fromKey(__atomic_load_n(&Probe.Key, __ATOMIC_ACQUIRE));
+  auto *Known =
+      static_cast<Site *>(__atomic_load_n(&Probe.Known, __ATOMIC_ACQUIRE));
   return Known && __atomic_load_n(&Known->Generation, __ATOMIC_ACQUIRE) ==
                       recording().Generation
              ? Known

@@ -33,7 +33,7 @@ void leaveAllRows(Thread &Self) {
     CsvStream::leaveAll(Self);
   else
     TraceStream::leaveAll(Self);
-  Local.Slots.Current = OutsideAllRows;
+  Local.Current = outermostToken(Self);
 }
 
 static void checkpointCaller() {
@@ -180,7 +180,7 @@ bool writeSnapshot(Bytes Pattern) {
     return false;
   RecordFile &Source = recording().File;
   uint64_t Size = Source.size();
-  auto *Copy = static_cast<char *>(mapPages(Size, OnFork::Keep));
+  auto *Copy = static_cast<char *>(mapPages(Size));
   if (!Copy)
     return false;
   format::ProcessRecord Settled;
@@ -231,7 +231,7 @@ void enterSandbox(bool IsStrict) {
     warn(outputPath(), " will be incomplete: the program filters system calls");
   Now.File.reserve(SandboxReserve);
   TheProcess.Memory.reserve(4 * SandboxReserve);
-  Now.ProbeTables.reserve(4 * SandboxReserve, OnFork::Wipe);
+  ProbeTable::reserveSpares();
   for (Thread *Each = Now.Threads; Each; Each = Each->Next) {
     if (Each->Sampler.Timer.isRunning())
       noteLoss(format::LossSamples);

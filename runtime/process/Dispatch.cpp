@@ -131,6 +131,10 @@ static uint64_t changeRecording(Notice Kind, uint64_t Argument) {
   case Notice::ExecFailed:
     continueRecording();
     break;
+  case Notice::Cancelled:
+    if (!TheProcess.Sandboxed)
+      CpuTimer::reclaimSignal();
+    break;
   case Notice::Sandbox:
     enterSandbox(Argument == 1);
     break;
@@ -159,6 +163,11 @@ uint64_t ppprofilerNotify(uint64_t Argument, Notice Kind) {
   case Notice::ThreadRenamed:
     if (Self && isRecordingProcess())
       refreshThreadRecord(*Self);
+    return 0;
+  case Notice::Switched:
+    // This finds out whether the row is another thread's.
+    if (Self && TheProcess.RecordingMode == Mode::Profile)
+      currentNode(*Self);
     return 0;
   case Notice::RegionBegin:
     return beginRegion(pointerAt<const char>(Argument));

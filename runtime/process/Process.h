@@ -31,8 +31,9 @@ struct Recording {
   Thread *EndedThreads;
   /// The memory of the call trees, which counts against Settings::MaxSize.
   uint64_t TreeBytes;
-  /// Its memory is zeroed in a child too, so the parent's tables never hit.
-  Arena ProbeTables;
+  /// A fiber has moved between threads. Probes can no longer trust that the
+  /// current token is their own thread's, so they all call out.
+  bool RowsMigrate;
   /// Full trace blocks, oldest first.
   TraceBlock *OldestBlock;
   TraceBlock *NewestBlock;

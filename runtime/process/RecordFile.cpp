@@ -58,7 +58,7 @@ bool RecordFile::open(long Descriptor, uint64_t WantedCapacity) {
 
 bool RecordFile::openInMemory(uint64_t WantedCapacity) {
   Capacity = Length = Populated = alignUp(WantedCapacity, PageSize);
-  Start = static_cast<char *>(mapPages(Capacity, OnFork::Keep));
+  Start = static_cast<char *>(mapPages(Capacity));
   if (Start)
     writeHeader();
   return Start != nullptr;

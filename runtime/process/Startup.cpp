@@ -78,10 +78,9 @@ static void start(const abi::ProgramArguments &Arguments) {
   readSettings(Arguments.Environment);
   if (TheProcess.Chosen.Recording == Mode::Off)
     return;
-  TheProcess.Current =
-      static_cast<Recording *>(mapPages(PageSize, OnFork::Wipe));
+  TheProcess.Current = static_cast<Recording *>(mapPages(PageSize));
   static_assert(sizeof(Recording) <= PageSize);
-  if (!TheProcess.Current)
+  if (!TheProcess.Current || !wipeOnFork(TheProcess.Current, PageSize))
     return;
   if (mustWipeAfterFork())
     pthread_atfork(nullptr, nullptr, wipeAfterFork);

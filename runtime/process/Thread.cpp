@@ -10,10 +10,7 @@
 
 namespace ppprofiler::rt {
 
-static constexpr abi::Transition NoTransitions[1] = {};
-
-__thread ThreadLocal Local = {
-    {OutsideAllRows, 0, NoTransitions}, nullptr, false, false, false};
+__thread ThreadLocal Local = {{NoTransitions}, nullptr, false, false, false};
 
 static constexpr uint64_t CacheLine = 64;
 static constexpr uint64_t LeastChunk = 512;
@@ -136,6 +133,13 @@ static Thread *addThread(const Site *FirstSite) {
       TheProcess.Memory.allocate(alignUp(sizeof(Thread), CacheLine)));
   if (!Added)
     return nullptr;
+  Node &Root = Added->Tree.Root;
+  Root.Home = Added;
+  if (TheProcess.RecordingMode == Mode::Profile) {
+    Root.Position = Added->Tree.Hot.addPosition(Root);
+    if (!Root.Position)
+      return nullptr;
+  }
   RecordBuilder<format::ThreadRecord> Record(*Added);
   if (!Record)
     return nullptr;
@@ -144,11 +148,15 @@ static Thread *addThread(const Site *FirstSite) {
   Added->Record = Record.publish(format::Tag::Thread);
   Added->Generation = Now.Generation;
   Added->FirstSite = FirstSite;
-  Added->Tree.Root.Home = Added;
   Added->Next = Now.Threads;
   Now.Threads = Added;
   ++Now.ThreadCount;
   return Added;
+}
+
+abi::Token outermostToken(const Thread &Self) {
+  return TheProcess.RecordingMode == Mode::Profile ? Self.Tree.Root.Position
+                                                   : tokenOfDepth(0);
 }
 
 Thread *startThread(const Site *FirstSite) {
@@ -166,12 +174,11 @@ Thread *startThread(const Site *FirstSite) {
   if (!TheProcess.Sandboxed)
     sys(SYS_prctl, PR_GET_NAME, Self->Record->Name);
 
-  Local.Slots.Mask = 0;
-  Local.Slots.Table = NoTransitions;
-  Self->Tree.Hot.activate(Local.Slots);
   // A forked child goes on inside the calls that its parent had open.
   if (Local.Self)
     inheritCallStack(*Self, *Local.Self);
+  else
+    Local.Current = outermostToken(*Self);
   Local.Self = Self;
   if (EndKey < KeysWithoutMalloc) {
     VectorRegistersKept Kept;

@@ -59,7 +59,12 @@ private:
 };
 
 struct ThreadLocal {
-  abi::ThreadSlots Slots;
+  /// What the probes read and write.
+  union {
+    /// Lets the loader set the first value.
+    abi::Transition *Initial;
+    abi::Token Current;
+  };
   Thread *Self;
   bool IsChanging;
   bool HoldsLock;
@@ -74,6 +79,9 @@ inline Thread *knownThread() {
   Thread *Self = Local.Self;
   return Self && Self->Generation == recording().Generation ? Self : nullptr;
 }
+
+/// The current token of a thread that is in no instrumented function.
+abi::Token outermostToken(const Thread &Self);
 
 /// Needs the ProcessLock, and an open recording.
 Thread *startThread(const Site *FirstSite);

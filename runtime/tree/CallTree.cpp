@@ -39,6 +39,12 @@ static Node *makeNode(Thread &Self, Node &Parent, Function *Subject,
   auto *Made = static_cast<Node *>(Self.allocateMemory(sizeof(Node)));
   if (!Made)
     return nullptr;
+  {
+    ProcessLock Lock;
+    Made->Position = Self.Tree.Hot.addPosition(*Made);
+  }
+  if (!Made->Position)
+    return nullptr;
   RecordBuilder<format::NodeRecord> Record(Self);
   if (!Record)
     return nullptr;
@@ -223,6 +229,12 @@ Edge *addEdge(Thread &Self, Node &Caller, const Site &Probe) {
 Node &adopt(Thread &Self, Node &Foreign) {
   if (Node *Known = findAdopted(Self, Foreign))
     return *Known;
+
+  if (Foreign.Home->Generation == Self.Generation && !recording().RowsMigrate) {
+    ProcessLock Lock;
+    recording().RowsMigrate = true;
+    updateGates();
+  }
 
   // This goes outermost first without recursing, as the stack may be small.
   Node *Own = &Self.Tree.Root;

@@ -10,13 +10,11 @@ namespace ppprofiler::rt {
 
 struct Edge;
 
-/// ThreadSlots::Current of a thread that is in no instrumented function.
-inline constexpr abi::Token OutsideAllRows = 2;
-
 /// Its key is its parent and function, or for a recursive node, what it shares
 /// with the other ways into it.
 struct Node : PairKey {
   Thread *Home;
+  abi::Token Position;
   /// Null for the root. The overflow root has a parent, but no function.
   Node *Parent;
   Function *Subject;
@@ -60,17 +58,6 @@ struct CallTree {
   ProbeTable Hot;
   uint64_t TimedCalls;
   uint32_t NodesInCycles;
-  bool LacksTable;
-
-  Node &nodeOf(abi::Token Current) {
-    return Current > OutsideAllRows
-               ? *pointerAt<Node>(Current & ~abi::KeepFrame)
-               : Root;
-  }
-  abi::Token tokenOf(const Node &N) const {
-    return &N == &Root ? OutsideAllRows
-                       : static_cast<abi::Token>(addressOf(&N));
-  }
 };
 
 /// Whether the size cap leaves room for more of what only saves time.

@@ -1,64 +1,108 @@
 #include "ProbeTable.h"
 
+#include "process/Process.h"
+
+#include <sys/mman.h>
+
 namespace ppprofiler::rt {
 
-static constexpr size_t FirstCapacity = 128;
-/// A search never wraps around. The last of these stays empty, and ends it.
-static constexpr size_t SpareEntries = 32;
-/// An entry that is not in its first place costs a call, so a table is kept
-/// sparse while that takes little memory.
-static constexpr size_t GreatestSparseCapacity = 65536;
+/// A region is aligned to its size, so that a position leads to its start.
+static constexpr uint64_t RegionSize = Megabyte;
+static constexpr uint64_t HeaderSize = 6 * PageSize;
+static constexpr uint64_t PositionsInRegion =
+    (RegionSize - HeaderSize - abi::OffsetLimit) / abi::PositionSpacing;
+static constexpr unsigned SpareRegions = 32;
 
-bool ProbeTable::isFull() const {
-  return Count >= Capacity / (Capacity < GreatestSparseCapacity ? 8 : 2);
-}
+alignas(64) abi::Transition
+    NoTransitions[(abi::OffsetLimit + abi::PositionSpacing) /
+                  sizeof(abi::Transition)];
 
-bool ProbeTable::place(const abi::Transition &Entry) {
-  size_t Index = Entry.Key / sizeof(abi::Transition) & (Capacity - 1);
-  while (Entries[Index].Key && Entries[Index].Key != Entry.Key)
-    ++Index;
-  if (Index == Capacity + SpareEntries - 1)
-    return false;
-  if (!Entries[Index].Key) {
-    Entries[Index] = Entry;
-    ++Count;
+/// A forked child keeps this header, and gets the transitions after it zeroed,
+/// so that it never counts in its parent's file.
+struct ProbeTable::Region {
+  Region *Older;
+  uint64_t Used;
+  Node *Holders[PositionsInRegion];
+
+  uintptr_t firstPosition() const { return addressOf(this) + HeaderSize; }
+
+  static Region *map() {
+    static_assert(sizeof(Region) <= HeaderSize);
+    uintptr_t Mapped = addressOf(mapPages(2 * RegionSize));
+    if (!Mapped)
+      return nullptr;
+    uintptr_t Start = alignUp(Mapped, RegionSize);
+    if (Start > Mapped)
+      sys(SYS_munmap, Mapped, Start - Mapped);
+    sys(SYS_munmap, Start + RegionSize, Mapped + RegionSize - Start);
+    if (wipeOnFork(pointerAt<void>(Start + HeaderSize),
+                   RegionSize - HeaderSize))
+      return pointerAt<Region>(Start);
+    sys(SYS_munmap, Start, RegionSize);
+    return nullptr;
   }
-  return true;
+
+  static inline Region *Spares;
+};
+
+void ProbeTable::reserveSpares() {
+  for (unsigned I = 0; I < SpareRegions; ++I)
+    if (Region *Spare = Region::map()) {
+      Spare->Older = Region::Spares;
+      Region::Spares = Spare;
+    }
 }
 
-bool ProbeTable::grow(void *(*Allocate)(size_t)) {
-  ProbeTable Larger = {};
-  size_t Factor = Capacity < GreatestSparseCapacity / 2 ? 4 : 2;
-  Larger.Capacity = Capacity ? Capacity * Factor : FirstCapacity;
-  Larger.Entries = static_cast<abi::Transition *>(
-      Allocate((Larger.Capacity + SpareEntries) * sizeof(abi::Transition)));
-  if (!Larger.Entries)
-    return false;
-  // The busiest entries go first, and so get their first places. One that is
-  // dropped for want of room only misses once more.
-  constexpr uint64_t LeastCalls[] = {uint64_t{1} << 16, 1 << 8, 0};
-  for (uint64_t Least : LeastCalls)
-    for (size_t I = 0; Entries && I < Capacity + SpareEntries; ++I)
-      if (Entries[I].Key && *Entries[I].Calls >= Least)
-        Larger.place(Entries[I]);
-  *this = Larger;
-  return true;
+abi::Token ProbeTable::addPosition(Node &Holder) {
+  if (!Newest || Newest->Used == PositionsInRegion) {
+    Region *Next = Region::Spares ? Region::Spares : Region::map();
+    if (!Next)
+      return 0;
+    Region::Spares = Next->Older;
+    Next->Older = Newest;
+    Newest = Next;
+  }
+  recording().TreeBytes += RegionSize / PositionsInRegion;
+  Newest->Holders[Newest->Used] = &Holder;
+  return static_cast<abi::Token>(Newest->firstPosition() +
+                                 Newest->Used++ * abi::PositionSpacing);
 }
 
-bool ProbeTable::insert(const abi::Transition &Entry,
-                        void *(*Allocate)(size_t)) {
-  if (!isFull() && place(Entry))
-    return true;
-  return grow(Allocate) && place(Entry);
+Node &ProbeTable::nodeAt(abi::Token Position) {
+  const auto *Home = pointerAt<Region>(Position & ~(RegionSize - 1));
+  return *Home->Holders[(Position - Home->firstPosition()) /
+                        abi::PositionSpacing];
 }
 
-void ProbeTable::activate(abi::ThreadSlots &Slots) const {
-  if (!Entries)
-    return;
-  // A probe reads the mask first, and the old mask suits the new table.
-  __atomic_store_n(&Slots.Table, Entries, __ATOMIC_RELEASE);
-  __atomic_store_n(&Slots.Mask, (Capacity - 1) * sizeof(abi::Transition),
-                   __ATOMIC_RELEASE);
+static abi::Transition *placeOf(abi::Token Position, const abi::Site &Probe,
+                                const abi::Site *Wanted) {
+  auto *First = pointerAt<abi::Transition>(Position) + Probe.Offset;
+  for (unsigned I = 0; I < abi::PlacesOfTransition; ++I)
+    if (First[I].Probe == Wanted)
+      return &First[I];
+  return nullptr;
+}
+
+const abi::Transition *ProbeTable::find(abi::Token Position,
+                                        const abi::Site &Probe) {
+  return placeOf(Position, Probe, &Probe);
+}
+
+abi::Transition *ProbeTable::freePlace(abi::Token Position,
+                                       const abi::Site &Probe) {
+  return placeOf(Position, Probe, nullptr);
+}
+
+void ProbeTable::forget(uintptr_t Start, uintptr_t End) {
+  for (const Region *Each = Newest; Each; Each = Each->Older) {
+    auto *Entry = pointerAt<abi::Transition>(Each->firstPosition());
+    auto *Last = pointerAt<abi::Transition>(Each->firstPosition() +
+                                            Each->Used * abi::PositionSpacing +
+                                            abi::OffsetLimit);
+    for (; Entry < Last; ++Entry)
+      if (addressOf(Entry->Probe) >= Start && addressOf(Entry->Probe) < End)
+        Entry->Probe = nullptr;
+  }
 }
 
 } // namespace ppprofiler::rt

@@ -7,28 +7,42 @@
 
 namespace ppprofiler::rt {
 
-/// All zero bytes is an empty table. A signal handler may change it in the
-/// middle of a probe, so an entry is never altered, and a table only ever gives
-/// way to a larger one, and is never freed.
+struct Node;
+
+/// Every node has a position in the table, which is its token, and its
+/// transitions lie at their sites' offsets from there. A signal handler may run
+/// in the middle of a probe, so a transition is never altered or moved.
+///
+/// All zero bytes is an empty table.
 class ProbeTable {
 public:
-  /// Allocate gives zeroed memory or null. Returns whether there was room.
-  bool insert(const abi::Transition &Entry, void *(*Allocate)(size_t));
+  /// Needs the ProcessLock. Zero if there is no memory.
+  abi::Token addPosition(Node &Holder);
 
-  /// Whether an insertion is likely to need more memory.
-  bool isFull() const;
+  /// Drops the transitions of sites at these addresses, where another library
+  /// has been loaded. Needs the ProcessLock.
+  void forget(uintptr_t Start, uintptr_t End);
 
-  /// Lets the probes see the table, if there is one.
-  void activate(abi::ThreadSlots &Slots) const;
+  /// Works for any thread's position, and for one from before a fork.
+  static Node &nodeAt(abi::Token Position);
+
+  static const abi::Transition *find(abi::Token Position,
+                                     const abi::Site &Probe);
+
+  /// Null if other transitions have taken all of this one's places.
+  static abi::Transition *freePlace(abi::Token Position,
+                                    const abi::Site &Probe);
+
+  /// Keeps memory ready for when no system call may be made.
+  static void reserveSpares();
 
 private:
-  bool place(const abi::Transition &Entry);
-  bool grow(void *(*Allocate)(size_t));
-
-  abi::Transition *Entries;
-  size_t Capacity;
-  size_t Count;
+  struct Region;
+  Region *Newest;
 };
+
+/// The position of a thread that has no table yet. Every probe misses there.
+extern abi::Transition NoTransitions[];
 
 } // namespace ppprofiler::rt
 

@@ -6,8 +6,10 @@
 
 namespace ppprofiler::rt {
 
-/// The token of a timed call is its Edge, with this and the caller's KeepFrame.
+/// The token of a timed call is its Edge, with this bit set.
 static constexpr abi::Token Timed = INT64_MIN;
+/// An edge that is taken only a few times is not worth a place in the table.
+static constexpr uint64_t CallsBeforeTransition = 16;
 
 static Node &ownNode(Thread &Self, Node &Any) {
   if (Node *Known = findAdopted(Self, Any))
@@ -17,7 +19,7 @@ static Node &ownNode(Thread &Self, Node &Any) {
 }
 
 Node &currentNode(Thread &Self) {
-  return ownNode(Self, Self.Tree.nodeOf(Local.Slots.Current));
+  return ownNode(Self, ProbeTable::nodeAt(Local.Current));
 }
 
 void checkpointProfile(Thread &Self) {
@@ -25,12 +27,6 @@ void checkpointProfile(Thread &Self) {
   Node &Context = currentNode(Self);
   account(Self, Context);
   setOwner(Self, Context);
-}
-
-static void *allocateTable(size_t Size) {
-  ProcessLock Lock;
-  recording().TreeBytes += Size;
-  return recording().ProbeTables.allocate(Size, OnFork::Wipe);
 }
 
 /// The rows of one site start and end together, so none of them can be timed
@@ -43,14 +39,24 @@ static void markHot(const Edge &Taken) {
   }
 }
 
+static abi::Token tokenAfter(const Edge &Taken) {
+  return Taken.Callee->Position | (Taken.Recurses ? 0 : abi::KeepFrame);
+}
+
+/// For a node that becomes current again.
+static abi::Token tokenOf(const Node &N) {
+  bool Keeps = N.Subject && !N.IsRecursive && !N.IsOverflow;
+  return N.Position | (Keeps ? abi::KeepFrame : 0);
+}
+
 namespace {
 
 /// One entry. Its slower parts are charged to no function.
 class Entry {
 public:
   Entry(Thread &Self, const Site &Probe)
-      : Self(Self), Probe(Probe), Before(Local.Slots.Current),
-        Caller(currentNode(Self)) {}
+      : Self(Self), Probe(Probe), Caller(currentNode(Self)),
+        Before(Caller.Position | (Local.Current & abi::KeepFrame)) {}
 
   Tokens run() {
     Edge *Taken = findEdge(Self, Caller, Probe);
@@ -86,50 +92,53 @@ private:
     Now = accountOverhead(Self);
   }
 
-  abi::Token tokenAfter(const Edge &Taken) const {
-    return Self.Tree.tokenOf(*Taken.Callee) |
-           (Taken.Recurses ? 0 : abi::KeepFrame);
-  }
-
   Tokens enterTimed(const Edge &Taken) {
     beginTimedCall(Self, Taken, Now);
-    Local.Slots.Current = tokenAfter(Taken);
-    return {Timed | static_cast<abi::Token>(addressOf(&Taken)) |
-                (Before & abi::KeepFrame),
-            Local.Slots.Current};
+    Local.Current = tokenAfter(Taken);
+    return {Timed | static_cast<abi::Token>(addressOf(&Taken)), Local.Current};
   }
 
   Tokens enterHot(const Edge &Taken) {
     markHot(Taken);
-    bool IsRegion = Probe.Steps[0]->isRegion();
-    bool Stays = Probe.OpenCount == 0 || (Probe.Flags & abi::SiteCountsOnly);
-    abi::Token Next = Stays ? Before : tokenAfter(Taken);
-    // Many paths are taken only once or twice, and are not worth an entry.
-    constexpr uint64_t CallsBeforeEntry = 4;
-    if (!IsRegion && *Taken.Calls >= CallsBeforeEntry &&
-        (!Self.Tree.Hot.isFull() || hasRoomForTables()) &&
-        !Self.Tree.LacksTable)
-      change([&] {
-        Self.Tree.LacksTable = !Self.Tree.Hot.insert(
-            {Before + Probe.key(), Next, Taken.Calls, 0}, allocateTable);
-        Self.Tree.Hot.activate(Local.Slots);
-      });
+    abi::Token Next = Probe.OpenCount ? tokenAfter(Taken) : Before;
+    if (Probe.Origin && *Taken.Calls >= CallsBeforeTransition &&
+        ProbeTable::freePlace(Before, *Probe.Origin))
+      change([&] { addTransition(Taken, Next); });
     if (!Self.Sampler.HasTried && Probe.OpenCount > 0)
       change([&] { startSampling(Self); });
-    Local.Slots.Current = Next;
+    if (!(Probe.Flags & abi::SiteCountsOnly))
+      Local.Current = Next;
     return {Before, Next};
+  }
+
+  void addTransition(const Edge &Taken, abi::Token Next) const {
+    if (ProbeTable::find(Before, *Probe.Origin))
+      return;
+    if (abi::Transition *Place = ProbeTable::freePlace(Before, *Probe.Origin))
+      *Place = {Probe.Origin, Next, Taken.Calls, 0};
   }
 
   Thread &Self;
   const Site &Probe;
-  abi::Token Before;
   Node &Caller;
+  abi::Token Before;
   uint64_t Now = 0;
 };
 
 } // namespace
 
 Tokens enterProfiled(Thread &Self, const Site &Probe) {
+  // What an inline probe does, but only in the thread's own table.
+  abi::Token Before = Local.Current;
+  if (recording().RowsMigrate && Probe.Origin &&
+      ProbeTable::nodeAt(Before).Home == &Self) {
+    if (const abi::Transition *Hit = ProbeTable::find(Before, *Probe.Origin)) {
+      increment(*Hit->Calls);
+      if (!(Probe.Flags & abi::SiteCountsOnly))
+        Local.Current = Hit->Next;
+      return {Before, Hit->Next};
+    }
+  }
   Accounting Scope;
   return Entry(Self, Probe).run();
 }
@@ -139,22 +148,19 @@ static bool isRegion(const Node &N) {
 }
 
 void exitProfiled(abi::Token Token) {
-  const Edge &Taken = *pointerAt<Edge>(Token & ~(Timed | abi::KeepFrame));
+  const Edge &Taken = *pointerAt<Edge>(Token & ~Timed);
   Node &Caller = Taken.caller();
   if (Thread *Self = knownThread()) {
     Accounting Scope;
     Node &Callee = ownNode(*Self, *Taken.Callee);
-    Node &Innermost = Self->Tree.nodeOf(Local.Slots.Current);
+    Node &Innermost = ProbeTable::nodeAt(Local.Current);
     bool EndsRegion = isRegion(Innermost) && Innermost.Home == Self;
     uint64_t Now = accountEvent(*Self, EndsRegion ? Innermost : Callee);
     if (&Callee == Taken.Callee)
       finishTimedCall(*Self, Callee, Taken.Recurses, Now);
     setOwner(*Self, ownNode(*Self, Caller));
   }
-  Local.Slots.Current = Caller.Parent
-                            ? static_cast<abi::Token>(addressOf(&Caller)) |
-                                  (Token & abi::KeepFrame)
-                            : OutsideAllRows;
+  Local.Current = tokenOf(Caller);
 }
 
 abi::Token endProfiledRegion(Thread &Self) {
@@ -164,11 +170,9 @@ abi::Token endProfiledRegion(Thread &Self) {
     finishTimedCall(Self, Region, false, accountEvent(Self, Region));
     Node &Around = *Region.Parent;
     setOwner(Self, Around);
-    bool Keeps = Around.Subject && !Around.IsRecursive && !Around.IsOverflow;
-    Local.Slots.Current =
-        Self.Tree.tokenOf(Around) | (Keeps ? abi::KeepFrame : 0);
+    Local.Current = tokenOf(Around);
   }
-  return Local.Slots.Current;
+  return Local.Current;
 }
 
 } // namespace ppprofiler::rt

@@ -84,7 +84,7 @@ static void onTick(uintptr_t Address) {
     Local.IsAccounting = false;
     return;
   }
-  Node &Current = adopt(*Self, Self->Tree.nodeOf(Local.Slots.Current));
+  Node &Current = adopt(*Self, ProbeTable::nodeAt(Local.Current));
   // So that a run which is killed has its time up to here.
   account(*Self, Current);
   setOwner(*Self, Current);
@@ -99,14 +99,13 @@ static void onTick(uintptr_t Address) {
 static void calibrateProbes() {
   constexpr unsigned Calls = 1000;
   uint64_t Count = 0;
-  volatile abi::Transition Entry = {0, 0, &Count, 0};
+  volatile abi::Transition Entry = {nullptr, 0, &Count, 0};
   volatile abi::Token Current = 0;
-  volatile uint64_t Mask = 0;
   uint64_t Start = readClock(CLOCK_MONOTONIC);
   for (unsigned I = 0; I < Calls; ++I) {
     abi::Token Before = Current;
-    volatile abi::Transition &Found = (&Entry)[Before & Mask];
-    if (Found.Key == static_cast<uint64_t>(Before)) {
+    volatile abi::Transition &Found = (&Entry)[Before];
+    if (!Found.Probe) {
       increment(*Found.Calls);
       Current = Found.Next;
     }
@@ -150,7 +149,7 @@ void endWait(Thread &Self, uint64_t BegunNs) {
     return;
   uint64_t Waited = EndedNs - Since;
   Self.Sampler.WaitedNs += Waited;
-  Node &Current = adopt(Self, Self.Tree.nodeOf(Local.Slots.Current));
+  Node &Current = adopt(Self, ProbeTable::nodeAt(Local.Current));
   account(Self, Current);
   if (format::ShareRecord *Share = shareOf(Self, Current, Waited))
     Share->WaitNs += Waited;
