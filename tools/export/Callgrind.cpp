@@ -21,7 +21,7 @@ static std::string compressed(StringMap<size_t> &Numbers, StringRef Name) {
 void writeCallgrind(raw_ostream &Out, const View &Shown) {
   ArrayRef<Row> Rows = Shown.rows();
   CallTree Tree = Shown.tree();
-  const Process &First = Shown.profile().Processes.front();
+  const Process &First = Shown.profile().firstProcess();
   Out << "# callgrind format\nversion: 1\ncreator: ppprofiler\n"
       << "cmd: " << printable(join(First.Command, " ")) << '\n'
       << "positions: line\nevent: ns : Wall time in nanoseconds\nevents: ns\n"

@@ -48,7 +48,7 @@ static void writeProcess(json::OStream &Json, const Process &Subject,
   Json.attribute("mode",
                  Subject.Mode == format::Mode::Trace ? "trace" : "profile");
   Json.attribute("ending", endingName(Subject));
-  Json.attribute("start_unix_ns", Subject.StartUnixNs);
+  Json.attribute("start_unix_ns", Subject.Start.UnixNs);
   Json.attribute("wall_ns", Subject.WallNs);
   Json.attribute("cpu_ns", Subject.CpuNs);
   Json.attribute("overhead_ns", Subject.OverheadNs);

@@ -158,7 +158,7 @@ void PprofWriter::writeHead() {
     });
 
   const Profile &Source = Shown.profile();
-  const Process &First = Source.Processes.front();
+  const Process &First = Source.firstProcess();
   field(profile::Mapping, [&](Message &Part) {
     Part.add_uint64(mapping::Id, OnlyMapping);
     Part.add_uint64(mapping::Filename, intern(First.program()));
@@ -169,15 +169,9 @@ void PprofWriter::writeHead() {
       Part.add_bool(Flag, true);
   });
 
-  uint64_t StartNs = First.StartUnixNs;
-  uint64_t EndNs = 0;
-  for (const Process &Subject : Source.Processes) {
-    StartNs = std::min(StartNs, Subject.StartUnixNs);
-    EndNs = std::max(EndNs, Subject.StartUnixNs + Subject.WallNs);
-  }
   Message Whole(Pending);
-  Whole.add_uint64(profile::TimeNanos, StartNs);
-  Whole.add_uint64(profile::DurationNanos, lessOrZero(EndNs, StartNs));
+  Whole.add_uint64(profile::TimeNanos, First.Start.UnixNs);
+  Whole.add_uint64(profile::DurationNanos, Source.wallNs());
   Whole.add_uint64(profile::DefaultSampleType, intern("wall"));
   for (const std::string &Warning : Source.Warnings)
     Whole.add_uint64(profile::Comment, intern(Warning));

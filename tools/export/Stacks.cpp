@@ -93,7 +93,7 @@ void writeSpeedscope(raw_ostream &Out, const View &Shown, Metric Value) {
     Json.attribute("$schema",
                    "https://www.speedscope.app/file-format-schema.json");
     Json.attribute("exporter", "ppprofiler");
-    Json.attribute("name", validUtf8(Source.Processes.front().program()));
+    Json.attribute("name", validUtf8(Source.firstProcess().program()));
     Json.attributeObject("shared",
                          [&] { Json.attributeArray("frames", WriteFrames); });
     Json.attributeArray("profiles", [&] {

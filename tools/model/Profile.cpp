@@ -1,8 +1,19 @@
 #include "model/Profile.h"
 
 #include "support/Text.h"
+#include "llvm/ADT/STLExtras.h"
 
 namespace ppprofiler {
+
+uint64_t StartTime::nsSince(const StartTime &Earlier) const {
+  // Within one boot the clocks disagree by no more than the coarse one's step.
+  constexpr uint64_t SlackNs = 50000000;
+  uint64_t Disagreement =
+      (UnixNs - Earlier.UnixNs) - (ClockNs - Earlier.ClockNs);
+  return Disagreement + SlackNs < 2 * SlackNs
+             ? lessOrZero(ClockNs, Earlier.ClockNs)
+             : lessOrZero(UnixNs, Earlier.UnixNs);
+}
 
 std::string Process::program() const {
   return baseName(Command.empty() ? Source : Command.front()).str();
@@ -17,6 +28,32 @@ std::string Thread::title() const {
   if (Count > 1)
     return Title + " (" + countOf(Count, "thread") + " in turn)";
   return Title + " (tid " + std::to_string(Tid) + ")";
+}
+
+const Process &Profile::firstProcess() const {
+  return *llvm::min_element(Processes, [](const auto &A, const auto &B) {
+    return A.Start < B.Start;
+  });
+}
+
+uint64_t Profile::wallNs() const {
+  const StartTime &First = firstProcess().Start;
+  std::vector<std::pair<uint64_t, uint64_t>> Lives;
+  uint64_t SumNs = 0;
+  for (const Process &Subject : Processes) {
+    // A CSV file has no date.
+    if (Subject.Start.UnixNs)
+      Lives.emplace_back(Subject.Start.nsSince(First), Subject.WallNs);
+    else
+      SumNs += Subject.WallNs;
+  }
+  std::sort(Lives.begin(), Lives.end());
+  uint64_t CoveredNs = 0;
+  for (auto [StartNs, LifeNs] : Lives) {
+    SumNs += lessOrZero(StartNs + LifeNs, std::max(StartNs, CoveredNs));
+    CoveredNs = std::max(CoveredNs, StartNs + LifeNs);
+  }
+  return SumNs;
 }
 
 } // namespace ppprofiler

@@ -29,6 +29,26 @@ struct Module {
   std::string BuildId;
 };
 
+/// When a process started, by the calendar's coarse clock and by the recording
+/// clock, which is exact but starts anew with each boot.
+struct StartTime {
+  uint64_t UnixNs = 0;
+  uint64_t ClockNs = 0;
+
+  StartTime() = default;
+  explicit StartTime(const format::ProcessRecord &Record)
+      : UnixNs(Record.StartUnixNs), ClockNs(Record.StartNs) {}
+
+  /// 0 if Earlier is not earlier.
+  uint64_t nsSince(const StartTime &Earlier) const;
+  bool operator<(const StartTime &Other) const {
+    return std::pair(UnixNs, ClockNs) < std::pair(Other.UnixNs, Other.ClockNs);
+  }
+  bool operator==(const StartTime &Other) const {
+    return UnixNs == Other.UnixNs && ClockNs == Other.ClockNs;
+  }
+};
+
 struct Process {
   /// The file that it was read from.
   std::string Source;
@@ -43,7 +63,7 @@ struct Process {
   bool IsRunning = false;
   /// A set of format::Loss bits.
   uint32_t Losses = 0;
-  uint64_t StartUnixNs = 0;
+  StartTime Start;
   uint64_t WallNs = 0;
   uint64_t CpuNs = 0;
   /// An estimate of what profiling added to the threads' times.
@@ -58,10 +78,6 @@ struct Process {
   std::string program() const;
   /// "server (pid 12)".
   std::string title() const;
-  bool isSameAs(const Process &Other) const {
-    return Pid && Pid == Other.Pid && StartUnixNs == Other.StartUnixNs &&
-           Host == Other.Host;
-  }
 };
 
 struct Thread {
@@ -85,6 +101,11 @@ struct Profile {
   std::vector<Process> Processes;
   std::vector<Thread> Threads;
   std::vector<std::string> Warnings;
+
+  /// The one that started first. A profile has at least one.
+  const Process &firstProcess() const;
+  /// The time during which any process ran.
+  uint64_t wallNs() const;
 };
 
 } // namespace ppprofiler

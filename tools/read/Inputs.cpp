@@ -1,6 +1,6 @@
 #include "read/Inputs.h"
 
-#include "model/CallTree.h"
+#include "model/Profile.h"
 #include "read/Recording.h"
 #include "support/Failure.h"
 #include "llvm/Support/FileSystem.h"
@@ -20,15 +20,16 @@ struct Candidate {
 
   const format::ProcessRecord *operator->() const { return &Head.Process; }
 
-  /// The last moment at which the process is known to have run.
-  uint64_t endUnixNs() const {
+  StartTime start() const { return StartTime(Head.Process); }
+
+  /// For how long the process is known to have run.
+  uint64_t lifeNs() const {
     const format::ProcessRecord &Record = Head.Process;
     if (Head.IsLive)
       return ~uint64_t{0};
     if (!Record.EndNs)
-      return std::max(ModifiedUnixNs, Record.StartUnixNs);
-    return Record.StartUnixNs + Record.PausedNs +
-           lessOrZero(Record.EndNs, Record.StartNs);
+      return lessOrZero(ModifiedUnixNs, Record.StartUnixNs);
+    return lessOrZero(Record.EndNs, Record.StartNs) + Record.PausedNs;
   }
 };
 
@@ -65,7 +66,8 @@ Expected<std::vector<std::string>> profilesIn(StringRef Directory,
 static bool started(const Candidate &Earlier, const Candidate &Later) {
   // A pid may be used again, but hardly this soon after its process ended.
   constexpr uint64_t PidReuseNs = 2000000000;
-  uint64_t GapNs = lessOrZero(Later->StartUnixNs, Earlier.endUnixNs());
+  uint64_t GapNs =
+      lessOrZero(Later.start().nsSince(Earlier.start()), Earlier.lifeNs());
   bool EndIsVague = Earlier->End == format::Ending::Unknown ||
                     Earlier->End == format::Ending::Exec;
   if (Later->ParentPid == Earlier->Pid)
@@ -82,14 +84,14 @@ static bool started(const Candidate &Earlier, const Candidate &Later) {
 static void keepOriginals(std::vector<Candidate> &Files) {
   auto Order = [](const Candidate &File) {
     return std::tuple(
-        File->StartUnixNs, File->Pid, File->End == format::Ending::Snapshot,
+        File.start(), File->Pid, File->End == format::Ending::Snapshot,
         File->End == format::Ending::Snapshot ? ~File->EndNs
                                               : File.ModifiedUnixNs);
   };
   std::sort(Files.begin(), Files.end(),
             [&](auto &A, auto &B) { return Order(A) < Order(B); });
   auto IsSame = [](const Candidate &A, const Candidate &B) {
-    return A->StartUnixNs == B->StartUnixNs && A->Pid == B->Pid;
+    return A.start() == B.start() && A->Pid == B->Pid;
   };
   Files.erase(std::unique(Files.begin(), Files.end(), IsSame), Files.end());
 }

@@ -93,7 +93,7 @@ static Process describeProcess(const Recording &File,
   Result.End = Record.End;
   Result.IsRunning = File.isLive();
   Result.Losses = Record.Losses;
-  Result.StartUnixNs = Record.StartUnixNs;
+  Result.Start = StartTime(Record);
   Result.MinDurationNs = Record.MinDurationNs;
   for (const format::ThreadRecord *Running : Records.Threads) {
     Result.CpuNs += Running->CpuNs;
@@ -163,8 +163,8 @@ std::vector<FunctionLabels> ProfileReader::add(const Recording &File) {
 
 static bool isLaterCopy(const format::ProcessRecord &Then,
                         const format::ProcessRecord &Now) {
-  return Then.Pid == Now.Pid && Then.StartUnixNs == Now.StartUnixNs &&
-         Then.StartNs == Now.StartNs && Then.End == format::Ending::Snapshot &&
+  return Then.Pid == Now.Pid && StartTime(Then) == StartTime(Now) &&
+         Then.End == format::Ending::Snapshot &&
          (Now.End != format::Ending::Snapshot || Now.EndNs >= Then.EndNs);
 }
 
@@ -184,8 +184,8 @@ bool ProfileReader::addIntervals(ArrayRef<Recording> Earlier,
         addInterval(File, Now, *Found->first, *Found->second);
         FoundAny = true;
       } else if (none_of(Snapshots, [&](const auto &Snapshot) {
-                   return Snapshot.second->Process->StartUnixNs ==
-                          Now.Process->StartUnixNs;
+                   return StartTime(*Snapshot.second->Process) ==
+                          StartTime(*Now.Process);
                  })) {
         addProcess(File, Now);
       }
@@ -222,7 +222,8 @@ void ProfileReader::addInterval(const Recording &Later,
   Process Old = std::move(Result.Processes.back());
   Result.Processes.pop_back();
   Process &New = Result.Processes.back();
-  New.StartUnixNs += Old.WallNs;
+  New.Start.UnixNs += Old.WallNs;
+  New.Start.ClockNs += Old.WallNs;
   New.WallNs = lessOrZero(New.WallNs, Old.WallNs);
   New.CpuNs = lessOrZero(New.CpuNs, Old.CpuNs);
   New.OverheadNs = lessOrZero(New.OverheadNs, Old.OverheadNs);
@@ -253,11 +254,8 @@ Expected<Profile> readProfile(ArrayRef<std::string> Paths) {
 }
 
 uint64_t Timeline::shiftNs(const TracedProcess &Traced) const {
-  uint64_t OwnNs = Totals.Processes[Traced.Owner].StartUnixNs;
-  uint64_t FirstNs = OwnNs;
-  for (const TracedProcess &Other : Traces)
-    FirstNs = std::min(FirstNs, Totals.Processes[Other.Owner].StartUnixNs);
-  return OwnNs - FirstNs - Traced.Events.startNs();
+  const StartTime &Own = Totals.Processes[Traced.Owner].Start;
+  return Own.nsSince(Totals.firstProcess().Start) - Traced.Events.startNs();
 }
 
 Timeline Timeline::of(std::vector<Recording> Files) {

@@ -82,11 +82,12 @@ static void warnOfMixedBuilds(ArrayRef<Process> Processes,
 
 static void warnOfRepeats(ArrayRef<Process> Processes,
                           std::vector<std::string> &Warnings) {
-  std::map<std::tuple<uint32_t, uint64_t, StringRef>, const Process *> Seen;
+  std::map<std::tuple<uint32_t, StartTime, StringRef>, const Process *> Seen;
   for (const Process &Subject : Processes) {
-    auto [First, IsNew] = Seen.try_emplace(
-        {Subject.Pid, Subject.StartUnixNs, Subject.Host}, &Subject);
-    if (IsNew || !Subject.isSameAs(*First->second))
+    auto [First, IsNew] =
+        Seen.try_emplace({Subject.Pid, Subject.Start, Subject.Host}, &Subject);
+    // A CSV file names no process.
+    if (IsNew || !Subject.Pid)
       continue;
     Warnings.push_back(Subject.title() + " is counted twice: it is in both " +
                        First->second->Source + " and " + Subject.Source);

@@ -26,38 +26,12 @@ static StringRef endingText(const Process &Subject) {
   return "cut short";
 }
 
-static const Process &firstProcess(const Profile &Source) {
-  return *min_element(Source.Processes, [](const auto &A, const auto &B) {
-    return A.StartUnixNs < B.StartUnixNs;
-  });
-}
-
 std::string commandText(const Profile &Source) {
-  const Process &First = firstProcess(Source);
+  const Process &First = Source.firstProcess();
   std::string Text;
   for (const std::string &Argument : First.Command)
     Text += (Text.empty() ? "" : " ") + shellWord(Argument);
   return Text.empty() ? First.Source : Text;
-}
-
-/// The time during which any process ran.
-static uint64_t wallNs(const Profile &Source) {
-  std::vector<std::pair<uint64_t, uint64_t>> Lives;
-  uint64_t SumNs = 0;
-  for (const Process &Subject : Source.Processes) {
-    if (Subject.StartUnixNs)
-      Lives.emplace_back(Subject.StartUnixNs,
-                         Subject.StartUnixNs + Subject.WallNs);
-    else
-      SumNs += Subject.WallNs;
-  }
-  std::sort(Lives.begin(), Lives.end());
-  uint64_t CoveredNs = 0;
-  for (auto [StartNs, EndNs] : Lives) {
-    SumNs += lessOrZero(EndNs, std::max(StartNs, CoveredNs));
-    CoveredNs = std::max(CoveredNs, EndNs);
-  }
-  return SumNs;
 }
 
 std::string summaryText(const Profile &Source) {
@@ -73,7 +47,7 @@ std::string summaryText(const Profile &Source) {
     CpuNs += Subject.CpuNs;
     OverheadNs += Subject.OverheadNs;
   }
-  uint64_t WallNs = wallNs(Source);
+  uint64_t WallNs = Source.wallNs();
   std::string Text = countOf(Threads, "thread") + ", " +
                      countOf(Calls, "call") + ", wall " +
                      formatDuration(WallNs);
@@ -105,7 +79,7 @@ static void printWaitingThreads(Screen &Out, const View &Shown) {
 
 void printHeader(Screen &Out, const View &Shown) {
   const Profile &Source = Shown.profile();
-  const Process &First = firstProcess(Source);
+  const Process &First = Source.firstProcess();
   std::string State = "  (" + endingText(First).str();
   if (First.Mode == format::Mode::Trace)
     State += ", traced";
