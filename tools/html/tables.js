@@ -96,7 +96,7 @@ export class Table {
       const cell = line.insertCell();
       cell.textContent = text(row);
       cell.className = kind ?? "";
-      if (kind === "name") cell.title = text(row);
+      if (kind === "name" || kind === "location") cell.title = text(row);
       if (kind === "change" && value(row)) cell.className = +value(row) > 0 ? "worse" : "better";
     }
     return line;

@@ -29,8 +29,8 @@ struct Module {
   std::string BuildId;
 };
 
-/// When a process started, by the calendar's coarse clock and by the recording
-/// clock, which is exact but starts anew with each boot.
+/// When a process started, by the calendar, which may be coarse, and by the
+/// recording clock, which is exact but starts anew with each boot.
 struct StartTime {
   uint64_t UnixNs = 0;
   uint64_t ClockNs = 0;

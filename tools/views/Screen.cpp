@@ -103,6 +103,12 @@ static std::string chainOf(ArrayRef<std::string> Callers, size_t Inner) {
   return Text;
 }
 
+static StringRef withoutScopes(StringRef Name) {
+  while (withoutOuterScope(Name) != Name)
+    Name = withoutOuterScope(Name);
+  return Name;
+}
+
 static constexpr size_t MostInnerCallers = 12;
 
 /// Callers lose their scopes first, and then their place in the line.
@@ -112,8 +118,7 @@ static std::string callersThatFit(std::vector<std::string> Callers,
       displayWidth(Text) <= Room)
     return Text;
   for (std::string &Caller : Callers)
-    while (withoutOuterScope(Caller) != Caller)
-      Caller = withoutOuterScope(Caller).str();
+    Caller = withoutScopes(Caller).str();
   for (size_t Inner = MostInnerCallers + 1; Inner-- > 0;)
     if (std::string Text = chainOf(Callers, Inner); displayWidth(Text) <= Room)
       return Text;
@@ -127,9 +132,12 @@ static size_t naturalWidth(const Cell &One) {
 
 std::vector<size_t> Table::widthsFor(const Screen &Out, size_t &Gap) const {
   std::vector<size_t> Widths(Columns.size());
+  size_t Indent = 0;
   for (const std::vector<Cell> &Cells : Rows)
-    for (auto [Width, One] : zip(Widths, Cells))
+    for (auto [Width, One] : zip(Widths, Cells)) {
       Width = std::max(Width, naturalWidth(One));
+      Indent = std::max(Indent, displayWidth(One.Indent));
+    }
   std::vector<size_t> Natural = Widths;
   auto Used = [&] {
     size_t Sum = 0;
@@ -143,20 +151,20 @@ std::vector<size_t> Table::widthsFor(const Screen &Out, size_t &Gap) const {
       if (size_t Over = Excess(); One.Holds == Which && Over && Width > Least)
         Width = Least ? std::max(Least, lessOrZero(Width, Over)) : 0;
   };
-  Shrink(Name, 48);
+  Shrink(Name, Indent + 48);
   if (!Out.FitsNames)
     return Widths;
   Shrink(Remark, 24);
-  Shrink(Name, 36);
+  Shrink(Name, Indent + 36);
   Shrink(Remark, 18);
   if (Excess())
     Gap = 1;
-  Shrink(Name, 32);
+  Shrink(Name, Indent + 32);
   Shrink(Extra, 0);
   Shrink(Remark, 16);
-  Shrink(Name, 24);
+  Shrink(Name, Indent + 24);
   Shrink(Remark, 11);
-  Shrink(Name, 16);
+  Shrink(Name, Indent + 20);
   Shrink(Remark, 0);
   Shrink(Name, 8);
   // The name has the most use for what the later steps have freed.
@@ -168,10 +176,14 @@ std::vector<size_t> Table::widthsFor(const Screen &Out, size_t &Gap) const {
 
 /// Returns the columns that were written.
 static size_t writeName(Screen &Out, const Cell &Name, size_t Width) {
+  // The name gives up its scopes before its first caller gives up its place.
+  size_t Reserved = displayWidth(Name.Indent + Name.Text);
+  if (!Name.Callers.empty() &&
+      Reserved + displayWidth(chainOf(Name.Callers, 0)) > Width)
+    Reserved =
+        displayWidth(Name.Indent) + displayWidth(withoutScopes(Name.Text));
   std::string Callers = callersThatFit(
-      Name.Callers,
-      Out.FitsNames ? lessOrZero(Width, displayWidth(Name.Indent + Name.Text))
-                    : ~size_t{0});
+      Name.Callers, Out.FitsNames ? lessOrZero(Width, Reserved) : ~size_t{0});
   size_t Lead = displayWidth(Name.Indent + Callers);
   constexpr size_t LeastName = 8;
   std::string Text =

@@ -88,7 +88,9 @@ static void printBreakdown(Screen &Out, const View &Shown, const SlowCall &Slow,
     if (Node.SelfNs > TotalNs[RootNode] / 2)
       Name.Look = Style::Hot;
     Paths.add({formatDuration(TotalNs[Line.Last]),
-               UsualNs.empty() ? "-" : formatDuration(UsualNs[Line.Last]),
+               UsualNs.empty() || !UsualNs[Line.Last]
+                   ? "-"
+                   : formatDuration(UsualNs[Line.Last]),
                {formatDuration(Node.SelfNs), Name.Look},
                formatCount(Node.Calls),
                Name,
