@@ -1,6 +1,7 @@
 #include "commands/Command.h"
 #include "read/ProfileReader.h"
 #include "write/Combine.h"
+#include "llvm/Support/FileSystem.h"
 
 using namespace llvm;
 
@@ -19,7 +20,17 @@ static Expected<ExitStatus> runMerge();
 static MergeFlags Merge{{"merge", "Combine profiles into one file", runMerge}};
 
 static Expected<ExitStatus> runMerge() {
-  Expected<std::vector<Recording>> Files = Merge.Inputs.open();
+  Expected<std::vector<std::string>> Paths = Merge.Inputs.paths();
+  if (!Paths)
+    return Paths.takeError();
+  // What an earlier merge of a directory left there would count twice.
+  auto IsOldOutput = [](const std::string &Path) {
+    return !is_contained(Merge.Inputs.Arguments, Path) &&
+           sys::fs::equivalent(Path, Merge.Output);
+  };
+  if (Paths->size() > 1)
+    erase_if(*Paths, IsOldOutput);
+  Expected<std::vector<Recording>> Files = Recording::openAll(*Paths);
   if (!Files)
     return Files.takeError();
   ProfileReader Reader;

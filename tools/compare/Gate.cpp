@@ -138,6 +138,25 @@ static Finding judgeTime(const GateRule &Rule, const FunctionChange &Subject,
   return Result;
 }
 
+/// A new caller of a busy function adds little to its count. Calls that only
+/// moved from another caller add nothing.
+static void judgeCauses(const Comparison &Changes, RuleResult &Result) {
+  const GateRule &Rule = Result.Rule;
+  for (const Cause &One : Changes.Causes) {
+    const EdgeChange &Edge = One.Edge;
+    const FunctionChange &Callee = Changes.Functions[Edge.Callee];
+    uint64_t Growth = std::min(lessOrZero(Edge.Calls.New, Edge.Calls.Base),
+                               lessOrZero(Callee.Calls.New, Callee.Calls.Base));
+    if (Edge.Caller == NoLabel ||
+        double(Growth) <= allowance(Rule, Edge.Calls) ||
+        judgeCalls(Rule, Callee).Answer == Verdict::Fail)
+      continue;
+    Result.Answer = Verdict::Fail;
+    Result.Findings.push_back(
+        {Edge.Callee, Verdict::Fail, Edge.Calls, {}, Edge.Caller});
+  }
+}
+
 static RuleResult applyRule(const GateRule &Rule, const Comparison &Changes) {
   RuleResult Result{Rule, Verdict::Pass, {}};
   auto Judge = [&](const FunctionChange &Subject) {
@@ -156,6 +175,8 @@ static RuleResult applyRule(const GateRule &Rule, const Comparison &Changes) {
     Whole.Calls.New = lessOrZero(Whole.Calls.New, Subject.Calls.New);
   }
   Judge(Whole);
+  if (!Rule.IsTime)
+    judgeCauses(Changes, Result);
   std::sort(Result.Findings.begin(), Result.Findings.end(),
             [](const Finding &A, const Finding &B) {
               return std::tuple(A.Answer, A.Figure.size(), A.Row) >

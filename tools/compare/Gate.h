@@ -33,6 +33,8 @@ struct Finding {
   /// Half the width of the 98% confidence interval of a change in time; none
   /// where one side has a single run.
   std::optional<uint64_t> NoiseNs;
+  /// Where only the calls from one caller are meant.
+  Label Caller = NoLabel;
 };
 
 struct RuleResult {
@@ -42,7 +44,8 @@ struct RuleResult {
   std::vector<Finding> Findings;
 };
 
-/// Applies each rule to the whole program and to each function.
+/// Applies each rule to the whole program and to each function, and those on
+/// calls also to each cause.
 std::vector<RuleResult> applyGate(llvm::ArrayRef<GateRule> Rules,
                                   const Comparison &Changes);
 Verdict worstOf(llvm::ArrayRef<RuleResult> Results);

@@ -114,6 +114,8 @@ static Item causeItem(const Diff &Subject, const Cause &One, Quoting Quote) {
 static Item findingItem(const Diff &Subject, const GateRule &Rule,
                         const Finding &Found, Quoting Quote) {
   std::string Text = Quote(Subject.nameOf(Found.Row)) + ": ";
+  if (Found.Caller != NoLabel)
+    Text = Quote(Subject.nameOf(Found.Caller)) + " -> " + Text;
   if (!Rule.IsTime)
     return {Text + withPercent(Found.Figure, formatCount) + " calls", {}};
   Text += withPercent(Found.Figure, formatDuration);

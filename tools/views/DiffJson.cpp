@@ -77,6 +77,8 @@ void DiffJson::rule(const RuleResult &Result) {
   Json.attribute("verdict", verdictName(Result.Answer));
   objects("findings", Result.Findings, [&](const Finding &Found) {
     name("name", Found.Row);
+    if (Found.Caller != NoLabel)
+      name("caller", Found.Caller);
     Json.attribute("verdict", verdictName(Found.Answer));
     sides(Result.Rule.IsTime ? "total_ns" : "calls", Found.Figure);
     if (Found.NoiseNs)
