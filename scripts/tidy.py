@@ -1,24 +1,34 @@
-"""Runs clang-tidy on every C and C++ file of the checkout. Usage: tidy.py BUILD_DIR"""
+"""Runs clang-tidy on every C and C++ file of the checkout. Usage: tidy.py BUILD_DIR
+
+Nearly all of clang-tidy's time goes on LLVM's headers, so the files that are
+compiled with the same flags are checked as one unit.
+"""
 
 import json
 import os
+import shlex
 import subprocess
 import sys
+import tempfile
+from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import Any
 
 ROOT = Path(__file__).resolve().parent.parent
 
 # For the programs that tests and benchmarks compile, which CMake never sees.
-PROGRAM_FLAGS = [
-    "-Iruntime/include",
-    "-Itools",
-    "-Iruntime",
-    "-Itest/Inputs",
+PROGRAM_FLAGS = (
+    "-Wno-everything",
+    f"-I{ROOT}/runtime/include",
+    f"-I{ROOT}/runtime",
+    f"-I{ROOT}/test/Inputs",
+    f"-I{ROOT}/tools",
     "-isystem/usr/share/duktape",
     "-isystem/usr/lib/llvm-19/include",
-]
+)
+
+Flags = tuple[str, ...]
+Unit = tuple[Flags, list[Path]]
 
 
 def sources() -> list[Path]:
@@ -27,38 +37,59 @@ def sources() -> list[Path]:
     return [ROOT / name for name in names.split("\0") if name]
 
 
-def program_entry(source: Path) -> dict[str, Any]:
-    compiler = ["clang"] if source.suffix == ".c" else ["clang++", "-std=c++20"]
-    arguments = [*compiler, *PROGRAM_FLAGS, f"-I{source.parent}", "-c", str(source)]
-    return {"directory": str(ROOT), "file": str(source), "arguments": arguments}
+def compile_flags(build: Path) -> dict[Path, Flags]:
+    flags = {}
+    for entry in json.loads((build / "compile_commands.json").read_text()):
+        words = shlex.split(entry["command"])
+        flags[Path(entry["file"])] = tuple(words[1 : words.index("-o")])
+    return flags
 
 
-def write_database(build: Path, files: list[Path]) -> Path:
-    """One command a file: clang-tidy would check it once for each that it has."""
-    built = json.loads((build / "compile_commands.json").read_text())
-    entries = {entry["file"]: entry for entry in built}
-    database = build / "tidy" / "compile_commands.json"
-    database.parent.mkdir(exist_ok=True)
-    chosen = [entries.get(str(file)) or program_entry(file) for file in files]
-    database.write_text(json.dumps(chosen))
-    return database.parent
+def units(build: Path) -> list[Unit]:
+    built = compile_flags(build)
+    together: dict[Flags, list[Path]] = defaultdict(list)
+    programs: list[Unit] = []
+    for source in sources():
+        if source in built:
+            together[built[source]].append(source)
+        else:
+            standard = "-std=gnu17" if source.suffix == ".c" else "-std=gnu++20"
+            programs.append(((standard, *PROGRAM_FLAGS), [source]))
+    return [*together.items(), *programs]
 
 
-def check(database: Path, source: Path) -> bool:
-    command = ["clang-tidy-19", "--quiet", f"-p={database}", str(source)]
+def tidy(source: Path, flags: Flags, *options: str) -> str:
+    """The findings; empty if there are none."""
+    command = ["clang-tidy-19", "--quiet", *options, str(source), "--", *flags]
     result = subprocess.run(command, capture_output=True, text=True)
-    if result.returncode:
-        print(result.stdout or result.stderr, flush=True)
-    return result.returncode == 0
+    if result.returncode == 0:
+        return ""
+    return result.stdout or f"{source}: status {result.returncode}\n{result.stderr}"
+
+
+def check(flags: Flags, files: list[Path]) -> str:
+    if len(files) == 1:
+        return tidy(files[0], flags)
+    with tempfile.NamedTemporaryFile("w", suffix=".cpp") as unit:
+        unit.writelines(f'#include "{file}" // NOLINT\n' for file in files)
+        unit.flush()
+        findings = tidy(Path(unit.name), flags, f"--config-file={ROOT}/.clang-tidy")
+    # Two files may use one name for different things.
+    if "[clang-diagnostic-error]" in findings:
+        half = len(files) // 2
+        return check(flags, files[:half]) + check(flags, files[half:])
+    return findings
 
 
 def main() -> int:
-    files = sources()
-    database = write_database(Path(sys.argv[1]), files)
+    work = units(Path(sys.argv[1]))
+    failed = False
     with ThreadPoolExecutor(os.cpu_count()) as pool:
-        passed = sum(pool.map(lambda file: check(database, file), files))
-    print(f"clang-tidy: {passed} of {len(files)} files are clean")
-    return passed != len(files)
+        for findings in pool.map(lambda unit: check(*unit), work):
+            print(findings, end="", flush=True)
+            failed |= bool(findings)
+    print(f"clang-tidy checked {sum(len(files) for _, files in work)} files")
+    return failed
 
 
 if __name__ == "__main__":
