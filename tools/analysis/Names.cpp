@@ -52,6 +52,8 @@ static std::string flatten(StringRef Text, unsigned KeptDepth) {
                               operatorSign(Text.substr(Token.size())).size());
     else if (Text.starts_with("'lambda"))
       Token = Text.take_front(Text.drop_front().split('\'').first.size() + 2);
+    else if (Text.starts_with("(*)") || Text.starts_with("(&)"))
+      Token = Text.take_front(3);
     else if (Token.empty())
       Token = Text.take_front(Text.starts_with("->") ? 2 : 1);
     Text = Text.drop_front(Token.size());

@@ -52,6 +52,8 @@ TEST(ShortNames, GrowOnlyByWhatTellsThemApart) {
   EXPECT_EQ(shortNames({functionOf("_Z1fi"), functionOf("_Z1fRKN1n1AE"),
                         functionOf("_Z1gi")}),
             (Names{"f(int)", "f(const A&)", "g"}));
+  EXPECT_EQ(shortNames({functionOf("_Z1fPFviEl"), functionOf("_Z1fv")}),
+            (Names{"f(void (*), long)", "f()"}));
   EXPECT_EQ(shortNames({functionOf("_Z1fIiEvT_"), functionOf("_Z1fIdEvT_")}),
             (Names{"f<int>", "f<double>"}));
   EXPECT_EQ(
