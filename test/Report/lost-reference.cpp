@@ -3,8 +3,8 @@
 //
 // DEFINE: %{flags} =
 // DEFINE: %{compare} = \
-// DEFINE:   %clangxx %{flags} -DREFERENCE='&' %s -o prog && env PPPROFILER_FILE=base.ppp ./prog && \
-// DEFINE:   %clangxx %{flags} -DREFERENCE= -DMOVED %s -o prog && env PPPROFILER_FILE=new.ppp ./prog && \
+// DEFINE:   %clangxx %{flags} %s -o prog && env PPPROFILER_FILE=base.ppp ./prog && \
+// DEFINE:   %clangxx %{flags} -DCHANGED %s -o prog && env PPPROFILER_FILE=new.ppp ./prog && \
 // DEFINE:   %exits 1 %ppprofiler diff --base base.ppp --new new.ppp --fail-on 'calls>10%%' | FileCheck %s
 //
 // REDEFINE: %{flags} = -O0
@@ -21,11 +21,11 @@
 #include <string>
 #include <vector>
 
-#ifndef REFERENCE
-#define REFERENCE &
-#endif
-#ifdef MOVED
+#ifdef CHANGED
 #line 1000
+using Parameter = struct Document;
+#else
+using Parameter = const struct Document &;
 #endif
 
 struct Document {
@@ -33,7 +33,7 @@ struct Document {
   std::vector<std::string> Lines;
 };
 
-__attribute__((noinline)) size_t measure(const Document REFERENCE Text) {
+__attribute__((noinline)) size_t measure(Parameter Text) {
   size_t Size = Text.Title.size();
   for (const std::string &Line : Text.Lines)
     Size += Line.size();

@@ -29,14 +29,9 @@ bool matchesPattern(StringRef Pattern, StringRef Text) {
 
 static bool matchesInAnyScope(StringRef Pattern, StringRef Name) {
   while (!matchesPattern(Pattern, Name)) {
-    size_t End = Name.find("::");
-    // A scope may have template arguments, with scopes of their own.
-    while (End != StringRef::npos &&
-           Name.take_front(End).count('<') > Name.take_front(End).count('>'))
-      End = Name.find("::", End + 2);
-    if (End == StringRef::npos || Name.find('(') < End)
+    if (withoutOuterScope(Name) == Name)
       return false;
-    Name = Name.drop_front(End + 2);
+    Name = withoutOuterScope(Name);
   }
   return true;
 }

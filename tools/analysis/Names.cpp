@@ -33,20 +33,27 @@ static StringRef operatorSign(StringRef Rest) {
   return {};
 }
 
+/// The inline namespaces by which libraries version their symbols.
+static bool isVersionNamespace(StringRef Word) {
+  return Word == "__cxx11" || Word == "__1" || Word.contains("_abi_v") ||
+         Word.starts_with("lts_20");
+}
+
 /// Drops what is nested deeper than KeptDepth in angle brackets or
 /// parentheses, and spells all lambdas alike.
 static std::string flatten(StringRef Text, unsigned KeptDepth) {
   std::string Result;
   unsigned Depth = 0;
   while (!Text.empty()) {
-    if (Text.consume_front("(anonymous namespace)::") ||
-        Text.consume_front("__cxx11::") || Text.consume_front("__1::"))
+    if (Text.consume_front("(anonymous namespace)::"))
       continue;
     if (Text.starts_with("[abi:")) {
       Text = Text.split(']').second;
       continue;
     }
     StringRef Token = Text.take_while(isWordCharacter);
+    if (isVersionNamespace(Token) && Text.consume_front(Token.str() + "::"))
+      continue;
     if (Token == "operator")
       Token = Text.take_front(Token.size() +
                               operatorSign(Text.substr(Token.size())).size());
@@ -305,8 +312,17 @@ distinctShortNames(ArrayRef<const NameParts *> Functions) {
 }
 
 StringRef withoutOuterScope(StringRef Name) {
-  auto [Outer, Inner] = Name.split("::");
-  return !Inner.empty() && all_of(Outer, isWordCharacter) ? Inner : Name;
+  StringRef Rest = Name.drop_while(isWordCharacter);
+  // A scope may have template arguments, with scopes of their own.
+  if (Rest.starts_with("<")) {
+    unsigned Depth = 0;
+    do {
+      Depth += Rest.front() == '<';
+      Depth -= Rest.front() == '>';
+      Rest = Rest.drop_front();
+    } while (Depth && !Rest.empty());
+  }
+  return Rest.consume_front("::") && !Rest.empty() ? Rest : Name;
 }
 
 std::string fitName(StringRef Name, size_t Width) {

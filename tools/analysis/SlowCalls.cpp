@@ -36,10 +36,13 @@ public:
   }
 
   void leave(const TracedCall &Call, uint64_t Ns, bool HasExit) override {
-    if (Depth && isPassedOn())
-      Next.leave(Call, Ns, HasExit);
-    if (Depth && !--Depth && OnEnd)
-      OnEnd(Call, Ordinal, Ns, HasExit);
+    if (Depth) {
+      --Depth;
+      if (isPassedOn())
+        Next.leave(Call, Ns, HasExit);
+      if (!Depth && OnEnd)
+        OnEnd(Call, Ordinal, Ns, HasExit);
+    }
     if (!Depth)
       FocusDepth -= Shown.isFocus(Call.Callee);
   }

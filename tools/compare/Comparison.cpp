@@ -93,9 +93,9 @@ static bool isOneSided(const FunctionChange &Subject) {
 /// through a row that came or went keep their counts, no work changed with it.
 static void findInliningChanges(const Runs &Compared, const View &Shown,
                                 Comparison &Result) {
-  std::vector<bool> OneSided;
+  std::vector<bool> OneSided(Result.Functions.size());
   for (const FunctionChange &Subject : Result.Functions)
-    OneSided.push_back(isOneSided(Subject));
+    OneSided[Subject.Row] = isOneSided(Subject);
   if (!is_contained(OneSided, true))
     return;
   View Common = Shown;
@@ -171,9 +171,9 @@ Comparison compare(const Runs &Compared, const View &Shown) {
   compareFunctions(Compared, Shown, Result);
   findInliningChanges(Compared, Shown, Result);
 
-  std::vector<bool> InliningOnly;
+  std::vector<bool> InliningOnly(Result.Functions.size());
   for (const FunctionChange &Subject : Result.Functions)
-    InliningOnly.push_back(Subject.IsInliningOnly);
+    InliningOnly[Subject.Row] = Subject.IsInliningOnly;
   View Real = Shown;
   Real.hideRows(InliningOnly);
   BaseAndNew<CallTree> Trees = treesOfSides(Compared, Real);

@@ -29,6 +29,7 @@ TEST(ShortNames, DropAllButTheName) {
       {"_Z4pickIimET_S0_T0_", "pick"},
       {"_ZN12_GLOBAL__N_11A1fB5cxx11Ev", "A::f"},
       {"_ZN1n3BoxIiEC2ERKS1_", "n::Box(const Box&)"},
+      {"_ZN1n11json_abi_v31fEv", "n::f"},
       {"_ZN1AC1EOS_", "A(A&&)"},
       {"_ZN1AC1Ei", "A::A"},
       {"_ZN1AD2Ev", "A::~A"},
@@ -94,6 +95,7 @@ TEST(Matching, TakesEverySpellingOfAName) {
 
 TEST(Text, FitsNamesAndNeverSplitsACharacter) {
   EXPECT_EQ(fitName("outer::Inner::method", 14), "Inner::method");
+  EXPECT_EQ(fitName("Box<n::Long>::open", 14), "open");
   EXPECT_EQ(fitName("n::method<LongArgument>", 14), "method<LongA..");
   EXPECT_EQ(elide("\u00e4\u00f6\u00fc\u00e4\u00f6\u00fc", 5), "\u00e4..");
 }

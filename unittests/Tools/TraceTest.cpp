@@ -86,10 +86,9 @@ TEST_F(Traced, LongBlocksDoNotOverflow) {
 }
 
 TEST_F(Traced, DeepRecursionIsCollapsed) {
-  std::vector<uint64_t> Events;
+  std::vector<uint64_t> Events(2000, leave(1000));
   for (uint64_t Depth = 0; Depth < 1000; ++Depth)
-    Events.push_back(enter(Depth % 2 ? Work : Main, Depth));
-  Events.resize(2000, leave(1000));
+    Events[Depth] = enter(Depth % 2 ? Work : Main, Depth);
   block(1, 0, 0, Events);
   EXPECT_EQ(totals()["work"].TotalNs, 999U);
   EXPECT_EQ(Read.Threads[0].Tree.size(), 5U);
