@@ -36,10 +36,12 @@ add_runtime_objects(ppprofiler-runtime-core
   events/CallStack.cpp
   events/Csv.cpp
   events/Trace.cpp
+  events/TraceFastPath.cpp
   platform/Clock.cpp
   platform/CodeRange.cpp
   platform/CpuTimer.cpp
   platform/Entries.S
+  platform/ProbeCode.cpp
   process/Arena.cpp
   process/Catalog.cpp
   process/Control.cpp

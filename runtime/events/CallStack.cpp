@@ -1,5 +1,6 @@
 #include "CallStack.h"
 
+#include "Trace.h"
 #include "process/Locks.h"
 #include "process/Thread.h"
 
@@ -50,7 +51,7 @@ void inheritCallStack(Thread &Child, const Thread &Parent) {
     OpenCall Call = From.Calls[To.Depth];
     if (!Call.Subject || !recordFunction(*const_cast<Function *>(Call.Subject)))
       return;
-    To.Calls[To.Depth] = {Call.Subject, UINT64_MAX, nullptr};
+    To.Calls[To.Depth] = {Call.Subject, UINT64_MAX, TraceSink::Inherited};
   }
 }
 

@@ -11,8 +11,8 @@ struct OpenCall {
   const Function *Subject;
   /// When it began, in ticks; or in CSV mode, its frame's address.
   uint64_t Mark;
-  /// Its entry in the trace.
-  uint64_t *Event;
+  /// How far the trace has come with it: see TraceSink::Progress.
+  uintptr_t Progress;
 };
 
 /// The current token holds the depth that the program is at. Where that is
@@ -30,6 +30,17 @@ constexpr abi::Token tokenOfDepth(uint32_t Depth) {
 }
 constexpr uint32_t depthOfToken(abi::Token Token) {
   return static_cast<uint64_t>(Token) / (2 * abi::KeepFrame) - 1;
+}
+
+/// An exit's token has the depth to return to, and the token to make current.
+constexpr abi::Token exitToken(uint32_t Depth, abi::Token Before) {
+  return INT64_MIN | abi::Token{Depth} << 32 | Before;
+}
+constexpr uint32_t depthOfExitToken(abi::Token Token) {
+  return (Token & INT64_MAX) >> 32;
+}
+constexpr abi::Token tokenAfterExit(abi::Token Token) {
+  return static_cast<uint32_t>(Token);
 }
 
 /// Makes room for More calls.

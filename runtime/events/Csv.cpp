@@ -68,8 +68,9 @@ static long append(Bytes Line) {
   return 0;
 }
 
-static void writeEvent(Bytes Kind, const OpenCall &Call) {
+static void writeEvent(OpenCall &Call, bool Enters) {
   Uninterrupted Guard;
+  Call.Progress = Enters;
   if (!Guard || TheProcess.Sandboxed || TheProcess.StoppedAtNs)
     return;
   // The clock is read under the lock, so that times never go down the file.
@@ -79,8 +80,8 @@ static void writeEvent(Bytes Kind, const OpenCall &Call) {
   constexpr size_t LongestName = 65000;
   static Text<LongestName + 64> Line;
   Bytes Name = Call.Subject->Symbol;
-  Line.clear() << Kind << Bytes(Name.Data, lesser(Name.Size, LongestName))
-               << "|";
+  Line.clear() << (Enters ? "enter|" : "exit|")
+               << Bytes(Name.Data, lesser(Name.Size, LongestName)) << "|";
   Line.number(readClock(CLOCK_PROCESS_CPUTIME_ID)) << "|0x";
   Line.number(Call.Mark, 16) << "\n";
   if (long Result = append(Line.bytes()); Result < 0) {
@@ -92,11 +93,11 @@ static void writeEvent(Bytes Kind, const OpenCall &Call) {
 void CsvSink::enter(Thread &Self, uint32_t Depth, uint64_t,
                     uintptr_t FrameAddress) {
   Self.Stack.Calls[Depth].Mark = FrameAddress;
-  writeEvent("enter|", Self.Stack.Calls[Depth]);
+  writeEvent(Self.Stack.Calls[Depth], /*Enters=*/true);
 }
 
 void CsvSink::exit(Thread &Self, uint32_t Depth, uint64_t) {
-  writeEvent("exit|", Self.Stack.Calls[Depth]);
+  writeEvent(Self.Stack.Calls[Depth], /*Enters=*/false);
 }
 
 } // namespace ppprofiler::rt

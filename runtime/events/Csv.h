@@ -15,6 +15,7 @@ struct CsvSink {
   static void enter(Thread &Self, uint32_t Depth, uint64_t Ticks,
                     uintptr_t FrameAddress);
   static void exit(Thread &Self, uint32_t Depth, uint64_t Ticks);
+  static bool settle(const OpenCall &Call) { return Call.Progress != 0; }
 };
 
 using CsvStream = EventStream<CsvSink>;

@@ -11,11 +11,11 @@ namespace ppprofiler::rt {
 /// and the order of the stores keeps them above the interrupted ones.
 ///
 /// Sink has: ticks(); enter(Thread, Depth, Ticks, FrameAddress), for the call
-/// at that index of the stack; and exit(Thread, Depth, Ticks).
+/// at that index of the stack; exit(Thread, Depth, Ticks); and
+/// settle(OpenCall), which says whether an entry was written and no exit.
 template <typename Sink> class EventStream {
 public:
-  __attribute__((always_inline)) static Tokens
-  enter(Thread &Self, const Site &Probe, uintptr_t FrameAddress) {
+  static Tokens enter(Thread &Self, const Site &Probe, uintptr_t FrameAddress) {
     CallStack &Stack = Self.Stack;
     abi::Token Before = Local.Current;
     endSkippedCalls(Self);
@@ -37,19 +37,19 @@ public:
       takeSteps(Self, Probe, Ticks, FrameAddress);
       Local.Current = Probe.OpenCount ? Next : Before;
     }
-    return {INT64_MIN | abi::Token{Base} << 32 | Before, Next};
+    return {exitToken(Base, Before), Next};
   }
 
-  __attribute__((always_inline)) static void exit(abi::Token Token) {
+  static void exit(abi::Token Token) {
     // While recording is stopped, calls end as if a jump had skipped them.
     Thread *Self = knownThread();
     if (Self && !TheProcess.StoppedAtNs) {
       endSkippedCalls(*Self);
-      popTo(*Self, (Token & INT64_MAX) >> 32,
+      popTo(*Self, depthOfExitToken(Token),
             Self->Stack.LastTicks = Sink::ticks());
     }
     signalFence();
-    Local.Current = static_cast<uint32_t>(Token);
+    Local.Current = tokenAfterExit(Token);
   }
 
   static abi::Token endRegion(Thread &Self) {
@@ -74,21 +74,23 @@ public:
   }
 
 private:
-  __attribute__((always_inline)) static void endSkippedCalls(Thread &Self) {
+  static void endSkippedCalls(Thread &Self) {
     uint32_t Depth = depthOfToken(Local.Current);
     if (__builtin_expect(Depth < Self.Stack.Depth, false))
       popSkipped(Self, Depth);
   }
 
-  __attribute__((noinline)) static void popSkipped(Thread &Self,
-                                                   uint32_t Depth) {
-    popTo(Self, Depth, Self.Stack.LastTicks);
+  static void popSkipped(Thread &Self, uint32_t Depth) {
+    for (uint32_t Top = Self.Stack.Depth; Top > Depth; --Top) {
+      // A handler may have jumped out of the middle of its entry or exit.
+      if (Sink::settle(Self.Stack.Calls[Top - 1]))
+        popTo(Self, Top - 1, Self.Stack.LastTicks);
+      Self.Stack.Depth = Top - 1;
+    }
   }
 
-  __attribute__((always_inline)) static void push(Thread &Self, uint32_t Depth,
-                                                  const Function *Subject,
-                                                  uint64_t Ticks,
-                                                  uintptr_t FrameAddress) {
+  static void push(Thread &Self, uint32_t Depth, const Function *Subject,
+                   uint64_t Ticks, uintptr_t FrameAddress) {
     signalFence();
     Self.Stack.Depth = Depth + 1;
     signalFence();
@@ -96,8 +98,7 @@ private:
     Sink::enter(Self, Depth, Ticks, FrameAddress);
   }
 
-  __attribute__((always_inline)) static void popTo(Thread &Self, uint32_t Depth,
-                                                   uint64_t Ticks) {
+  static void popTo(Thread &Self, uint32_t Depth, uint64_t Ticks) {
     for (uint32_t Top = Self.Stack.Depth; Top > Depth;) {
       Sink::exit(Self, --Top, Ticks);
       signalFence();
@@ -105,10 +106,8 @@ private:
     }
   }
 
-  __attribute__((noinline)) static void takeSteps(Thread &Self,
-                                                  const Site &Probe,
-                                                  uint64_t Ticks,
-                                                  uintptr_t FrameAddress) {
+  static void takeSteps(Thread &Self, const Site &Probe, uint64_t Ticks,
+                        uintptr_t FrameAddress) {
     Local.Current = tokenOfDepth(Self.Stack.Depth + Probe.StepCount);
     for (uint32_t I = 0; I < Probe.StepCount; ++I) {
       if (Probe.Steps[I])

@@ -11,6 +11,7 @@ static constexpr uint64_t LeastBlock = 2048;
 static constexpr uint64_t GreatestBlock = 65536;
 /// So that the oldest block is a small part of the trace.
 static constexpr uint64_t LeastBlocksInTrace = 16;
+static constexpr uint32_t NoEpoch = UINT32_MAX;
 static constexpr uint64_t CalibrationNs = 40'000;
 static constexpr uint64_t TickMask = (uint64_t{1} << format::EventTickBits) - 1;
 
@@ -120,7 +121,7 @@ static TraceBlock *reuseOldestBlock() {
 static void retire(TraceBlock &Block) {
   Recording &Now = recording();
   Block.Newer = nullptr;
-  Block.Epoch = 0;
+  Block.Epoch = Block.FastEntryEpoch = Block.FastExitEpoch = NoEpoch;
   (Now.OldestBlock ? Now.NewestBlock->Newer : Now.OldestBlock) = &Block;
   Now.NewestBlock = &Block;
 }
@@ -173,6 +174,10 @@ static TraceBlock *beginBlock(Thread &Self, uint32_t Depth) {
   if (isRecordingProcess())
     refreshThreadRecord(Self);
   Block->Epoch = recording().Epoch;
+  bool IsPlain = TheTraceClock.UsesCounter && !TheProcess.StoppedAtNs;
+  Block->FastEntryEpoch = IsPlain ? Block->Epoch : NoEpoch;
+  Block->FastExitEpoch =
+      TheTraceClock.MinDurationTicks ? NoEpoch : Block->FastEntryEpoch;
   Moment Now = readMoment();
   Record.Thread = Self.Record->Self;
   Record.StartTicks = Block->StartTicks = Now.Ticks;
@@ -186,32 +191,44 @@ static TraceBlock *beginBlock(Thread &Self, uint32_t Depth) {
   return Block;
 }
 
-uint64_t *TraceSink::appendSlowly(Thread &Self, uint64_t Event, uint64_t Ticks,
-                                  uint32_t Depth) {
+void TraceSink::appendSlowly(Thread &Self, OpenCall &Call, uint64_t Event,
+                             uint64_t Ticks, Progress Step) {
   Uninterrupted Guard;
   TraceBlock *Block = Guard ? Self.Block : nullptr;
   // An event from before the block began is put at its start.
-  if (Guard && !(Block && Block->Epoch == recording().Epoch &&
-                 Block->Cursor < Block->Limit && Ticks <= Block->StartTicks &&
-                 ticks() >= Block->StartTicks))
-    Block = beginBlock(Self, Depth);
-  if (!Block) {
+  bool Fits = Block && Block->Epoch == recording().Epoch &&
+              Block->Cursor < Block->Limit && Ticks <= Block->StartTicks &&
+              ticks() >= Block->StartTicks;
+  if (Guard && !Fits)
+    Block = beginBlock(Self, Self.Stack.Depth - (Step == Entering ? 1 : 0));
+  if (Block)
+    write(Block->Cursor++, Event, Call, Step);
+  else
     noteLoss(format::LossCalls);
-    return nullptr;
-  }
-  *Block->Cursor = Event;
-  return Block->Cursor++;
 }
 
-bool TraceSink::takeBack(Thread &Self, uint64_t *Event) {
+bool TraceSink::settle(OpenCall &Call) {
+  if (uintptr_t Step = Call.Progress & (Entering | Leaving)) {
+    bool WasWritten = *pointerAt<uint64_t>(Call.Progress - Step) != 0;
+    Call.Progress = WasWritten == (Step == Entering) ? Inherited : 0;
+  }
+  return Call.Progress != 0;
+}
+
+bool TraceSink::takeBack(Thread &Self, OpenCall &Call) {
+  auto *Slot = pointerAt<uint64_t>(Call.Progress);
   TraceBlock *Block = Self.Block;
-  if (!Event || !Block || Block->Cursor != Event + 1)
+  if (!Block || Block->Cursor != Slot + 1)
     return false;
-  uint64_t Entry = *Event;
-  *Event = 0;
-  if (replaceIfEqual(Block->Cursor, Event + 1, Event))
+  uint64_t Entry = *Slot;
+  Call.Progress |= Entering;
+  signalFence();
+  *Slot = 0;
+  signalFence();
+  Call.Progress = 0;
+  if (replaceIfEqual(Block->Cursor, Slot + 1, Slot))
     return true;
-  *Event = Entry;
+  write(Slot, Entry, Call, Entering);
   return false;
 }
 

@@ -11,7 +11,11 @@ struct alignas(64) TraceBlock {
   uint64_t *Cursor;
   uint64_t *Limit;
   uint64_t StartTicks;
+  /// The block may be written while this is the recording's. The other two say
+  /// the same for the fast paths.
   uint32_t Epoch;
+  uint32_t FastEntryEpoch;
+  uint32_t FastExitEpoch;
   format::TraceBlockRecord *Record;
   /// In the queue of full blocks.
   TraceBlock *Newer;
@@ -25,7 +29,7 @@ struct TraceClock {
   uint64_t OriginNs;
 };
 
-extern TraceClock TheTraceClock;
+__attribute__((visibility("hidden"))) extern TraceClock TheTraceClock;
 
 // These need the ProcessLock.
 void startTraceClock();
@@ -35,57 +39,73 @@ void discardTrace();
 
 class TraceSink {
 public:
+  /// OpenCall::Progress is zero while the call is not open in the trace, and
+  /// then the address of its entry. While an event is being written, it is that
+  /// event's address with one of these added.
+  enum Progress : uintptr_t { Entering = 1, Leaving = 2 };
+  /// Open, with no entry that could be taken back.
+  static constexpr uintptr_t Inherited = sizeof(uint64_t);
+
   static uint64_t ticks() {
-    return TheTraceClock.UsesCounter ? readTimeStampCounter() : clockTicks();
+    return __builtin_expect(TheTraceClock.UsesCounter, true)
+               ? readTimeStampCounter()
+               : clockTicks();
   }
 
-  __attribute__((always_inline)) static void enter(Thread &Self, uint32_t Depth,
-                                                   uint64_t Ticks, uintptr_t) {
+  static void enter(Thread &Self, uint32_t Depth, uint64_t Ticks, uintptr_t) {
     OpenCall &Call = Self.Stack.Calls[Depth];
     Call.Mark = Ticks;
-    Call.Event = append(
-        Self, encode(format::EventKind::Enter, Call.Subject->Id), Ticks, Depth);
+    append(Self, Call, encode(format::EventKind::Enter, Call.Subject->Id),
+           Ticks, Entering);
   }
 
-  __attribute__((always_inline)) static void exit(Thread &Self, uint32_t Depth,
-                                                  uint64_t Ticks) {
-    const OpenCall &Call = Self.Stack.Calls[Depth];
-    if (Ticks - Call.Mark < TheTraceClock.MinDurationTicks &&
-        takeBack(Self, Call.Event))
-      return;
-    append(Self, encode(format::EventKind::Exit, 0), Ticks, Depth + 1);
+  static void exit(Thread &Self, uint32_t Depth, uint64_t Ticks) {
+    OpenCall &Call = Self.Stack.Calls[Depth];
+    if (Ticks - Call.Mark >= TheTraceClock.MinDurationTicks ||
+        !takeBack(Self, Call))
+      append(Self, Call, encode(format::EventKind::Exit, 0), Ticks, Leaving);
   }
+
+  static bool settle(OpenCall &Call);
 
   static constexpr uint64_t encode(format::EventKind Kind, format::Id Subject) {
     return (static_cast<uint64_t>(Kind) << format::EventFunctionBits | Subject)
            << format::EventTickBits;
   }
 
+  static void write(uint64_t *Slot, uint64_t Event, OpenCall &Call,
+                    Progress Step) {
+    Call.Progress = addressOf(Slot) | Step;
+    signalFence();
+    *Slot = Event;
+    signalFence();
+    Call.Progress = Step == Entering ? addressOf(Slot) : 0;
+  }
+
 private:
   static uint64_t clockTicks();
 
-  /// Depth calls are open before the event. Gives its place, or null.
-  __attribute__((always_inline)) static uint64_t *
-  append(Thread &Self, uint64_t Event, uint64_t Ticks, uint32_t Depth) {
+  static void append(Thread &Self, OpenCall &Call, uint64_t Event,
+                     uint64_t Ticks, Progress Step) {
     TraceBlock *Block = Self.Block;
     if (Block && Block->Epoch == recording().Epoch) {
       uint64_t Offset = Ticks - Block->StartTicks;
       if (Offset >> format::EventTickBits == 0) {
         uint64_t *Slot = takeSlot(Block->Cursor);
         if (Slot < Block->Limit) {
-          *Slot = Event | Offset;
-          return Slot;
+          write(Slot, Event | Offset, Call, Step);
+          return;
         }
       }
     }
-    return appendSlowly(Self, Event, Ticks, Depth);
+    appendSlowly(Self, Call, Event, Ticks, Step);
   }
 
-  static uint64_t *appendSlowly(Thread &Self, uint64_t Event, uint64_t Ticks,
-                                uint32_t Depth);
+  static void appendSlowly(Thread &Self, OpenCall &Call, uint64_t Event,
+                           uint64_t Ticks, Progress Step);
 
-  /// Removes an entry, if it is still the last event.
-  static bool takeBack(Thread &Self, uint64_t *Event);
+  /// Removes the call's entry, if that is still the last event.
+  static bool takeBack(Thread &Self, OpenCall &Call);
 };
 
 using TraceStream = EventStream<TraceSink>;

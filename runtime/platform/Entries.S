@@ -68,6 +68,48 @@ FUNCTION ppprofilerNotifyEntry
   call ppprofilerNotify
   RESTORE ppprofilerNotifyEntry
 
+.macro PUSH registers:vararg
+  .irp register, \registers
+  pushq \register
+  .cfi_adjust_cfa_offset 8
+  .endr
+.endm
+
+.macro POP registers:vararg
+  .irp register, \registers
+  popq \register
+  .cfi_adjust_cfa_offset -8
+  .endr
+.endm
+
+FUNCTION ppprofilerTraceEnterEntry
+  .cfi_startproc
+  endbr64
+  PUSH %rcx, %rdx, %rsi, %rdi, %r8, %r9, %r10
+  movq %r10, %rdi
+  call ppprofilerTryTraceEnter
+  POP %r10, %r9, %r8, %rdi, %rsi, %rdx, %rcx
+  testq %rax, %rax
+  jz ppprofilerEnterEntry
+  movq ppprofilerLocal@gottpoff(%rip), %r10
+  movq %fs:(%r10), %r10
+  ret
+  .cfi_endproc
+  .size ppprofilerTraceEnterEntry, . - ppprofilerTraceEnterEntry
+
+FUNCTION ppprofilerTraceExitEntry
+  .cfi_startproc
+  endbr64
+  PUSH %rax, %rcx, %rdx, %rsi, %rdi, %r8, %r9, %r10
+  movq %r10, %rdi
+  call ppprofilerTryTraceExit
+  testb %al, %al
+  POP %r10, %r9, %r8, %rdi, %rsi, %rdx, %rcx, %rax
+  jz ppprofilerExitEntry
+  ret
+  .cfi_endproc
+  .size ppprofilerTraceExitEntry, . - ppprofilerTraceExitEntry
+
 // Unwinders know a signal frame by these very bytes, if nothing describes the
 // byte before them.
   nop

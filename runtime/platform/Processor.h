@@ -101,11 +101,19 @@ extern "C" {
 void ppprofilerEnterEntry();
 void ppprofilerExitEntry();
 void ppprofilerNotifyEntry();
+void ppprofilerTraceEnterEntry();
+void ppprofilerTraceExitEntry();
 void ppprofilerSignalReturn();
 
 Tokens ppprofilerEnter(abi::Site *Probe, const ProbeFrame *Frame);
 void ppprofilerExit(abi::Token Token);
 uint64_t ppprofilerNotify(uint64_t Argument, abi::Notice Kind);
+
+// These two must call nothing, as the stack is not aligned for them. Zero and
+// false mean that they have changed nothing. The row's token is the current
+// one.
+abi::Token ppprofilerTryTraceEnter(const abi::Site *Probe);
+bool ppprofilerTryTraceExit(abi::Token Token);
 }
 
 } // namespace ppprofiler::rt

@@ -83,8 +83,9 @@ void attachModule(const abi::LoadedImage &Image) {
   abi::Module &Probes = *Image.Probes;
   Probes.CurrentOffset =
       static_cast<int64_t>(addressOf(&Local.Current) - threadPointer());
-  Probes.Enter = ppprofilerEnterEntry;
-  Probes.Exit = ppprofilerExitEntry;
+  bool Traces = TheProcess.RecordingMode == Mode::Trace;
+  Probes.Enter = Traces ? ppprofilerTraceEnterEntry : ppprofilerEnterEntry;
+  Probes.Exit = Traces ? ppprofilerTraceExitEntry : ppprofilerExitEntry;
   Probes.Notify = ppprofilerNotifyEntry;
   Added->Probes = &Probes;
   updateGate(Probes);
@@ -149,9 +150,12 @@ static Site *recordFunctionsOf(Site *Probe) {
   for (uint32_t I = 0; Probe && I < Probe->StepCount; ++I)
     if (Probe->Steps[I] && !recordFunction(*Probe->Steps[I]))
       return nullptr;
-  if (Probe)
-    __atomic_store_n(&Probe->Generation, recording().Generation,
-                     __ATOMIC_RELEASE);
+  if (!Probe)
+    return nullptr;
+  __atomic_store_n(&Probe->Generation, recording().Generation,
+                   __ATOMIC_RELEASE);
+  if (Probe->StepCount == 1 && !(Probe->Flags & abi::SiteMayJump))
+    Probe->PlainGeneration = Probe->Generation;
   return Probe;
 }
 

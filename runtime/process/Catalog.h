@@ -38,6 +38,8 @@ struct Site {
   const abi::Site *Origin;
   /// The recording in which all its functions have ids.
   uint32_t Generation;
+  /// The same if it only enters one row, and decides no jump; else zero.
+  uint32_t PlainGeneration;
   uint32_t Flags;
   uint32_t StepCount;
   /// How many rows the steps leave open.

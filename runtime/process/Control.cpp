@@ -45,7 +45,7 @@ static void publishPause() {
   if (recording().Generation) {
     recording().Record->PausedNs = TheProcess.PausedNs;
     recording().Record->StoppedAtNs = TheProcess.StoppedAtNs;
-    recording().Epoch += 1;
+    beginEpoch();
   }
   updateGates();
 }
@@ -139,7 +139,7 @@ void resetRecording() {
     Now.CpuNsAtReset = readClock(CLOCK_PROCESS_CPUTIME_ID);
   forEachRecord(clearRecord);
   discardTrace();
-  Now.Epoch += 1;
+  beginEpoch();
 }
 
 /// What a reader cannot work out for itself when a file stops changing.
@@ -241,7 +241,7 @@ void enterSandbox(bool IsStrict) {
   if (IsStrict) {
     TheProcess.StrictlySandboxed = true;
     TheTraceClock.UsesCounter = false;
-    Now.Epoch += 1;
+    beginEpoch();
   }
 }
 

@@ -51,38 +51,21 @@ static Tokens enter(Thread &Self, const Site &Probe, uintptr_t FrameAddress) {
   return {0, 0};
 }
 
-__attribute__((noinline)) static Tokens
-enterInAnyMode(abi::Site &Probe, const ProbeFrame &Frame) {
-  Site *Known = knownSite(Probe);
+Tokens ppprofilerEnter(abi::Site *Probe, const ProbeFrame *Frame) {
+  Site *Known = knownSite(*Probe);
   if (!Known || !knownThread())
-    Known = prepare([&] { return registerSite(Probe, Frame); });
-  return Known ? enter(*Local.Self, *Known, Frame.frameAddress(Probe.Flags))
+    Known = prepare([&] { return registerSite(*Probe, *Frame); });
+  return Known ? enter(*Local.Self, *Known, Frame->frameAddress(Probe->Flags))
                : Tokens{0, 0};
 }
 
-// In trace mode every event comes this way, so that case is inline.
-Tokens ppprofilerEnter(abi::Site *Probe, const ProbeFrame *Frame) {
-  if (TheProcess.RecordingMode == Mode::Trace) {
-    Site *Known = knownSite(*Probe);
-    Thread *Self = knownThread();
-    if (Known && Self)
-      return TraceStream::enter(*Self, *Known, 0);
-  }
-  return enterInAnyMode(*Probe, *Frame);
-}
-
-__attribute__((noinline)) static void exitUntraced(abi::Token Token) {
+void ppprofilerExit(abi::Token Token) {
   if (TheProcess.RecordingMode == Mode::Profile)
     exitProfiled(Token);
+  else if (TheProcess.RecordingMode == Mode::Trace)
+    TraceStream::exit(Token);
   else if (TheProcess.RecordingMode == Mode::Csv)
     CsvStream::exit(Token);
-}
-
-void ppprofilerExit(abi::Token Token) {
-  if (TheProcess.RecordingMode == Mode::Trace)
-    TraceStream::exit(Token);
-  else
-    exitUntraced(Token);
 }
 
 static abi::Token beginRegion(const char *Name) {

@@ -93,7 +93,7 @@ bool ensureRecording() {
     startTraceClock();
   else
     calibrateEvents();
-  Now.Epoch = 1;
+  beginEpoch();
   __atomic_store_n(&Now.Generation, ++TheProcess.Generations, __ATOMIC_RELEASE);
   return true;
 }

@@ -51,6 +51,7 @@ struct Process {
   bool StrictlySandboxed = false;
   int FirstPid = 0;
   uint32_t Generations = 0;
+  uint32_t Epochs = 0;
   uint64_t PausedNs = 0;
   /// On the recording clock; 0 while recording.
   uint64_t StoppedAtNs = 0;
@@ -61,7 +62,7 @@ struct Process {
   Bytes Command;
 };
 
-extern Process TheProcess;
+__attribute__((visibility("hidden"))) extern Process TheProcess;
 
 inline Recording &recording() { return *TheProcess.Current; }
 
@@ -76,6 +77,8 @@ inline uint64_t now() {
     return Stopped;
   return readMonotonic() - TheProcess.PausedNs;
 }
+
+inline void beginEpoch() { recording().Epoch = ++TheProcess.Epochs; }
 
 inline format::Id newId() {
   return __atomic_add_fetch(&recording().LastId, 1, __ATOMIC_RELAXED);

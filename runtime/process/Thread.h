@@ -46,6 +46,11 @@ struct Thread {
   char *allocate(uint64_t Size);
   void *allocateMemory(size_t Size);
 
+  bool addToIndex(PairKey &Entry) {
+    return Tree.Index.insert(Entry,
+                             [&](size_t Size) { return allocateMemory(Size); });
+  }
+
 private:
   struct Chunk {
     char *Next;
@@ -59,7 +64,7 @@ private:
 };
 
 struct ThreadLocal {
-  /// What the probes read and write.
+  /// What the probes read and write. Entries.S relies on its coming first.
   union {
     /// Lets the loader set the first value.
     abi::Transition *Initial;
@@ -72,7 +77,8 @@ struct ThreadLocal {
   bool IsAccounting;
 };
 
-extern __thread ThreadLocal Local __attribute__((tls_model("initial-exec")));
+extern __thread ThreadLocal Local asm("ppprofilerLocal")
+    __attribute__((tls_model("initial-exec")));
 
 /// Null if the thread has made no call in this recording.
 inline Thread *knownThread() {

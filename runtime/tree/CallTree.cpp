@@ -27,11 +27,6 @@ static bool hasRoomBelow(const Thread &Self, const Node &Caller) {
   return usedBytes() < (Caller.IsOverflow ? Cap : Cap - Cap / 8);
 }
 
-static bool addToIndex(Thread &Self, PairKey &Entry) {
-  return Self.Tree.Index.insert(
-      Entry, [&](size_t Size) { return Self.allocateMemory(Size); });
-}
-
 static format::Id idOf(const Node &N) { return N.Record ? N.Record->Self : 0; }
 
 static Node *makeNode(Thread &Self, Node &Parent, Function *Subject,
@@ -68,7 +63,7 @@ static Node *makeNode(Thread &Self, Node &Parent, Function *Subject,
   if (Subject && !Made->IsRecursive)
     Made->PathHash += Subject->First * 0x9e3779b97f4a7c15 ^ Subject->Second;
   Self.Tree.NodesInCycles += Made->CycleStart != nullptr;
-  return addToIndex(Self, *Made) ? Made : nullptr;
+  return Self.addToIndex(*Made) ? Made : nullptr;
 }
 
 static Node *overflowRoot(Thread &Self) {
@@ -219,7 +214,7 @@ Edge *addEdge(Thread &Self, Node &Caller, const Site &Probe) {
     return nullptr;
   static_cast<PairKey &>(*Made) = {addressOf(From), addressOf(&Probe)};
   Made->Callee = StepWalker(Self, Probe, *Made).walk(*From);
-  if (!Made->Callee || !addToIndex(Self, *Made))
+  if (!Made->Callee || !Self.addToIndex(*Made))
     return nullptr;
   Made->NextOfCaller = From->Edges;
   From->Edges = Made;
@@ -254,7 +249,7 @@ Node &adopt(Thread &Self, Node &Foreign) {
   if (auto *Made =
           static_cast<Adoption *>(Self.allocateMemory(sizeof(Adoption)))) {
     *Made = {{addressOf(&Foreign), 0}, Own};
-    addToIndex(Self, *Made);
+    Self.addToIndex(*Made);
   }
   return *Own;
 }

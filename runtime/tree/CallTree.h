@@ -20,8 +20,6 @@ struct Node : PairKey {
   Function *Subject;
   format::NodeRecord *Record;
   Edge *Edges;
-  /// The last that this node's samples went to.
-  format::ShareRecord *Share;
   /// The outermost node that recursion on this path has returned to.
   Node *CycleStart;
   /// Of the set of functions on the path.

@@ -1,6 +1,7 @@
 #include "Sampler.h"
 
 #include "Timing.h"
+#include "platform/ProbeCode.h"
 #include "process/Locks.h"
 
 #include <sys/resource.h>
@@ -28,25 +29,45 @@ static Node &nodeAt(Thread &Self, Node &Current, uintptr_t Address) {
   return Current;
 }
 
-/// Where the observations of N go. Hot calls from code without probes have no
-/// timed node above them, so the outermost stands in, with Ns as its region.
-static format::ShareRecord *shareOf(Thread &Self, Node &N, uint64_t Ns) {
-  if (!N.Subject)
-    return nullptr;
+/// Hot calls from code without probes have no timed node above them, so the
+/// outermost stands in, with Ns as its region.
+static Node *ownerOfObserved(Thread &Self, Node &N, uint64_t Ns) {
   Node *Owner = ownerOf(Self, N);
-  if (!Owner) {
-    for (Owner = &N; Owner->Parent->Subject;)
-      Owner = Owner->Parent;
-    Owner->Record->RegionNs += Ns;
-  }
-  if (N.Share && N.Share->Owner == Owner->Record->Self)
-    return N.Share;
+  if (Owner || !N.Subject)
+    return Owner;
+  for (Owner = &N; Owner->Parent->Subject;)
+    Owner = Owner->Parent;
+  Owner->Record->RegionNs += Ns;
+  return Owner;
+}
+
+namespace {
+
+/// Its key is the owner's record and the observed node's id.
+struct Share : PairKey {
+  format::ShareRecord *Record;
+};
+
+} // namespace
+
+/// Where the observations of N go, or those of the probes around it.
+static format::ShareRecord *shareOf(Thread &Self, Node &N, uint64_t Ns,
+                                    bool OfProbes = false) {
+  Node *Owner = ownerOfObserved(Self, N, Ns);
+  if (!Owner || !N.Subject)
+    return nullptr;
+  PairKey Key = {addressOf(Owner->Record), OfProbes ? 0 : N.Record->Self};
+  if (auto *Known = Self.Tree.Index.find<Share>(Key.First, Key.Second))
+    return Known->Record;
+  auto *Added = static_cast<Share *>(Self.allocateMemory(sizeof(Share)));
   RecordBuilder<format::ShareRecord> Record(Self);
-  if (!Record)
+  if (!Added || !Record)
     return nullptr;
   Record->Owner = Owner->Record->Self;
-  Record->Node = N.Record->Self;
-  return N.Share = Record.publish(format::Tag::Share);
+  Record->Node = Key.Second;
+  *Added = {Key, Record.publish(format::Tag::Share)};
+  Self.addToIndex(*Added);
+  return Added->Record;
 }
 
 /// The time that a sample stands for. Time spent waiting for a processor is
@@ -89,9 +110,10 @@ static void onTick(uintptr_t Address) {
   account(*Self, Current);
   setOwner(*Self, Current);
   Node &Found = nodeAt(*Self, Current, Address);
-  if (auto *Share = shareOf(*Self, Found.IsHot ? Found : Current, Weight)) {
-    Share->Samples += 1;
-    Share->SampledNs += Weight;
+  if (auto *Seen = shareOf(*Self, Found.IsHot ? Found : Current, Weight,
+                           followsProbeInstruction(Address))) {
+    Seen->Samples += 1;
+    Seen->SampledNs += Weight;
   }
 }
 
@@ -151,8 +173,8 @@ void endWait(Thread &Self, uint64_t BegunNs) {
   Self.Sampler.WaitedNs += Waited;
   Node &Current = adopt(Self, ProbeTable::nodeAt(Local.Current));
   account(Self, Current);
-  if (format::ShareRecord *Share = shareOf(Self, Current, Waited))
-    Share->WaitNs += Waited;
+  if (auto *Seen = shareOf(Self, Current, Waited))
+    Seen->WaitNs += Waited;
 }
 
 } // namespace ppprofiler::rt
