@@ -20,10 +20,13 @@ namespace ppprofiler {
 static bool awaitsOwnRow(const Function &F) {
   Stage Now = stageOf(F);
   return Now != Stage::Unseen && Now != Stage::Finished &&
-         Now != Stage::Skipped && Row::of(F);
+         Now != Stage::Skipped && Row::of(F) && !F.isPresplitCoroutine();
 }
 
-static bool hasHooksOrRequests(const Function &F) {
+/// Whether a function with no row of its own needs probes all the same.
+static bool needsProbes(const Function &F) {
+  if (stageOf(F) == Stage::Skipped && F.callsFunctionThatReturnsTwice())
+    return true;
   return any_of(instructions(F), [](const Instruction &I) {
     const auto *Call = dyn_cast<CallBase>(&I);
     return Call &&
@@ -138,9 +141,8 @@ static void forgetMemoryEffects(Module &M) {
 PreservedAnalyses LowerPass::run(Module &M, ModuleAnalysisManager &Analyses) {
   SmallVector<Function *> Work;
   for (Function &F : M)
-    if (!F.isDeclaration() && !F.isPresplitCoroutine() &&
-        (awaitsOwnRow(F) ||
-         (stageOf(F) != Stage::Finished && hasHooksOrRequests(F))))
+    if (!F.isDeclaration() &&
+        (awaitsOwnRow(F) || (stageOf(F) != Stage::Finished && needsProbes(F))))
       Work.push_back(&F);
   if (Work.empty())
     return PreservedAnalyses::all();

@@ -60,8 +60,8 @@ enum class Stage {
   Undecided,
   /// It has its hooks, so its inlined copies have a row.
   Hooked,
-  /// It is to have hooks once it is no longer an unsplit coroutine, or a
-  /// recursion that waits to become a loop.
+  /// It is judged later: a coroutine once it is split, a recursion once it is a
+  /// loop, and a copy constructor once its callees are inlined.
   Deferred,
   /// It has a row only where it is not inlined.
   Folded,

@@ -8,6 +8,7 @@
 #include "llvm/Analysis/CFG.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/ScalarEvolution.h"
+#include "llvm/Demangle/Demangle.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
@@ -54,6 +55,28 @@ static bool isTrivial(Function &F, FunctionAnalysisManager &Analyses) {
   return all_of(BackEdges, [&](const auto &Edge) {
     return Loops.isLoopHeader(Edge.second) &&
            isTrivialLoop(*Loops.getLoopFor(Edge.second), Evolution);
+  });
+}
+
+static bool isCopyConstructor(const Function &F) {
+  ItaniumPartialDemangler Demangler;
+  if (F.arg_size() != 2 || !F.getName().starts_with("_ZN") ||
+      !F.getName().contains("ERKS") ||
+      Demangler.partialDemangle(F.getName().str().c_str()) ||
+      !Demangler.isCtorOrDtor())
+    return false;
+  using Text = std::unique_ptr<char, decltype(&std::free)>;
+  Text Class(Demangler.getFunctionDeclContextName(nullptr, nullptr), std::free);
+  Text Parameters(Demangler.getFunctionParameters(nullptr, nullptr), std::free);
+  return Class && Parameters &&
+         ("(" + Twine(Class.get()) + " const&)").str() == Parameters.get();
+}
+
+static bool callsAndReturns(const Function &F) {
+  return any_of(instructions(F), [](const Instruction &I) {
+    const auto *Call = dyn_cast<CallBase>(&I);
+    return Call && !isa<IntrinsicInst>(Call) && !Call->isInlineAsm() &&
+           !asHook(I) && !Call->doesNotReturn();
   });
 }
 
@@ -124,8 +147,13 @@ static Stage nextStage(Function &F, bool WaitsToLoop,
     return Stage::Hooked;
   if (WaitsToLoop)
     return Stage::Deferred;
-  return Now != Stage::Hooked && isTrivial(F, Analyses) ? Stage::Folded
-                                                        : Stage::Hooked;
+  if (Now == Stage::Hooked || !isTrivial(F, Analyses))
+    return Stage::Hooked;
+  // An unwanted copy is a common cause of slowness, and its constructor looks
+  // trivial. What its members' constructors bring in decides.
+  if (!isCopyConstructor(F) || !callsAndReturns(F))
+    return Stage::Folded;
+  return Now == Stage::Undecided ? Stage::Deferred : Stage::Hooked;
 }
 
 PreservedAnalyses SimplifyPass::run(Function &F,

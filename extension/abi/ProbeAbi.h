@@ -132,6 +132,8 @@ enum class Notice : uint32_t {
   Switched = 25,
   /// After pthread_cancel.
   Cancelled = 26,
+  /// Answers with the current token, or zero.
+  CurrentRow = 27,
 };
 
 static_assert(sizeof(Module) == 64 && sizeof(Transition) == 32 &&

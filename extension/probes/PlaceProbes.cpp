@@ -53,6 +53,11 @@ private:
   }
   void close(Level From, Level To, Form Kind);
   void resume(Level Open, Form Kind);
+  /// Without optimisation each value gets its own place in the frame, so there
+  /// the rows of one depth share slots, which stay in memory.
+  LevelSlots &slotsOf(Level Open) {
+    return Slots[{F.hasOptNone() ? nullptr : Open, Open->Depth}];
+  }
   AllocaInst *slot(AllocaInst *&Known);
   Value *load(AllocaInst *&Known) {
     return Builder.CreateLoad(Builder.getInt64Ty(), slot(Known));
@@ -65,7 +70,7 @@ private:
   ProbePlan Plan;
   ProbeForms Forms;
   IRBuilder<> Builder;
-  DenseMap<Level, LevelSlots> Slots;
+  DenseMap<std::pair<Level, unsigned>, LevelSlots> Slots;
   SmallVector<AllocaInst *> AllSlots;
   DenseMap<Level, BasicBlock *> CleanupPads;
   DenseMap<Level, PHINode *> UnwindPaths;
@@ -86,12 +91,12 @@ AllocaInst *Placer::slot(AllocaInst *&Known) {
 
 void Placer::close(Level From, Level To, Form Kind) {
   for (; From->Depth > (To ? To->Depth : 0); From = Plan.outerLevel(From))
-    Probes.exit(Builder, Kind, load(Slots[From].ForExit));
+    Probes.exit(Builder, Kind, load(slotsOf(From).ForExit));
 }
 
 void Placer::resume(Level Open, Form Kind) {
   if (!Open->empty())
-    Probes.resume(Builder, Kind, load(Slots[Open].OfRow));
+    Probes.resume(Builder, Kind, load(slotsOf(Open).OfRow));
 }
 
 void Placer::findProbesAhead() {
@@ -219,13 +224,13 @@ void Placer::jumpIfRecursive(CallInst &Call, Level Open) {
   Level Outermost = Open;
   while (!Plan.outerLevel(Outermost)->empty())
     Outermost = Plan.outerLevel(Outermost);
-  Slots[Outermost].DecidesJump = true;
+  slotsOf(Outermost).DecidesJump = true;
   BasicBlock *Head = Call.getParent();
   BasicBlock *Stay = Head->splitBasicBlock(&Call);
   Instruction *Fallthrough = Head->getTerminator();
   moveBefore(*Fallthrough);
   Value *Keeps =
-      Builder.CreateAnd(load(Slots[Outermost].OfRow), abi::KeepFrame);
+      Builder.CreateAnd(load(slotsOf(Outermost).OfRow), abi::KeepFrame);
   Builder.CreateCondBr(Builder.CreateIsNotNull(Keeps), Stay, Jump);
   Fallthrough->eraseFromParent();
 }
@@ -242,9 +247,9 @@ void Placer::lowerRequest(CallBase &Request, Level Open) {
     };
     Value *ChangesRow = Builder.CreateOr(Is(abi::Notice::RegionBegin),
                                          Is(abi::Notice::RegionEnd));
-    Value *Before = load(Slots[Open].OfRow);
+    Value *Before = load(slotsOf(Open).OfRow);
     Builder.CreateStore(Builder.CreateSelect(ChangesRow, Answer, Before),
-                        Slots[Open].OfRow);
+                        slotsOf(Open).OfRow);
   }
   Request.replaceAllUsesWith(Builder.CreateTrunc(Answer, Request.getType()));
   if (auto *Invoke = dyn_cast<InvokeInst>(&Request))
@@ -266,6 +271,15 @@ void Placer::handleCall(CallBase &Call, Level Open) {
     return;
   if (Own)
     addNotices(Call, Probes);
+  if (Open->empty() && Call.hasFnAttr(Attribute::ReturnsTwice)) {
+    // With no row of its own to resume, the function asks for its caller's.
+    moveBefore(Call);
+    Value *Current = Probes.notify(
+        Builder, Builder.getInt32(uint32_t(abi::Notice::CurrentRow)),
+        Builder.getInt64(0));
+    moveBefore(*pointAfter(Call));
+    Probes.resume(Builder, Form::Compact, Current);
+  }
   if (!Forms.isLeaf() && Facts.MayLoseRow.contains(&Call) &&
       (HasProbeAhead.contains(&Call) || switchesStacks(Call) ||
        Call.hasFnAttr(Attribute::ReturnsTwice))) {
@@ -288,7 +302,7 @@ void Placer::writeAction(const ProbePlan::Action &Action) {
     Probes.enter(Builder, How, Action.Steps, Row(), RowUse::None);
     return;
   }
-  LevelSlots &Kept = Slots[Action.Level];
+  LevelSlots &Kept = slotsOf(Action.Level);
   Row OwnHere = Plan.outerLevel(Action.Level)->empty() ? Own : Row();
   RowUse Use = Kept.OfRow ? RowUse::Resume : RowUse::None;
   X86Probes::Tokens Made = Probes.enter(Builder, How, Action.Steps, OwnHere,
@@ -325,6 +339,8 @@ void Placer::run() {
   for (Instruction &I : make_early_inc_range(instructions(F)))
     if (asHook(I))
       I.eraseFromParent();
+  if (F.hasOptNone())
+    return;
   DominatorTree Dominators(F);
   PromoteMemToReg(AllSlots, Dominators);
 }

@@ -111,7 +111,7 @@ X86Probes::Tokens X86Probes::enter(IRBuilder<> &Builder, Form How,
               How == Form::Compact ? Stub::EnterCompact
                                    : Stub::EnterFromInline),
       Builder.getInt32(Probe.Offset * sizeof(abi::Transition))};
-  std::string Constraints = "={ax},={r10},i,i,i,i";
+  std::string Constraints = "={ax},={r10},^Ws,^Ws,^Ws,i";
   if (HasFrame) {
     // This keeps the probe after the prologue.
     Operands.push_back(Builder.CreateIntrinsic(
@@ -144,7 +144,7 @@ void X86Probes::exit(IRBuilder<> &Builder, Form How, Value *Token) {
   }
   assemble(Builder, Builder.getVoidTy(),
            (How == Form::Inline ? Restore : OnlyIfSlow) + ExitEnd,
-           "r,i,i,~{r10}",
+           "r,^Ws,^Ws,~{r10}",
            {Token, Data.module(), getStub(M, Data, Stub::ExitFromInline)},
            Calls::No);
 }
@@ -154,7 +154,7 @@ void X86Probes::resume(IRBuilder<> &Builder, Form How, Value *RowToken) {
   if (How == Form::Compact)
     exit(Builder, How, RowToken);
   else
-    assemble(Builder, Builder.getVoidTy(), Resume, "r,i",
+    assemble(Builder, Builder.getVoidTy(), Resume, "r,^Ws",
              {RowToken, Data.module()}, Calls::No);
 }
 

@@ -276,7 +276,8 @@ Function *getStub(Module &M, Descriptors &Data, Stub Which) {
   IRBuilder<> Builder(BasicBlock::Create(Context, "", F));
   Builder.CreateCall(
       InlineAsm::get(FunctionType::get(Void, {Pointer, Pointer}, false),
-                     inAttSyntax(Source.Code), "i,i", /*hasSideEffects=*/true),
+                     inAttSyntax(Source.Code), "^Ws,^Ws",
+                     /*hasSideEffects=*/true),
       {Data.module(), Other});
   Builder.CreateUnreachable();
   return F;

@@ -12,9 +12,12 @@
 #include <sys/mman.h>
 #include <sys/resource.h>
 
-// Before glibc 2.34, these need a library that the program may not link.
+// The library may be linked without these: before glibc 2.34, or with -static.
 #pragma weak dlopen
 #pragma weak dlerror
+#pragma weak dl_iterate_phdr
+#pragma weak getauxval
+#pragma weak __errno_location
 
 namespace ppprofiler::rt {
 
@@ -76,6 +79,8 @@ static void loadSharedRuntime() {
 }
 
 void ppprofilerAttach(int Count, char **Values, char **Environment) {
+  if (!&dl_iterate_phdr)
+    return;
   int Saved = errno;
   dl_iterate_phdr(inspectImage, nullptr);
   bool HasOwnHooks = ThisModule.EnterHook && ThisModule.ExitHook;

@@ -152,6 +152,8 @@ uint64_t ppprofilerNotify(uint64_t Argument, Notice Kind) {
     if (Self && TheProcess.RecordingMode == Mode::Profile)
       currentNode(*Self);
     return 0;
+  case Notice::CurrentRow:
+    return Self ? Local.Current : 0;
   case Notice::RegionBegin:
     return beginRegion(pointerAt<const char>(Argument));
   case Notice::RegionEnd:

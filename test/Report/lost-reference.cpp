@@ -9,7 +9,7 @@
 //
 // REDEFINE: %{flags} = -O0
 // RUN: %{compare}
-// REDEFINE: %{flags} = -O2 -mllvm -ppprofiler-level=source
+// REDEFINE: %{flags} = -O2
 // RUN: %{compare}
 //
 // CHECK:      Why calls changed

@@ -1,0 +1,113 @@
+#include "platform/CodeRange.h"
+#include "platform/ElfNotes.h"
+#include "platform/ProbeCode.h"
+#include "process/Arena.h"
+#include "process/PairMap.h"
+#include "process/Settings.h"
+
+#include <gtest/gtest.h>
+
+#include <deque>
+#include <link.h>
+
+namespace ppprofiler::rt {
+namespace {
+
+TEST(PairMap, FindsEveryEntryAsItGrows) {
+  Arena Memory = {};
+  PairMap Map = {};
+  std::deque<PairKey> Entries;
+  EXPECT_EQ(Map.find<PairKey>(0, 0), nullptr);
+  for (uint64_t I = 0; I < 1000; ++I)
+    ASSERT_TRUE(Map.insert(Entries.emplace_back(PairKey{I / 10, I % 10}),
+                           [&](size_t Size) { return Memory.allocate(Size); }));
+  for (PairKey &Entry : Entries)
+    EXPECT_EQ(Map.find<PairKey>(Entry.First, Entry.Second), &Entry);
+  EXPECT_EQ(Map.find<PairKey>(3, 10), nullptr);
+}
+
+TEST(PairMap, KeepsItsEntriesWhenMemoryRunsOut) {
+  Arena Memory = {};
+  PairMap Map = {};
+  unsigned Allocations = 0;
+  auto OnlyOnce = [&](size_t Size) {
+    return ++Allocations == 1 ? Memory.allocate(Size) : nullptr;
+  };
+  std::deque<PairKey> Entries;
+  while (Map.insert(Entries.emplace_back(PairKey{Entries.size(), 0}), OnlyOnce))
+    ;
+  EXPECT_EQ(Map.find<PairKey>(0, 0), &Entries.front());
+  EXPECT_EQ(Map.find<PairKey>(Entries.back().First, 0), nullptr);
+}
+
+TEST(Text, DropsWhatDoesNotFitAndSaysSo) {
+  Text<8> Short;
+  (Short.clear() << "0x").number(255, 16);
+  EXPECT_STREQ(Short.terminated(), "0xff");
+  EXPECT_FALSE(Short.overflowed());
+  Short << "123456";
+  EXPECT_STREQ(Short.terminated(), "0xff123");
+  EXPECT_TRUE(Short.overflowed());
+}
+
+TEST(Settings, ReadsUnitsInAnyCase) {
+  Settings Chosen;
+  EXPECT_EQ(Chosen.read("PPPROFILER_MODE= Trace\r"), nullptr);
+  EXPECT_EQ(Chosen.read("PPPROFILER_MAX_SIZE=3 MiB"), nullptr);
+  EXPECT_EQ(Chosen.read("PPPROFILER_TRACE_MIN_DURATION=5us"), nullptr);
+  EXPECT_EQ(Chosen.read("PPPROFILER_SAMPLING=off"), nullptr);
+  EXPECT_EQ(Chosen.Recording, Mode::Trace);
+  EXPECT_EQ(Chosen.MaxSize, 3 * Megabyte);
+  EXPECT_EQ(Chosen.MinDurationNs, 5000U);
+  EXPECT_FALSE(Chosen.Samples);
+}
+
+TEST(Settings, ABadValueChangesNothing) {
+  Settings Chosen;
+  for (const char *Bad : {"PPPROFILER_MODE=fast", "PPPROFILER_MAX_SIZE=1",
+                          "PPPROFILER_MAX_SIZE=M", "PPPROFILER_MAX_SIZE=-4M",
+                          "PPPROFILER_MAX_SIZE=18446744073709551680K",
+                          "PPPROFILER_FILE=out%", "PPPROFILER_FILE=%z.ppp"})
+    EXPECT_NE(Chosen.read(Bad), nullptr) << Bad;
+  EXPECT_EQ(Chosen.Recording, Mode::Profile);
+  EXPECT_EQ(Chosen.MaxSize, Settings().MaxSize);
+  EXPECT_TRUE(Chosen.FilePattern.empty());
+}
+
+TEST(ElfNotes, StepsOverANoteThatEndsOffAnEightByteBoundary) {
+  const uint32_t Notes[] = {4, 4, 3, 0x554e47, 1, 4, 4, 7, 0x434241, 42};
+  Elf64_Phdr Segment = {PT_NOTE, 0, 0, 0, 0, 0, sizeof(Notes), 8};
+  abi::LoadedImage Image = {nullptr, addressOf(Notes), &Segment, 1, ""};
+  EXPECT_EQ(findNote(Image, "ABC", 7).Data,
+            reinterpret_cast<const char *>(&Notes[9]));
+  EXPECT_TRUE(findNote(Image, "ABC", 3).empty());
+}
+
+TEST(CodeRange, FindsTheFunctionAroundAnAddress) {
+  uintptr_t FrameIndex = 0;
+  dl_iterate_phdr(
+      [](dl_phdr_info *Program, size_t, void *Found) {
+        for (unsigned I = 0; I < Program->dlpi_phnum; ++I)
+          if (Program->dlpi_phdr[I].p_type == PT_GNU_EH_FRAME)
+            *static_cast<uintptr_t *>(Found) =
+                Program->dlpi_addr + Program->dlpi_phdr[I].p_vaddr;
+        return 1;
+      },
+      &FrameIndex);
+  auto Start = reinterpret_cast<uintptr_t>(&findCodeRange);
+  EXPECT_EQ(findCodeRange(FrameIndex, Start + 8).Start, Start);
+  EXPECT_EQ(findCodeRange(FrameIndex, addressOf(&FrameIndex)).Size, 0U);
+  EXPECT_EQ(findCodeRange(0, Start).Size, 0U);
+}
+
+TEST(ProbeCode, KnowsAnExitFromTheCodeAroundIt) {
+  // nop; mov %rbx,%fs:(%r11); nop; nop
+  alignas(PageSize) static const uint8_t Code[64] = {0x90, 0x64, 0x49, 0x89,
+                                                     0x1b, 0x90, 0x90};
+  EXPECT_FALSE(followsProbeInstruction(addressOf(&Code[0])));
+  EXPECT_TRUE(followsProbeInstruction(addressOf(&Code[5])));
+  EXPECT_FALSE(followsProbeInstruction(addressOf(&Code[6])));
+}
+
+} // namespace
+} // namespace ppprofiler::rt
