@@ -23,7 +23,7 @@ target_include_directories(ppprofiler-runtime-flags INTERFACE
 # memcpy and the like.
 set(code_flags -O2 -ffreestanding -fno-builtin -fno-exceptions -fno-rtti
   -fno-plt -fno-stack-protector -fno-strict-aliasing -fno-threadsafe-statics
-  -fvisibility=hidden -mgeneral-regs-only -U_FORTIFY_SOURCE)
+  -fasynchronous-unwind-tables -fvisibility=hidden -mgeneral-regs-only -U_FORTIFY_SOURCE)
 target_compile_options(ppprofiler-runtime-flags INTERFACE -fcf-protection=full
   "$<$<COMPILE_LANGUAGE:CXX>:${code_flags}>")
 
