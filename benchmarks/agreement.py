@@ -13,17 +13,13 @@ from collections.abc import Container, Mapping
 from pathlib import Path
 
 import catalog
-from catalog import Program, Variant
+from catalog import Build, Program, Variant
 from workshop import BenchmarkError, Workshop, output_of
 
 # Symbols, innermost first.
 Stack = tuple[str, ...]
 
-_STACKS = Variant(
-    "perf-stacks",
-    catalog.DEBUG,
-    launcher=(*catalog.PERF_RECORD, "-F", "1999", "--call-graph", "dwarf,2048"),
-)
+_RECORD_STACKS = (*catalog.PERF_RECORD, "-F", "1999", "--call-graph", "dwarf,2048")
 
 
 def canonical(symbol: str) -> str:
@@ -40,9 +36,11 @@ def _file_offset_bias(executable: Path) -> int:
     return int(code[2], 16) - int(code[1], 16)
 
 
-def _record_stacks(shop: Workshop, program: Program) -> list[Stack]:
-    executable = shop.binary(program, catalog.DEBUG).path
-    shop.run(program, _STACKS, catalog.LONG_UNITS)
+def _record_stacks(shop: Workshop, program: Program, build: Build) -> list[Stack]:
+    executable = shop.binary(program, build).path
+    shop.run(
+        program, Variant("perf", build, launcher=_RECORD_STACKS), catalog.LONG_UNITS
+    )
     data = shop.scratch / "perf.data"
     script = output_of(["perf", "script", "-i", data, "-F", "ip,dso", "--no-inline"])
     bias = _file_offset_bias(executable)
@@ -67,14 +65,16 @@ def _record_stacks(shop: Workshop, program: Program) -> list[Stack]:
     return stacks
 
 
-def perf_stacks(shop: Workshop, program: Program, take: int = 0) -> Counter[Stack]:
+def perf_stacks(
+    shop: Workshop, program: Program, build: Build = catalog.DEBUG, take: int = 0
+) -> Counter[Stack]:
     """One recording of the plain program, kept for as long as the binary is."""
-    executable = shop.binary(program, catalog.DEBUG).path
+    executable = shop.binary(program, build).path
     digest = hashlib.sha256(executable.read_bytes()).hexdigest()[:16]
     kept = executable.with_name(f"{digest}.{take}.json")
     if shop.rebuild or not kept.exists():
         kept.write_text(
-            json.dumps(Counter(_record_stacks(shop, program)).most_common())
+            json.dumps(Counter(_record_stacks(shop, program, build)).most_common())
         )
     return Counter({tuple(stack): n for stack, n in json.loads(kept.read_text())})
 

@@ -5,6 +5,8 @@ docs/benchmarks.md describes the method.
 """
 
 import argparse
+import os
+import re
 import shutil
 import sys
 from collections.abc import Sequence
@@ -61,12 +63,19 @@ def _builds(
     builds = [catalog.STOCK, *(variant.build for variant in variants)]
     needs = {
         "programs": (programs, builds),
-        "agreement": (programs, [*builds, catalog.DEBUG]),
+        "agreement": (programs, [*builds, catalog.DEBUG, catalog.DEBUG_NO_JUMPS]),
         "calls": ([catalog.CALLS], builds),
         "process": ([catalog.NOTHING], [catalog.STOCK, catalog.DEFAULT]),
         "report": ([catalog.PATHS], [catalog.DEFAULT]),
     }
     return [(p, b) for name in sections for p in needs[name][0] for b in needs[name][1]]
+
+
+def _print_hardware() -> None:
+    model = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
+    print(
+        f"{os.cpu_count()} cores of {model[1] if model else 'an unknown processor'}\n"
+    )
 
 
 def _run(shop: Workshop, options: argparse.Namespace) -> list[Target]:
@@ -77,6 +86,7 @@ def _run(shop: Workshop, options: argparse.Namespace) -> list[Target]:
     targets: list[Target] = []
     if options.build_only:
         return targets
+    _print_hardware()
     if "programs" in options.sections or "agreement" in options.sections:
         rows = []
         for program in programs:

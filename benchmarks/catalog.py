@@ -59,6 +59,8 @@ PATHS = Program("paths", (SOURCES / "paths.cpp",))
 
 STOCK = Build("stock")
 DEBUG = Build("debug", compile_flags=("-g",))
+# A function that jumps into a library has no frame there for perf to find.
+DEBUG_NO_JUMPS = Build("no-jumps", compile_flags=("-g", "-fno-optimize-sibling-calls"))
 DEFAULT = Build("default", ours=True)
 SOURCE_LEVEL = Build("source", True, ("-mllvm", "-ppprofiler-level=source"))
 MCOUNT = Build("mcount", False, ("-pg",), ("-pg",))

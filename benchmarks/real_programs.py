@@ -24,6 +24,7 @@ class Row:
     peak_bytes: float
     file_bytes: float
     agreement: float | None = None
+    agreement_without_jumps: float | None = None
     long_run: Run | None = None
 
 
@@ -84,6 +85,8 @@ def add_agreement(shop: Workshop, rows: Sequence[Row], explain: int) -> None:
             row.agreement = agreement.agreement(times, stacks)
             if row.variant == OURS:
                 our_rows = times
+                framed = agreement.perf_stacks(shop, program, catalog.DEBUG_NO_JUMPS)
+                row.agreement_without_jumps = agreement.agreement(times, framed)
                 if explain:
                     _explain(program, agreement.differences(times, stacks)[:explain])
         elif row.variant == catalog.PERF:
@@ -104,6 +107,14 @@ def _build_ratios(shop: Workshop, row: Row) -> tuple[float, float, float]:
     )
 
 
+def _agreement_cell(row: Row) -> str:
+    if row.agreement is None:
+        return "-"
+    if row.agreement_without_jumps is None:
+        return f"{row.agreement:.2f}"
+    return f"{row.agreement:.2f} ({row.agreement_without_jumps:.2f})"
+
+
 def print_rows(shop: Workshop, rows: Sequence[Row]) -> None:
     header = ["Program", "Profiler", "Slowdown", "Peak memory", "File"]
     header += ["Code", "Executable", "Compile time", "Agreement"]
@@ -115,7 +126,7 @@ def print_rows(shop: Workshop, rows: Sequence[Row]) -> None:
             format_bytes(row.peak_bytes),
             format_bytes(row.file_bytes),
             *(f"{ratio:.2f}" for ratio in _build_ratios(shop, row)),
-            "-" if row.agreement is None else f"{row.agreement:.2f}",
+            _agreement_cell(row),
         ]
         for row in rows
     ]

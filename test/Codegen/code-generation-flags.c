@@ -2,7 +2,7 @@
 //
 // DEFINE: %{works} = %s -o %t && %check --modes=profile,trace %s %t
 // RUN: %clang -Og -masm=intel %{works}
-// RUN: %clang -O2 -fno-integrated-as %{works}
+// RUN: %clang -O2 -masm=intel -fno-integrated-as %{works}
 // RUN: %clang -Oz -fno-pic -no-pie %{works}
 // RUN: %clang -O2 -mcmodel=large %{works}
 // RUN: %clang -O2 -mcmodel=medium -mlarge-data-threshold=0 -fPIC -fno-plt %{works}

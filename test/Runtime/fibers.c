@@ -2,12 +2,12 @@
 // and some are abandoned. Every call is counted, and the scheduler's calls stay
 // its own.
 //
-// RUN: %clang -O0 %s -o %t && %check %s %t
-// RUN: %clang -O2 %s -o %t && %check %s %t
+// RUN: %clang -O0 %s -o %t && %check --modes=profile,trace,off %s %t
+// RUN: %clang -O2 %s -o %t && %check --modes=profile,trace,off %s %t
 //
 // EXPECT: calls fiber = 8
 // EXPECT: calls step = 4000
-// EXPECT: calls tick = 200000
+// EXPECT: calls tick = 1600000
 // EXPECT: path scheduler;between = 4000
 // EXPECT-PROFILE: kb = ..2048
 
@@ -30,7 +30,7 @@ LEAF(tick)
 LEAF(between)
 
 ROW void step(struct Fiber *Self) {
-  for (int I = 0; I < 50; ++I)
+  for (int I = 0; I < 400; ++I)
     tick();
   swapcontext(&Self->Context, Self->Scheduler);
 }

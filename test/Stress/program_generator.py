@@ -78,7 +78,7 @@ class Generator:
                 return f"try {{ {block()} }} catch ({caught}) {{ {handler} }}"
             case "guard":
                 return self.without_jumps(f"Guard Local{{Here}}; {block(False)}")
-            case "setjmp" if function.kind in ("Outlined", "Plain"):
+            case "setjmp" if function.kind != "Inlined":
                 inner = f"Place Here = Outer; Here.Target = &Target; {block(True)}"
                 landing = f"if (!setjmp(Target)) {{ {inner} }}"
                 return f"{{ const Place Outer = Here; jmp_buf Target; {landing} }}"
