@@ -26,8 +26,8 @@ lint_shell() {
 
 lint_python() {
   require_packages black flake8 mypy
-  on_files '*.py' '*lit.local.cfg' -- black --check --quiet --diff &&
-    on_files '*.py' '*lit.local.cfg' -- flake8 &&
+  on_files '*.py' 'test/*.cfg' -- black --check --quiet --diff &&
+    on_files '*.py' 'test/*.cfg' -- flake8 &&
     on_files '*.py' ':!test/lit.cfg.py' -- mypy --strict --cache-dir="$build/mypy"
 }
 
