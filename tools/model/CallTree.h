@@ -6,6 +6,7 @@
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/STLFunctionalExtras.h"
+#include <algorithm>
 #include <cstdint>
 #include <vector>
 
@@ -21,6 +22,14 @@ inline constexpr Label NoLabel = ~Label{0};
 
 /// A - B, or 0 where B is the greater.
 inline uint64_t lessOrZero(uint64_t A, uint64_t B) { return A > B ? A - B : 0; }
+
+/// Budget * Part / Whole without overflow, and never more than Budget.
+inline uint64_t shareOf(uint64_t Budget, uint64_t Part, uint64_t Whole) {
+  if (Budget == Whole || !Whole)
+    return std::min(Part, Budget);
+  double Share = double(Budget) * double(Part) / double(Whole);
+  return Share < double(Budget) ? uint64_t(Share) : Budget;
+}
 
 struct CallNode {
   NodeId Parent = RootNode;

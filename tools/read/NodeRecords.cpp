@@ -152,14 +152,6 @@ void NodeReader::chargeRegions(uint64_t EndNs) {
   }
 }
 
-/// Part's share of Budget, where Whole is the sum of all parts.
-static uint64_t shareOf(uint64_t Budget, uint64_t Part, uint64_t Whole) {
-  if (Budget == Whole || !Whole)
-    return std::min(Part, Budget);
-  double Share = double(Budget) * double(Part) / double(Whole);
-  return Share < double(Budget) ? uint64_t(Share) : Budget;
-}
-
 void NodeReader::divideRegions() {
   DenseMap<CallNode *, Region> Regions;
   for (const format::ShareRecord *Share : Records.Shares) {

@@ -115,6 +115,19 @@ static Thread describeThread(const format::ThreadRecord &Record, size_t Owner) {
   return Result;
 }
 
+/// Returns what the thread's events cost, supposing that those which were
+/// overwritten came at the same rate.
+static uint64_t readEvents(const Trace &Events, size_t Thread, uint64_t SinceNs,
+                           uint32_t EventPs, CallTree &Result) {
+  TraceTree Tree;
+  TraceWindow Window(Tree, SinceNs, Events.endNs());
+  Events.replay(Thread, Window);
+  uint64_t CostNs = Tree.removeOverhead(EventPs);
+  Result = Tree.take();
+  return CostNs + shareOf(Events.overwrittenNs(Thread, SinceNs), CostNs,
+                          CostNs + Result.sum(&CallNode::SelfNs));
+}
+
 FunctionLabels ProfileReader::addProcess(const Recording &File,
                                          const ProcessRecords &Records,
                                          uint64_t TraceSinceNs) {
@@ -133,13 +146,9 @@ FunctionLabels ProfileReader::addProcess(const Recording &File,
   if (Record.RecordingMode == format::Mode::Trace) {
     Trace Events(File, Records, Labels);
     EndNs = Events.endNs();
-    for (size_t Index = 0; Index < Threads.size(); ++Index) {
-      TraceTree Tree;
-      TraceWindow Window(Tree, TraceSinceNs, EndNs);
-      Events.replay(Index, Window);
-      Owner.OverheadNs += Tree.removeOverhead(Record.EventPs);
-      Threads[Index].Tree = Tree.take();
-    }
+    for (size_t Index = 0; Index < Threads.size(); ++Index)
+      Owner.OverheadNs += readEvents(Events, Index, TraceSinceNs,
+                                     Record.EventPs, Threads[Index].Tree);
     Owner.TracedNs = EndNs - Events.completeSinceNs();
     if (TraceSinceNs)
       Owner.Losses &= ~uint32_t{format::LossTraceStart};

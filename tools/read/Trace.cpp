@@ -169,6 +169,14 @@ Trace::Trace(const Recording &File, const ProcessRecords &Records,
   CompleteSinceNs = std::min(CompleteSinceNs, EndNs);
 }
 
+uint64_t Trace::overwrittenNs(size_t Thread, uint64_t SinceNs) const {
+  if (Blocks[Thread].empty() || Blocks[Thread].front()->Sequence == 1)
+    return 0;
+  return lessOrZero(
+      Blocks[Thread].front()->StartNs,
+      std::max({SinceNs, startNs(), Records.Threads[Thread]->StartNs}));
+}
+
 void Trace::replay(size_t Thread, TraceVisitor &Visitor) const {
   ArrayRef<const format::TraceBlockRecord *> Rest = Blocks[Thread];
   Progress Shown("Reading a thread's events", Rest.size());

@@ -46,6 +46,9 @@ public:
   /// From when on no thread's events are missing.
   uint64_t completeSinceNs() const { return CompleteSinceNs; }
 
+  /// How much of a thread's time after SinceNs is lost to newer events.
+  uint64_t overwrittenNs(size_t Thread, uint64_t SinceNs) const;
+
   void replay(size_t Thread, TraceVisitor &Visitor) const;
 
 private:

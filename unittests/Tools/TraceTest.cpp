@@ -97,6 +97,13 @@ TEST_F(Traced, DeepRecursionIsCollapsed) {
                 {">main", 1}, {"main>work", 500}, {"work>main", 499}}));
 }
 
+TEST_F(Traced, OverheadCoversTheLostStartToo) {
+  Head.EventPs = 20000;
+  block(9, 900, 0, {enter(Main, 0), leave(100)});
+  EXPECT_EQ(totals()["main"].SelfNs, 80U);
+  EXPECT_EQ(Read.Processes[0].OverheadNs, 200U);
+}
+
 TEST_F(Traced, CostOfEventsNeverMakesATimeNegative) {
   Head.EventPs = 20000;
   block(1, 0, 0, {enter(Main, 0), enter(Work, 100), leave(105), leave(200)});
