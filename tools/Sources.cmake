@@ -39,7 +39,8 @@ set(PPPROFILER_OUTPUT_SOURCES
   views/Report.cpp
   views/Screen.cpp
   views/Slowest.cpp
-  views/Tree.cpp)
+  views/Tree.cpp
+  write/ViewFile.cpp)
 
 set(PPPROFILER_COMMAND_SOURCES
   commands/CallersCommand.cpp

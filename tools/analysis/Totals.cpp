@@ -52,11 +52,9 @@ std::vector<EdgeTotals> totalsByEdge(const CallTree &Tree, size_t Labels) {
     return Edges[Slot->second];
   };
 
-  std::vector<uint64_t> FromElsewhere(Tree.size());
-  for (const CrossCall &Call : Tree.CrossCalls) {
-    FromElsewhere[Call.Callee] += Call.Calls;
+  for (const CrossCall &Call : Tree.CrossCalls)
     EdgeOf(Call.Caller, Call.Callee).Calls += Call.Calls;
-  }
+  std::vector<uint64_t> FromElsewhere = Tree.crossCallsInto();
   std::vector<uint64_t> TotalNs = Tree.totalNs();
   walkCalls(Tree, Labels, [&](NodeId Callee, bool IsOutermost) {
     const CallNode &Node = Tree.Nodes[Callee];

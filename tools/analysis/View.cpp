@@ -202,9 +202,7 @@ void View::addTo(TreeMerger &Merged, const CallTree &Tree) const {
   Places[RootNode].InFocus = !HasFocus;
   // What starts a thread was not called by the user's code.
   Places[RootNode].InLibrary = true;
-  std::vector<uint64_t> FromElsewhere(Tree.size());
-  for (const CrossCall &Call : Tree.CrossCalls)
-    FromElsewhere[Call.Callee] += Call.Calls;
+  std::vector<uint64_t> FromElsewhere = Tree.crossCallsInto();
 
   for (NodeId Index = 1; Index < Tree.size(); ++Index) {
     const CallNode &Node = Tree.Nodes[Index];

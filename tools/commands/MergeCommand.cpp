@@ -1,6 +1,7 @@
 #include "commands/Command.h"
 #include "read/ProfileReader.h"
 #include "write/Combine.h"
+#include "write/ViewFile.h"
 #include "llvm/Support/FileSystem.h"
 
 using namespace llvm;
@@ -11,6 +12,7 @@ namespace {
 struct MergeFlags {
   Command Sub;
   InputFlags Inputs{Sub};
+  FilterFlags Filters{Sub};
   OutputFlag Output{Sub};
 };
 
@@ -36,9 +38,20 @@ static Expected<ExitStatus> runMerge() {
   ProfileReader Reader;
   for (const Recording &File : *Files)
     Reader.add(File);
-  printWarnings(Reader.finish().Warnings);
+  Profile Whole = Reader.finish();
+  ViewOptions Options = Merge.Filters.forPrograms();
+  Expected<View> Shown = View::create(Whole, Options);
+  if (!Shown)
+    return Shown.takeError();
+  printWarnings(Whole.Warnings);
+  bool KeepsAll = Options.Focus.empty() && Options.Hide.empty() &&
+                  Options.Threads.empty() &&
+                  Options.Group == Grouping::Function;
   return successUnless(writeOutput(Merge.Output, [&](raw_ostream &Out) {
-    writeCombined(Out, *Files);
+    if (KeepsAll || Shown->threads().empty())
+      writeCombined(Out, *Files);
+    else
+      Out << fileOfView(*Shown);
     return Error::success();
   }));
 }

@@ -30,6 +30,13 @@ uint64_t CallTree::sum(uint64_t CallNode::*Field) const {
   return Sum;
 }
 
+std::vector<uint64_t> CallTree::crossCallsInto() const {
+  std::vector<uint64_t> Calls(size());
+  for (const CrossCall &Call : CrossCalls)
+    Calls[Call.Callee] += Call.Calls;
+  return Calls;
+}
+
 NodeId TreeMerger::child(NodeId Parent, Label Callee) {
   auto [Slot, IsNew] = Children.try_emplace({Parent, Callee}, Tree.size());
   if (IsNew)

@@ -66,6 +66,8 @@ struct CallTree {
     return subtreeSums(&CallNode::SelfNs);
   }
   uint64_t sum(uint64_t CallNode::*Field) const;
+  /// For each node, the calls that did not come from its parent.
+  std::vector<uint64_t> crossCallsInto() const;
 };
 
 /// Builds a tree in which a node's children all have different labels.

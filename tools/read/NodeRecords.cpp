@@ -99,9 +99,11 @@ void NodeReader::addEdge(format::Id Caller, format::Id Callee, uint64_t Calls) {
   CallNode &Node = at(*To);
   Node.Calls += Calls;
   const Place *From = Places.find(Caller);
-  if (Calls && From && From->Thread == To->Thread && From->Node != Node.Parent)
-    Threads[To->Thread].Tree.CrossCalls.push_back(
-        {From->Node, To->Node, Calls});
+  NodeId Source = Caller ? Node.Parent : RootNode;
+  if (From && From->Thread == To->Thread)
+    Source = From->Node;
+  if (Calls && Source != Node.Parent)
+    Threads[To->Thread].Tree.CrossCalls.push_back({Source, To->Node, Calls});
 }
 
 const format::EdgeRecord *
@@ -168,7 +170,7 @@ void NodeReader::divideRegions() {
   for (const format::ShareRecord *Share : Records.Shares) {
     const Place *From = Places.find(Share->Owner);
     const Place *To = Places.find(Share->Node);
-    if (!From || Share->Node == Share->Owner || (Share->Node && !To))
+    if (!From || (Share->Node && !To))
       continue;
     CallNode &Giver = at(*From);
     const Region &Whole = Regions[&Giver];

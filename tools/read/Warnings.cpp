@@ -49,10 +49,12 @@ static std::map<unsigned, std::string> troublesOf(const Process &Subject) {
   }
   Check(Unexplained, "the profile lacks something that only a newer "
                      "ppprofiler can name");
+  std::string Kept;
+  if (Subject.TracedNs)
+    Kept = ", whole for the last " + formatDuration(Subject.TracedNs) + " of " +
+           formatDuration(Subject.WallNs);
   Check(Subject.Losses & format::LossTraceStart,
-        "the trace is only the end of the run, whole for the last " +
-            formatDuration(Subject.TracedNs) + " of " +
-            formatDuration(Subject.WallNs) +
+        "the trace is only the end of the run" + Kept +
             "; raise PPPROFILER_TRACE_SIZE, or set "
             "PPPROFILER_TRACE_MIN_DURATION");
   Check(Subject.MinDurationNs,
