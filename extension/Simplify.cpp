@@ -59,11 +59,13 @@ static bool isTrivial(Function &F, FunctionAnalysisManager &Analyses) {
 }
 
 static bool isCopyConstructor(const Function &F) {
-  ItaniumPartialDemangler Demangler;
   if (F.arg_size() != 2 || !F.getName().starts_with("_ZN") ||
-      !F.getName().contains("ERKS") ||
-      Demangler.partialDemangle(F.getName().str().c_str()) ||
-      !Demangler.isCtorOrDtor())
+      !F.getName().contains("ERKS"))
+    return false;
+  // The demangler points into the symbol.
+  std::string Symbol = F.getName().str();
+  ItaniumPartialDemangler Demangler;
+  if (Demangler.partialDemangle(Symbol.c_str()) || !Demangler.isCtorOrDtor())
     return false;
   using Text = std::unique_ptr<char, decltype(&std::free)>;
   Text Class(Demangler.getFunctionDeclContextName(nullptr, nullptr), std::free);
