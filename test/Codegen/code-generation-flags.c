@@ -14,8 +14,8 @@
 // RUN: %clang -O2 -finstrument-functions -fno-omit-frame-pointer -mstackrealign %{works}
 // RUN: %clang -O2 -femulated-tls -mno-tls-direct-seg-refs %{works}
 // RUN: %clang -O2 -fsplit-stack -fuse-ld=gold %{works}
-// RUN: %clang -O2 -fsanitize=safe-stack %{works}
-// RUN: %clang -O2 -fsanitize=cfi -flto -fvisibility=hidden -fuse-ld=lld %{works}
+// RUN: %if compiler-rt %{ %clang -O2 -fsanitize=safe-stack %{works} %}
+// RUN: %if compiler-rt %{ %clang -O2 -fsanitize=cfi -flto -fvisibility=hidden -fuse-ld=lld %{works} %}
 // RUN: %clang -O2 -g -gsplit-dwarf -fPIC -ftls-model=global-dynamic -s %{works}
 //
 // EXPECT: path main;each;first = 2000

@@ -4,7 +4,7 @@
 // RUN: %clangxx -std=c++20 -O0 %s -o %t && %check %s %t
 // RUN: %clangxx -std=c++20 -O2 %s -o %t && %check --modes=profile,trace %s %t
 // RUN: %clangxx -std=c++20 -O2 %source_level %s -o %t && %check --modes=profile,trace %s %t
-// RUN: %clangxx -std=c++20 -O2 -flto=thin -fuse-ld=lld %s -o %t && %check --modes=profile %s %t
+// RUN: %if llvm-19 %{ %clangxx -std=c++20 -O2 -flto=thin -fuse-ld=lld %s -o %t && %check --modes=profile %s %t %}
 // RUN: %clangxx -std=c++20 -O2 %source_level -c %s -o %t.o
 // RUN: %clangxx %t.o %own_hooks -o %t && %t
 //
