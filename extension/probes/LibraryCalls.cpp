@@ -137,9 +137,19 @@ static std::optional<Noticed> noticeOf(const CallBase &Call) {
 
 bool isNoticedCall(const CallBase &Call) { return noticeOf(Call).has_value(); }
 
+// Fiber libraries are many, so this goes by the name. A wrong yes costs a few
+// nanoseconds.
 bool switchesStacks(const CallBase &Call) {
-  return is_contained({"swapcontext", "jump_fcontext", "ontop_fcontext"},
-                      Call.getCalledOperand()->getName());
+  const Function *Callee = Call.getCalledFunction();
+  if (!Callee || Callee->isIntrinsic() ||
+      !(Callee->isDeclaration() || Callee->hasFnAttribute(Attribute::Naked)))
+    return false;
+  StringRef Name = Callee->getName();
+  if (!Name.starts_with("_Z") && Name.contains_insensitive("swap"))
+    return true;
+  return any_of(
+      ArrayRef<StringRef>{"switch", "fcontext", "fiber", "yield"},
+      [&](StringRef Word) { return Name.contains_insensitive(Word); });
 }
 
 Instruction *pointAfter(CallBase &Call) {
@@ -163,7 +173,7 @@ void addNotices(CallBase &Call, X86Probes &Probes) {
     Builder.SetInsertPoint(pointAfter(Call));
     Builder.SetCurrentDebugLocation(Call.getDebugLoc());
   };
-  if (switchesStacks(Call)) {
+  if (switchesStacks(Call) && !Call.isMustTailCall()) {
     MovePastCall();
     Send(Notice::Switched);
     Builder.SetInsertPoint(&Call);

@@ -10,7 +10,7 @@ namespace ppprofiler {
 
 bool isNoticedCall(const llvm::CallBase &Call);
 
-/// Whether Call may return on another thread.
+/// Whether Call looks as if it may return on another thread.
 bool switchesStacks(const llvm::CallBase &Call);
 
 /// Adds the notices around Call, if it has any.

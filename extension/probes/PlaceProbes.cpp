@@ -1,6 +1,7 @@
 #include "PlaceProbes.h"
 
 #include "LibraryCalls.h"
+#include "Options.h"
 #include "ProbeForms.h"
 #include "TailCalls.h"
 #include "Unwinding.h"
@@ -18,7 +19,7 @@ namespace {
 
 using Form = X86Probes::Form;
 using RowUse = X86Probes::RowUse;
-using Level = const RowStack *;
+using Stack = const RowStack *;
 
 /// Tokens pass through stack slots, which become SSA values at the end.
 struct LevelSlots {
@@ -40,22 +41,23 @@ private:
   void findProbesAhead();
   void resumeAtLandingPads();
   void closeRowsOnEdges();
-  void handleCall(CallBase &Call, Level Open);
-  void jumpIfRecursive(CallInst &Call, Level Open);
-  void lowerRequest(CallBase &Request, Level Open);
+  void handleCall(CallBase &Call, Stack Open);
+  void jumpIfRecursive(CallInst &Call, Stack Open);
+  void lowerRequest(CallBase &Request, Stack Open);
+  bool usesOuterToken(const ProbePlan::Action &Action) const;
   void writeAction(const ProbePlan::Action &Action);
-  BasicBlock *cleanupPad(Level Open);
-  PHINode *unwindPath(Level Open, Type *ExceptionType);
+  BasicBlock *cleanupPad(Stack Open);
+  PHINode *unwindPath(Stack Open, Type *ExceptionType);
 
   void moveBefore(Instruction &I) {
     Builder.SetInsertPoint(&I);
     Builder.SetCurrentDebugLocation(locationFor(I));
   }
-  void close(Level From, Level To, Form Kind);
-  void resume(Level Open, Form Kind);
+  void close(Stack From, Stack To, Form Kind);
+  void resume(Stack Open, Form Kind);
   /// Without optimisation each value gets its own place in the frame, so there
   /// the rows of one depth share slots, which stay in memory.
-  LevelSlots &slotsOf(Level Open) {
+  LevelSlots &slotsOf(Stack Open) {
     return Slots[{F.hasOptNone() ? nullptr : Open, Open->Depth}];
   }
   AllocaInst *slot(AllocaInst *&Known);
@@ -70,10 +72,10 @@ private:
   ProbePlan Plan;
   ProbeForms Forms;
   IRBuilder<> Builder;
-  DenseMap<std::pair<Level, unsigned>, LevelSlots> Slots;
+  DenseMap<std::pair<Stack, unsigned>, LevelSlots> Slots;
   SmallVector<AllocaInst *> AllSlots;
-  DenseMap<Level, BasicBlock *> CleanupPads;
-  DenseMap<Level, PHINode *> UnwindPaths;
+  DenseMap<Stack, BasicBlock *> CleanupPads;
+  DenseMap<Stack, PHINode *> UnwindPaths;
   /// The calls after which the current row may be looked at again.
   SmallPtrSet<const Instruction *, 16> HasProbeAhead;
 };
@@ -89,12 +91,12 @@ AllocaInst *Placer::slot(AllocaInst *&Known) {
   return Known;
 }
 
-void Placer::close(Level From, Level To, Form Kind) {
+void Placer::close(Stack From, Stack To, Form Kind) {
   for (; From->Depth > (To ? To->Depth : 0); From = Plan.outerLevel(From))
     Probes.exit(Builder, Kind, load(slotsOf(From).ForExit));
 }
 
-void Placer::resume(Level Open, Form Kind) {
+void Placer::resume(Stack Open, Form Kind) {
   if (!Open->empty())
     Probes.resume(Builder, Kind, load(slotsOf(Open).OfRow));
 }
@@ -132,7 +134,7 @@ void Placer::findProbesAhead() {
 
 void Placer::resumeAtLandingPads() {
   for (BasicBlock &Block : F) {
-    Level Open = Plan.atStartOf(Block);
+    Stack Open = Plan.atStartOf(Block);
     if (Open && Block.isLandingPad()) {
       moveBefore(*Block.getFirstInsertionPt());
       resume(Open, Form::Compact);
@@ -150,7 +152,7 @@ void Placer::closeRowsOnEdges() {
     SmallVector<BasicBlock *, 2> Sources;
     unsigned FirstSuccessorIndex = 0;
   };
-  MapVector<std::pair<BasicBlock *, Level>, Edges> Narrowing;
+  MapVector<std::pair<BasicBlock *, Stack>, Edges> Narrowing;
   for (auto [Point, Open] : Plan.points()) {
     if (!Point->isTerminator())
       continue;
@@ -166,7 +168,7 @@ void Placer::closeRowsOnEdges() {
   }
   for (auto &[Key, Group] : Narrowing) {
     auto [Target, Open] = Key;
-    Level Kept = Plan.atStartOf(*Target);
+    Stack Kept = Plan.atStartOf(*Target);
     BasicBlock *Now = Group.Sources.front()->getTerminator()->getSuccessor(
         Group.FirstSuccessorIndex);
     if (!all_of(Group.Sources, canSplitEdgesOf)) {
@@ -182,10 +184,10 @@ void Placer::closeRowsOnEdges() {
 }
 
 /// The exits from Open outwards, and a resume of the exception in the PHI.
-PHINode *Placer::unwindPath(Level Open, Type *ExceptionType) {
+PHINode *Placer::unwindPath(Stack Open, Type *ExceptionType) {
   if (PHINode *Known = UnwindPaths.lookup(Open))
     return Known;
-  Level Outer = Plan.outerLevel(Open);
+  Stack Outer = Plan.outerLevel(Open);
   PHINode *Onward = Outer->empty() ? nullptr : unwindPath(Outer, ExceptionType);
   Builder.SetInsertPoint(BasicBlock::Create(F.getContext(), "ppp.leave", &F));
   PHINode *Exception = Builder.CreatePHI(ExceptionType, 2);
@@ -199,7 +201,7 @@ PHINode *Placer::unwindPath(Level Open, Type *ExceptionType) {
   return UnwindPaths[Open] = Exception;
 }
 
-BasicBlock *Placer::cleanupPad(Level Open) {
+BasicBlock *Placer::cleanupPad(Stack Open) {
   BasicBlock *&Block = CleanupPads[Open];
   if (!Block) {
     LandingPadInst *Pad = createCleanupPad(F);
@@ -213,7 +215,7 @@ BasicBlock *Placer::cleanupPad(Level Open) {
 
 /// A chain of tail calls keeps one frame for each distinct function, and jumps
 /// from then on. So callers are right, and the stack is bounded.
-void Placer::jumpIfRecursive(CallInst &Call, Level Open) {
+void Placer::jumpIfRecursive(CallInst &Call, Stack Open) {
   std::optional<ReturnPath> Path = ReturnPath::after(Call);
   if (!Path)
     return;
@@ -221,7 +223,7 @@ void Placer::jumpIfRecursive(CallInst &Call, Level Open) {
   moveBefore(*Path->copyInto(*Jump));
   close(Open, nullptr, Form::Compact);
 
-  Level Outermost = Open;
+  Stack Outermost = Open;
   while (!Plan.outerLevel(Outermost)->empty())
     Outermost = Plan.outerLevel(Outermost);
   slotsOf(Outermost).DecidesJump = true;
@@ -235,7 +237,7 @@ void Placer::jumpIfRecursive(CallInst &Call, Level Open) {
   Fallthrough->eraseFromParent();
 }
 
-void Placer::lowerRequest(CallBase &Request, Level Open) {
+void Placer::lowerRequest(CallBase &Request, Stack Open) {
   moveBefore(Request);
   Value *Notice = Request.getArgOperand(0);
   Value *Answer = Probes.notify(Builder, Notice, Request.getArgOperand(1));
@@ -258,7 +260,7 @@ void Placer::lowerRequest(CallBase &Request, Level Open) {
     Request.eraseFromParent();
 }
 
-void Placer::handleCall(CallBase &Call, Level Open) {
+void Placer::handleCall(CallBase &Call, Stack Open) {
   if (Forms.isLeaf()) {
     moveBefore(Call);
     resume(Open, Form::Compact);
@@ -291,6 +293,13 @@ void Placer::handleCall(CallBase &Call, Level Open) {
     changeToInvokeAndSplitBasicBlock(Plain, cleanupPad(Open));
 }
 
+/// Each load of the current token waits for the last probe's count. Where
+/// probes are dense, it pays to spend a register on the token instead.
+bool Placer::usesOuterToken(const ProbePlan::Action &Action) const {
+  return level() == Level::Source && Action.Around && !Action.Around->empty() &&
+         Forms.at(*Action.Before, Action.Level) != Form::Compact;
+}
+
 void Placer::writeAction(const ProbePlan::Action &Action) {
   moveBefore(*Action.Before);
   Form How = Forms.at(*Action.Before, Action.Level);
@@ -298,15 +307,18 @@ void Placer::writeAction(const ProbePlan::Action &Action) {
     close(Action.Level, Plan.outerLevel(Action.Level), How);
     return;
   }
+  Value *Outer =
+      usesOuterToken(Action) ? load(slotsOf(Action.Around).OfRow) : nullptr;
   if (!Action.Level) {
-    Probes.enter(Builder, How, Action.Steps, Row(), RowUse::None);
+    Probes.enter(Builder, How, Action.Steps, Row(), RowUse::None, Outer);
     return;
   }
   LevelSlots &Kept = slotsOf(Action.Level);
   Row OwnHere = Plan.outerLevel(Action.Level)->empty() ? Own : Row();
   RowUse Use = Kept.OfRow ? RowUse::Resume : RowUse::None;
-  X86Probes::Tokens Made = Probes.enter(Builder, How, Action.Steps, OwnHere,
-                                        Kept.DecidesJump ? RowUse::Jump : Use);
+  X86Probes::Tokens Made =
+      Probes.enter(Builder, How, Action.Steps, OwnHere,
+                   Kept.DecidesJump ? RowUse::Jump : Use, Outer);
   Builder.CreateStore(Made.ForExit, slot(Kept.ForExit));
   if (Kept.OfRow)
     Builder.CreateStore(Made.OfRow, Kept.OfRow);
@@ -332,6 +344,9 @@ void Placer::run() {
       handleCall(*Call, Open);
     }
   }
+  for (const ProbePlan::Action &Action : Plan.actions())
+    if (usesOuterToken(Action))
+      slot(slotsOf(Action.Around).OfRow);
   // Only now is it known which probes must yield their row's token.
   for (const ProbePlan::Action &Action : Plan.actions())
     writeAction(Action);

@@ -106,12 +106,12 @@ void ProbePlan::planRun(const Run &Events) {
     if (!Each.Step.Enters && !Each.Balanced) {
       InProbe = false;
       if (Levels.contains(Each.Stack))
-        Actions.push_back({Each.Source, Each.Stack, {}});
+        Actions.push_back({Each.Source, Each.Stack, nullptr, {}});
       continue;
     }
     bool StaysOpen = !Each.Balanced;
     if (!InProbe || (StaysOpen && Actions.back().Level))
-      Actions.push_back({Each.Source, nullptr, {}});
+      Actions.push_back({Each.Source, nullptr, Each.Stack->Outer, {}});
     InProbe = true;
     Actions.back().Steps.push_back(Each.Step);
     if (StaysOpen && Levels.contains(Each.Stack))

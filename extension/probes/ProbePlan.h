@@ -22,6 +22,8 @@ public:
     /// The stack that the probe opens or the exit ends. Null for a probe whose
     /// steps leave nothing open.
     const RowStack *Level = nullptr;
+    /// The level that is current before a probe.
+    const RowStack *Around = nullptr;
     /// Empty for an exit.
     llvm::SmallVector<Hook, 2> Steps;
   };

@@ -13,12 +13,22 @@ namespace ppprofiler {
 // Operands: 2 is the abi::Module, 3 the abi::Site, 4 the stub and 5 the site's
 // offset. A subsection keeps the way to the stub out of the function's own
 // code.
-static constexpr StringLiteral LookUp = R"(
+static constexpr StringLiteral PassGate = R"(
   testq %r11, %r11
   jz 2f
   leaq ${3:c}(%rip), %r10
-  jns 3f
-  movq %fs:(%r11), %rax
+  jns 3f)";
+
+static constexpr StringLiteral LoadCurrent = R"(
+  movq %fs:(%r11), %rax)";
+
+// Operand 6 is zero if its row began while nothing was recorded.
+static constexpr StringLiteral UseKnownCurrent = R"(
+  movq $6, %rax
+  testq %rax, %rax
+  jz 3f)";
+
+static constexpr StringLiteral Count = R"(
   cmpq %r10, ${5:c}(%rax)
   jne 3f
   movq ${5:c}+16(%rax), %r10
@@ -97,7 +107,8 @@ static bool hasFramePointer(const Function &F) {
 }
 
 X86Probes::Tokens X86Probes::enter(IRBuilder<> &Builder, Form How,
-                                   ArrayRef<Hook> Steps, Row Own, RowUse Use) {
+                                   ArrayRef<Hook> Steps, Row Own, RowUse Use,
+                                   Value *Outer) {
   bool WantsRowToken = Use != RowUse::None;
   bool HasFrame = hasFramePointer(*Builder.GetInsertBlock()->getParent());
   uint32_t Flags = HasFrame ? uint32_t{abi::SiteHasFrame} : 0;
@@ -111,7 +122,12 @@ X86Probes::Tokens X86Probes::enter(IRBuilder<> &Builder, Form How,
               How == Form::Compact ? Stub::EnterCompact
                                    : Stub::EnterFromInline),
       Builder.getInt32(Probe.Offset * sizeof(abi::Transition))};
-  std::string Constraints = "={ax},={r10},^Ws,^Ws,^Ws,i";
+  std::string Constraints = Outer ? "=&{ax},=&{r10}" : "={ax},={r10}";
+  Constraints += ",^Ws,^Ws,^Ws,i";
+  if (Outer) {
+    Operands.push_back(Outer);
+    Constraints += ",r";
+  }
   if (HasFrame) {
     // This keeps the probe after the prologue.
     Operands.push_back(Builder.CreateIntrinsic(
@@ -123,7 +139,9 @@ X86Probes::Tokens X86Probes::enter(IRBuilder<> &Builder, Form How,
   if (How != Form::Compact) {
     Code = "movq ${2:c}(%rip), %r11\n  xorl %eax, %eax";
     Code += WantsRowToken ? "\n  xorl %r10d, %r10d" : "";
-    Code += LookUp;
+    Code += PassGate;
+    Code += Outer ? UseKnownCurrent : LoadCurrent;
+    Code += Count;
     Code += How == Form::Inline || WantsRowToken ? LoadRow : "";
     Code += How == Form::Inline ? Descend : "";
     Code += EnterEnd;

@@ -32,8 +32,9 @@ public:
 
   explicit X86Probes(llvm::Module &M) : M(M), Data(M) {}
 
+  /// Outer, if given, is the token of the current row, which saves a load.
   Tokens enter(llvm::IRBuilder<> &Builder, Form How, llvm::ArrayRef<Hook> Steps,
-               Row Own, RowUse Use);
+               Row Own, RowUse Use, llvm::Value *Outer);
   void exit(llvm::IRBuilder<> &Builder, Form How, llvm::Value *Token);
 
   /// Makes a row current again.

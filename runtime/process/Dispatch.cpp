@@ -30,6 +30,12 @@ template <typename Registrar> static Site *prepare(Registrar Register) {
         Registered = nullptr;
     }
   }
+  // Such a thread may take over a hot fiber, and never call out again.
+  if (Registered && Accounts && recording().ThreadCount > 1 &&
+      TheProcess.Chosen.Samples && !TheProcess.Sandboxed &&
+      !Local.Self->Sampler.HasTried)
+    if (Uninterrupted Guard; Guard)
+      startSampling(*Local.Self);
   if (!Registered)
     noteLoss(format::LossCalls);
   else if (Accounts)

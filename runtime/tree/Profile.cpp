@@ -106,8 +106,8 @@ private:
       change([&] { addTransition(Taken, Next); });
     if (!Self.Sampler.HasTried && Probe.OpenCount > 0)
       change([&] { startSampling(Self); });
-    if (!(Probe.Flags & abi::SiteCountsOnly))
-      Local.Current = Next;
+    // Before is this thread's own token, which the current one may not be.
+    Local.Current = Probe.Flags & abi::SiteCountsOnly ? Before : Next;
     return {Before, Next};
   }
 

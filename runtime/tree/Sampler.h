@@ -7,7 +7,7 @@
 
 namespace ppprofiler::rt {
 
-/// Call it while Uninterrupted, once the thread has a hot node.
+/// Call it while Uninterrupted, once the thread has or may have a hot node.
 void startSampling(Thread &Self);
 
 /// Samples see only processor time, so calls that may block are bracketed by
