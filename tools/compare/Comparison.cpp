@@ -41,6 +41,7 @@ static void addRun(FunctionChange &Sum, bool IsNew, const Totals &Figures) {
   Sum.TotalNs[IsNew] += Figures.TotalNs;
   Sum.TotalNsOfRuns[IsNew].push_back(Figures.TotalNs);
   Sum.IsSampled |= Figures.isSampled();
+  Sum.IsTotalSampled |= Figures.TotalSampled;
 }
 
 static void takeMeans(FunctionChange &Sum, const Runs &Compared) {

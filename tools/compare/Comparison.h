@@ -26,6 +26,7 @@ struct FunctionChange {
   Change TotalNs;
   BaseAndNew<std::vector<uint64_t>> TotalNsOfRuns;
   bool IsSampled = false;
+  bool IsTotalSampled = false;
   /// It has a row on one side only, and its callees were called as before.
   bool IsInliningOnly = false;
   /// What inlining may have to do with the change.

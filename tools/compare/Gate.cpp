@@ -90,8 +90,16 @@ static double squaredError(ArrayRef<uint64_t> RunNs, uint64_t MeanNs) {
   return Squares / double(RunNs.size() - 1) / double(RunNs.size());
 }
 
+/// Of one run's estimate of Ns, if each sample falls there by chance.
+static double samplingVariance(uint64_t Ns, uint64_t WholeNs) {
+  // The tick of a kernel at 250 Hz.
+  constexpr double SampleNs = 4e6;
+  return SampleNs * double(shareOf(Ns, lessOrZero(WholeNs, Ns), WholeNs));
+}
+
 /// Welch's interval, which chance leaves on a given side once in a hundred.
-static double noiseNs(const FunctionChange &Subject) {
+static double noiseNs(const FunctionChange &Subject,
+                      const FunctionChange &Whole) {
   // Student's t at 99%, by degrees of freedom from 1; the last serves all
   // above.
   static constexpr double Quantiles[] = {31.82, 6.97, 4.54, 3.75, 3.37, 3.14,
@@ -102,6 +110,11 @@ static double noiseNs(const FunctionChange &Subject) {
   for (bool IsNew : {false, true}) {
     ArrayRef<uint64_t> RunNs = Subject.TotalNsOfRuns[IsNew];
     double Own = squaredError(RunNs, Subject.TotalNs[IsNew]);
+    // A few runs may agree by chance on how few samples a function gets.
+    if (Subject.IsTotalSampled)
+      Own = std::max(
+          Own, samplingVariance(Subject.TotalNs[IsNew], Whole.TotalNs[IsNew]) /
+                   double(RunNs.size()));
     Variance += Own;
     Spread += Own * Own / double(RunNs.size() - 1);
   }
@@ -129,11 +142,12 @@ static Finding judgeTime(const GateRule &Rule, const FunctionChange &Subject,
       Result.Answer = Verdict::Inconclusive;
     return Result;
   }
-  double Noise = noiseNs(Subject);
+  double Noise = noiseNs(Subject, Whole);
   Result.NoiseNs = uint64_t(std::min(Noise, 1e18));
   if (ExcessNs > Noise)
     Result.Answer = Verdict::Fail;
-  else if (ExcessNs > (IsWhole ? -Noise : 0))
+  else if (IsWhole ? ExcessNs > -Noise
+                   : ExcessNs > 0 && double(Subject.TotalNs.size()) > Noise)
     Result.Answer = Verdict::Inconclusive;
   return Result;
 }

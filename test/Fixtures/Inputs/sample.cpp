@@ -1,5 +1,5 @@
-// The program that recorded the files beside it. It leaves every kind of
-// record: recursion, hot and inlined calls, a wait, a region and a thread.
+// The program that recorded the files beside it, at -O2 and the source level.
+// It leaves every kind of record.
 
 #include <cstdlib>
 #include <ppprofiler.h>
@@ -15,11 +15,13 @@ __attribute__((always_inline)) static inline void inlinedLoop(unsigned Steps) {
     Sink = Sink * 3 + Step;
 }
 
-ROW static void hot(unsigned Steps) { inlinedLoop(Steps); }
+static unsigned tiny(unsigned Value) { return Value + 1; }
+
+ROW static void hot(unsigned Steps) { inlinedLoop(tiny(tiny(Steps))); }
 
 ROW static unsigned fibonacci(unsigned N) {
-  Sink = N;
-  return N < 2 ? N : fibonacci(N - 1) + fibonacci(N - 2);
+  Sink = N < 2 ? N : fibonacci(N - 1) + fibonacci(N - 2);
+  return Sink;
 }
 
 ROW static void *nap(void *) {
