@@ -33,7 +33,9 @@ ROW void fiber(int Index) {
   }
 }
 
-ROW void resume(struct Fiber *Next) { swapcontext(&Next->Home, &Next->Context); }
+ROW void resume(struct Fiber *Next) {
+  swapcontext(&Next->Home, &Next->Context);
+}
 
 ROW void *adopter(void *Next) {
   pthread_barrier_wait(&Gate);

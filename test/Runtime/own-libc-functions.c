@@ -38,7 +38,10 @@ ROW void *memcpy(void *To, const void *From, size_t Size) {
   return To;
 }
 
-ROW pid_t getpid(void) { EFFECT(); return 1; }
+ROW pid_t getpid(void) {
+  EFFECT();
+  return 1;
+}
 ROW char *getenv(const char *Unused) { return NULL; }
 ROW int clock_gettime(clockid_t Clock, struct timespec *Now) { return -1; }
 

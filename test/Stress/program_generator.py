@@ -64,7 +64,8 @@ class Generator:
             case "throw":
                 return f"if (!roll({pick(4, 20)})) throw Error<{pick(0, 2)}>();"
             case "jump" if may_jump:
-                return f"if (Here.Target && !roll({pick(3, 12)})) longjmp(*Here.Target, 1);"
+                chance = f"!roll({pick(3, 12)})"
+                return f"if (Here.Target && {chance}) longjmp(*Here.Target, 1);"
             case "return" if function.collapses:
                 return f"if (!roll(3)) return {self.call(function)};"
             case "if":
@@ -88,7 +89,8 @@ class Generator:
 
     @staticmethod
     def without_jumps(body: str) -> str:
-        return f"{{ const Place Outer = Here; Place Here = Outer; Here.Target = nullptr; {body} }}"
+        shadow = "const Place Outer = Here; Place Here = Outer; Here.Target = nullptr;"
+        return f"{{ {shadow} {body} }}"
 
     def block(self, function: Function, depth: int, may_jump: bool) -> str:
         count = self.random.randint(1, 4 - depth)
@@ -97,7 +99,8 @@ class Generator:
         )
 
     def definition(self, function: Function) -> str:
-        facts = f"{function.number}, {int(function.kind != 'Outlined')}, {int(function.collapses)}"
+        inlinable = function.kind != "Outlined"
+        facts = f"{function.number}, {int(inlinable)}, {int(function.collapses)}"
         arrive = "Caller" if function.kind == "OptedOut" else f"arrive(Caller, {facts})"
         end = (
             f"return {self.call(function)};"
@@ -116,7 +119,8 @@ class Generator:
             f"{ATTRIBUTES[f.kind]} static int {f.name}(Place Caller);"
             for f in self.functions
         ]
-        main = f"NO_ROW int main() {{ runThreads(f0, {self.random.randint(1, 4)}, {self.random.choice([100, 3000])}); printCounts(); }}"
+        load = f"{self.random.randint(1, 4)}, {self.random.choice([100, 3000])}"
+        main = f"NO_ROW int main() {{ runThreads(f0, {load}); printCounts(); }}"
         definitions = map(self.definition, self.functions)
         return "\n".join(
             ['#include "SelfCounting.h"', *declarations, *definitions, main, ""]

@@ -18,8 +18,8 @@ def serve(listener: socket.socket) -> None:
         with connection, open("distccd.log", "ab") as log:
             subprocess.run(
                 SERVER,
-                stdin=connection,
-                stdout=connection,
+                stdin=connection.fileno(),
+                stdout=connection.fileno(),
                 stderr=log,
             )
 
