@@ -125,6 +125,20 @@ void HookInserter::insertAll() {
   }
 }
 
+void forgetMemoryEffects(Function &F) {
+  auto Forget = [](auto &FunctionOrCall) {
+    for (Attribute::AttrKind Kind :
+         {Attribute::Memory, Attribute::Speculatable, Attribute::NoSync,
+          Attribute::NoCallback, Attribute::NoFree})
+      FunctionOrCall.removeFnAttr(Kind);
+  };
+  Forget(F);
+  for (User *Use : F.users())
+    if (auto *Call = dyn_cast<CallBase>(Use))
+      if (Call->getCalledOperand() == &F)
+        Forget(*Call);
+}
+
 void eraseUnusedNames(Module &M) {
   for (GlobalVariable &Global : make_early_inc_range(M.globals()))
     if (Global.use_empty() && Row::of(Global))

@@ -52,6 +52,9 @@ private:
 /// The ret or resume itself, or a call that nothing may separate from it.
 llvm::Instruction &lastPointBefore(llvm::Instruction &WayOut);
 
+/// Makes calls to F count as having any effect.
+void forgetMemoryEffects(llvm::Function &F);
+
 /// Erases the names that no hook uses any more.
 void eraseUnusedNames(llvm::Module &M);
 

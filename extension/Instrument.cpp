@@ -63,6 +63,9 @@ static void instrument(Function &F, bool WithUnwinding) {
     return;
   }
   setStage(F, Stage::Undecided);
+  // Calls to a function that is declared const or pure would be merged.
+  if (level() == Level::Source)
+    forgetMemoryEffects(F);
   HookInserter Hooks(F);
   Hooks.insertAll();
   if (WithUnwinding)

@@ -52,7 +52,7 @@ public:
         *const_cast<Function *>(Call.getFunction()));
     LibFunc Known = NotLibFunc;
     return Callee->isIntrinsic() || Library.getLibFunc(*Callee, Known) ||
-           isNoticedCall(Call) || Callee->getName() == RequestName ||
+           Callee->getName() == RequestName ||
            Callee->getName().starts_with("__cxa_") ||
            Callee->getName().starts_with("_ZNSt7__cxx1112basic_string") ||
            Callee->getName().starts_with("_ZNKSt7__cxx1112basic_string");
@@ -63,7 +63,8 @@ public:
         Call.getIntrinsicID() == Intrinsic::eh_sjlj_setjmp ||
         switchesStacks(Call))
       return true;
-    if (Call.doesNotReturn() || Call.onlyReadsMemory() || staysInLibrary(Call))
+    if (Call.doesNotReturn() || Call.onlyReadsMemory() ||
+        staysInLibrary(Call) || isNoticedCall(Call))
       return false;
     // A callee with a row restores its caller's when it returns.
     const Function *Callee = Call.getCalledFunction();
@@ -119,23 +120,11 @@ static void finishPlainHooks(Function &F, const CallFacts &Facts) {
 
 /// What was inferred from the hooks' attributes is untrue of what they become,
 /// and link-time optimisation would act on it.
-static void forgetMemoryEffects(Module &M) {
-  auto Forget = [](auto &FunctionOrCall) {
-    for (Attribute::AttrKind Kind :
-         {Attribute::Memory, Attribute::Speculatable, Attribute::NoSync,
-          Attribute::NoCallback, Attribute::NoFree})
-      FunctionOrCall.removeFnAttr(Kind);
-  };
-  for (Function &F : M) {
-    bool IsHook = F.getName() == EnterHookName || F.getName() == ExitHookName;
-    if (!IsHook && (F.isDeclaration() || stageOf(F) == Stage::Unseen))
-      continue;
-    Forget(F);
-    for (User *Use : F.users())
-      if (auto *Call = dyn_cast<CallBase>(Use))
-        if (Call->getCalledOperand() == &F)
-          Forget(*Call);
-  }
+static void forgetInferredEffects(Module &M) {
+  for (Function &F : M)
+    if (F.getName() == EnterHookName || F.getName() == ExitHookName ||
+        (!F.isDeclaration() && stageOf(F) != Stage::Unseen))
+      forgetMemoryEffects(F);
 }
 
 PreservedAnalyses LowerPass::run(Module &M, ModuleAnalysisManager &Analyses) {
@@ -173,7 +162,7 @@ PreservedAnalyses LowerPass::run(Module &M, ModuleAnalysisManager &Analyses) {
     setStage(*F, Stage::Finished);
     Row::detachFrom(*F);
   }
-  forgetMemoryEffects(M);
+  forgetInferredEffects(M);
   eraseUnusedNames(M);
   return PreservedAnalyses::none();
 }

@@ -40,11 +40,18 @@ static bool isTrivialLoop(const Loop &L, ScalarEvolution &Evolution) {
          });
 }
 
+/// A region ends at the latest with its function, which takes an exit.
+static bool beginsRegion(const Instruction &I) {
+  const auto *Call = dyn_cast<CallBase>(&I);
+  return Call && Call->getCalledOperand()->getName().contains(
+                     "ppprofiler_region_begin");
+}
+
 static bool isTrivial(Function &F, FunctionAnalysisManager &Analyses) {
   size_t Size = count_if(instructions(F), [](const Instruction &I) {
     return !isa<IntrinsicInst, AllocaInst>(I) && !asHook(I);
   });
-  if (Size > LargeFunctionSize)
+  if (Size > LargeFunctionSize || any_of(instructions(F), beginsRegion))
     return false;
   SmallVector<std::pair<const BasicBlock *, const BasicBlock *>> BackEdges;
   FindFunctionBackedges(F, BackEdges);
@@ -136,6 +143,30 @@ static bool tidyResumes(Function &F) {
   return Changed;
 }
 
+/// Hooks keep LLVM from seeing that a function writes no memory, and so from
+/// hoisting calls to it out of loops, as it does in the real program.
+static bool inferPurityPastHooks(Function &F) {
+  if (!F.hasExactDefinition() || F.hasOptNone() || F.isPresplitCoroutine() ||
+      F.onlyReadsMemory())
+    return false;
+  bool HasHooks = false;
+  bool Reads = false;
+  for (const Instruction &I : instructions(F)) {
+    const auto *Call = dyn_cast<CallBase>(&I);
+    HasHooks |= static_cast<bool>(asHook(I));
+    if (asHook(I) || I.isLifetimeStartOrEnd() ||
+        (Call && Call->getCalledFunction() == &F))
+      continue;
+    if (I.mayWriteToMemory())
+      return false;
+    Reads |= I.mayReadFromMemory();
+  }
+  if (HasHooks)
+    F.setMemoryEffects(F.getMemoryEffects() & (Reads ? MemoryEffects::readOnly()
+                                                     : MemoryEffects::none()));
+  return HasHooks;
+}
+
 /// The stage that F should be in now. The first run comes before any inlining,
 /// so it judges a function by its own code alone.
 static Stage nextStage(Function &F, bool WaitsToLoop,
@@ -149,6 +180,8 @@ static Stage nextStage(Function &F, bool WaitsToLoop,
     return Stage::Hooked;
   if (WaitsToLoop)
     return Stage::Deferred;
+  if (F.hasFnAttribute(Attribute::NoInline) && Now == Stage::Undecided)
+    return Stage::Folded;
   if (Now == Stage::Hooked || !isTrivial(F, Analyses))
     return Stage::Hooked;
   // An unwanted copy is a common cause of slowness, and its constructor looks
@@ -179,10 +212,12 @@ PreservedAnalyses SimplifyPass::run(Function &F,
         addExitsForUnwinding(F, Hooks);
       SelfCalls = findLoopingSelfCalls(F);
     }
-    if (Next == Stage::Folded)
+    if (Next == Stage::Folded && !F.hasFnAttribute(Attribute::NoInline))
       remarkNoRow(F, " where it is inlined: it is small and does not loop");
   }
   Changed |= hoistExitsAbove(SelfCalls);
+  if (level() != Level::Source)
+    Changed |= inferPurityPastHooks(F);
   if (WillBeProbes && F.hasPersonalityFn())
     Changed |= tidyResumes(F);
   return Changed ? PreservedAnalyses::none() : PreservedAnalyses::all();

@@ -45,7 +45,7 @@ static Function *declare(Module &M, StringRef Name, FunctionType *Type,
                           Name, M);
 }
 
-static Constant *personalityInUse(Module &M) {
+Constant *personalityInUse(Module &M) {
   for (Function &F : M) {
     if (!F.hasPersonalityFn())
       continue;
@@ -56,41 +56,41 @@ static Constant *personalityInUse(Module &M) {
   return nullptr;
 }
 
-/// Functions of different personalities are not inlined into each other, so
-/// while inlining lies ahead, this prefers one that the module has. Otherwise
-/// it takes C's, which never terminates a thread that is cancelled between
-/// calls. The program may have no unwinder at all, so new references are weak.
-static Constant *choosePersonality(Module &M, bool InliningIsOver) {
-  Constant *InUse = personalityInUse(M);
-  if (InUse && !InliningIsOver)
-    return InUse;
+Function *declareWeakly(Module &M, StringRef Name) {
+  return declare(M, Name,
+                 FunctionType::get(Type::getInt32Ty(M.getContext()), true),
+                 /*Weak=*/true);
+}
 
+void makeUnwinderOptional(Module &M) {
+  // The code generator calls this by name, long after unused declarations have
+  // been dropped.
   LLVMContext &Context = M.getContext();
+  auto *Type = FunctionType::get(Type::getVoidTy(Context),
+                                 {PointerType::getUnqual(Context)}, false);
+  appendToCompilerUsed(M, {declare(M, "_Unwind_Resume", Type, /*Weak=*/true)});
+}
+
+/// Functions of different personalities are not inlined into each other, so
+/// this prefers one that the module has. A module without any may be linked
+/// with no unwinder at all, so its references are weak.
+static Constant *choosePersonality(Module &M) {
+  if (Constant *InUse = personalityInUse(M))
+    return InUse;
   Triple Target(M.getTargetTriple());
-  auto *Type = FunctionType::get(Type::getInt32Ty(Context), true);
+  auto *Type = FunctionType::get(Type::getInt32Ty(M.getContext()), true);
   if (Target.isWindowsMSVCEnvironment())
     return declare(M, "__CxxFrameHandler3", Type, /*Weak=*/false);
 
   bool Weak = Target.isOSLinux() && Target.isArch64Bit();
-  if (Weak && !InUse) {
-    // The code generator calls this by name, long after unused declarations
-    // have been dropped.
-    auto *ResumeType = FunctionType::get(
-        Type::getVoidTy(Context), {PointerType::getUnqual(Context)}, false);
-    appendToCompilerUsed(M, {declare(M, "_Unwind_Resume", ResumeType, Weak)});
-  }
-  bool IsCxx = !InliningIsOver && any_of(M, [](const Function &F) {
-    return F.getName().starts_with("_Z");
-  });
+  if (Weak)
+    makeUnwinderOptional(M);
+  bool IsCxx = any_of(
+      M, [](const Function &F) { return F.getName().starts_with("_Z"); });
   bool Seh = Target.isOSWindows() && Target.isArch64Bit();
   std::string Name = std::string(IsCxx ? "__gxx" : "__gcc") + "_personality_" +
                      (Seh ? "seh0" : "v0");
   return declare(M, Name, Type, Weak);
-}
-
-static void ensurePersonality(Function &F, bool InliningIsOver) {
-  if (!F.hasPersonalityFn())
-    F.setPersonalityFn(choosePersonality(*F.getParent(), InliningIsOver));
 }
 
 static StructType *usualExceptionType(LLVMContext &Context) {
@@ -132,10 +132,6 @@ SmallVector<ResumeInst *> landUnmatchedExceptions(Function &F) {
 }
 
 LandingPadInst *createCleanupPad(Function &F) {
-  // clang sets these flags for link-time optimisation.
-  const Module &M = *F.getParent();
-  ensurePersonality(F, !M.getModuleFlag("EnableSplitLTOUnit") &&
-                           !M.getModuleFlag("ThinLTO"));
   // All pads and resumes of a function have one type.
   Type *ExceptionType = usualExceptionType(F.getContext());
   for (BasicBlock &Block : F) {
@@ -234,7 +230,8 @@ static void redirectUnwinding(Instruction &I, BasicBlock &Pad) {
 }
 
 static BasicBlock *createExitPad(Function &F, HookInserter &Hooks) {
-  ensurePersonality(F, /*InliningIsOver=*/false);
+  if (!F.hasPersonalityFn())
+    F.setPersonalityFn(choosePersonality(*F.getParent()));
   if (!usesFunclets(F)) {
     LandingPadInst *Pad = createCleanupPad(F);
     Hooks.insertExit(*IRBuilder<>(Pad->getParent()).CreateResume(Pad));

@@ -18,7 +18,17 @@ bool usesFunclets(const llvm::Function &F);
 llvm::SmallVector<llvm::ResumeInst *>
 landUnmatchedExceptions(llvm::Function &F);
 
-/// Appends a block that holds only a cleanup landing pad.
+/// A personality of the C or C++ kind that M already has; may be null.
+llvm::Constant *personalityInUse(llvm::Module &M);
+
+/// M's function of that name, or else a weak declaration.
+llvm::Function *declareWeakly(llvm::Module &M, llvm::StringRef Name);
+
+/// For a module whose only resumes are ours: lets it link with no unwinder.
+void makeUnwinderOptional(llvm::Module &M);
+
+/// Appends a block that holds only a cleanup landing pad. F needs a
+/// personality.
 llvm::LandingPadInst *createCleanupPad(llvm::Function &F);
 
 /// Adds an exit hook to each way out by exception that is not yet a resume.

@@ -134,6 +134,10 @@ enum class Notice : uint32_t {
   Cancelled = 26,
   /// Answers with the current token, or zero.
   CurrentRow = 27,
+  /// Before mlockall.
+  LockMemory = 28,
+  /// After setrlimit.
+  LimitChanged = 29,
 };
 
 static_assert(sizeof(Module) == 64 && sizeof(Transition) == 32 &&

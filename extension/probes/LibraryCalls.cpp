@@ -76,6 +76,8 @@ static const StringMap<Noticed> &noticesByName() {
         {Notice::Exec});
     Add("seccomp_load", {Notice::Sandbox});
     Add("pthread_setname_np", {Notice::ThreadRenamed});
+    Add("mlockall", {Notice::LockMemory});
+    Add("setrlimit setrlimit64 prlimit prlimit64", {Notice::LimitChanged});
     Add("pthread_cancel", {Notice::Cancelled});
     return Result;
   }();
@@ -90,6 +92,14 @@ static std::optional<uint64_t> constantArgument(const CallBase &Call,
   return std::nullopt;
 }
 
+/// With a null filter, a program only asks whether the kernel has filters.
+static bool isNullArgument(const CallBase &Call, unsigned Index) {
+  const auto *Value = Index < Call.arg_size()
+                          ? dyn_cast<Constant>(Call.getArgOperand(Index))
+                          : nullptr;
+  return Value && Value->isNullValue();
+}
+
 // The numbers in these two are those of Linux on x86-64.
 static std::optional<Noticed> noticeOfPrctl(const CallBase &Call,
                                             unsigned First) {
@@ -98,9 +108,10 @@ static std::optional<Noticed> noticeOfPrctl(const CallBase &Call,
   constexpr uint64_t StrictMode = 1;
   if (constantArgument(Call, First) == SetName)
     return Noticed{Notice::ThreadRenamed};
-  if (constantArgument(Call, First) == SetSeccomp)
-    return Noticed{
-        Notice::Sandbox, {}, constantArgument(Call, First + 1) == StrictMode};
+  bool IsStrict = constantArgument(Call, First + 1) == StrictMode;
+  if (constantArgument(Call, First) == SetSeccomp &&
+      (IsStrict || !isNullArgument(Call, First + 2)))
+    return Noticed{Notice::Sandbox, {}, IsStrict};
   return std::nullopt;
 }
 
@@ -113,7 +124,9 @@ static std::optional<Noticed> noticeOfSyscall(const CallBase &Call) {
   if (Number == Prctl)
     return noticeOfPrctl(Call, 1);
   uint64_t Operation = constantArgument(Call, 1).value_or(SetModeFilter);
-  if (Number == Seccomp && Operation <= SetModeFilter)
+  if (Number == Seccomp &&
+      (Operation == SetModeStrict ||
+       (Operation == SetModeFilter && !isNullArgument(Call, 3))))
     return Noticed{Notice::Sandbox, {}, Operation == SetModeStrict};
   return Noticed{Notice::WaitBegin};
 }
@@ -194,6 +207,7 @@ void addNotices(CallBase &Call, X86Probes &Probes) {
     break;
   case Notice::ThreadRenamed:
   case Notice::Cancelled:
+  case Notice::LimitChanged:
     MovePastCall();
     Send(What->Kind);
     break;

@@ -204,6 +204,8 @@ PHINode *Placer::unwindPath(Stack Open, Type *ExceptionType) {
 BasicBlock *Placer::cleanupPad(Stack Open) {
   BasicBlock *&Block = CleanupPads[Open];
   if (!Block) {
+    if (!F.hasPersonalityFn())
+      F.setPersonalityFn(Probes.personality());
     LandingPadInst *Pad = createCleanupPad(F);
     Block = Pad->getParent();
     PHINode *Path = unwindPath(Open, Pad->getType());
@@ -250,7 +252,11 @@ void Placer::lowerRequest(CallBase &Request, Stack Open) {
     Value *ChangesRow = Builder.CreateOr(Is(abi::Notice::RegionBegin),
                                          Is(abi::Notice::RegionEnd));
     Value *Before = load(slotsOf(Open).OfRow);
-    Builder.CreateStore(Builder.CreateSelect(ChangesRow, Answer, Before),
+    // Whether a tail call must jump stays the function's own matter.
+    Value *After = Builder.CreateOr(Builder.CreateAnd(Answer, ~abi::KeepFrame),
+                                    Builder.CreateAnd(Before, abi::KeepFrame));
+    ChangesRow = Builder.CreateAnd(ChangesRow, Builder.CreateIsNotNull(Answer));
+    Builder.CreateStore(Builder.CreateSelect(ChangesRow, After, Before),
                         slotsOf(Open).OfRow);
   }
   Request.replaceAllUsesWith(Builder.CreateTrunc(Answer, Request.getType()));

@@ -1,5 +1,6 @@
 #include "X86Probes.h"
 
+#include "Unwinding.h"
 #include "X86Stubs.h"
 
 #include "llvm/IR/InlineAsm.h"
@@ -174,6 +175,15 @@ void X86Probes::resume(IRBuilder<> &Builder, Form How, Value *RowToken) {
   else
     assemble(Builder, Builder.getVoidTy(), Resume, "r,^Ws",
              {RowToken, Data.module()}, Calls::No);
+}
+
+Constant *X86Probes::personality() {
+  // Link-time optimisation, for which clang sets these flags, inlines only
+  // between functions of one personality.
+  if (M.getModuleFlag("EnableSplitLTOUnit") || M.getModuleFlag("ThinLTO"))
+    if (Constant *InUse = personalityInUse(M))
+      return InUse;
+  return getStub(M, Data, Stub::Personality);
 }
 
 Value *X86Probes::notify(IRBuilder<> &Builder, Value *Notice, Value *Argument) {

@@ -40,6 +40,9 @@ public:
   /// Makes a row current again.
   void resume(llvm::IRBuilder<> &Builder, Form How, llvm::Value *RowToken);
 
+  /// For a function that had none, and now needs a cleanup pad.
+  llvm::Constant *personality();
+
   llvm::Value *notify(llvm::IRBuilder<> &Builder, llvm::Value *Notice,
                       llvm::Value *Argument);
 

@@ -1,5 +1,7 @@
 #include "X86Stubs.h"
 
+#include "Unwinding.h"
+
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InlineAsm.h"
 #include "llvm/Support/CommandLine.h"
@@ -207,6 +209,21 @@ static constexpr StringLiteral CallHooksCode = R"(
   .cfi_def_cfa %rsp, 8
   ret)";
 
+// Here the operands are the personalities of C and C++, either of which may be
+// missing. C's comes first, as C++'s terminates a thread that is cancelled
+// between calls. 8 is _URC_CONTINUE_UNWIND.
+static constexpr StringLiteral PersonalityCode = R"(
+  endbr64
+  movq ${0:c}@GOTPCREL(%rip), %rax
+  testq %rax, %rax
+  cmovzq ${1:c}@GOTPCREL(%rip), %rax
+  testq %rax, %rax
+  jz 2f
+  jmpq *%rax
+2:
+  movl $$8, %eax
+  ret)";
+
 namespace {
 
 struct StubSource {
@@ -231,6 +248,8 @@ static StubSource sourceOf(Stub Which) {
     return {"__ppp1_enter_from_inline", FromInlineCode, Stub::Enter};
   case Stub::ExitFromInline:
     return {"__ppp1_exit_from_inline", FromInlineCode, Stub::Exit};
+  case Stub::Personality:
+    return {"__ppp1_personality", PersonalityCode, std::nullopt};
   case Stub::CallHooks:
     return {"__ppp1_call_hooks", CallHooksCode, std::nullopt};
   }
@@ -269,16 +288,22 @@ Function *getStub(Module &M, Descriptors &Data, Stub Which) {
         Attribute::DisableSanitizerInstrumentation})
     F->addFnAttr(Kind);
 
-  Value *Other = Data.module();
+  std::array<Value *, 2> Operands = {Data.module(), Data.module()};
   if (Source.Uses)
-    Other = getStub(M, Data, *Source.Uses);
+    Operands[1] = getStub(M, Data, *Source.Uses);
+  if (Which == Stub::Personality) {
+    if (!personalityInUse(M))
+      makeUnwinderOptional(M);
+    Operands = {declareWeakly(M, "__gcc_personality_v0"),
+                declareWeakly(M, "__gxx_personality_v0")};
+  }
   auto *Pointer = PointerType::getUnqual(Context);
   IRBuilder<> Builder(BasicBlock::Create(Context, "", F));
   Builder.CreateCall(
       InlineAsm::get(FunctionType::get(Void, {Pointer, Pointer}, false),
                      inAttSyntax(Source.Code), "^Ws,^Ws",
                      /*hasSideEffects=*/true),
-      {Data.module(), Other});
+      Operands);
   Builder.CreateUnreachable();
   return F;
 }

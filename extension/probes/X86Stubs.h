@@ -23,6 +23,8 @@ enum class Stub {
   ExitFromInline,
   /// Passes eax steps, from r10 on, to the program's own hooks.
   CallHooks,
+  /// The personality of functions that had none.
+  Personality,
 };
 
 llvm::Function *getStub(llvm::Module &M, Descriptors &Data, Stub Which);

@@ -71,7 +71,7 @@ static long append(Bytes Line) {
 static void writeEvent(OpenCall &Call, bool Enters) {
   Uninterrupted Guard;
   Call.Progress = Enters;
-  if (!Guard || TheProcess.Sandboxed || TheProcess.StoppedAtNs)
+  if (!Guard || !Call.Subject || TheProcess.Sandboxed || TheProcess.StoppedAtNs)
     return;
   // The clock is read under the lock, so that times never go down the file.
   ProcessLock Lock;

@@ -41,9 +41,7 @@ public:
   }
 
   static void exit(abi::Token Token) {
-    // While recording is stopped, calls end as if a jump had skipped them.
-    Thread *Self = knownThread();
-    if (Self && !TheProcess.StoppedAtNs) {
+    if (Thread *Self = knownThread()) {
       endSkippedCalls(*Self);
       popTo(*Self, depthOfExitToken(Token),
             Self->Stack.LastTicks = Sink::ticks());
@@ -55,7 +53,9 @@ public:
   static abi::Token endRegion(Thread &Self) {
     endSkippedCalls(Self);
     uint32_t Depth = Self.Stack.Depth;
-    if (Depth > 0 && Self.Stack.Calls[Depth - 1].Subject->isRegion()) {
+    const Function *Innermost =
+        Depth ? Self.Stack.Calls[Depth - 1].Subject : nullptr;
+    if (Innermost && Innermost->isRegion()) {
       popTo(Self, Depth - 1, Self.Stack.LastTicks = Sink::ticks());
       Local.Current = tokenOfDepth(Depth - 1) | abi::KeepFrame;
     }

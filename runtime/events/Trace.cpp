@@ -11,6 +11,8 @@ static constexpr uint64_t LeastBlock = 2048;
 static constexpr uint64_t GreatestBlock = 65536;
 /// So that the oldest block is a small part of the trace.
 static constexpr uint64_t LeastBlocksInTrace = 16;
+/// Time stands still in a block that begins while recording is stopped.
+static constexpr uint64_t StoppedScale = 1;
 static constexpr uint32_t NoEpoch = UINT32_MAX;
 static constexpr uint64_t CalibrationNs = 40'000;
 static constexpr uint64_t TickMask = (uint64_t{1} << format::EventTickBits) - 1;
@@ -74,24 +76,16 @@ void startTraceClock() {
       Record.MinDurationNs, greater(tickScale(Now), uint64_t{1} << 20));
 }
 
+static void refine(TraceBlock &Block, uint64_t Scale) {
+  if (TheTraceClock.UsesCounter && Block.Record->TickScale != StoppedScale)
+    Block.Record->TickScale = Scale;
+}
+
 void refineTraceClock() {
-  if (!TheTraceClock.UsesCounter)
-    return;
   uint64_t Scale = tickScale(readMoment());
   for (Thread *Each = recording().Threads; Each; Each = Each->Next)
     if (Each->Block)
-      Each->Block->Record->TickScale = Scale;
-}
-
-void discardTrace() {
-  Recording &Now = recording();
-  for (TraceBlock *Block = Now.OldestBlock; Block; Block = Block->Newer)
-    Block->Record->Sequence = 0;
-  for (Thread *Each = Now.Threads; Each; Each = Each->Next) {
-    Each->BlocksBegun = 0;
-    if (Each->Block)
-      Each->Block->Record->Sequence = 0;
-  }
+      refine(*Each->Block, Scale);
 }
 
 static TraceBlock *makeBlock(uint64_t Size) {
@@ -136,7 +130,7 @@ static TraceBlock *takeBlock(Thread &Self, bool &IsFresh) {
     Size = lesser(
         uint64_t{Last->Record->Header.Size} * 4,
         lesser(GreatestBlock, Limit / LeastBlocksInTrace & ~uint64_t{63}));
-    Last->Record->TickScale = tickScale(readMoment());
+    refine(*Last, tickScale(readMoment()));
     retire(*Last);
   }
   bool HasRoom = Now.TraceBytes + Size <= Limit && !Now.File.isNearlyFull();
@@ -162,15 +156,77 @@ static void writeOpenCalls(const CallStack &Stack, uint32_t Depth,
   }
 }
 
+static void writeBlockStart(Thread &Writer, TraceBlock &Block, uint32_t Depth) {
+  format::TraceBlockRecord &Record = *Block.Record;
+  Moment Now = readMoment();
+  Record.Thread = Writer.Record->Self;
+  Record.StartTicks = Block.StartTicks = Now.Ticks;
+  Record.StartNs = Writer.Record->AccountedNs =
+      TheProcess.StoppedAtNs ? TheProcess.StoppedAtNs
+                             : Now.MonotonicNs - TheProcess.PausedNs;
+  Record.TickScale = TheProcess.StoppedAtNs ? StoppedScale : tickScale(Now);
+  Record.Depth = Depth;
+  Block.Cursor = reinterpret_cast<uint64_t *>(&Record + 1);
+  writeOpenCalls(Writer.Stack, Depth, Block);
+  __atomic_store_n(&Record.Sequence, ++Writer.BlocksBegun, __ATOMIC_RELEASE);
+}
+
+static void clearEvents(TraceBlock &Block) {
+  auto *First = reinterpret_cast<uint64_t *>(Block.Record + 1);
+  zeroBytes(First, (Block.Limit - First) * sizeof(uint64_t));
+}
+
+static uint64_t innermostMark(const CallStack &Stack, uint32_t Depth) {
+  return Depth ? Stack.Calls[Depth - 1].Mark : 0;
+}
+
+// A thread may stay in its open calls for long, so they are written for it now.
+void restartTrace() {
+  Recording &Now = recording();
+  for (TraceBlock *Block = Now.OldestBlock; Block; Block = Block->Newer)
+    Block->Record->Sequence = 0;
+  for (Thread *Each = Now.Threads; Each; Each = Each->Next) {
+    if (Each->Block)
+      Each->Block->Record->Sequence = 0;
+    if (Each->Restart)
+      Each->Restart->Record->Sequence = 0;
+    Each->BlocksBegun = 0;
+    uint32_t Depth = Each->Stack.Depth;
+    if (Depth == 0)
+      continue;
+    if (Each->Restart)
+      clearEvents(*Each->Restart);
+    else
+      Each->Restart = makeBlock(LeastBlock);
+    if (Each->Restart) {
+      Each->MarkAtRestart = innermostMark(Each->Stack, Depth);
+      writeBlockStart(*Each, *Each->Restart, Depth);
+    }
+  }
+}
+
+/// A thread that ran on during a reset has lost events since its open calls
+/// were written, so its trace starts afresh.
+static void checkRestart(Thread &Self, uint32_t Depth) {
+  ProcessLock Lock;
+  if (!Self.Restart)
+    return;
+  format::TraceBlockRecord &Record = *Self.Restart->Record;
+  if (Self.BlocksBegun == 0 || Record.Depth != Depth ||
+      Self.MarkAtRestart != innermostMark(Self.Stack, Depth))
+    Record.Sequence = Self.BlocksBegun = 0;
+  retire(*Self.Restart);
+  Self.Restart = nullptr;
+}
+
 static TraceBlock *beginBlock(Thread &Self, uint32_t Depth) {
+  checkRestart(Self, Depth);
   bool IsFresh = false;
   TraceBlock *Block = takeBlock(Self, IsFresh);
   if (!Block)
     return nullptr;
-  format::TraceBlockRecord &Record = *Block->Record;
-  Block->Cursor = reinterpret_cast<uint64_t *>(&Record + 1);
   if (!IsFresh)
-    zeroBytes(Block->Cursor, (Block->Limit - Block->Cursor) * sizeof(uint64_t));
+    clearEvents(*Block);
   if (isRecordingProcess())
     refreshThreadRecord(Self);
   Block->Epoch = recording().Epoch;
@@ -178,16 +234,7 @@ static TraceBlock *beginBlock(Thread &Self, uint32_t Depth) {
   Block->FastEntryEpoch = IsPlain ? Block->Epoch : NoEpoch;
   Block->FastExitEpoch =
       TheTraceClock.MinDurationTicks ? NoEpoch : Block->FastEntryEpoch;
-  Moment Now = readMoment();
-  Record.Thread = Self.Record->Self;
-  Record.StartTicks = Block->StartTicks = Now.Ticks;
-  Record.StartNs = Self.Record->AccountedNs =
-      TheProcess.StoppedAtNs ? TheProcess.StoppedAtNs
-                             : Now.MonotonicNs - TheProcess.PausedNs;
-  Record.TickScale = tickScale(Now);
-  Record.Depth = Depth;
-  writeOpenCalls(Self.Stack, Depth, *Block);
-  __atomic_store_n(&Record.Sequence, ++Self.BlocksBegun, __ATOMIC_RELEASE);
+  writeBlockStart(Self, *Block, Depth);
   return Block;
 }
 

@@ -35,7 +35,8 @@ __attribute__((visibility("hidden"))) extern TraceClock TheTraceClock;
 void startTraceClock();
 /// Gives the blocks in use the best known length of a tick.
 void refineTraceClock();
-void discardTrace();
+/// Forgets all events so far.
+void restartTrace();
 
 class TraceSink {
 public:

@@ -29,12 +29,17 @@ extern "C" const uint64_t PPProfilerSharedRuntimeSize;
 
 static abi::Connect Connect;
 static abi::LoadedImage ThisImage;
+/// Not so after dlmopen, nor in a static program. There the library has a libc
+/// of its own, whose thread keys would overwrite the program's.
+static bool SharesProgramsLibc;
 
 static int inspectImage(dl_phdr_info *Info, size_t, void *) {
   abi::LoadedImage Image = {&ThisModule, Info->dlpi_addr, Info->dlpi_phdr,
                             Info->dlpi_phnum, Info->dlpi_name};
   for (size_t I = 0; I < Image.SegmentCount; ++I) {
     const Elf64_Phdr &Segment = Image.Segments[I];
+    SharesProgramsLibc |= Segment.p_type == PT_INTERP &&
+                          addressOf(Image.Segments) == getauxval(AT_PHDR);
     if (Segment.p_type == PT_LOAD &&
         addressOf(&ThisModule) - Image.Bias - Segment.p_vaddr < Segment.p_memsz)
       ThisImage = Image;
@@ -84,8 +89,8 @@ void ppprofilerAttach(int Count, char **Values, char **Environment) {
   int Saved = errno;
   dl_iterate_phdr(inspectImage, nullptr);
   bool HasOwnHooks = ThisModule.EnterHook && ThisModule.ExitHook;
-  if (!Connect && !HasOwnHooks && &dlopen && !isTurnedOff(Environment) &&
-      !getauxval(AT_SECURE)) {
+  if (!Connect && SharesProgramsLibc && !HasOwnHooks && &dlopen &&
+      !isTurnedOff(Environment) && !getauxval(AT_SECURE)) {
     loadSharedRuntime();
     dl_iterate_phdr(inspectImage, nullptr);
   }

@@ -78,7 +78,8 @@ void attachModule(const abi::LoadedImage &Image) {
   }
   for (Thread *Each = recording().Threads; HasDetached && Each;
        Each = Each->Next)
-    Each->Tree.Hot.forget(Added->Start, Added->End);
+    for (Thread *Holder = Each; Holder; Holder = Holder->ForkedFrom)
+      Holder->Tree.Hot.forget(Added->Start, Added->End);
 
   abi::Module &Probes = *Image.Probes;
   Probes.CurrentOffset =
@@ -106,6 +107,11 @@ static Module *moduleAround(uintptr_t Address) {
         (!Found || Each->Probes))
       Found = Each;
   return Found;
+}
+
+bool isInAttachedModule(uintptr_t Address) {
+  const Module *Found = moduleAround(Address);
+  return Found && Found->Probes;
 }
 
 static format::Id recordModule(Module *Home) {
@@ -212,6 +218,8 @@ static Site *describeSite(const abi::Site &Probe, const ProbeFrame &Frame) {
   if (Home && !Added->Steps[0]->isInlined())
     Added->Code =
         findCodeRange(Home->FrameIndex, Frame.probeAddress(Probe.Flags));
+  if (Added->Code.Size)
+    Added->Steps[0]->CodeStart = Added->Code.Start;
   return Added;
 }
 
@@ -241,6 +249,7 @@ Site *registerRegion(Bytes Name) {
   auto *Named = TheProcess.Memory.make<Function>();
   if (!Added || !Named)
     return nullptr;
+  Named->First = Name.hash();
   Named->Symbol = TheProcess.Memory.copy(Name);
   Named->Flags = format::FunctionRegion;
   Added->OpenCount = 1;

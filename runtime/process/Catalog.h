@@ -19,6 +19,8 @@ struct Function : PairKey {
   Bytes File;
   Module *Home;
   uint64_t Unit;
+  /// Of the machine function that holds its entry probe; zero if unknown.
+  uintptr_t CodeStart;
   uint32_t Line;
   uint32_t Flags;
   /// These two belong to the recording of this generation.
@@ -70,6 +72,8 @@ Site *registerRegion(Bytes Name);
 bool recordFunction(Function &F);
 void attachModule(const abi::LoadedImage &Image);
 void detachModule(const abi::LoadedImage &Image);
+
+bool isInAttachedModule(uintptr_t Address);
 
 /// Tells every module's probes what the process is now recording.
 void updateGates();

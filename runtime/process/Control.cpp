@@ -19,7 +19,7 @@ void checkpoint(Thread &Self) {
     checkpointProfile(Self);
   } else if (TheProcess.RecordingMode == Mode::Csv) {
     CsvStream::checkpoint(Self);
-  } else if (!TheProcess.StoppedAtNs) {
+  } else {
     TraceStream::checkpoint(Self);
     Self.Record->AccountedNs = now();
   }
@@ -138,7 +138,8 @@ void resetRecording() {
   if (!TheProcess.Sandboxed)
     Now.CpuNsAtReset = readClock(CLOCK_PROCESS_CPUTIME_ID);
   forEachRecord(clearRecord);
-  discardTrace();
+  if (TheProcess.RecordingMode == Mode::Trace)
+    restartTrace();
   beginEpoch();
 }
 

@@ -124,6 +124,10 @@ static uint64_t changeRecording(Notice Kind, uint64_t Argument) {
     if (!TheProcess.Sandboxed)
       CpuTimer::reclaimSignal();
     break;
+  case Notice::LockMemory:
+  case Notice::LimitChanged:
+    fitIntoLimits(Kind == Notice::LockMemory);
+    break;
   case Notice::Sandbox:
     enterSandbox(Argument == 1);
     break;

@@ -18,6 +18,10 @@ static constexpr uint64_t HeldBack =
 enum LockState : uint32_t { Free, Taken, Contended };
 
 Uninterrupted::Uninterrupted() {
+  // A program may recover from a stack overflow, so let that come first.
+  constexpr uintptr_t StackNeeded = 1024;
+  (void)*pointerAt<volatile char>(addressOf(__builtin_frame_address(0)) -
+                                  StackNeeded);
   if (!TheProcess.Sandboxed)
     Masked = sys(SYS_rt_sigprocmask, SIG_BLOCK, &HeldBack, &OldMask,
                  sizeof(OldMask)) == 0;

@@ -1,6 +1,7 @@
 #include "Process.h"
 
 #include "Catalog.h"
+#include "Locks.h"
 #include "OutputFile.h"
 #include "Warning.h"
 #include "events/Csv.h"
@@ -19,6 +20,7 @@ Process TheProcess;
 static constexpr uint64_t LeastCapacity = 16 * Megabyte;
 /// The part of a limited address space that the file may take.
 static constexpr uint64_t AddressSpaceDivisor = 32;
+static constexpr uint64_t LockedMemoryDivisor = 8;
 
 void noteLoss(format::Loss What) {
   format::ProcessRecord *Record = recording().Record;
@@ -31,11 +33,26 @@ bool isRecordingProcess() {
          (TheProcess.Sandboxed || sys(SYS_getpid) == recording().Pid);
 }
 
+static uint64_t limitOf(int Resource) {
+  rlimit Limit = {RLIM_INFINITY, RLIM_INFINITY};
+  sys(SYS_getrlimit, Resource, &Limit);
+  return Limit.rlim_cur;
+}
+
+void fitIntoLimits(bool WillLockMemory) {
+  if (TheProcess.Sandboxed || !isRecordingProcess())
+    return;
+  ProcessLock Lock;
+  uint64_t Allowed = WillLockMemory
+                         ? limitOf(RLIMIT_MEMLOCK) / LockedMemoryDivisor
+                         : limitOf(RLIMIT_AS) / AddressSpaceDivisor;
+  TheProcess.Chosen.MaxSize = lesser(TheProcess.Chosen.MaxSize, Allowed);
+  recording().File.shrink(Allowed);
+}
+
 static uint64_t chooseCapacity() {
   Settings &Chosen = TheProcess.Chosen;
-  rlimit Addresses = {RLIM_INFINITY, RLIM_INFINITY};
-  sys(SYS_getrlimit, RLIMIT_AS, &Addresses);
-  uint64_t Allowed = Addresses.rlim_cur / AddressSpaceDivisor;
+  uint64_t Allowed = limitOf(RLIMIT_AS) / AddressSpaceDivisor;
   Chosen.MaxSize = lesser(Chosen.MaxSize, Allowed);
   // Less than half of a call tree is in the file.
   uint64_t Wanted = TheProcess.RecordingMode == Mode::Trace

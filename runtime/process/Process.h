@@ -90,6 +90,10 @@ void noteLoss(format::Loss What);
 /// Opens the file at the first instrumented call. Needs the ProcessLock.
 bool ensureRecording();
 
+/// Gives back address space that the program is about to need. Call it while
+/// Uninterrupted.
+void fitIntoLimits(bool WillLockMemory);
+
 /// A vfork child shares all memory with its parent, and must leave the parent's
 /// timers and ending alone.
 bool isRecordingProcess();

@@ -124,6 +124,18 @@ char *RecordFile::allocate(uint64_t Size, uint64_t Alignment) {
   return Start + Offset;
 }
 
+void RecordFile::shrink(uint64_t NewCapacity) {
+  NewCapacity = greater(NewCapacity & ~(PageSize - 1),
+                        alignUp(size() + 2 * GreatestLead, PageSize));
+  if (NewCapacity >= Capacity)
+    return;
+  sys(SYS_munmap, Start + NewCapacity, Capacity - NewCapacity);
+  Capacity = NewCapacity;
+  Populated = lesser(Populated, Capacity);
+  if (Inherited.Start == Start)
+    Inherited.Size = Capacity;
+}
+
 void RecordFile::trim() {
   if (!Identity.Inode || TheProcess.Sandboxed)
     return;

@@ -28,6 +28,9 @@ public:
     return IsExhausted || size() > Capacity - Capacity / 4;
   }
 
+  /// Unmaps what is unused beyond NewCapacity, for good.
+  void shrink(uint64_t NewCapacity);
+
   /// Cuts off the hole at the end. The file can still grow afterwards.
   void trim();
 

@@ -174,6 +174,7 @@ Thread *startThread(const Site *FirstSite) {
   if (!TheProcess.Sandboxed)
     sys(SYS_prctl, PR_GET_NAME, Self->Record->Name);
 
+  Self->ForkedFrom = Local.Self;
   // A forked child goes on inside the calls that its parent had open.
   if (Local.Self)
     inheritCallStack(*Self, *Local.Self);

@@ -28,6 +28,8 @@ struct Thread {
   int Tid;
   Thread *Next;
   Thread *NextEnded;
+  /// The same thread in the parent process.
+  Thread *ForkedFrom;
   /// Only a thread that starts the same way takes over an ended one's state.
   const Site *FirstSite;
   format::ThreadRecord *Record;
@@ -36,6 +38,9 @@ struct Thread {
   CallStack Stack;
   TraceBlock *Block;
   uint64_t BlocksBegun;
+  /// The calls that were open at a reset, until the thread's next event.
+  TraceBlock *Restart;
+  uint64_t MarkAtRestart;
   CallTree Tree;
   SamplerState Sampler;
 

@@ -29,6 +29,15 @@ static bool hasRoomBelow(const Thread &Self, const Node &Caller) {
 
 static format::Id idOf(const Node &N) { return N.Record ? N.Record->Self : 0; }
 
+/// The outermost node of Subject on the path to Innermost, if any.
+static Node *earliest(Node &Innermost, const Function &Subject) {
+  Node *Found = nullptr;
+  for (Node *Each = &Innermost; Each; Each = Each->Parent)
+    if (Each->Subject == &Subject)
+      Found = Each;
+  return Found;
+}
+
 static Node *makeNode(Thread &Self, Node &Parent, Function *Subject,
                       PairKey Key, uint32_t Flags) {
   auto *Made = static_cast<Node *>(Self.allocateMemory(sizeof(Node)));
@@ -60,7 +69,8 @@ static Node *makeNode(Thread &Self, Node &Parent, Function *Subject,
   Made->IsRecursive = (Flags & format::NodeRecursive) != 0;
   Made->IsOverflow = Parent.IsOverflow || (Flags & format::NodeOverflow);
   Made->IsHot = Made->IsOverflow;
-  if (Subject && !Made->IsRecursive)
+  if (Subject && !Made->IsRecursive &&
+      !(Subject->isRegion() && earliest(Parent, *Subject)))
     Made->PathHash += Subject->First * 0x9e3779b97f4a7c15 ^ Subject->Second;
   Self.Tree.NodesInCycles += Made->CycleStart != nullptr;
   return Self.addToIndex(*Made) ? Made : nullptr;
@@ -111,11 +121,7 @@ static Node *childOf(Thread &Self, Node &Parent, Function &Subject,
     Recurses = true;
     Above = Self.Tree.Overflow;
   } else if (!Subject.isRegion()) {
-    Node *Earliest = nullptr;
-    for (Node *Each = &Parent; Each; Each = Each->Parent)
-      if (Each->Subject == &Subject)
-        Earliest = Each;
-    if (Earliest) {
+    if (Node *Earliest = earliest(Parent, Subject)) {
       Recurses = true;
       return recursiveNode(Self, Parent, *Earliest);
     }

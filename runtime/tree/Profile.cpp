@@ -100,10 +100,18 @@ private:
 
   Tokens enterHot(const Edge &Taken) {
     markHot(Taken);
+    // No sample could find this leaf.
+    if (Probe.OpenCount && (Probe.Flags & abi::SiteCountsOnly) &&
+        !Probe.Code.Size)
+      noteLoss(format::LossSamples);
     abi::Token Next = Probe.OpenCount ? tokenAfter(Taken) : Before;
-    if (Probe.Origin && *Taken.Calls >= CallsBeforeTransition &&
-        ProbeTable::freePlace(Before, *Probe.Origin))
-      change([&] { addTransition(Taken, Next); });
+    if (Probe.Origin && *Taken.Calls >= CallsBeforeTransition) {
+      addTransition(Before, Taken, Next);
+      // The functions that were running at a fork keep their old tokens.
+      if (Self.ForkedFrom &&
+          ProbeTable::nodeAt(Local.Current).Home->Generation != Self.Generation)
+        addTransition(Local.Current, Taken, Next);
+    }
     if (!Self.Sampler.HasTried && Probe.OpenCount > 0)
       change([&] { startSampling(Self); });
     // Before is this thread's own token, which the current one may not be.
@@ -111,11 +119,17 @@ private:
     return {Before, Next};
   }
 
-  void addTransition(const Edge &Taken, abi::Token Next) const {
-    if (ProbeTable::find(Before, *Probe.Origin))
-      return;
-    if (abi::Transition *Place = ProbeTable::freePlace(Before, *Probe.Origin))
-      *Place = {Probe.Origin, Next, Taken.Calls, 0};
+  void addTransition(abi::Token From, const Edge &Taken, abi::Token Next) {
+    auto Place = [&] {
+      return ProbeTable::find(From, *Probe.Origin)
+                 ? nullptr
+                 : ProbeTable::freePlace(From, *Probe.Origin);
+    };
+    if (Place())
+      change([&] {
+        if (abi::Transition *Free = Place())
+          *Free = {Probe.Origin, Next, Taken.Calls, 0};
+      });
   }
 
   Thread &Self;

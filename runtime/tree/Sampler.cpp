@@ -16,6 +16,16 @@ static const Function *hostOf(const Node &N) {
   return Host->Subject;
 }
 
+/// Link-time optimisation inlines a function together with its probe, whose
+/// code range is then that of a caller.
+static bool isInlinedIntoCaller(const Site &Probe, const Node &Caller) {
+  for (const Node *Each = &Caller; Each->Subject; Each = Each->Parent)
+    if (Each->Subject->CodeStart == Probe.Code.Start &&
+        Each->Subject != Probe.Steps[0])
+      return true;
+  return false;
+}
+
 /// A leaf never makes itself current, and no function is current in its
 /// prologue and epilogue. The address tells.
 static Node &nodeAt(Thread &Self, Node &Current, uintptr_t Address) {
@@ -24,8 +34,10 @@ static Node &nodeAt(Thread &Self, Node &Current, uintptr_t Address) {
     for (Edge *Each = Caller ? Caller->Edges : nullptr; Each;
          Each = Each->NextOfCaller)
       if (Each->site().Code.contains(Address))
-        return Each->site().Steps[0] == hostOf(Current) ? Current
-                                                        : *Each->Callee;
+        return Each->site().Steps[0] == hostOf(Current) ||
+                       isInlinedIntoCaller(Each->site(), Current)
+                   ? Current
+                   : *Each->Callee;
   return Current;
 }
 
@@ -109,9 +121,12 @@ static void onTick(uintptr_t Address) {
   // So that a run which is killed has its time up to here.
   account(*Self, Current);
   setOwner(*Self, Current);
+  // Other code, such as a JIT compiler's, may not be readable.
+  bool InProbe =
+      isInAttachedModule(Address) && followsProbeInstruction(Address);
   Node &Found = nodeAt(*Self, Current, Address);
-  if (auto *Seen = shareOf(*Self, Found.IsHot ? Found : Current, Weight,
-                           followsProbeInstruction(Address))) {
+  if (auto *Seen =
+          shareOf(*Self, Found.IsHot ? Found : Current, Weight, InProbe)) {
     Seen->Samples += 1;
     Seen->SampledNs += Weight;
   }
