@@ -248,10 +248,14 @@ void TraceSink::appendSlowly(Thread &Self, OpenCall &Call, uint64_t Event,
               ticks() >= Block->StartTicks;
   if (Guard && !Fits)
     Block = beginBlock(Self, Self.Stack.Depth - (Step == Entering ? 1 : 0));
-  if (Block)
+  if (Block) {
     write(Block->Cursor++, Event, Call, Step);
-  else
-    noteLoss(format::LossCalls);
+    return;
+  }
+  noteLoss(format::LossCalls);
+  // The gap makes a reader take the stack from the next block.
+  if (Guard)
+    ++Self.BlocksBegun;
 }
 
 bool TraceSink::settle(OpenCall &Call) {

@@ -50,7 +50,9 @@ public:
 
   /// No event of the block is later than LimitNs.
   void play(const format::TraceBlockRecord &Block, uint64_t LimitNs) {
-    if (Block.Sequence != Sequence + 1 || Block.Depth != Depth)
+    // A block that a signal handler began may count a call whose event is half
+    // written, so its depth is second best.
+    if (Sequence == 0 || Block.Sequence != Sequence + 1)
       resume(Block, LimitNs);
     Sequence = Block.Sequence;
     for (uint64_t Word : eventsOf(Block)) {
