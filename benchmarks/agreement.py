@@ -72,7 +72,7 @@ def perf_stacks(
     executable = shop.binary(program, build).path
     digest = hashlib.sha256(executable.read_bytes()).hexdigest()[:16]
     kept = executable.with_name(f"{digest}.{take}.json")
-    if shop.rebuild or not kept.exists():
+    if not kept.exists():
         kept.write_text(
             json.dumps(Counter(_record_stacks(shop, program, build)).most_common())
         )

@@ -47,7 +47,7 @@ def _parse_options() -> argparse.Namespace:
     add("--toolchain", type=Path, default=build, help="holds bin/ (default: build)")
     add("--stock", default="clang-19", help="the plain compiler (default: clang-19)")
     add("--work", type=Path, help="for builds and runs (default: TOOLCHAIN/bench)")
-    add("--rebuild", action="store_true", help="reuse no object or perf recording")
+    add("--rebuild", action="store_true", help="compile everything afresh")
     add("--build-only", action="store_true", help="build the programs and stop")
     add("--explain", type=int, default=0, metavar="N", help="list N gaps to perf")
     add("--check", action="store_true", help="exit with 1 if a target is missed")

@@ -85,7 +85,7 @@ class Workshop:
         # Where the latest run left its files.
         self.scratch = work / "run"
         self._ours = toolchain / "bin"
-        self.rebuild = rebuild
+        self._rebuild = rebuild
         self._binaries: dict[tuple[Program, Build], Binary] = {}
 
     def prepare(self, wanted: Iterable[tuple[Program, Build]]) -> None:
@@ -134,7 +134,7 @@ class Workshop:
         inputs = (driver, source, SOURCES / "Workload.h")
         state = repr((command, [path.stat().st_mtime_ns for path in inputs]))
         stamp = directory / f"{hashlib.sha256(state.encode()).hexdigest()[:16]}.seconds"
-        if self.rebuild or not (stamp.exists() and target.exists()):
+        if self._rebuild or not (stamp.exists() and target.exists()):
             run = measure(command, directory / "empty", {})
             stamp.write_text(str(run.cpu_seconds))
         return target, float(stamp.read_text())
