@@ -26,18 +26,20 @@ static std::string makeDocument() {
   return Text + "{}]";
 }
 
-int main(int Argc, char **Argv) try {
-  const std::string Text = makeDocument();
-  size_t Digest = 0;
-  for (long Unit = unitsOfWork(Argc, Argv); Unit > 0; --Unit) {
-    const nlohmann::json Document = nlohmann::json::parse(Text);
-    nlohmann::json Edited = Document;
-    Edited.back()["unit"] = Unit;
-    Digest = Digest * 31 + (Edited == Document);
-    Digest += std::hash<std::string>()(Edited.dump(2));
+int main(int Argc, char **Argv) {
+  try {
+    const std::string Text = makeDocument();
+    size_t Digest = 0;
+    for (long Unit = unitsOfWork(Argc, Argv); Unit > 0; --Unit) {
+      const nlohmann::json Document = nlohmann::json::parse(Text);
+      nlohmann::json Edited = Document;
+      Edited.back()["unit"] = Unit;
+      Digest = Digest * 31 + (Edited == Document);
+      Digest += std::hash<std::string>()(Edited.dump(2));
+    }
+    std::printf("%zu\n", Digest);
+  } catch (const std::exception &Error) {
+    std::puts(Error.what());
+    return 1;
   }
-  std::printf("%zu\n", Digest);
-} catch (const std::exception &Error) {
-  std::puts(Error.what());
-  return 1;
 }
