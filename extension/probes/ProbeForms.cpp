@@ -75,7 +75,8 @@ ProbeForms::ProbeForms(Function &F, const ProbePlan &Plan, bool HasOwnRow) {
          Level = Plan.outerLevel(Level)) {
       double Repeats =
           FrequencyAt(*Point) / std::max(Entries.lookup(Level), 1.0);
-      if ((Work[Level] += Stretch * std::min(Repeats, MaxRepeats)) >= LongWork)
+      Work[Level] += Stretch * std::min(Repeats, MaxRepeats);
+      if (Work[Level] >= LongWork)
         LongLevels.insert(Level);
     }
   }
