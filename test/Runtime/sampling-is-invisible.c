@@ -12,7 +12,7 @@
 // RUN: env PPPROFILER_SAMPLING=off %{run} blocked-later
 //
 // EXPECT: calls tick = 4000..
-// EXPECT: total main = 40..
+// EXPECT: total main = 20..
 
 #define _GNU_SOURCE
 #include "TestProgram.h"
@@ -21,7 +21,11 @@
 #include <sys/epoll.h>
 #include <sys/mman.h>
 
-LEAF(tick)
+// Time in probes is nobody's, so this must do more than its probe does.
+ROW void tick(void) {
+  for (int I = 0; I < 300; ++I)
+    EFFECT();
+}
 
 ROW void unexpected(int Number) { REQUIRE(Number == 0); }
 
