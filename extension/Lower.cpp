@@ -11,7 +11,7 @@
 #include "llvm/ADT/DenseSet.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/IR/InstIterator.h"
-#include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/Intrinsics.h"
 
 using namespace llvm;
 
@@ -90,8 +90,6 @@ static CallFacts gatherFacts(Module &M, ArrayRef<Function *> Work,
       auto &Call = cast<CallBase>(I);
       if (Classifier.mayLoseRow(Call))
         Facts.MayLoseRow.insert(&Call);
-      if (!isa<IntrinsicInst>(Call))
-        Facts.MayReachProbe.insert(&Call);
     }
   }
   return Facts;

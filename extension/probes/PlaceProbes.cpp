@@ -8,6 +8,7 @@
 
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicInst.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 #include "llvm/Transforms/Utils/Local.h"
 #include "llvm/Transforms/Utils/PromoteMemToReg.h"
@@ -102,10 +103,9 @@ void Placer::resume(Stack Open, Form Kind) {
 }
 
 void Placer::findProbesAhead() {
-  auto LooksAtRow = [&](const Instruction &I) {
-    const auto *Call = dyn_cast<CallBase>(&I);
+  auto LooksAtRow = [](const Instruction &I) {
     Hook Event = asHook(I);
-    return Event ? Event.Enters : Call && Facts.MayReachProbe.contains(Call);
+    return Event ? Event.Enters : isRealCall(I) && !isa<IntrinsicInst>(I);
   };
   SmallPtrSet<const BasicBlock *, 16> Leading;
   SmallVector<const BasicBlock *> Work;

@@ -16,8 +16,6 @@ struct CallFacts {
   /// The calls that may return with another row current, because code that has
   /// no probes caught an exception or a jump, or switched stacks.
   llvm::SmallPtrSet<const llvm::CallBase *, 32> MayLoseRow;
-  /// The calls that may reach a probe.
-  llvm::SmallPtrSet<const llvm::CallBase *, 32> MayReachProbe;
 };
 
 /// Own is F's own row, if it has one.

@@ -3,7 +3,6 @@
 #include "process/Locks.h"
 #include "process/OutputFile.h"
 
-#include <errno.h>
 #include <fcntl.h>
 
 namespace ppprofiler::rt {
@@ -41,14 +40,9 @@ bool openCsv() {
 static long ensureDescriptor() {
   if (Identity.isOpenAs(Descriptor))
     return 0;
-  long File = sys(SYS_openat, AT_FDCWD, outputPath(),
-                  O_WRONLY | O_APPEND | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+  long File = reopenOutputFile(Identity);
   if (File < 0)
     return File;
-  if (!Identity.isOpenAs(File)) {
-    sys(SYS_close, File);
-    return -ENOENT;
-  }
   Descriptor = moveAside(File);
   return 0;
 }
@@ -56,13 +50,9 @@ static long ensureDescriptor() {
 static long append(Bytes Line) {
   if (long Result = ensureDescriptor(); Result < 0)
     return Result;
-  for (Bytes Rest = Line; !Rest.empty();) {
-    long Result = writeHarmlessly(Descriptor, Rest);
-    if (Result <= 0) {
-      sys(SYS_ftruncate, Descriptor, Written);
-      return Result < 0 ? Result : -ENOSPC;
-    }
-    Rest = Rest.from(Result);
+  if (long Result = writeAll(Descriptor, Line); Result < 0) {
+    sys(SYS_ftruncate, Descriptor, Written);
+    return Result;
   }
   Written += Line.Size;
   return 0;

@@ -68,10 +68,8 @@ public:
     Self.Stack.LastTicks = Sink::ticks();
   }
 
-  static void leaveAll(Thread &Self) {
-    checkpoint(Self);
-    popTo(Self, 0, Self.Stack.LastTicks);
-  }
+  /// As of the last checkpoint.
+  static void leaveAll(Thread &Self) { popTo(Self, 0, Self.Stack.LastTicks); }
 
 private:
   static void endSkippedCalls(Thread &Self) {

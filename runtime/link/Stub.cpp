@@ -10,7 +10,6 @@
 #include <link.h>
 #include <sys/auxv.h>
 #include <sys/mman.h>
-#include <sys/resource.h>
 
 // The library may be linked without these: before glibc 2.34, or with -static.
 #pragma weak dlopen
@@ -63,9 +62,7 @@ static bool isTurnedOff(char **Environment) {
 /// For a program that has no runtime. The library carries one, so that it works
 /// wherever it is copied.
 static void loadSharedRuntime() {
-  rlimit FileSize = {0, 0};
-  sys(SYS_getrlimit, RLIMIT_FSIZE, &FileSize);
-  if (FileSize.rlim_cur < PPProfilerSharedRuntimeSize)
+  if (fileSizeLimit() < PPProfilerSharedRuntimeSize)
     return;
   long File = sys(SYS_memfd_create, "ppprofiler", MFD_CLOEXEC);
   if (File < 0)

@@ -6,6 +6,7 @@
 #define PPPROFILER_PLATFORM_SYSCALL_H
 
 #include <stdint.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 
 namespace ppprofiler::rt {
@@ -50,6 +51,15 @@ inline long rawSyscall(long Number, long A = 0, long B = 0, long C = 0,
 template <typename... Arguments> long sys(long Number, Arguments... Values) {
   return rawSyscall(Number, toRegister(Values)...);
 }
+
+inline uint64_t limitOf(int Resource, uint64_t IfUnknown = RLIM_INFINITY) {
+  rlimit Limit = {IfUnknown, IfUnknown};
+  sys(SYS_getrlimit, Resource, &Limit);
+  return Limit.rlim_cur;
+}
+
+/// The most that a file may hold without raising SIGXFSZ.
+inline uint64_t fileSizeLimit() { return limitOf(RLIMIT_FSIZE, 0); }
 
 } // namespace ppprofiler::rt
 

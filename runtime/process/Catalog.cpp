@@ -153,11 +153,11 @@ bool recordFunction(Function &F) {
 }
 
 static Site *recordFunctionsOf(Site *Probe) {
-  for (uint32_t I = 0; Probe && I < Probe->StepCount; ++I)
-    if (Probe->Steps[I] && !recordFunction(*Probe->Steps[I]))
-      return nullptr;
   if (!Probe)
     return nullptr;
+  for (uint32_t I = 0; I < Probe->StepCount; ++I)
+    if (Probe->Steps[I] && !recordFunction(*Probe->Steps[I]))
+      return nullptr;
   __atomic_store_n(&Probe->Generation, recording().Generation,
                    __ATOMIC_RELEASE);
   if (Probe->StepCount == 1 && !(Probe->Flags & abi::SiteMayJump))

@@ -161,16 +161,6 @@ static void settle(format::ProcessRecord &Record, format::Ending How) {
   Record.End = How;
 }
 
-static long writeAll(long File, Bytes Data) {
-  while (!Data.empty()) {
-    long Result = writeHarmlessly(File, Data);
-    if (Result <= 0)
-      return Result < 0 ? Result : -1;
-    Data = Data.from(Result);
-  }
-  return 0;
-}
-
 bool writeSnapshot(Bytes Pattern) {
   if (TheProcess.Sandboxed || TheProcess.RecordingMode == Mode::Csv ||
       Pattern.empty())

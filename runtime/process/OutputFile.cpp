@@ -1,14 +1,12 @@
 #include "OutputFile.h"
 
 #include "Process.h"
-#include "Warning.h"
 #include "platform/Syscall.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/limits.h>
 #include <sys/file.h>
-#include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/utsname.h>
 
@@ -168,6 +166,15 @@ long createOutputFile(Bytes Pattern) {
 
 const char *outputPath() { return Output.terminated(); }
 
+long reopenOutputFile(FileIdentity Expected) {
+  long File = sys(SYS_openat, AT_FDCWD, outputPath(),
+                  O_WRONLY | O_APPEND | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+  if (File < 0 || Expected.isOpenAs(File))
+    return File;
+  sys(SYS_close, File);
+  return -ENOENT;
+}
+
 void abandonOutputFile(long Error) {
   warn("nothing is recorded: cannot write ", Output.bytes(), ": ",
        describeError(Error));
@@ -177,12 +184,6 @@ void abandonOutputFile(long Error) {
 long createSnapshotFile(Bytes Pattern) {
   expand(Pattern, {});
   return create(Snapshot, 0, /*MayReplace=*/true);
-}
-
-uint64_t fileSizeLimit() {
-  rlimit Limit = {0, 0};
-  sys(SYS_getrlimit, RLIMIT_FSIZE, &Limit);
-  return Limit.rlim_cur;
 }
 
 } // namespace ppprofiler::rt

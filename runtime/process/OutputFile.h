@@ -3,7 +3,7 @@
 #ifndef PPPROFILER_PROCESS_OUTPUTFILE_H
 #define PPPROFILER_PROCESS_OUTPUTFILE_H
 
-#include "platform/Bytes.h"
+#include "Warning.h"
 
 namespace ppprofiler::rt {
 
@@ -14,15 +14,15 @@ long createOutputFile(Bytes Pattern);
 /// The absolute path of that file.
 const char *outputPath();
 
+/// Opens it for appending, if its name still leads to the Expected file.
+long reopenOutputFile(FileIdentity Expected);
+
 /// Says that nothing is recorded, and takes the empty file away.
 void abandonOutputFile(long Error);
 
 /// As createOutputFile, but a relative name is in the current directory, and an
 /// earlier snapshot of this process is replaced.
 long createSnapshotFile(Bytes Pattern);
-
-/// The most that a file may hold without raising SIGXFSZ.
-uint64_t fileSizeLimit();
 
 } // namespace ppprofiler::rt
 

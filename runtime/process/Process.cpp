@@ -9,7 +9,6 @@
 #include "platform/Syscall.h"
 #include "tree/Timing.h"
 
-#include <sys/resource.h>
 #include <sys/utsname.h>
 
 namespace ppprofiler::rt {
@@ -31,12 +30,6 @@ void noteLoss(format::Loss What) {
 bool isRecordingProcess() {
   return recording().Generation &&
          (TheProcess.Sandboxed || sys(SYS_getpid) == recording().Pid);
-}
-
-static uint64_t limitOf(int Resource) {
-  rlimit Limit = {RLIM_INFINITY, RLIM_INFINITY};
-  sys(SYS_getrlimit, Resource, &Limit);
-  return Limit.rlim_cur;
 }
 
 void fitIntoLimits(bool WillLockMemory) {

@@ -4,7 +4,6 @@
 #include "Process.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <sys/mman.h>
 
 namespace ppprofiler::rt {
@@ -67,12 +66,10 @@ bool RecordFile::openInMemory(uint64_t WantedCapacity) {
 long RecordFile::resize(uint64_t NewLength) {
   if (NewLength > Length && NewLength > fileSizeLimit())
     return -EFBIG;
-  long File = sys(SYS_openat, AT_FDCWD, outputPath(),
-                  O_WRONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+  long File = reopenOutputFile(Identity);
   if (File < 0)
     return File;
-  long Result =
-      Identity.isOpenAs(File) ? sys(SYS_ftruncate, File, NewLength) : -ENOENT;
+  long Result = sys(SYS_ftruncate, File, NewLength);
   sys(SYS_close, File);
   if (Result == 0)
     Length = NewLength;

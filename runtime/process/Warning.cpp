@@ -44,6 +44,16 @@ long writeHarmlessly(long Descriptor, Bytes Data) {
   return Result;
 }
 
+long writeAll(long Descriptor, Bytes Data) {
+  while (!Data.empty()) {
+    long Result = writeHarmlessly(Descriptor, Data);
+    if (Result <= 0)
+      return Result < 0 ? Result : -ENOSPC;
+    Data = Data.from(Result);
+  }
+  return 0;
+}
+
 void warn(Bytes A, Bytes B, Bytes C, Bytes D, Bytes E) {
   if (TheProcess.Sandboxed || !StandardError.isOpenAs(STDERR_FILENO) ||
       __atomic_exchange_n(&HasWarned, true, __ATOMIC_RELAXED))

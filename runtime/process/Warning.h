@@ -20,6 +20,9 @@ Bytes describeError(long Result);
 /// A write that cannot raise SIGPIPE or SIGXFSZ. Call it while Uninterrupted.
 long writeHarmlessly(long Descriptor, Bytes Data);
 
+/// The same until all is written. Returns zero, or the negated error number.
+long writeAll(long Descriptor, Bytes Data);
+
 /// Tells whether a descriptor still names the file that it once did.
 struct FileIdentity {
   uint64_t Device;

@@ -14,7 +14,7 @@ static uint64_t usedBytes() {
   return recording().TreeBytes + recording().File.size();
 }
 
-bool hasRoomForTables() { return usedBytes() < TheProcess.Chosen.MaxSize; }
+bool isUnderSizeCap() { return usedBytes() < TheProcess.Chosen.MaxSize; }
 
 /// The last eighth of the cap is for edges between overflow nodes. The nodes
 /// themselves, one for a function, are outside the cap.
@@ -85,13 +85,6 @@ static Node *overflowRoot(Thread &Self) {
   return Self.Tree.Overflow;
 }
 
-static Node *findOrMakeNode(Thread &Self, Node &Parent, Function &Subject,
-                            PairKey Key, uint32_t Flags) {
-  if (auto *Known = Self.Tree.Index.find<Node>(Key.First, Key.Second))
-    return Known;
-  return makeNode(Self, Parent, &Subject, Key, Flags);
-}
-
 /// Recursion must reuse nodes, or the tree has no bound. A node is reused only
 /// where the same set of functions is on the stack, which keeps totals exact.
 static Node *recursiveNode(Thread &Self, Node &Parent, Node &Earlier) {
@@ -126,8 +119,10 @@ static Node *childOf(Thread &Self, Node &Parent, Function &Subject,
       return recursiveNode(Self, Parent, *Earliest);
     }
   }
-  return findOrMakeNode(Self, *Above, Subject,
-                        {addressOf(Above), addressOf(&Subject)}, 0);
+  PairKey Key = {addressOf(Above), addressOf(&Subject)};
+  if (auto *Known = Self.Tree.Index.find<Node>(Key.First, Key.Second))
+    return Known;
+  return makeNode(Self, *Above, &Subject, Key, 0);
 }
 
 namespace {

@@ -58,8 +58,7 @@ struct CallTree {
   uint32_t NodesInCycles;
 };
 
-/// Whether the size cap leaves room for more of what only saves time.
-bool hasRoomForTables();
+bool isUnderSizeCap();
 
 /// Null if addEdge is needed. Past the size cap, it may be an edge from the
 /// overflow root.

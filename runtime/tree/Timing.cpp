@@ -156,7 +156,7 @@ void finishTimedCall(Thread &Self, Node &Callee, bool Recursed, uint64_t Now) {
     return;
   Callee.Record->LongestNs = greater(Callee.Record->LongestNs, Length);
   if (!Subject.Durations && !recording().File.isNearlyFull() &&
-      hasRoomForTables())
+      isUnderSizeCap())
     addDurations(Self, Subject);
   if (Subject.Durations)
     __atomic_add_fetch(&Subject.Durations->Buckets[bucketOf(Length)], 1,
