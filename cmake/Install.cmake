@@ -74,3 +74,15 @@ install(DIRECTORY "${PPPROFILER_SOURCE_DIR}/docs"
   DESTINATION share/doc/ppprofiler ${entry_points})
 install(FILES "${PPPROFILER_SOURCE_DIR}/README.md"
   DESTINATION share/doc/ppprofiler ${entry_points})
+
+# What Debian's policy asks of a package's documentation.
+set(PPPROFILER_MAINTAINER "PPProfiler maintainers <maintainers@ppprofiler.example>"
+  CACHE STRING "The name and address of whoever builds the packages")
+set(changelog "${CMAKE_CURRENT_BINARY_DIR}/changelog")
+# SOURCE_DATE_EPOCH overrides the date.
+string(TIMESTAMP changelog_date "%a, %d %b %Y %H:%M:%S +0000" UTC)
+configure_file("${CMAKE_CURRENT_LIST_DIR}/package/debian/changelog.in" "${changelog}" @ONLY)
+execute_process(COMMAND gzip -9 --no-name --force "${changelog}" COMMAND_ERROR_IS_FATAL ANY)
+install(FILES "${changelog}.gz" "${CMAKE_CURRENT_LIST_DIR}/package/debian/copyright"
+  "${PPPROFILER_SOURCE_DIR}/LICENSE"
+  DESTINATION share/doc/ppprofiler ${entry_points})

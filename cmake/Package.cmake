@@ -3,7 +3,7 @@
 set(CPACK_GENERATOR DEB TGZ)
 set(CPACK_PACKAGE_NAME ppprofiler)
 set(CPACK_PACKAGE_FILE_NAME "ppprofiler-${PPPROFILER_VERSION}-${CMAKE_SYSTEM_PROCESSOR}-linux")
-set(CPACK_PACKAGE_CONTACT PPProfiler)
+set(CPACK_PACKAGE_CONTACT "${PPPROFILER_MAINTAINER}")
 set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "clang ${LLVM_VERSION_MAJOR} that profiles by default")
 set(CPACK_PACKAGE_DESCRIPTION
   "Programs built with clang-ppprofiler record exact call counts and times,

@@ -16,6 +16,10 @@ lint_format() {
   on_files '*.c' '*.cpp' '*.h' -- clang-format-19 --dry-run --Werror
 }
 
+lint_layers() {
+  python3 scripts/layers.py
+}
+
 lint_shell() {
   require_packages shellcheck shfmt
   on_files '*.sh' '*.bash' .ci/run -- shfmt --diff --indent 2 &&
@@ -45,7 +49,7 @@ lint_tidy() {
 }
 
 command_lint() {
-  local all=(format shell python javascript tidy) check failed=()
+  local all=(format layers shell python javascript tidy) check failed=()
   for check in "${arguments[@]}"; do
     [[ " ${all[*]} " == *" $check "* ]] || fail "unknown check '$check'; the checks are: ${all[*]}"
   done

@@ -1,23 +1,29 @@
-# The sources by stage, in the order in which data flows.
+# The sources by layer, in the order in which data flows.
 set(PPPROFILER_READER_SOURCES
   support/PlatformPosix.cpp
   support/Text.cpp
   model/CallTree.cpp
+  model/Metric.cpp
   model/Profile.cpp
-  read/CsvEvents.cpp
-  read/Inputs.cpp
-  read/NodeRecords.cpp
-  read/ProfileReader.cpp
-  read/Recording.cpp
-  read/Trace.cpp
-  read/TraceTree.cpp
-  read/Warnings.cpp)
+  format/CsvEvents.cpp
+  format/FunctionCatalog.cpp
+  format/Inputs.cpp
+  format/Intervals.cpp
+  format/NodeRecords.cpp
+  format/ProfileReader.cpp
+  format/Recording.cpp
+  format/Records.cpp
+  format/Timeline.cpp
+  format/Trace.cpp
+  format/TraceTree.cpp
+  format/Warnings.cpp)
 
 set(PPPROFILER_ANALYSIS_SOURCES
   analysis/Matching.cpp
   analysis/Names.cpp
   analysis/Outline.cpp
   analysis/SlowCalls.cpp
+  analysis/SymbolParts.cpp
   analysis/Totals.cpp
   analysis/View.cpp
   compare/Causes.cpp
@@ -26,30 +32,32 @@ set(PPPROFILER_ANALYSIS_SOURCES
   compare/Runs.cpp)
 
 set(PPPROFILER_OUTPUT_SOURCES
-  export/Callgrind.cpp
-  export/Chrome.cpp
-  export/FunctionTable.cpp
-  export/Pprof.cpp
-  export/Stacks.cpp
-  html/Page.cpp
   views/Callers.cpp
   views/Diff.cpp
-  views/DiffJson.cpp
   views/Header.cpp
   views/Report.cpp
   views/Screen.cpp
   views/Slowest.cpp
   views/Tree.cpp
-  write/ViewFile.cpp)
+  export/Callgrind.cpp
+  export/Chrome.cpp
+  export/DiffJson.cpp
+  export/FunctionTable.cpp
+  export/Pprof.cpp
+  export/Stacks.cpp
+  export/ViewFile.cpp
+  html/Page.cpp)
 
 set(PPPROFILER_COMMAND_SOURCES
   commands/CallersCommand.cpp
   commands/Command.cpp
   commands/DiffCommand.cpp
   commands/ExportCommand.cpp
+  commands/Flags.cpp
   commands/HtmlCommand.cpp
   commands/Main.cpp
   commands/MergeCommand.cpp
+  commands/Output.cpp
   commands/ReportCommand.cpp
   commands/SlowestCommand.cpp
   commands/SnapshotCommand.cpp

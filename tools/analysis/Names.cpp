@@ -2,141 +2,26 @@
 
 #include "support/Text.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Demangle/Demangle.h"
-#include <cstdlib>
 #include <map>
 
 using namespace llvm;
 
 namespace ppprofiler {
 
-static constexpr StringRef Lambda = "{lambda}";
-
 static bool isWordCharacter(char C) {
   return isAlnum(C) || C == '_' || C == '$' || !isASCII(C);
 }
 
-static void replaceAll(std::string &Text, StringRef Old, StringRef New) {
-  for (size_t At = Text.find(Old); At != std::string::npos;
-       At = Text.find(Old, At + New.size()))
-    Text.replace(At, Old.size(), New);
-}
-
-/// The brackets in an operator's name, which open and close nothing.
-static StringRef operatorSign(StringRef Rest) {
-  // "operator<<int>" is an instance of operator<.
-  if (Rest.starts_with("<<") && Rest.size() > 2 && isWordCharacter(Rest[2]))
-    return Rest.take_front();
-  for (StringRef Sign : {"()", "<=>", "<<=", ">>=", "<<", ">>", "<", ">"})
-    if (Rest.starts_with(Sign))
-      return Sign;
-  return {};
-}
-
-/// The inline namespaces by which libraries version their symbols.
-static bool isVersionNamespace(StringRef Word) {
-  return Word == "__cxx11" || Word == "__1" || Word.contains("_abi_v") ||
-         Word.starts_with("lts_20");
-}
-
-/// Drops what is nested deeper than KeptDepth in angle brackets or
-/// parentheses, and spells all lambdas alike.
-static std::string flatten(StringRef Text, unsigned KeptDepth) {
-  std::string Result;
-  unsigned Depth = 0;
-  while (!Text.empty()) {
-    if (Text.consume_front("(anonymous namespace)::"))
-      continue;
-    if (Text.starts_with("[abi:")) {
-      Text = Text.split(']').second;
-      continue;
-    }
-    StringRef Token = Text.take_while(isWordCharacter);
-    if (isVersionNamespace(Token) && Text.consume_front(Token.str() + "::"))
-      continue;
-    if (Token == "operator")
-      Token = Text.take_front(Token.size() +
-                              operatorSign(Text.substr(Token.size())).size());
-    else if (Text.starts_with("'lambda"))
-      Token = Text.take_front(Text.drop_front().split('\'').first.size() + 2);
-    else if (Text.starts_with("(*)") || Text.starts_with("(&)"))
-      Token = Text.take_front(3);
-    else if (Token.empty())
-      Token = Text.take_front(Text.starts_with("->") ? 2 : 1);
-    Text = Text.drop_front(Token.size());
-
-    Depth += Token == "<" || Token == "(";
-    if (Depth <= KeptDepth)
-      Result += Token.starts_with("'lambda") || Token.starts_with("$_") ? Lambda
-                                                                        : Token;
-    Depth -= Depth && (Token == ">" || Token == ")");
-  }
-  replaceAll(Result, " const::", "::");
-  replaceAll(Result, "{lambda}::operator()", Lambda);
-  return Result;
-}
-
-/// "(const string&, int)" for "(std::basic_string const&, int)".
-static std::string plainTypes(StringRef List) {
-  std::string Result;
-  size_t TypeStart = 0;
-  while (!List.empty()) {
-    StringRef Token = List.take_while(isWordCharacter);
-    if (Token.empty())
-      Token = List.take_front();
-    List = List.drop_front(Token.size());
-    if (List.consume_front("::"))
-      continue;
-    if (Token == " " && List.consume_front("const")) {
-      Result.insert(TypeStart, "const ");
-      continue;
-    }
-    Result += Token == "basic_string" ? "string" : Token;
-    if (Token == "(" || Token == "<" || StringRef(Result).ends_with(", "))
-      TypeStart = Result.size();
-  }
-  return Result;
-}
-
-static std::string takeText(char *Allocated) {
-  std::string Text = Allocated ? Allocated : "";
-  std::free(Allocated);
-  return Text;
-}
-
 NameParts::NameParts(const Function &Source) : Source(&Source) {
-  Qualified = Bare = Source.Name;
+  Qualified = Bare = WithArguments = Source.Name;
   StringRef Symbol = Source.Symbol;
   if (Source.IsRegion || !Symbol.starts_with("_Z") || Symbol == Source.Name)
     return;
-  std::string Mangled = Symbol.split('.').first.str();
-  ItaniumPartialDemangler Demangler;
-  if (Demangler.partialDemangle(Mangled.c_str()) || !Demangler.isFunction()) {
-    Bare = flatten(Qualified, 0);
-    return;
+  StringRef Mangled = Symbol.split('.').first;
+  if (std::optional<SymbolParts> Parsed = parseSymbol(Mangled)) {
+    SymbolParts::operator=(std::move(*Parsed));
+    Suffix = Symbol.substr(Mangled.size());
   }
-  Suffix = Symbol.substr(Mangled.size()).str();
-  Qualified = takeText(Demangler.getFunctionName(nullptr, nullptr));
-  Scope = takeText(Demangler.getFunctionDeclContextName(nullptr, nullptr));
-  Parameters = takeText(Demangler.getFunctionParameters(nullptr, nullptr));
-  Bare = flatten(Qualified, 0);
-  // A local entity is named after its function, whose return type comes along.
-  if (Symbol.starts_with("_ZZ")) {
-    size_t Space = StringRef(Bare).split("operator").first.rfind(' ');
-    if (Space != StringRef::npos)
-      Bare.erase(0, Space + 1);
-  }
-
-  bool IsStructor = Demangler.isCtorOrDtor();
-  if (IsStructor)
-    Role =
-        StringRef(Bare).contains("::~") ? Kind::Destructor : Kind::Constructor;
-  if (!IsStructor && !StringRef(Bare).ends_with("::operator="))
-    return;
-  if (Parameters == "(" + Scope + " const&)")
-    Role = Kind::Copy;
-  else if (Parameters == "(" + Scope + "&&)")
-    Role = Kind::Move;
 }
 
 /// Adds to Name, a spelling of the qualified name, what must never be lost.
@@ -145,19 +30,10 @@ static std::string withRole(const NameParts &Parts, std::string Name) {
     return Name + Parts.Suffix;
   if (!StringRef(Name).ends_with("::operator="))
     Name = StringRef(Name).rsplit("::").first.str();
-  return Name + plainTypes(flatten(Parts.Parameters, 1)) + Parts.Suffix;
+  return Name + Parts.PlainParameters + Parts.Suffix;
 }
 
 std::string NameParts::shortName() const { return withRole(*this, Bare); }
-
-std::string NameParts::className() const {
-  if (Scope.empty())
-    return {};
-  StringRef Name = Bare;
-  // A conversion operator's name has scopes of its own.
-  size_t End = Name.find("::operator ");
-  return Name.take_front(End == StringRef::npos ? Name.rfind("::") : End).str();
-}
 
 bool NameParts::isStandardLibrary() const {
   StringRef File = Source->File;
@@ -208,7 +84,7 @@ static std::vector<std::string> byPlace(const Group &Alike) {
 }
 
 static std::vector<std::string> byPlaceOfLambda(const Group &Alike) {
-  if (!StringRef(Alike.front()->Name).contains(Lambda))
+  if (!StringRef(Alike.front()->Name).contains(LambdaName))
     return {};
   return byPlace(Alike);
 }
@@ -217,25 +93,15 @@ static std::vector<std::string> byTemplateArguments(const Group &Alike) {
   return spellEach(Alike, [](const NameParts &Parts, const std::string &Name) {
     if (StringRef(Parts.Source->Symbol).starts_with("_ZZ"))
       return Name;
-    std::string Flat = flatten(Parts.Qualified, 1);
-    std::string Spelled;
-    for (StringRef Rest = Flat; !Rest.empty();) {
-      StringRef Outside = Rest.take_front(Rest.find('<'));
-      StringRef Inside = Rest.substr(Outside.size()).split('>').first;
-      Spelled += Outside.str() + plainTypes(Inside);
-      Rest = Rest.substr(Outside.size() + Inside.size());
-    }
-    return withRole(Parts, Spelled);
+    return withRole(Parts, Parts.WithArguments);
   });
 }
 
 static std::vector<std::string> byParameters(const Group &Alike) {
   return spellEach(Alike, [](const NameParts &Parts, const std::string &Name) {
-    bool IsConst = StringRef(Parts.Source->Name).ends_with(") const");
     if (Parts.copiesOrMoves())
       return Name;
-    return Name + plainTypes(flatten(Parts.Parameters, 1)) +
-           (IsConst ? " const" : "");
+    return Name + Parts.PlainParameters + (Parts.IsConst ? " const" : "");
   });
 }
 
@@ -268,9 +134,7 @@ static std::vector<std::string> byFirstDifference(const Group &Alike) {
 
 static std::vector<std::string> byDeletion(const Group &Alike) {
   return spellEach(Alike, [](const NameParts &Parts, const std::string &Name) {
-    bool Deletes = Parts.Role == NameParts::Kind::Destructor &&
-                   StringRef(Parts.Source->Symbol).ends_with("D0Ev");
-    return Deletes ? Name + " [deleting]" : Name;
+    return Parts.IsDeletingDestructor ? Name + " [deleting]" : Name;
   });
 }
 

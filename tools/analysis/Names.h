@@ -3,33 +3,21 @@
 #ifndef PPPROFILER_TOOLS_ANALYSIS_NAMES_H
 #define PPPROFILER_TOOLS_ANALYSIS_NAMES_H
 
+#include "analysis/SymbolParts.h"
 #include "model/Profile.h"
 #include "llvm/ADT/StringRef.h"
 
 namespace ppprofiler {
 
-struct NameParts {
-  enum class Kind { Plain, Copy, Move, Constructor, Destructor };
-
+struct NameParts : SymbolParts {
   const Function *Source = nullptr;
-  /// With template arguments, without return type and parameters.
-  std::string Qualified;
-  /// The class or namespace, with template arguments.
-  std::string Scope;
-  /// In parentheses; empty for a name that is not C++'s.
-  std::string Parameters;
   /// Names a part that the compiler split off, such as ".resume".
   std::string Suffix;
-  /// Qualified without any template argument.
-  std::string Bare;
-  Kind Role = Kind::Plain;
 
   explicit NameParts(const Function &Source);
 
   /// "Parser::parse", "Node(const Node&)".
   std::string shortName() const;
-  /// Scope without any template argument.
-  std::string className() const;
   bool isStandardLibrary() const;
   bool copiesOrMoves() const {
     return Role == Kind::Copy || Role == Kind::Move;

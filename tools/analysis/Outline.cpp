@@ -32,18 +32,18 @@ std::vector<OutlineLine> outline(const ChildIndex &Children,
 }
 
 std::vector<OutlineLine> hotPaths(const CallTree &Tree,
-                                  ArrayRef<uint64_t> TotalNs, size_t MostLines,
-                                  uint64_t LeastNs) {
+                                  ArrayRef<uint64_t> Totals, size_t MostLines,
+                                  uint64_t Least) {
   ChildIndex Children(Tree);
   auto Cheaper = [&](NodeId A, NodeId B) {
-    return std::pair(TotalNs[A], B) < std::pair(TotalNs[B], A);
+    return std::pair(Totals[A], B) < std::pair(Totals[B], A);
   };
   auto EndOfChain = [&](NodeId First) {
-    uint64_t NearlyAllNs = TotalNs[First] - TotalNs[First] / 10;
+    uint64_t NearlyAll = Totals[First] - Totals[First] / 10;
     NodeId Last = First;
     while (!Children[Last].empty()) {
       NodeId Next = *max_element(Children[Last], Cheaper);
-      if (TotalNs[Next] < NearlyAllNs || !TotalNs[Next])
+      if (Totals[Next] < NearlyAll || !Totals[Next])
         break;
       Last = Next;
     }
@@ -57,7 +57,7 @@ std::vector<OutlineLine> hotPaths(const CallTree &Tree,
   std::priority_queue Next(Children[RootNode].begin(), Children[RootNode].end(),
                            Cheaper);
   while (!Next.empty() && Chosen.size() < MostLines &&
-         TotalNs[Next.top()] >= LeastNs) {
+         Totals[Next.top()] >= Least) {
     NodeId First = Next.top();
     Next.pop();
     NodeId Last = EndOfChain(First);

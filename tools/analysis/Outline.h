@@ -9,17 +9,17 @@ namespace ppprofiler {
 
 struct OutlineLine {
   /// The line stands for the calls from First down to Last, which has nearly
-  /// all of First's time.
+  /// all of First's total.
   NodeId First;
   NodeId Last;
   uint32_t Depth = 0;
   bool IsLastSibling = true;
 };
 
-/// The costliest paths in so many lines, depth first. TotalNs is the tree's.
+/// The costliest paths in so many lines, depth first. Totals are the tree's.
 std::vector<OutlineLine> hotPaths(const CallTree &Tree,
-                                  llvm::ArrayRef<uint64_t> TotalNs,
-                                  size_t MostLines, uint64_t LeastNs);
+                                  llvm::ArrayRef<uint64_t> Totals,
+                                  size_t MostLines, uint64_t Least);
 
 /// A line for each node that IsShown, in the order of Children.
 std::vector<OutlineLine> outline(const ChildIndex &Children,

@@ -1,6 +1,6 @@
 #include "analysis/SlowCalls.h"
 
-#include "read/TraceTree.h"
+#include "format/TraceTree.h"
 #include <algorithm>
 #include <deque>
 #include <functional>
@@ -97,7 +97,7 @@ public:
                     .reshape(Tree.take());
     if (Seen.Thread == Slow.Thread)
       Slow.Breakdown = std::move(Seen.Tree);
-    else if (Seen.Tree.sum(&CallNode::SelfNs))
+    else if (Seen.Tree.sum(Metric::Time))
       Slow.Others.push_back(std::move(Seen));
   }
 

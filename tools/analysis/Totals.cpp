@@ -7,83 +7,96 @@ using namespace llvm;
 
 namespace ppprofiler {
 
-/// Tells Visit whether each node is the outermost call of its label.
-static void walkCalls(const CallTree &Tree, size_t Labels,
-                      function_ref<void(NodeId, bool)> Visit) {
+/// For each node, whether it is the outermost call of its label on its path.
+static std::vector<bool> outermostCalls(const CallTree &Tree, size_t Labels) {
+  std::vector<bool> IsOutermost(Tree.size());
   std::vector<uint32_t> OnPath(Labels);
   ChildIndex(Tree).walk(
       [&](NodeId Node) {
-        Visit(Node, OnPath[Tree.Nodes[Node].Callee]++ == 0);
+        IsOutermost[Node] = OnPath[Tree.Nodes[Node].Callee]++ == 0;
         return true;
       },
       [&](NodeId Node) { --OnPath[Tree.Nodes[Node].Callee]; });
+  return IsOutermost;
 }
 
 std::vector<Totals> totalsByLabel(const CallTree &Tree, size_t Labels) {
   std::vector<Totals> Result(Labels);
-  std::vector<uint64_t> TotalNs = Tree.totalNs();
-  walkCalls(Tree, Labels, [&](NodeId Index, bool IsOutermost) {
+  std::vector<bool> IsOutermost = outermostCalls(Tree, Labels);
+  for (NodeId Index = 1; Index < Tree.size(); ++Index) {
     const CallNode &Node = Tree.Nodes[Index];
     Totals &Sum = Result[Node.Callee];
-    Sum.Calls += Node.Calls;
-    Sum.SelfNs += Node.SelfNs;
     Sum.LongestNs = std::max(Sum.LongestNs, Node.LongestNs);
     Sum.SelfSampled |= Node.SelfSampled;
-    Sum.IsRecursive |= !IsOutermost;
-    if (IsOutermost) {
-      Sum.TotalNs += TotalNs[Index];
+    Sum.IsRecursive |= !IsOutermost[Index];
+    if (IsOutermost[Index])
       Sum.TotalSampled |= Node.TotalSampled;
+  }
+  for (Metric Which : Tree.metrics()) {
+    std::vector<uint64_t> Below = Tree.totals(Which);
+    for (NodeId Node = 1; Node < Tree.size(); ++Node) {
+      Totals::Amount &Sum = Result[Tree.Nodes[Node].Callee].Amounts.edit(Which);
+      Sum.Self += Tree.self(Which, Node);
+      Sum.Total += IsOutermost[Node] ? Below[Node] : 0;
     }
-  });
+  }
   // A call's measured time holds the overhead that totals are free of.
   for (Totals &Sum : Result)
-    Sum.LongestNs = std::min(Sum.LongestNs, Sum.TotalNs);
+    Sum.LongestNs = std::min(Sum.LongestNs, Sum.total(Metric::Time));
   return Result;
 }
 
 std::vector<EdgeTotals> totalsByEdge(const CallTree &Tree, size_t Labels) {
   std::vector<EdgeTotals> Edges;
-  DenseMap<std::pair<Label, Label>, size_t> Index;
-  auto EdgeOf = [&](NodeId Caller, NodeId Callee) -> EdgeTotals & {
+  DenseMap<std::pair<Label, Label>, uint32_t> Index;
+  auto EdgeOf = [&](NodeId Caller, NodeId Callee) {
     std::pair Ends(Tree.Nodes[Caller].Callee, Tree.Nodes[Callee].Callee);
     auto [Slot, IsNew] = Index.try_emplace(Ends, Edges.size());
     if (IsNew)
-      Edges.push_back({Ends.first, Ends.second});
-    return Edges[Slot->second];
+      Edges.push_back({Ends.first, Ends.second, 0, {}, {}});
+    return Slot->second;
   };
 
   for (const CrossCall &Call : Tree.CrossCalls)
-    EdgeOf(Call.Caller, Call.Callee).Calls += Call.Calls;
-  std::vector<uint64_t> FromElsewhere = Tree.crossCallsInto();
-  std::vector<uint64_t> TotalNs = Tree.totalNs();
-  walkCalls(Tree, Labels, [&](NodeId Callee, bool IsOutermost) {
-    const CallNode &Node = Tree.Nodes[Callee];
-    EdgeTotals &Edge = EdgeOf(Node.Parent, Callee);
-    Edge.Calls += lessOrZero(Node.Calls, FromElsewhere[Callee]);
-    if (IsOutermost) {
-      Edge.TotalNs += TotalNs[Callee];
-      Edge.IsSampled |= Node.TotalSampled;
-    }
-  });
+    Edges[EdgeOf(Call.Caller, Call.Callee)].Calls += Call.Calls;
+  std::vector<bool> IsOutermost = outermostCalls(Tree, Labels);
+  std::vector<uint32_t> EdgeInto(Tree.size());
+  for (auto [Node, FromElsewhere] : enumerate(Tree.crossCallsInto())) {
+    if (Node == RootNode)
+      continue;
+    EdgeInto[Node] = EdgeOf(Tree.Nodes[Node].Parent, Node);
+    EdgeTotals &Edge = Edges[EdgeInto[Node]];
+    Edge.Calls += lessOrZero(Tree.calls(Node), FromElsewhere);
+    if (IsOutermost[Node])
+      Edge.Sampled |= Tree.Nodes[Node].TotalSampled;
+  }
+  for (Metric Which : Tree.metrics())
+    for (auto [Node, Below] : enumerate(Tree.totals(Which)))
+      if (IsOutermost[Node])
+        Edges[EdgeInto[Node]].Total.edit(Which) += Below;
 
-  erase_if(Edges,
-           [](const EdgeTotals &Edge) { return !Edge.Calls && !Edge.TotalNs; });
+  erase_if(Edges, [&](const EdgeTotals &Edge) {
+    for (Metric Which : Tree.metrics().without({Metric::Calls}))
+      if (Edge.Total[Which])
+        return false;
+    return !Edge.Calls;
+  });
   std::sort(Edges.begin(), Edges.end(), [](const auto &A, const auto &B) {
     return std::tie(A.Caller, A.Callee) < std::tie(B.Caller, B.Callee);
   });
   return Edges;
 }
 
-static uint64_t figureFor(SortKey Key, const Totals &Figures) {
+static uint64_t figureFor(SortKey Key, Metric Which, const Totals &Figures) {
   switch (Key) {
   case SortKey::Self:
-    return Figures.SelfNs;
+    return Figures.self(Which);
   case SortKey::Total:
-    return Figures.TotalNs;
+    return Figures.total(Which);
   case SortKey::Calls:
-    return Figures.Calls;
+    return Figures.calls();
   case SortKey::PerCall:
-    return Figures.Calls ? Figures.TotalNs / Figures.Calls : 0;
+    return Figures.calls() ? Figures.total(Which) / Figures.calls() : 0;
   case SortKey::Longest:
     return Figures.LongestNs;
   case SortKey::Name:
@@ -92,22 +105,26 @@ static uint64_t figureFor(SortKey Key, const Totals &Figures) {
   return 0;
 }
 
-bool ranksBefore(SortKey Key, const Totals &A, StringRef NameOfA,
+bool ranksBefore(SortKey Key, Metric Which, const Totals &A, StringRef NameOfA,
                  const Totals &B, StringRef NameOfB) {
   if (Key == SortKey::Name)
     return NameOfA < NameOfB;
-  return std::tuple(figureFor(Key, B), B.TotalNs, B.Calls, NameOfA) <
-         std::tuple(figureFor(Key, A), A.TotalNs, A.Calls, NameOfB);
+  return std::tuple(figureFor(Key, Which, B), B.total(Which), B.calls(),
+                    NameOfA) < std::tuple(figureFor(Key, Which, A),
+                                          A.total(Which), A.calls(), NameOfB);
 }
 
-std::vector<Label> rankRows(ArrayRef<Row> Rows, ArrayRef<Totals> Figures,
-                            SortKey Key, uint64_t LeastNs) {
+std::vector<Label> rankRows(const View &Shown, ArrayRef<Totals> Figures,
+                            SortKey Key, uint64_t Least) {
+  ArrayRef<Row> Rows = Shown.rows();
+  Metric Which = Shown.metric();
   std::vector<Label> Ranked;
   for (Label Index = 0; Index < Rows.size(); ++Index)
-    if (!Figures[Index].isEmpty() && Figures[Index].TotalNs >= LeastNs)
+    if (!Figures[Index].isEmpty(Which) && Figures[Index].total(Which) >= Least)
       Ranked.push_back(Index);
   std::sort(Ranked.begin(), Ranked.end(), [&](Label A, Label B) {
-    return ranksBefore(Key, Figures[A], Rows[A].Name, Figures[B], Rows[B].Name);
+    return ranksBefore(Key, Which, Figures[A], Rows[A].Name, Figures[B],
+                       Rows[B].Name);
   });
   return Ranked;
 }

@@ -8,17 +8,29 @@
 namespace ppprofiler {
 
 struct Totals {
-  uint64_t Calls = 0;
-  uint64_t SelfNs = 0;
-  /// Counts time once under recursion.
-  uint64_t TotalNs = 0;
+  struct Amount {
+    uint64_t Self = 0;
+    /// Counts each node once under recursion.
+    uint64_t Total = 0;
+  };
+
+  PerMetric<Amount> Amounts;
   uint64_t LongestNs = 0;
-  bool SelfSampled = false;
-  bool TotalSampled = false;
+  MetricSet SelfSampled;
+  MetricSet TotalSampled;
   bool IsRecursive = false;
 
-  bool isEmpty() const { return !Calls && !TotalNs; }
-  bool isSampled() const { return SelfSampled || TotalSampled; }
+  uint64_t self(Metric Which) const { return Amounts[Which].Self; }
+  uint64_t total(Metric Which) const { return Amounts[Which].Total; }
+  uint64_t calls() const { return self(Metric::Calls); }
+  /// It has no calls, and no total in the metric or in time.
+  bool isEmpty(Metric Which = Metric::Time) const {
+    return !calls() && !total(Metric::Time) &&
+           (Which == Metric::Calls || !total(Which));
+  }
+  bool isSampled(Metric Which) const {
+    return SelfSampled.contains(Which) || TotalSampled.contains(Which);
+  }
 };
 
 /// Indexed by label.
@@ -29,10 +41,10 @@ struct EdgeTotals {
   Label Caller;
   Label Callee;
   uint64_t Calls = 0;
-  /// The callee's total time on this edge. Under recursion it all goes to the
+  /// The callee's totals on this edge. Under recursion all goes to the
   /// outermost call, so the edges into a function add up to its total.
-  uint64_t TotalNs = 0;
-  bool IsSampled = false;
+  PerMetric<uint64_t> Total;
+  MetricSet Sampled;
 };
 
 /// Ordered by caller and then callee.
@@ -41,13 +53,13 @@ std::vector<EdgeTotals> totalsByEdge(const CallTree &Tree, size_t Labels);
 enum class SortKey { Self, Total, Calls, PerCall, Longest, Name };
 
 /// Whether A comes before B: the greater first, but names in their order.
-bool ranksBefore(SortKey Key, const Totals &A, llvm::StringRef NameOfA,
-                 const Totals &B, llvm::StringRef NameOfB);
+bool ranksBefore(SortKey Key, Metric Which, const Totals &A,
+                 llvm::StringRef NameOfA, const Totals &B,
+                 llvm::StringRef NameOfB);
 
-/// The rows that have calls or time, and whose total is at least LeastNs.
-std::vector<Label> rankRows(llvm::ArrayRef<Row> Rows,
-                            llvm::ArrayRef<Totals> Figures, SortKey Key,
-                            uint64_t LeastNs = 0);
+/// The rows that are not empty, and whose total is at least Least.
+std::vector<Label> rankRows(const View &Shown, llvm::ArrayRef<Totals> Figures,
+                            SortKey Key, uint64_t Least = 0);
 
 uint64_t percentOf(double Percent, uint64_t Whole);
 

@@ -20,7 +20,7 @@ static std::string groupOf(const NameParts &Parts, Grouping Group) {
   if (Parts.Source->Symbol.empty())
     return Parts.Source->Name;
   std::string Name =
-      Group == Grouping::Class ? Parts.className() : Parts.Source->File;
+      Group == Grouping::Class ? Parts.BareScope : Parts.Source->File;
   if (!Name.empty())
     return Name;
   return Group == Grouping::Class ? "(free functions)" : "(unknown file)";
@@ -102,7 +102,7 @@ Error View::applyNames(const ViewOptions &Options, ArrayRef<NameParts> Parts) {
 /// busiest.
 static bool onlyWaits(const Thread &Subject, uint64_t MostCpuNs) {
   constexpr uint64_t LeastWaitNs = 1000000;
-  uint64_t WallNs = Subject.Tree.sum(&CallNode::SelfNs);
+  uint64_t WallNs = Subject.Tree.sum(Metric::Time);
   return WallNs >= LeastWaitNs && Subject.CpuNs < WallNs / 20 &&
          Subject.CpuNs / Subject.Count < MostCpuNs / 10;
 }
@@ -132,7 +132,10 @@ Error View::chooseThreads(const ViewOptions &Options) {
 }
 
 Expected<View> View::create(const Profile &Source, const ViewOptions &Options) {
+  if (Error Failure = Source.require(Options.Measure))
+    return Failure;
   View Result;
+  Result.Measure = Options.Measure;
   Result.Source = &Source;
   Result.HasFocus = !Options.Focus.empty();
   Result.IsGrouped = Options.Group != Grouping::Function;
@@ -190,6 +193,14 @@ void View::hideRows(const std::vector<bool> &IsHidden) {
       Own.Shown = NoLabel;
 }
 
+/// Whether folding the node leaves anything to its caller.
+static bool hasLegacy(const CallTree &Tree, NodeId Node) {
+  for (Metric Which : Tree.metrics())
+    if (Tree.self(Which, Node) && describe(Which).Adds != Accumulation::Entries)
+      return true;
+  return false;
+}
+
 void View::addTo(TreeMerger &Merged, const CallTree &Tree) const {
   struct Place {
     /// The node itself if it has a row, and else the one it is folded into.
@@ -217,17 +228,15 @@ void View::addTo(TreeMerger &Merged, const CallTree &Tree) const {
       // A call within a group stays in the group's node.
       if (!IsGrouped || Merged[Above.Node].Callee != Own.Shown)
         Here.Node = Merged.child(Above.Node, Own.Shown);
-      Merged.absorb(Here.Node, Node);
+      Merged.absorb(Here.Node, Tree, Index);
       Merged.noteCaller(Above.Node, Here.Node,
-                        lessOrZero(Node.Calls, FromElsewhere[Index]));
-    } else if (Node.SelfNs) {
-      CallNode &Heir =
-          Merged[Here.Node != RootNode
-                     ? Here.Node
-                     : Merged.child(RootNode,
-                                    Own.IsLibrary ? LibraryRow : HiddenRow)];
-      Heir.SelfNs += Node.SelfNs;
-      Heir.SelfSampled |= Node.SelfSampled;
+                        lessOrZero(Tree.calls(Index), FromElsewhere[Index]));
+    } else if (Here.Node != RootNode) {
+      Merged.inherit(Here.Node, Tree, Index);
+    } else if (hasLegacy(Tree, Index)) {
+      Merged.inherit(
+          Merged.child(RootNode, Own.IsLibrary ? LibraryRow : HiddenRow), Tree,
+          Index);
     }
   }
   for (const CrossCall &Call : Tree.CrossCalls)

@@ -27,6 +27,8 @@ struct ViewOptions {
   std::vector<std::string> Threads;
   /// The function that the command is about, if any. It is never folded.
   std::string Subject;
+  /// What is shown, ranked and pruned by. The profile must have it.
+  Metric Measure = Metric::Time;
   Grouping Group = Grouping::Function;
   LibraryRows Library = LibraryRows::All;
   bool ShortNames = false;
@@ -48,6 +50,7 @@ public:
                                      const ViewOptions &Options);
 
   const Profile &profile() const { return *Source; }
+  Metric metric() const { return Measure; }
   llvm::ArrayRef<Row> rows() const { return Rows; }
   /// NoLabel for a function that is folded into its caller.
   Label rowOf(Label Function) const { return Roles[Function].Shown; }
@@ -87,6 +90,7 @@ private:
   void addTo(TreeMerger &Merged, const CallTree &Tree) const;
 
   const Profile *Source = nullptr;
+  Metric Measure = Metric::Time;
   std::vector<Role> Roles;
   std::vector<Row> Rows;
   std::vector<size_t> Threads;

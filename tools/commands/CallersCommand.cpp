@@ -1,4 +1,4 @@
-#include "commands/Command.h"
+#include "commands/Flags.h"
 
 using namespace llvm;
 

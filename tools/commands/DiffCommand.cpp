@@ -1,5 +1,5 @@
-#include "commands/Command.h"
-#include "read/ProfileReader.h"
+#include "commands/Flags.h"
+#include "export/Exports.h"
 #include "support/Failure.h"
 #include "views/Diff.h"
 
@@ -112,6 +112,9 @@ static Expected<ExitStatus> runDiff() {
   Expected<Runs> Compared = readRuns(*Arguments);
   if (!Compared)
     return Compared.takeError();
+  for (const GateRule &Rule : *Rules)
+    if (Error Failure = Compared->Both.require(Rule.Measure))
+      return Failure;
   Expected<View> Shown =
       View::create(Compared->Both, Compare.Views.forComparing());
   if (!Shown)

@@ -1,6 +1,6 @@
-#include "commands/Command.h"
+#include "commands/Flags.h"
+#include "commands/Output.h"
 #include "export/Exports.h"
-#include "read/ProfileReader.h"
 #include "support/Failure.h"
 
 using namespace llvm;
@@ -26,11 +26,6 @@ struct ExportFlags {
           clEnumValN(ExportFormat::Speedscope, "speedscope", "for speedscope"),
           clEnumValN(ExportFormat::Chrome, "chrome",
                      "a trace's timeline, for Perfetto"))};
-  Option<Metric> Value{
-      Sub, "metric", cl::desc("What folded and speedscope count"),
-      cl::init(Metric::Time),
-      cl::values(clEnumValN(Metric::Time, "time", "self nanoseconds (default)"),
-                 clEnumValN(Metric::Calls, "calls", "calls"))};
   Option<bool> Short{
       Sub, "short",
       cl::desc("Shorten names and fold the standard library, as report does")};
@@ -75,7 +70,7 @@ static Error exportTimeline() {
   if (Window.ToNs <= Window.FromNs)
     return failure("--to must be later than --from");
 
-  Expected<Timeline> Source = Export.Inputs.timeline();
+  Expected<Timeline> Source = Export.Inputs.timeline(Detail::NoPaths);
   if (!Source)
     return Source.takeError();
   for (const Process &Subject : Source->Totals.Processes)
@@ -99,9 +94,9 @@ static Error writeTree(raw_ostream &Out, const View &Shown) {
   if (Export.Format == ExportFormat::Callgrind)
     writeCallgrind(Out, Shown);
   else if (Export.Format == ExportFormat::Speedscope)
-    writeSpeedscope(Out, Shown, Export.Value);
+    writeSpeedscope(Out, Shown);
   else
-    writeFolded(Out, Shown, Export.Value);
+    writeFolded(Out, Shown);
   return Error::success();
 }
 

@@ -1,4 +1,6 @@
 #include "commands/Command.h"
+#include "commands/Output.h"
+#include "layout/FileFormat.h"
 #include "support/Failure.h"
 #include "support/Text.h"
 #include "llvm/ADT/StringExtras.h"

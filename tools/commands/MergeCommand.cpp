@@ -1,7 +1,8 @@
-#include "commands/Command.h"
-#include "read/ProfileReader.h"
-#include "write/Combine.h"
-#include "write/ViewFile.h"
+#include "commands/Flags.h"
+#include "commands/Output.h"
+#include "export/ViewFile.h"
+#include "format/Combine.h"
+#include "format/ProfileReader.h"
 #include "llvm/Support/FileSystem.h"
 
 using namespace llvm;

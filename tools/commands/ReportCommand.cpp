@@ -1,4 +1,5 @@
-#include "commands/Command.h"
+#include "commands/Flags.h"
+#include "commands/Output.h"
 #include "export/Exports.h"
 
 using namespace llvm;

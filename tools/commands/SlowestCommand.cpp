@@ -1,5 +1,5 @@
-#include "commands/Command.h"
-#include "read/ProfileReader.h"
+#include "commands/Flags.h"
+#include "support/Failure.h"
 
 using namespace llvm;
 
@@ -24,7 +24,9 @@ static SlowestFlags Slowest{
 static Expected<ExitStatus> runSlowest() {
   if (Error Failure = Slowest.Subject.check())
     return Failure;
-  Expected<Timeline> Source = Slowest.Inputs.timeline();
+  if (Slowest.Views.Measure != Metric::Time)
+    return failure("slowest knows only --metric=time");
+  Expected<Timeline> Source = Slowest.Inputs.timeline(Detail::EachThread);
   if (!Source)
     return Source.takeError();
   Profile &Whole = Source->Totals;

@@ -1,5 +1,6 @@
-#include "commands/Command.h"
-#include "write/Combine.h"
+#include "commands/Flags.h"
+#include "commands/Output.h"
+#include "format/Combine.h"
 
 using namespace llvm;
 

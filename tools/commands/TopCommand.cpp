@@ -1,6 +1,6 @@
-#include "commands/Command.h"
-#include "read/Inputs.h"
-#include "read/ProfileReader.h"
+#include "commands/Flags.h"
+#include "format/Inputs.h"
+#include "format/ProfileReader.h"
 #include "support/Failure.h"
 #include <thread>
 

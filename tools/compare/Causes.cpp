@@ -33,9 +33,10 @@ static std::vector<Cause> topmostChanges(const BaseAndNew<CallTree> &Trees,
   std::vector<Change> Calls(Union.size());
   std::vector<Change> SelfNs(Union.size());
   for (bool IsNew : {false, true}) {
-    for (auto [Node, Place] : zip(Trees[IsNew].Nodes, Places[IsNew])) {
-      Calls[Place][IsNew] = meanOf(Node.Calls, RunCount[IsNew]);
-      SelfNs[Place][IsNew] = meanOf(Node.SelfNs, RunCount[IsNew]);
+    for (auto [Node, Place] : enumerate(Places[IsNew])) {
+      Calls[Place][IsNew] = meanOf(Trees[IsNew].calls(Node), RunCount[IsNew]);
+      SelfNs[Place][IsNew] =
+          meanOf(Trees[IsNew].self(Metric::Time, Node), RunCount[IsNew]);
     }
   }
 

@@ -35,38 +35,46 @@ static BaseAndNew<CallTree> treesOfSides(const Runs &Compared,
   return Trees;
 }
 
-static void addRun(FunctionChange &Sum, bool IsNew, const Totals &Figures) {
-  Sum.Calls[IsNew] += Figures.Calls;
-  Sum.SelfNs[IsNew] += Figures.SelfNs;
-  Sum.TotalNs[IsNew] += Figures.TotalNs;
-  Sum.TotalNsOfRuns[IsNew].push_back(Figures.TotalNs);
-  Sum.IsSampled |= Figures.isSampled();
-  Sum.IsTotalSampled |= Figures.TotalSampled;
+static void addRun(FunctionChange &Sum, bool IsNew, const Totals &Figures,
+                   MetricSet Metrics) {
+  for (Metric Which : Metrics) {
+    Sum.Self.edit(Which)[IsNew] += Figures.self(Which);
+    Sum.Total.edit(Which)[IsNew] += Figures.total(Which);
+    if (describe(Which).Kind == Precision::Measured)
+      Sum.TotalOfRuns.edit(Which)[IsNew].push_back(Figures.total(Which));
+  }
+  Sum.Sampled |= Figures.SelfSampled;
+  Sum.Sampled |= Figures.TotalSampled;
+  Sum.TotalSampled |= Figures.TotalSampled;
 }
 
-static void takeMeans(FunctionChange &Sum, const Runs &Compared) {
-  for (Change *Figure : {&Sum.Calls, &Sum.SelfNs, &Sum.TotalNs})
-    for (bool IsNew : {false, true})
-      (*Figure)[IsNew] = meanOf((*Figure)[IsNew], Compared.Count[IsNew]);
+static void takeMeans(FunctionChange &Sum, const Runs &Compared,
+                      MetricSet Metrics) {
+  for (Metric Which : Metrics)
+    for (Change *Figure : {&Sum.Self.edit(Which), &Sum.Total.edit(Which)})
+      for (bool IsNew : {false, true})
+        (*Figure)[IsNew] = meanOf((*Figure)[IsNew], Compared.Count[IsNew]);
 }
 
 static void compareFunctions(const Runs &Compared, const View &Shown,
                              Comparison &Result) {
+  MetricSet Metrics = Compared.Both.metrics();
   Result.Functions.resize(Shown.rows().size());
   for (size_t Run = 0; Run < Compared.Count.Base + Compared.Count.New; ++Run) {
     CallTree Tree =
         treeOfRuns(Compared, Shown, [&](size_t Own) { return Own == Run; });
     std::vector<Totals> Figures = totalsByLabel(Tree, Shown.rows().size());
     for (auto [Sum, Own] : zip(Result.Functions, Figures))
-      addRun(Sum, Compared.isNew(Run), Own);
-    uint64_t Ns = Tree.sum(&CallNode::SelfNs);
-    addRun(Result.Whole, Compared.isNew(Run),
-           {Tree.sum(&CallNode::Calls), Ns, Ns});
+      addRun(Sum, Compared.isNew(Run), Own, Metrics);
+    Totals Whole;
+    for (Metric Which : Metrics)
+      Whole.Amounts.edit(Which) = {Tree.sum(Which), Tree.sum(Which)};
+    addRun(Result.Whole, Compared.isNew(Run), Whole, Metrics);
   }
-  takeMeans(Result.Whole, Compared);
+  takeMeans(Result.Whole, Compared, Metrics);
   for (auto [Index, Sum] : enumerate(Result.Functions)) {
     Sum.Row = static_cast<Label>(Index);
-    takeMeans(Sum, Compared);
+    takeMeans(Sum, Compared, Metrics);
   }
 }
 
@@ -79,7 +87,9 @@ static std::vector<EdgeChange> compareEdges(const BaseAndNew<CallTree> &Trees,
       Edge.Caller = Own.Caller;
       Edge.Callee = Own.Callee;
       Edge.Calls[IsNew] = meanOf(Own.Calls, Compared.Count[IsNew]);
-      Edge.TotalNs[IsNew] = meanOf(Own.TotalNs, Compared.Count[IsNew]);
+      for (Metric Which : Trees[IsNew].metrics())
+        Edge.Total.edit(Which)[IsNew] =
+            meanOf(Own.Total[Which], Compared.Count[IsNew]);
     }
   }
   auto Edges = make_second_range(ByEnds);
@@ -87,7 +97,7 @@ static std::vector<EdgeChange> compareEdges(const BaseAndNew<CallTree> &Trees,
 }
 
 static bool isOneSided(const FunctionChange &Subject) {
-  return !Subject.Calls.Base != !Subject.Calls.New;
+  return !Subject.calls().Base != !Subject.calls().New;
 }
 
 /// A profile does not say what the inliner did. But if the edges that pass
@@ -108,8 +118,9 @@ static void findInliningChanges(const Runs &Compared, const View &Shown,
   std::vector<bool> ChangesWork(OneSided.size());
   BaseAndNew<CallTree> Trees = treesOfSides(Compared, Shown);
   for (const CallTree *Tree : {&Trees.Base, &Trees.New}) {
-    for (const CallNode &Node : drop_begin(Tree->Nodes)) {
-      if (OneSided[Node.Callee] || !Node.Calls)
+    for (NodeId Index = 1; Index < Tree->size(); ++Index) {
+      const CallNode &Node = Tree->Nodes[Index];
+      if (OneSided[Node.Callee] || !Tree->calls(Index))
         continue;
       std::vector<Label> Between;
       const CallNode *Caller = &Tree->Nodes[Node.Parent];
@@ -128,7 +139,7 @@ static void findInliningChanges(const Runs &Compared, const View &Shown,
 
 static StringRef noteOn(const FunctionChange &Subject, const Row &Shown,
                         const BaseAndNew<bool> &HasInlinedCopies, bool IsLeaf) {
-  bool Came = Subject.Calls.grew();
+  bool Came = Subject.calls().grew();
   if (Subject.IsInliningOnly)
     return Came ? "no longer inlined, or split out of its callers"
                 : "now inlined, or merged into its callers";
@@ -140,7 +151,7 @@ static StringRef noteOn(const FunctionChange &Subject, const Row &Shown,
     return Came ? "newly called, or no longer inlined"
                 : "no longer called, or now inlined";
   }
-  if (Subject.Calls.Base && HasInlinedCopies.Base != HasInlinedCopies.New)
+  if (Subject.calls().Base && HasInlinedCopies.Base != HasInlinedCopies.New)
     return HasInlinedCopies.New ? "now inlined" : "no longer inlined";
   return {};
 }

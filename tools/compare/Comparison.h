@@ -21,18 +21,25 @@ struct Change : BaseAndNew<uint64_t> {
 struct FunctionChange {
   /// NoLabel for the whole program.
   Label Row = NoLabel;
-  Change Calls;
-  Change SelfNs;
-  Change TotalNs;
-  BaseAndNew<std::vector<uint64_t>> TotalNsOfRuns;
-  bool IsSampled = false;
-  bool IsTotalSampled = false;
+  PerMetric<Change> Self;
+  PerMetric<Change> Total;
+  /// Only for the metrics that are measured, whose noise a gate needs.
+  PerMetric<BaseAndNew<std::vector<uint64_t>>> TotalOfRuns;
+  /// The metrics with samples in either figure, and in the total.
+  MetricSet Sampled;
+  MetricSet TotalSampled;
   /// It has a row on one side only, and its callees were called as before.
   bool IsInliningOnly = false;
   /// What inlining may have to do with the change.
   llvm::StringRef Note;
   /// The name in the base runs, if the parameters have changed since.
   std::string OldName;
+
+  const Change &calls() const { return Self[Metric::Calls]; }
+  /// The figure that a gate looks at.
+  const Change &judged(Metric Which) const {
+    return describe(Which).hasTotal() ? Total[Which] : Self[Which];
+  }
 };
 
 struct EdgeChange {
@@ -40,7 +47,7 @@ struct EdgeChange {
   Label Caller = NoLabel;
   Label Callee = NoLabel;
   Change Calls;
-  Change TotalNs;
+  PerMetric<Change> Total;
 };
 
 /// The topmost edge of subtrees whose calls changed.

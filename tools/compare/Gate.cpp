@@ -14,20 +14,25 @@ StringRef verdictName(Verdict Answer) {
   return Names[static_cast<int>(Answer)];
 }
 
+static bool isTime(const GateRule &Rule) {
+  return describe(Rule.Measure).In == Unit::Nanoseconds;
+}
+
 static std::optional<GateRule> parseRule(StringRef Text) {
   auto [Measure, Limit] = Text.split('>');
   Measure = Measure.trim();
   Limit = Limit.trim();
   GateRule Rule;
   Rule.Text = (Measure + ">" + Limit).str();
-  Rule.IsTime = Measure == "time";
-  if (!Rule.IsTime && Measure != "calls")
+  std::optional<Metric> Named = metricNamed(Measure);
+  if (!Named)
     return std::nullopt;
+  Rule.Measure = *Named;
   if (Limit.consume_back("%")) {
     if (Limit.rtrim().getAsDouble(Rule.Percent) ||
         !(Rule.Percent >= 0 && Rule.Percent < 1e9))
       return std::nullopt;
-  } else if (Rule.IsTime) {
+  } else if (isTime(Rule)) {
     std::optional<uint64_t> Ns = parseDuration(Limit);
     if (!Ns)
       return std::nullopt;
@@ -40,13 +45,13 @@ static std::optional<GateRule> parseRule(StringRef Text) {
 
 Expected<std::vector<GateRule>> parseGate(StringRef FailOn,
                                           StringRef MinDelta) {
-  uint64_t LeastCalls = 1;
+  uint64_t LeastCount = 1;
   // Less than this is lost in the scheduling of any shared machine.
   uint64_t LeastNs = 1000000;
   SmallVector<StringRef> Deltas;
   MinDelta.split(Deltas, ',', /*MaxSplit=*/-1, /*KeepEmpty=*/false);
   for (StringRef Text : Deltas) {
-    if (!Text.trim().getAsInteger(10, LeastCalls))
+    if (!Text.trim().getAsInteger(10, LeastCount))
       continue;
     std::optional<uint64_t> Ns = parseDuration(Text);
     if (!Ns)
@@ -61,9 +66,10 @@ Expected<std::vector<GateRule>> parseGate(StringRef FailOn,
     if (!Rule)
       return failure("--fail-on: '" + Text +
                      "' is not a rule; write calls>10%, calls>1000, time>20% "
-                     "or time>5ms, in quotes");
-    Rule->Amount = std::max(Rule->Amount,
-                            lessOrZero(Rule->IsTime ? LeastNs : LeastCalls, 1));
+                     "or time>5ms, in quotes. The metrics are " +
+                     metricNames());
+    Rule->Amount = std::max(
+        Rule->Amount, lessOrZero(isTime(*Rule) ? LeastNs : LeastCount, 1));
     Rules.push_back(*Rule);
   }
   return Rules;
@@ -75,11 +81,16 @@ static double allowance(const GateRule &Rule, const Change &Figure) {
                   double(Rule.Amount));
 }
 
-static Finding judgeCalls(const GateRule &Rule, const FunctionChange &Subject) {
-  const Change &Calls = Subject.Calls;
-  bool Breaks = Calls.grew() && !Subject.IsInliningOnly &&
-                double(Calls.size()) > allowance(Rule, Calls);
-  return {Subject.Row, Breaks ? Verdict::Fail : Verdict::Pass, Calls, {}};
+static Finding judgeExact(const GateRule &Rule, const FunctionChange &Subject) {
+  const Change &Figure = Subject.judged(Rule.Measure);
+  // A new function may only hold what others did before, which the whole
+  // program shows. Its calls are new all the same.
+  bool IsExempt = Rule.Measure == Metric::Calls
+                      ? Subject.IsInliningOnly
+                      : Subject.Row != NoLabel && !Subject.calls().Base;
+  bool Breaks = Figure.grew() && !IsExempt &&
+                double(Figure.size()) > allowance(Rule, Figure);
+  return {Subject.Row, Breaks ? Verdict::Fail : Verdict::Pass, Figure, {}};
 }
 
 /// The variance of the mean of some runs.
@@ -98,7 +109,7 @@ static double samplingVariance(uint64_t Ns, uint64_t WholeNs) {
 }
 
 /// Welch's interval, which chance leaves on a given side once in a hundred.
-static double noiseNs(const FunctionChange &Subject,
+static double noiseNs(Metric Which, const FunctionChange &Subject,
                       const FunctionChange &Whole) {
   // Student's t at 99%, by degrees of freedom from 1; the last serves all
   // above.
@@ -108,13 +119,13 @@ static double noiseNs(const FunctionChange &Subject,
   double Variance = 0;
   double Spread = 0;
   for (bool IsNew : {false, true}) {
-    ArrayRef<uint64_t> RunNs = Subject.TotalNsOfRuns[IsNew];
-    double Own = squaredError(RunNs, Subject.TotalNs[IsNew]);
+    ArrayRef<uint64_t> RunNs = Subject.TotalOfRuns[Which][IsNew];
+    double Own = squaredError(RunNs, Subject.Total[Which][IsNew]);
     // A few runs may agree by chance on how few samples a function gets.
-    if (Subject.IsTotalSampled)
-      Own = std::max(
-          Own, samplingVariance(Subject.TotalNs[IsNew], Whole.TotalNs[IsNew]) /
-                   double(RunNs.size()));
+    if (Subject.TotalSampled.contains(Which))
+      Own = std::max(Own, samplingVariance(Subject.Total[Which][IsNew],
+                                           Whole.Total[Which][IsNew]) /
+                              double(RunNs.size()));
     Variance += Own;
     Spread += Own * Own / double(RunNs.size() - 1);
   }
@@ -125,29 +136,33 @@ static double noiseNs(const FunctionChange &Subject,
   return Quantiles[size_t(Freedom) - 1] * std::sqrt(Variance);
 }
 
-static Finding judgeTime(const GateRule &Rule, const FunctionChange &Subject,
-                         const FunctionChange &Whole) {
-  Finding Result{Subject.Row, Verdict::Pass, Subject.TotalNs, {}};
+static Finding judgeMeasured(const GateRule &Rule,
+                             const FunctionChange &Subject,
+                             const FunctionChange &Whole) {
+  Metric Which = Rule.Measure;
+  Finding Result{Subject.Row, Verdict::Pass, Subject.Total[Which], {}};
   bool IsWhole = Subject.Row == NoLabel;
   // Among thousands of small functions, chance alone would fail some. The time
   // of a new row is judged in its callers.
-  if (!IsWhole && (!Subject.TotalNs.Base ||
-                   Subject.TotalNs.size() < Whole.TotalNs.New / 100))
+  if (!IsWhole && (!Subject.Total[Which].Base ||
+                   Subject.Total[Which].size() < Whole.Total[Which].New / 100))
     return Result;
-  double ExcessNs = double(Subject.TotalNs.New) - double(Subject.TotalNs.Base) -
-                    allowance(Rule, Subject.TotalNs);
-  if (Subject.TotalNsOfRuns.Base.size() < 2 ||
-      Subject.TotalNsOfRuns.New.size() < 2) {
+  double ExcessNs = double(Subject.Total[Which].New) -
+                    double(Subject.Total[Which].Base) -
+                    allowance(Rule, Subject.Total[Which]);
+  if (Subject.TotalOfRuns[Which].Base.size() < 2 ||
+      Subject.TotalOfRuns[Which].New.size() < 2) {
     if (IsWhole || ExcessNs > 0)
       Result.Answer = Verdict::Inconclusive;
     return Result;
   }
-  double Noise = noiseNs(Subject, Whole);
+  double Noise = noiseNs(Which, Subject, Whole);
   Result.NoiseNs = uint64_t(std::min(Noise, 1e18));
   if (ExcessNs > Noise)
     Result.Answer = Verdict::Fail;
-  else if (IsWhole ? ExcessNs > -Noise
-                   : ExcessNs > 0 && double(Subject.TotalNs.size()) > Noise)
+  else if (IsWhole
+               ? ExcessNs > -Noise
+               : ExcessNs > 0 && double(Subject.Total[Which].size()) > Noise)
     Result.Answer = Verdict::Inconclusive;
   return Result;
 }
@@ -159,11 +174,12 @@ static void judgeCauses(const Comparison &Changes, RuleResult &Result) {
   for (const Cause &One : Changes.Causes) {
     const EdgeChange &Edge = One.Edge;
     const FunctionChange &Callee = Changes.Functions[Edge.Callee];
-    uint64_t Growth = std::min(lessOrZero(Edge.Calls.New, Edge.Calls.Base),
-                               lessOrZero(Callee.Calls.New, Callee.Calls.Base));
+    uint64_t Growth =
+        std::min(lessOrZero(Edge.Calls.New, Edge.Calls.Base),
+                 lessOrZero(Callee.calls().New, Callee.calls().Base));
     if (Edge.Caller == NoLabel ||
         double(Growth) <= allowance(Rule, Edge.Calls) ||
-        judgeCalls(Rule, Callee).Answer == Verdict::Fail)
+        judgeExact(Rule, Callee).Answer == Verdict::Fail)
       continue;
     Result.Answer = Verdict::Fail;
     Result.Findings.push_back(
@@ -174,8 +190,9 @@ static void judgeCauses(const Comparison &Changes, RuleResult &Result) {
 static RuleResult applyRule(const GateRule &Rule, const Comparison &Changes) {
   RuleResult Result{Rule, Verdict::Pass, {}};
   auto Judge = [&](const FunctionChange &Subject) {
-    Finding Found = Rule.IsTime ? judgeTime(Rule, Subject, Changes.Whole)
-                                : judgeCalls(Rule, Subject);
+    Finding Found = describe(Rule.Measure).Kind == Precision::Measured
+                        ? judgeMeasured(Rule, Subject, Changes.Whole)
+                        : judgeExact(Rule, Subject);
     Result.Answer = std::max(Result.Answer, Found.Answer);
     if (Found.Answer != Verdict::Pass)
       Result.Findings.push_back(Found);
@@ -185,11 +202,12 @@ static RuleResult applyRule(const GateRule &Rule, const Comparison &Changes) {
     Judge(Subject);
     if (!Subject.IsInliningOnly)
       continue;
-    Whole.Calls.Base = lessOrZero(Whole.Calls.Base, Subject.Calls.Base);
-    Whole.Calls.New = lessOrZero(Whole.Calls.New, Subject.Calls.New);
+    Change &Calls = Whole.Self.edit(Metric::Calls);
+    Calls.Base = lessOrZero(Calls.Base, Subject.calls().Base);
+    Calls.New = lessOrZero(Calls.New, Subject.calls().New);
   }
   Judge(Whole);
-  if (!Rule.IsTime)
+  if (Rule.Measure == Metric::Calls)
     judgeCauses(Changes, Result);
   std::sort(Result.Findings.begin(), Result.Findings.end(),
             [](const Finding &A, const Finding &B) {

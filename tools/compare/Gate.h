@@ -15,9 +15,9 @@ llvm::StringRef verdictName(Verdict Answer);
 /// Growth that is more than both Percent and Amount breaks the rule.
 struct GateRule {
   std::string Text;
-  bool IsTime = false;
+  Metric Measure = Metric::Calls;
   double Percent = 0;
-  /// Calls or nanoseconds.
+  /// In the metric's unit.
   uint64_t Amount = 0;
 };
 
@@ -30,8 +30,8 @@ struct Finding {
   Label Row;
   Verdict Answer;
   Change Figure;
-  /// Half the width of the 98% confidence interval of a change in time; none
-  /// where one side has a single run.
+  /// Half the width of the 98% confidence interval of a change; none for an
+  /// exact metric, and where one side has a single run.
   std::optional<uint64_t> NoiseNs;
   /// Where only the calls from one caller are meant.
   Label Caller = NoLabel;

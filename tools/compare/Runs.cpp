@@ -1,9 +1,9 @@
 #include "compare/Runs.h"
 
 #include "analysis/Names.h"
-#include "read/Inputs.h"
-#include "read/ProfileReader.h"
-#include "read/Warnings.h"
+#include "format/Inputs.h"
+#include "format/ProfileReader.h"
+#include "format/Warnings.h"
 #include "support/Text.h"
 #include <map>
 #include <numeric>

@@ -18,14 +18,40 @@ static std::string compressed(StringMap<size_t> &Numbers, StringRef Name) {
   return IsNew ? Text + " " + printable(Name) : Text;
 }
 
+/// The format allows only letters and digits.
+static std::string eventName(Metric Which) {
+  std::string Name = Which == Metric::Time ? "ns" : describe(Which).Name.str();
+  erase_if(Name, [](char C) { return !isAlnum(C); });
+  return Name;
+}
+
+static std::string eventTitle(Metric Which) {
+  std::string Title = describe(Which).Summary.str();
+  Title.front() = toUpper(Title.front());
+  return describe(Which).In == Unit::Nanoseconds ? Title + " in nanoseconds"
+                                                 : Title;
+}
+
 void writeCallgrind(raw_ostream &Out, const View &Shown) {
   ArrayRef<Row> Rows = Shown.rows();
   CallTree Tree = Shown.tree();
   const Process &First = Shown.profile().firstProcess();
   Out << "# callgrind format\nversion: 1\ncreator: ppprofiler\n"
       << "cmd: " << printable(join(First.Command, " ")) << '\n'
-      << "positions: line\nevent: ns : Wall time in nanoseconds\nevents: ns\n"
-      << "summary: " << Tree.sum(&CallNode::SelfNs) << '\n';
+      << "positions: line\n";
+  // The format counts calls itself.
+  MetricSet Metrics = Shown.profile().metrics().without({Metric::Calls});
+  auto WriteEach = [&](auto FigureOf) {
+    for (Metric Which : Metrics)
+      Out << ' ' << FigureOf(Which);
+    Out << '\n';
+  };
+  for (Metric Which : Metrics)
+    Out << "event: " << eventName(Which) << " : " << eventTitle(Which) << '\n';
+  Out << "events:";
+  WriteEach(eventName);
+  Out << "summary:";
+  WriteEach([&](Metric Which) { return Tree.sum(Which); });
 
   StringMap<size_t> Files;
   StringMap<size_t> Names;
@@ -44,7 +70,9 @@ void writeCallgrind(raw_ostream &Out, const View &Shown) {
       continue;
     Out << "\nfl=" << FileOf(Caller)
         << "\nfn=" << compressed(Names, Caller.Name) << '\n'
-        << Caller.Source->Line << ' ' << Figures[Index].SelfNs << '\n';
+        << Caller.Source->Line;
+    const Totals &Own = Figures[Index];
+    WriteEach([&](Metric Which) { return Own.self(Which); });
     for (; Edge != End; ++Edge) {
       const Row &Callee = Rows[Edge->Callee];
       // With no calls, readers would take the time for the caller's own.
@@ -52,7 +80,8 @@ void writeCallgrind(raw_ostream &Out, const View &Shown) {
           << "\ncfn=" << compressed(Names, Callee.Name)
           << "\ncalls=" << std::max<uint64_t>(Edge->Calls, 1) << ' '
           << Callee.Source->Line << '\n'
-          << Caller.Source->Line << ' ' << Edge->TotalNs << '\n';
+          << Caller.Source->Line;
+      WriteEach([&](Metric Which) { return Edge->Total[Which]; });
     }
   }
 }

@@ -1,4 +1,5 @@
-// Profiles in the formats of other tools.
+// Profiles in the formats of other tools. A format with room for several
+// metrics has all that the profile has, and the others have the view's.
 
 #ifndef PPPROFILER_TOOLS_EXPORT_EXPORTS_H
 #define PPPROFILER_TOOLS_EXPORT_EXPORTS_H
@@ -9,21 +10,24 @@
 namespace ppprofiler {
 
 class Timeline;
+struct Diff;
+struct ListOptions;
 
 /// Of the JSON that report and diff print. Fields may be added within it.
 inline constexpr int JsonVersion = 1;
 
-enum class Metric { Time, Calls };
-
-/// The functions whose total is at least MinPercent of all time.
+/// The functions whose total is at least MinPercent of the whole.
 void writeReportJson(llvm::raw_ostream &Out, const View &Shown, SortKey Key,
                      double MinPercent);
 void writeReportCsv(llvm::raw_ostream &Out, const View &Shown, SortKey Key,
                     double MinPercent);
 
+void writeDiffJson(llvm::raw_ostream &Out, const Diff &Subject,
+                   const ListOptions &Options);
+
 /// One "main;parse;lex 42" line for each call path.
-void writeFolded(llvm::raw_ostream &Out, const View &Shown, Metric Value);
-void writeSpeedscope(llvm::raw_ostream &Out, const View &Shown, Metric Value);
+void writeFolded(llvm::raw_ostream &Out, const View &Shown);
+void writeSpeedscope(llvm::raw_ostream &Out, const View &Shown);
 void writeCallgrind(llvm::raw_ostream &Out, const View &Shown);
 llvm::Error writePprof(llvm::raw_ostream &Out, const View &Shown);
 

@@ -13,9 +13,19 @@ static void forEachRow(const View &Shown, SortKey Key, double MinPercent,
                        function_ref<void(const Row &, const Totals &)> Write) {
   CallTree Tree = Shown.tree();
   std::vector<Totals> Figures = totalsByLabel(Tree, Shown.rows().size());
-  uint64_t LeastNs = percentOf(MinPercent, Tree.sum(&CallNode::SelfNs));
-  for (Label Index : rankRows(Shown.rows(), Figures, Key, LeastNs))
+  uint64_t Least = percentOf(MinPercent, Tree.sum(Shown.metric()));
+  for (Label Index : rankRows(Shown, Figures, Key, Least))
     Write(Shown.rows()[Index], Figures[Index]);
+}
+
+/// Calls Write with the name and the value of each field of these metrics.
+static void forEachField(MetricSet Metrics, const Totals &Figures,
+                         function_ref<void(StringRef, uint64_t)> Write) {
+  for (Metric Which : Metrics) {
+    Write(describe(Which).SelfField, Figures.self(Which));
+    if (describe(Which).hasTotal())
+      Write(describe(Which).TotalField, Figures.total(Which));
+  }
 }
 
 StringRef endingName(const Process &Subject) {
@@ -66,7 +76,7 @@ static void writeProcess(json::OStream &Json, const Process &Subject,
         Json.attribute("name", validUtf8(Running.Name));
         Json.attribute("count", Running.Count);
         Json.attribute("cpu_ns", Running.CpuNs);
-        Json.attribute("total_ns", Running.Tree.sum(&CallNode::SelfNs));
+        Json.attribute("total_ns", Running.Tree.sum(Metric::Time));
       });
   });
 }
@@ -75,17 +85,18 @@ void writeReportJson(raw_ostream &Out, const View &Shown, SortKey Key,
                      double MinPercent) {
   const Profile &Source = Shown.profile();
   json::OStream Json(Out, /*IndentSize=*/1);
+  MetricSet Metrics = Source.metrics();
   auto WriteRow = [&](const Row &Subject, const Totals &Figures) {
     Json.object([&] {
       Json.attribute("name", validUtf8(Subject.Name));
       Json.attribute("symbol", validUtf8(Subject.Source->Symbol));
       Json.attribute("file", validUtf8(Subject.Source->File));
       Json.attribute("line", Subject.Source->Line);
-      Json.attribute("calls", Figures.Calls);
-      Json.attribute("self_ns", Figures.SelfNs);
-      Json.attribute("total_ns", Figures.TotalNs);
+      forEachField(Metrics, Figures, [&](StringRef Field, uint64_t Value) {
+        Json.attribute(Field, Value);
+      });
       Json.attribute("longest_ns", Figures.LongestNs);
-      Json.attribute("sampled", Figures.isSampled());
+      Json.attribute("sampled", Figures.isSampled(Metric::Time));
     });
   };
   Json.object([&] {
@@ -122,16 +133,24 @@ static void writeCsvText(raw_ostream &Out, StringRef Text) {
 
 void writeReportCsv(raw_ostream &Out, const View &Shown, SortKey Key,
                     double MinPercent) {
-  Out << "name,symbol,file,line,calls,self_ns,total_ns,longest_ns,sampled\n";
+  // The columns that every profile has keep their places.
+  MetricSet Others = Shown.profile().metrics().without(BasicMetrics);
+  Out << "name,symbol,file,line,calls,self_ns,total_ns,longest_ns,sampled";
+  forEachField(Others, {},
+               [&](StringRef Field, uint64_t) { Out << ',' << Field; });
+  Out << '\n';
+  auto WriteValue = [&](StringRef, uint64_t Value) { Out << ',' << Value; };
   forEachRow(Shown, Key, MinPercent,
              [&](const Row &Subject, const Totals &Figures) {
                writeCsvText(Out, Subject.Name);
                writeCsvText(Out, Subject.Source->Symbol);
                writeCsvText(Out, Subject.Source->File);
-               Out << Subject.Source->Line << ',' << Figures.Calls << ','
-                   << Figures.SelfNs << ',' << Figures.TotalNs << ','
-                   << Figures.LongestNs << ','
-                   << (Figures.isSampled() ? "true" : "false") << '\n';
+               Out << Subject.Source->Line;
+               forEachField(BasicMetrics, Figures, WriteValue);
+               Out << ',' << Figures.LongestNs << ','
+                   << (Figures.isSampled(Metric::Time) ? "true" : "false");
+               forEachField(Others, Figures, WriteValue);
+               Out << '\n';
              });
 }
 

@@ -105,7 +105,8 @@ private:
 /// A message's fields may come in any order, so each goes out when it is made.
 class PprofWriter {
 public:
-  PprofWriter(raw_ostream &Out, const View &Shown) : Gzip(Out), Shown(Shown) {
+  PprofWriter(raw_ostream &Out, const View &Shown)
+      : Gzip(Out), Shown(Shown), Metrics(Shown.profile().metrics()) {
     intern("");
   }
 
@@ -120,6 +121,7 @@ public:
   }
 
 private:
+  void writeType(uint32_t Number, Metric Which);
   uint64_t intern(StringRef Text) {
     auto [Slot, IsNew] = StringIndex.try_emplace(Text, Strings.size());
     if (IsNew)
@@ -140,6 +142,7 @@ private:
 
   GzipStream Gzip;
   const View &Shown;
+  MetricSet Metrics;
   std::string Pending;
   StringMap<uint64_t> StringIndex;
   std::vector<StringRef> Strings;
@@ -149,13 +152,22 @@ private:
 
 static constexpr uint64_t OnlyMapping = 1;
 
+static StringRef unitName(Unit In) {
+  if (In == Unit::Count)
+    return "count";
+  return In == Unit::Bytes ? "bytes" : "nanoseconds";
+}
+
+void PprofWriter::writeType(uint32_t Number, Metric Which) {
+  field(Number, [&](Message &Part) {
+    Part.add_uint64(value_type::Type, intern(describe(Which).SampleType));
+    Part.add_uint64(value_type::Unit, intern(unitName(describe(Which).In)));
+  });
+}
+
 void PprofWriter::writeHead() {
-  for (std::pair Type : {std::pair<StringRef, StringRef>("calls", "count"),
-                         {"wall", "nanoseconds"}})
-    field(profile::SampleType, [&](Message &Part) {
-      Part.add_uint64(value_type::Type, intern(Type.first));
-      Part.add_uint64(value_type::Unit, intern(Type.second));
-    });
+  for (Metric Which : Metrics)
+    writeType(profile::SampleType, Which);
 
   const Profile &Source = Shown.profile();
   const Process &First = Source.firstProcess();
@@ -172,7 +184,8 @@ void PprofWriter::writeHead() {
   Message Whole(Pending);
   Whole.add_uint64(profile::TimeNanos, First.Start.UnixNs);
   Whole.add_uint64(profile::DurationNanos, Source.wallNs());
-  Whole.add_uint64(profile::DefaultSampleType, intern("wall"));
+  Whole.add_uint64(profile::DefaultSampleType,
+                   intern(describe(Shown.metric()).SampleType));
   for (const std::string &Warning : Source.Warnings)
     Whole.add_uint64(profile::Comment, intern(Warning));
 }
@@ -216,11 +229,13 @@ void PprofWriter::writeSamples(size_t ThreadIndex) {
   auto Enter = [&](NodeId Index) {
     const CallNode &Node = Tree.Nodes[Index];
     Stack.push_back(Node.Callee + uint64_t{1});
-    if (!Node.Calls && !Node.SelfNs)
+    SmallVector<uint64_t, 16> Values;
+    for (Metric Which : Metrics)
+      Values.push_back(Tree.self(Which, Index));
+    if (all_of(Values, [](uint64_t Value) { return Value == 0; }))
       return true;
     field(profile::Sample, [&](Message &Part) {
       Part.add_packed_uint64(sample::LocationId, Stack.rbegin(), Stack.rend());
-      const uint64_t Values[] = {Node.Calls, Node.SelfNs};
       Part.add_packed_uint64(sample::Value, std::begin(Values),
                              std::end(Values));
       for (auto [Key, Text] : Labels) {

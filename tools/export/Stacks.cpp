@@ -10,11 +10,7 @@ using namespace llvm;
 
 namespace ppprofiler {
 
-static uint64_t valueOf(const CallNode &Node, Metric Value) {
-  return Value == Metric::Calls ? Node.Calls : Node.SelfNs;
-}
-
-void writeFolded(raw_ostream &Out, const View &Shown, Metric Value) {
+void writeFolded(raw_ostream &Out, const View &Shown) {
   std::vector<std::string> Frames;
   for (const Row &Subject : Shown.rows()) {
     std::string &Frame = Frames.emplace_back(printable(Subject.Name));
@@ -31,7 +27,7 @@ void writeFolded(raw_ostream &Out, const View &Shown, Metric Value) {
       [&](NodeId Index) {
         const CallNode &Node = Tree.Nodes[Index];
         Path += Frames[Node.Callee];
-        if (uint64_t Figure = valueOf(Node, Value))
+        if (uint64_t Figure = Tree.self(Shown.metric(), Index))
           Out << Path << ' ' << Figure << '\n';
         Path += ';';
         return true;
@@ -41,13 +37,19 @@ void writeFolded(raw_ostream &Out, const View &Shown, Metric Value) {
       });
 }
 
+static StringRef speedscopeUnit(Unit In) {
+  if (In == Unit::Count)
+    return "none";
+  return In == Unit::Bytes ? "bytes" : "nanoseconds";
+}
+
 static void writeSampledProfile(json::OStream &Json, StringRef Name,
-                                const CallTree &Tree, Metric Value) {
+                                const CallTree &Tree, Metric Which) {
   std::vector<uint64_t> Weights;
   std::vector<Label> Stack;
   auto Enter = [&](NodeId Index) {
     Stack.push_back(Tree.Nodes[Index].Callee);
-    if (uint64_t Weight = valueOf(Tree.Nodes[Index], Value)) {
+    if (uint64_t Weight = Tree.self(Which, Index)) {
       Weights.push_back(Weight);
       Json.array([&] {
         for (Label Frame : Stack)
@@ -58,7 +60,7 @@ static void writeSampledProfile(json::OStream &Json, StringRef Name,
   };
   Json.attribute("type", "sampled");
   Json.attribute("name", validUtf8(Name));
-  Json.attribute("unit", Value == Metric::Time ? "nanoseconds" : "none");
+  Json.attribute("unit", speedscopeUnit(describe(Which).In));
   Json.attributeArray("samples", [&] {
     ChildIndex(Tree).walk(Enter, [&](NodeId) { Stack.pop_back(); });
   });
@@ -73,7 +75,7 @@ static void writeSampledProfile(json::OStream &Json, StringRef Name,
   Json.attribute("endValue", Sum);
 }
 
-void writeSpeedscope(raw_ostream &Out, const View &Shown, Metric Value) {
+void writeSpeedscope(raw_ostream &Out, const View &Shown) {
   const Profile &Source = Shown.profile();
   json::OStream Json(Out);
   auto WriteFrames = [&] {
@@ -87,7 +89,7 @@ void writeSpeedscope(raw_ostream &Out, const View &Shown, Metric Value) {
       });
   };
   auto WriteProfile = [&](StringRef Name, const CallTree &Tree) {
-    Json.object([&] { writeSampledProfile(Json, Name, Tree, Value); });
+    Json.object([&] { writeSampledProfile(Json, Name, Tree, Shown.metric()); });
   };
   Json.object([&] {
     Json.attribute("$schema",

@@ -1,6 +1,6 @@
 // Reads any bytes as a profile, and checks what must hold of all that is read.
 
-#include "read/ProfileReader.h"
+#include "format/ProfileReader.h"
 
 #include <cstdlib>
 

@@ -62,9 +62,10 @@ static void writeSeries(json::OStream &Json, const Series &Own,
     for (NodeId Index = 1; Index < Tree.size(); ++Index) {
       const CallNode &Node = Tree.Nodes[Index];
       Json.value(Places[Index]);
-      Json.value(Node.Calls);
-      Json.value(Node.SelfNs);
-      Json.value(int{Node.SelfSampled} + 2 * int{Node.TotalSampled});
+      Json.value(Tree.calls(Index));
+      Json.value(Tree.self(Metric::Time, Index));
+      Json.value(int{Node.SelfSampled.contains(Metric::Time)} +
+                 2 * int{Node.TotalSampled.contains(Metric::Time)});
     }
   });
   Json.attributeArray("crossCalls", [&] {

@@ -1,5 +1,6 @@
 #include "model/CallTree.h"
 
+#include "llvm/ADT/STLExtras.h"
 #include <algorithm>
 #include <numeric>
 
@@ -14,20 +15,24 @@ NodeId CallTree::add(NodeId Parent, Label Callee) {
   return size() - 1;
 }
 
-std::vector<uint64_t> CallTree::subtreeSums(uint64_t CallNode::*Field) const {
+void CallTree::growColumn(Metric Which) {
+  std::vector<uint64_t> &Column = Columns.edit(Which);
+  Column.reserve(Nodes.capacity());
+  Column.resize(Nodes.size());
+  Metrics.insert(Which);
+}
+
+std::vector<uint64_t> CallTree::totals(Metric Which) const {
   std::vector<uint64_t> Sums(size());
-  for (NodeId Node = size() - 1; Node != RootNode; --Node) {
-    Sums[Node] += Nodes[Node].*Field;
+  copy(Columns[Which], Sums.begin());
+  for (NodeId Node = size() - 1; Node != RootNode; --Node)
     Sums[Nodes[Node].Parent] += Sums[Node];
-  }
   return Sums;
 }
 
-uint64_t CallTree::sum(uint64_t CallNode::*Field) const {
-  uint64_t Sum = 0;
-  for (const CallNode &Node : Nodes)
-    Sum += Node.*Field;
-  return Sum;
+uint64_t CallTree::sum(Metric Which) const {
+  return std::accumulate(Columns[Which].begin(), Columns[Which].end(),
+                         uint64_t{0});
 }
 
 std::vector<uint64_t> CallTree::crossCallsInto() const {
@@ -44,13 +49,33 @@ NodeId TreeMerger::child(NodeId Parent, Label Callee) {
   return Slot->second;
 }
 
-void TreeMerger::absorb(NodeId Node, const CallNode &Source) {
+void TreeMerger::absorb(NodeId Node, const CallTree &Source, NodeId From) {
+  for (Metric Which : Source.metrics())
+    edit(Which, Node) += Source.self(Which, From);
   CallNode &Target = Tree.Nodes[Node];
-  Target.Calls += Source.Calls;
-  Target.SelfNs += Source.SelfNs;
-  Target.LongestNs = std::max(Target.LongestNs, Source.LongestNs);
-  Target.SelfSampled |= Source.SelfSampled;
-  Target.TotalSampled |= Source.TotalSampled;
+  const CallNode &Own = Source.Nodes[From];
+  Target.LongestNs = std::max(Target.LongestNs, Own.LongestNs);
+  Target.SelfSampled |= Own.SelfSampled;
+  Target.TotalSampled |= Own.TotalSampled;
+}
+
+void TreeMerger::inherit(NodeId Heir, const CallTree &Source, NodeId From) {
+  for (Metric Which : Source.metrics()) {
+    uint64_t Figure = Source.self(Which, From);
+    if (!Figure || describe(Which).Adds == Accumulation::Entries)
+      continue;
+    edit(Which, Heir) += Figure;
+    if (Source.Nodes[From].SelfSampled.contains(Which))
+      Tree.Nodes[Heir].SelfSampled.insert(Which);
+  }
+}
+
+void TreeMerger::addTree(const CallTree &Source) {
+  std::vector<NodeId> Places = addPaths(Source);
+  for (NodeId Node = 1; Node < Source.size(); ++Node)
+    absorb(Places[Node], Source, Node);
+  for (const CrossCall &Call : Source.CrossCalls)
+    noteCaller(Places[Call.Caller], Places[Call.Callee], Call.Calls);
 }
 
 void TreeMerger::noteCaller(NodeId Caller, NodeId Callee, uint64_t Calls) {
@@ -81,12 +106,15 @@ CallTree growthSince(const CallTree &Earlier, const CallTree &Later) {
   std::vector<NodeId> Now = Growth.addPaths(Later);
   std::vector<NodeId> Then = Growth.addPaths(Earlier);
   for (NodeId Node = 1; Node < Later.size(); ++Node)
-    Growth.absorb(Now[Node], Later.Nodes[Node]);
+    Growth.absorb(Now[Node], Later, Node);
   for (NodeId Node = 1; Node < Earlier.size(); ++Node) {
     const CallNode &Old = Earlier.Nodes[Node];
     CallNode &New = Growth[Then[Node]];
-    New.Calls = lessOrZero(New.Calls, Old.Calls);
-    New.SelfNs = lessOrZero(New.SelfNs, Old.SelfNs);
+    for (Metric Which : Earlier.metrics()) {
+      uint64_t &Figure = Growth.edit(Which, Then[Node]);
+      if (describe(Which).Adds != Accumulation::Gauge)
+        Figure = lessOrZero(Figure, Earlier.self(Which, Node));
+    }
     // Only a new record is known to lie in the interval.
     if (New.LongestNs <= Old.LongestNs)
       New.LongestNs = 0;

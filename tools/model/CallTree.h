@@ -1,8 +1,11 @@
-// Call paths with their counts and times.
+// Call paths, with a column of figures for each metric that was recorded. A
+// node always comes after its parent, so one pass in either direction visits a
+// tree.
 
 #ifndef PPPROFILER_TOOLS_MODEL_CALLTREE_H
 #define PPPROFILER_TOOLS_MODEL_CALLTREE_H
 
+#include "model/Metric.h"
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/STLFunctionalExtras.h"
@@ -34,15 +37,12 @@ inline uint64_t shareOf(uint64_t Budget, uint64_t Part, uint64_t Whole) {
 struct CallNode {
   NodeId Parent = RootNode;
   Label Callee = NoLabel;
-  /// From Parent, and from the CrossCalls that end here.
-  uint64_t Calls = 0;
-  uint64_t SelfNs = 0;
   /// The longest exactly timed call.
   uint64_t LongestNs = 0;
-  /// Samples had a part in SelfNs.
-  bool SelfSampled = false;
-  /// Some calls were not timed, so samples have a part in the total too.
-  bool TotalSampled = false;
+  /// The metrics in whose self figure samples had a part.
+  MetricSet SelfSampled;
+  /// Likewise for the total, as for time where some calls were not timed.
+  MetricSet TotalSampled;
 };
 
 /// Calls that reach a node from elsewhere than its parent, as collapsed
@@ -53,21 +53,42 @@ struct CrossCall {
   uint64_t Calls;
 };
 
-/// A node always comes after its parent.
-struct CallTree {
+class CallTree {
+public:
   std::vector<CallNode> Nodes{CallNode{}};
   std::vector<CrossCall> CrossCalls;
 
   NodeId size() const { return static_cast<NodeId>(Nodes.size()); }
   NodeId add(NodeId Parent, Label Callee);
-  /// The sum of one field over each node and all below it.
-  std::vector<uint64_t> subtreeSums(uint64_t CallNode::*Field) const;
-  std::vector<uint64_t> totalNs() const {
-    return subtreeSums(&CallNode::SelfNs);
+
+  /// The metrics that have a column. The others take no memory, and read as 0.
+  MetricSet metrics() const { return Metrics; }
+  /// A node's figure without its callees'.
+  uint64_t self(Metric Which, NodeId Node) const {
+    const std::vector<uint64_t> &Column = Columns[Which];
+    return Node < Column.size() ? Column[Node] : 0;
   }
-  uint64_t sum(uint64_t CallNode::*Field) const;
+  /// The same figure, to change. Makes the column if it is not there.
+  uint64_t &edit(Metric Which, NodeId Node) {
+    if (Node >= Columns[Which].size())
+      growColumn(Which);
+    return Columns.edit(Which)[Node];
+  }
+  /// From the parent, and from the CrossCalls that end here.
+  uint64_t calls(NodeId Node) const { return self(Metric::Calls, Node); }
+
+  /// For each node, the sum over it and all below it.
+  std::vector<uint64_t> totals(Metric Which) const;
+  uint64_t sum(Metric Which) const;
   /// For each node, the calls that did not come from its parent.
   std::vector<uint64_t> crossCallsInto() const;
+
+private:
+  void growColumn(Metric Which);
+
+  /// Indexed by node. A column may end early, where the rest is 0.
+  PerMetric<std::vector<uint64_t>> Columns;
+  MetricSet Metrics;
 };
 
 /// Builds a tree in which a node's children all have different labels.
@@ -76,8 +97,13 @@ public:
   /// Makes the child if it is not there.
   NodeId child(NodeId Parent, Label Callee);
   CallNode &operator[](NodeId Node) { return Tree.Nodes[Node]; }
-  /// Adds the figures of Source to Node.
-  void absorb(NodeId Node, const CallNode &Source);
+  uint64_t &edit(Metric Which, NodeId Node) { return Tree.edit(Which, Node); }
+  /// Adds all figures of a node of Source to Node.
+  void absorb(NodeId Node, const CallTree &Source, NodeId From);
+  /// Adds what a caller inherits of a node of Source that is folded into it.
+  void inherit(NodeId Heir, const CallTree &Source, NodeId From);
+  /// Adds Source whole: its paths, figures and cross calls.
+  void addTree(const CallTree &Source);
   /// Says where some calls came from that Callee has already absorbed.
   void noteCaller(NodeId Caller, NodeId Callee, uint64_t Calls);
   /// Adds the paths of Source with no figures, and says where each went.

@@ -1,5 +1,6 @@
 #include "model/Profile.h"
 
+#include "support/Failure.h"
 #include "support/Text.h"
 #include "llvm/ADT/STLExtras.h"
 
@@ -34,6 +35,21 @@ const Process &Profile::firstProcess() const {
   return *llvm::min_element(Processes, [](const auto &A, const auto &B) {
     return A.Start < B.Start;
   });
+}
+
+MetricSet Profile::metrics() const {
+  MetricSet Common = Processes.front().Metrics;
+  for (const Process &Subject : Processes)
+    Common &= Subject.Metrics;
+  return Common;
+}
+
+llvm::Error Profile::require(Metric Which) const {
+  for (const Process &Subject : Processes)
+    if (!Subject.Metrics.contains(Which))
+      return failure(Subject.Source + ": has no metric '" +
+                     describe(Which).Name + "'; " + describe(Which).Remedy);
+  return llvm::Error::success();
 }
 
 uint64_t Profile::wallNs() const {

@@ -1,14 +1,19 @@
-// What any number of profile files add up to, whatever mode wrote them.
+// What any number of profile files add up to, whatever mode wrote them. Threads
+// are in the order of their processes.
 
 #ifndef PPPROFILER_TOOLS_MODEL_PROFILE_H
 #define PPPROFILER_TOOLS_MODEL_PROFILE_H
 
 #include "layout/FileFormat.h"
 #include "model/CallTree.h"
+#include "llvm/Support/Error.h"
 #include <string>
 #include <vector>
 
 namespace ppprofiler {
+
+/// Every profile's first function stands for those that a file does not name.
+inline constexpr Label UnknownFunction = 0;
 
 struct Function {
   /// Demangled.
@@ -63,6 +68,8 @@ struct Process {
   bool IsRunning = false;
   /// A set of format::Loss bits.
   uint32_t Losses = 0;
+  /// What was recorded: the columns of its threads, and any that are all 0.
+  MetricSet Metrics = BasicMetrics;
   StartTime Start;
   uint64_t WallNs = 0;
   uint64_t CpuNs = 0;
@@ -106,6 +113,10 @@ struct Profile {
   const Process &firstProcess() const;
   /// The time during which any process ran.
   uint64_t wallNs() const;
+  /// Those that every process recorded. A sum over only some would mislead.
+  MetricSet metrics() const;
+  /// Names a process that lacks the metric, and the remedy.
+  llvm::Error require(Metric Which) const;
 };
 
 } // namespace ppprofiler

@@ -17,18 +17,23 @@ static std::string fixed(double Value, int Decimals) {
   return {Digits, static_cast<size_t>(Size)};
 }
 
-std::string formatDuration(uint64_t Ns) {
-  if (Ns < 1000)
-    return Ns ? utostr(Ns) + " ns" : "0";
-  double Value = static_cast<double>(Ns) / 1000;
-  const char *Unit = " us";
-  for (const char *Larger : {" ms", " s"}) {
-    if (Value < 999.5)
-      break;
+/// Each of Units is a thousand times the one before.
+static std::string scaled(uint64_t Amount, ArrayRef<const char *> Units) {
+  if (Amount < 1000)
+    return Amount ? utostr(Amount) + " " + Units.front() : "0";
+  auto Value = static_cast<double>(Amount);
+  for (; Value >= 999.5 && Units.size() > 1; Units = Units.drop_front())
     Value /= 1000;
-    Unit = Larger;
-  }
-  return fixed(Value, int{Value < 9.995} + int{Value < 99.95}) + Unit;
+  return fixed(Value, int{Value < 9.995} + int{Value < 99.95}) + " " +
+         Units.front();
+}
+
+std::string formatDuration(uint64_t Ns) {
+  return scaled(Ns, {"ns", "us", "ms", "s"});
+}
+
+std::string formatBytes(uint64_t Bytes) {
+  return scaled(Bytes, {"B", "kB", "MB", "GB", "TB"});
 }
 
 std::string formatCount(uint64_t Count) {

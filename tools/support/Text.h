@@ -12,6 +12,8 @@ namespace ppprofiler {
 
 /// Three significant digits and a unit: "1.25 ms".
 std::string formatDuration(uint64_t Ns);
+/// Likewise, in powers of a thousand: "1.50 MB".
+std::string formatBytes(uint64_t Bytes);
 /// Every digit, in groups: "1,234,567".
 std::string formatCount(uint64_t Count);
 /// "12.5%", and "0.0%" of nothing.

@@ -18,8 +18,8 @@ struct Neighbour {
 class Neighbourhood {
 public:
   Neighbourhood(Screen &Out, const View &Shown, const ListOptions &Options)
-      : Out(Out), Shown(Shown), Options(Options), Tree(Shown.tree()),
-        Figures(totalsByLabel(Tree, Shown.rows().size())),
+      : Out(Out), Shown(Shown), Options(Options), Which(Shown.metric()),
+        Tree(Shown.tree()), Figures(totalsByLabel(Tree, Shown.rows().size())),
         Edges(totalsByEdge(Tree, Shown.rows().size())) {}
 
   const Totals &figuresOf(Label Subject) const { return Figures[Subject]; }
@@ -36,6 +36,7 @@ private:
   Screen &Out;
   const View &Shown;
   const ListOptions &Options;
+  Metric Which;
   CallTree Tree;
   std::vector<Totals> Figures;
   std::vector<EdgeTotals> Edges;
@@ -44,7 +45,7 @@ private:
 } // namespace
 
 /// Each moment goes to the callee of the subject's innermost call, so the
-/// callees' times and the subject's own add up to its total.
+/// callees' figures and the subject's own add up to its total.
 std::vector<Neighbour> Neighbourhood::calleesOf(Label Subject) const {
   std::vector<Totals> ByCallee(Figures.size());
   std::vector<Label> Through(Tree.size(), NoLabel);
@@ -56,15 +57,17 @@ std::vector<Neighbour> Neighbourhood::calleesOf(Label Subject) const {
     Through[Index] = IsCallee ? Node.Callee : Through[Node.Parent];
     if (Through[Index] == NoLabel)
       continue;
-    ByCallee[Through[Index]].TotalNs += Node.SelfNs;
-    ByCallee[Through[Index]].TotalSampled |= IsCallee && Node.TotalSampled;
+    Totals &Sum = ByCallee[Through[Index]];
+    Sum.Amounts.edit(Which).Total += Tree.self(Which, Index);
+    if (IsCallee)
+      Sum.TotalSampled |= Node.TotalSampled;
   }
   for (const EdgeTotals &Edge : Edges)
     if (Edge.Caller == Subject)
-      ByCallee[Edge.Callee].Calls = Edge.Calls;
+      ByCallee[Edge.Callee].Amounts.edit(Metric::Calls).Self = Edge.Calls;
   std::vector<Neighbour> Callees;
   for (Label Callee = 0; Callee < ByCallee.size(); ++Callee)
-    if (!ByCallee[Callee].isEmpty())
+    if (!ByCallee[Callee].isEmpty(Which))
       Callees.push_back({Callee, ByCallee[Callee]});
   return Callees;
 }
@@ -74,23 +77,23 @@ void Neighbourhood::printList(StringRef Heading, std::vector<Neighbour> List,
   if (List.empty())
     return;
   std::sort(List.begin(), List.end(), [&](const auto &A, const auto &B) {
-    return ranksBefore(Options.Key, A.Figures, nameOf(A.Other), B.Figures,
-                       nameOf(B.Other));
+    return ranksBefore(Options.Key, Which, A.Figures, nameOf(A.Other),
+                       B.Figures, nameOf(B.Other));
   });
-  uint64_t WholeNs = Figures[Subject].TotalNs;
+  uint64_t Whole = Figures[Subject].total(Which);
   size_t Before = List.size();
   erase_if(List, [&](const Neighbour &One) {
-    return One.Figures.TotalNs < percentOf(Options.MinPercent, WholeNs);
+    return One.Figures.total(Which) < percentOf(Options.MinPercent, Whole);
   });
   Table Lines{{"share"},
-              {"time"},
+              {Which == Metric::Calls ? "in all" : describe(Which).Name},
               {"calls"},
               {Heading, Table::Name},
               {"location", Table::Remark}};
   for (const auto &[Other, Own] : List)
-    Lines.add({formatPercent(Own.TotalNs, WholeNs),
-               timeText(Own.TotalNs, Own.TotalSampled),
-               formatCount(Own.Calls),
+    Lines.add({formatPercent(Own.total(Which), Whole),
+               figureText(Which, Own.total(Which), Own.TotalSampled),
+               formatCount(Own.calls()),
                nameOf(Other).str() + (Other == Subject ? " (itself)" : ""),
                {Other == NoLabel ? "" : locationOf(*Shown.rows()[Other].Source),
                 Style::Faint}});
@@ -108,17 +111,22 @@ void Neighbourhood::print(Label Subject) {
   Out.write(printable(Own.Name), Style::Strong);
   std::string Place = locationOf(*Own.Source);
   Out.line(Place.empty() ? "" : "  " + Place, Style::Faint);
-  Out.paragraph(countOf(Sum.Calls, "call") + ", total " +
-                timeText(Sum.TotalNs, Sum.TotalSampled) + " (" +
-                formatPercent(Sum.TotalNs, Tree.sum(&CallNode::SelfNs)) +
-                " of all), self " + timeText(Sum.SelfNs, Sum.SelfSampled));
+  Out.paragraph(countOf(Sum.calls(), "call") + ", total " +
+                figureText(Which, Sum.total(Which), Sum.TotalSampled) + " (" +
+                formatPercent(Sum.total(Which), Tree.sum(Which)) +
+                " of all), self " +
+                figureText(Which, Sum.self(Which), Sum.SelfSampled));
 
   std::vector<Neighbour> Callers;
-  for (const EdgeTotals &Edge : Edges)
-    if (Edge.Callee == Subject)
-      Callers.push_back(
-          {Edge.Caller,
-           {Edge.Calls, 0, Edge.TotalNs, 0, false, Edge.IsSampled}});
+  for (const EdgeTotals &Edge : Edges) {
+    if (Edge.Callee != Subject)
+      continue;
+    Totals OnEdge;
+    OnEdge.Amounts.edit(Metric::Calls).Self = Edge.Calls;
+    OnEdge.Amounts.edit(Which).Total = Edge.Total[Which];
+    OnEdge.TotalSampled = Edge.Sampled;
+    Callers.push_back({Edge.Caller, OnEdge});
+  }
   printList("called by", std::move(Callers), Subject);
   printList("calls to", calleesOf(Subject), Subject);
 }
@@ -127,10 +135,11 @@ void printCallers(Screen &Out, const View &Shown, const ListOptions &Options) {
   printWarnings(Out, Shown.profile().Warnings);
   Neighbourhood Around(Out, Shown, Options);
   std::vector<Label> Subjects = Shown.subjectRows();
-  erase_if(Subjects,
-           [&](Label One) { return Around.figuresOf(One).isEmpty(); });
+  erase_if(Subjects, [&](Label One) {
+    return Around.figuresOf(One).isEmpty(Shown.metric());
+  });
   std::sort(Subjects.begin(), Subjects.end(), [&](Label A, Label B) {
-    return ranksBefore(SortKey::Total, Around.figuresOf(A),
+    return ranksBefore(SortKey::Total, Shown.metric(), Around.figuresOf(A),
                        Shown.rows()[A].Name, Around.figuresOf(B),
                        Shown.rows()[B].Name);
   });

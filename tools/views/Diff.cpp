@@ -19,22 +19,22 @@ StringRef Diff::callerName(Label Row) const {
 
 std::vector<const FunctionChange *>
 Diff::ranked(const ListOptions &Options) const {
-  Change FunctionChange::*Figure = &FunctionChange::SelfNs;
-  if (Options.Key == SortKey::Calls)
-    Figure = &FunctionChange::Calls;
-  else if (Options.Key == SortKey::Total)
-    Figure = &FunctionChange::TotalNs;
-  const Change &Whole = Changes.Whole.*Figure;
+  Metric Which = Options.Key == SortKey::Calls ? Metric::Calls : Shown.metric();
+  auto FigureOf = [&](const FunctionChange &One) -> const Change & {
+    return (Options.Key == SortKey::Total ? One.Total : One.Self)[Which];
+  };
+  const Change &Whole = FigureOf(Changes.Whole);
   uint64_t Least =
       percentOf(Options.MinPercent, std::max(Whole.Base, Whole.New));
 
   std::vector<const FunctionChange *> Ranked;
   for (const FunctionChange &One : Changes.Functions)
-    if ((One.*Figure).size() >= Least &&
-        (One.Calls.size() || One.TotalNs.size() || One.Calls.New))
+    if (FigureOf(One).size() >= Least &&
+        (One.calls().size() || One.Total[Metric::Time].size() ||
+         One.calls().New))
       Ranked.push_back(&One);
   auto Rank = [&](const FunctionChange *One) {
-    return std::pair(Options.Key == SortKey::Name ? 0 : ~(One->*Figure).size(),
+    return std::pair(Options.Key == SortKey::Name ? 0 : ~FigureOf(*One).size(),
                      nameOf(One->Row));
   };
   std::sort(Ranked.begin(), Ranked.end(),
@@ -44,7 +44,6 @@ Diff::ranked(const ListOptions &Options) const {
 
 namespace {
 
-using NumberFormat = std::string (*)(uint64_t);
 /// Makes a name safe where it is shown.
 using Quoting = function_ref<std::string(StringRef)>;
 
@@ -63,18 +62,19 @@ struct Section {
 
 } // namespace
 
-static std::string fromTo(const Change &Figure, NumberFormat Format) {
-  return Format(Figure.Base) + " -> " + Format(Figure.New);
+static std::string fromTo(const Change &Figure, Metric Which) {
+  return formatFigure(Which, Figure.Base) + " -> " +
+         formatFigure(Which, Figure.New);
 }
 
-static std::string signedSize(const Change &Figure, NumberFormat Format) {
+static std::string signedSize(const Change &Figure, Metric Which) {
   if (!Figure.size())
     return "0";
-  return (Figure.grew() ? "+" : "-") + Format(Figure.size());
+  return (Figure.grew() ? "+" : "-") + formatFigure(Which, Figure.size());
 }
 
-static std::string withPercent(const Change &Figure, NumberFormat Format) {
-  std::string Text = fromTo(Figure, Format);
+static std::string withPercent(const Change &Figure, Metric Which) {
+  std::string Text = fromTo(Figure, Which);
   if (!Figure.Base || !Figure.size())
     return Text;
   return Text + (Figure.grew() ? " (+" : " (-") +
@@ -83,8 +83,12 @@ static std::string withPercent(const Change &Figure, NumberFormat Format) {
 
 static std::string headline(const Diff &Subject) {
   const FunctionChange &Whole = Subject.Changes.Whole;
-  std::string Text = "calls " + withPercent(Whole.Calls, formatCount) +
-                     ", time " + withPercent(Whole.TotalNs, formatDuration);
+  std::string Text = "calls " + withPercent(Whole.calls(), Metric::Calls) +
+                     ", time " +
+                     withPercent(Whole.Total[Metric::Time], Metric::Time);
+  if (Metric Which = Subject.Shown.metric(); !BasicMetrics.contains(Which))
+    Text += ", " + describe(Which).Name.str() + " " +
+            withPercent(Whole.Total[Which], Which);
   const BaseAndNew<size_t> &Count = Subject.Compared.Count;
   if (Count.Base + Count.New > 2)
     Text += "; means of " + utostr(Count.Base) + " and " +
@@ -97,9 +101,9 @@ static Item causeItem(const Diff &Subject, const Cause &One, Quoting Quote) {
   Item Result;
   Result.Text = Quote(Subject.callerName(Edge.Caller)) + " -> " +
                 Quote(Subject.nameOf(Edge.Callee)) + ": " +
-                fromTo(Edge.Calls, formatCount) + " calls";
-  Result.Detail = signedSize(One.CallsBelow, formatCount) + " calls and " +
-                  signedSize(One.NsBelow, formatDuration) + " in all";
+                fromTo(Edge.Calls, Metric::Calls) + " calls";
+  Result.Detail = signedSize(One.CallsBelow, Metric::Calls) + " calls and " +
+                  signedSize(One.NsBelow, Metric::Time) + " in all";
   if (Edge.Caller != NoLabel)
     if (std::string Place =
             locationOf(*Subject.Shown.rows()[Edge.Caller].Source);
@@ -116,9 +120,10 @@ static Item findingItem(const Diff &Subject, const GateRule &Rule,
   std::string Text = Quote(Subject.nameOf(Found.Row)) + ": ";
   if (Found.Caller != NoLabel)
     Text = Quote(Subject.nameOf(Found.Caller)) + " -> " + Text;
-  if (!Rule.IsTime)
-    return {Text + withPercent(Found.Figure, formatCount) + " calls", {}};
-  Text += withPercent(Found.Figure, formatDuration);
+  Text += withPercent(Found.Figure, Rule.Measure);
+  if (const MetricDescriptor &Own = describe(Rule.Measure);
+      Own.Kind == Precision::Exact)
+    return {Text + " " + Own.Name.str(), {}};
   if (Found.NoiseNs)
     return {Text + ", noise " + formatDuration(*Found.NoiseNs), {}};
   return {Text, Found.Row == NoLabel ? "one run cannot tell the noise; give "
@@ -145,8 +150,9 @@ static std::vector<Section> explanations(const Diff &Subject, size_t MostItems,
     std::string Name = Quote(Subject.nameOf(One.Row));
     if (!One.OldName.empty())
       Renamed.Items.push_back({Name + ": was " + Quote(One.OldName), {}});
-    if (One.IsInliningOnly || (!One.Note.empty() && !One.Calls.size()))
-      Inlining.Items.push_back({Name + ": " + fromTo(One.Calls, formatCount) +
+    if (One.IsInliningOnly || (!One.Note.empty() && !One.calls().size()))
+      Inlining.Items.push_back({Name + ": " +
+                                    fromTo(One.calls(), Metric::Calls) +
                                     " calls; " + One.Note.str(),
                                 {}});
   }
@@ -181,14 +187,15 @@ static std::vector<Section> verdicts(const Diff &Subject, size_t MostItems,
   return Sections;
 }
 
-/// The change in self time, self time, the change in total time, and calls.
-static std::vector<std::string> figuresOf(const FunctionChange &One) {
-  std::string Mark = One.IsSampled ? "~" : "";
-  return {Mark + signedSize(One.SelfNs, formatDuration),
-          fromTo(One.SelfNs, formatDuration),
-          Mark + signedSize(One.TotalNs, formatDuration),
-          One.Calls.size() ? fromTo(One.Calls, formatCount)
-                           : formatCount(One.Calls.New)};
+/// The change in self, self, the change in the total, and calls.
+static std::vector<std::string> figuresOf(const FunctionChange &One,
+                                          Metric Which) {
+  std::string Mark = One.Sampled.contains(Which) ? "~" : "";
+  return {Mark + signedSize(One.Self[Which], Which),
+          fromTo(One.Self[Which], Which),
+          Mark + signedSize(One.Total[Which], Which),
+          One.calls().size() ? fromTo(One.calls(), Metric::Calls)
+                             : formatCount(One.calls().New)};
 }
 
 static void printSections(Screen &Out, ArrayRef<Section> Sections) {
@@ -216,19 +223,22 @@ void printDiff(Screen &Out, const Diff &Subject, const ListOptions &Options) {
   printSections(Out, explanations(Subject, Options.MostRows, Fitted));
 
   std::vector<const FunctionChange *> Ranked = Subject.ranked(Options);
+  std::string Self = "self " + describe(Subject.Shown.metric()).Name.str();
   Table Functions{
-      {"change"}, {"self time", Table::Extra}, {"in total"},
-      {"calls"},  {"function", Table::Name},   {"location", Table::Remark}};
+      {"change"}, {Self, Table::Extra},      {"in total"},
+      {"calls"},  {"function", Table::Name}, {"location", Table::Remark}};
   for (const FunctionChange *One :
        ArrayRef(Ranked).take_front(Options.MostRows)) {
     const Row &Own = Subject.Shown.rows()[One->Row];
-    std::vector<std::string> Figures = figuresOf(*One);
-    Functions.add({{Figures[0], One->SelfNs.grew() ? Style::Hot : Style::Good},
-                   Figures[1],
-                   Figures[2],
-                   Figures[3],
-                   Own.Name,
-                   {locationOf(*Own.Source), Style::Faint}});
+    std::vector<std::string> Figures = figuresOf(*One, Subject.Shown.metric());
+    Functions.add(
+        {{Figures[0],
+          One->Self[Subject.Shown.metric()].grew() ? Style::Hot : Style::Good},
+         Figures[1],
+         Figures[2],
+         Figures[3],
+         Own.Name,
+         {locationOf(*Own.Source), Style::Faint}});
   }
   if (!Ranked.empty()) {
     Out.endLine();
@@ -283,13 +293,15 @@ void writeDiffMarkdown(raw_ostream &Out, const Diff &Subject,
 
   std::vector<const FunctionChange *> Ranked = Subject.ranked(Options);
   if (!Ranked.empty())
-    Out << "\n| Change | Self time | In total | Calls | Function | Location |\n"
+    Out << "\n| Change | Self " << describe(Subject.Shown.metric()).Name
+        << " | In total | Calls | Function | Location |\n"
            "|--:|--:|--:|--:|---|---|\n";
   for (const FunctionChange *One :
        ArrayRef(Ranked).take_front(Options.MostRows)) {
     const Row &Own = Subject.Shown.rows()[One->Row];
-    Out << "| " << join(figuresOf(*One), " | ") << " | " << tableCell(Own.Name)
-        << " | " << tableCell(locationOf(*Own.Source)) << " |\n";
+    Out << "| " << join(figuresOf(*One, Subject.Shown.metric()), " | ") << " | "
+        << tableCell(Own.Name) << " | " << tableCell(locationOf(*Own.Source))
+        << " |\n";
   }
 }
 

@@ -1,4 +1,4 @@
-// A comparison as text, Markdown and JSON.
+// A comparison as text and as Markdown.
 
 #ifndef PPPROFILER_TOOLS_VIEWS_DIFF_H
 #define PPPROFILER_TOOLS_VIEWS_DIFF_H
@@ -25,8 +25,6 @@ struct Diff {
 void printDiff(Screen &Out, const Diff &Subject, const ListOptions &Options);
 void writeDiffMarkdown(llvm::raw_ostream &Out, const Diff &Subject,
                        const ListOptions &Options);
-void writeDiffJson(llvm::raw_ostream &Out, const Diff &Subject,
-                   const ListOptions &Options);
 
 } // namespace ppprofiler
 

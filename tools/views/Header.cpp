@@ -39,7 +39,7 @@ std::string summaryText(const Profile &Source) {
   uint64_t Calls = 0;
   for (const Thread &Running : Source.Threads) {
     Threads += Running.Count;
-    Calls += Running.Tree.sum(&CallNode::Calls);
+    Calls += Running.Tree.sum(Metric::Calls);
   }
   uint64_t CpuNs = 0;
   uint64_t OverheadNs = 0;
@@ -66,13 +66,15 @@ static void printWaitingThreads(Screen &Out, const View &Shown) {
   uint64_t Threads = 0;
   for (size_t Index : Shown.waitingThreads())
     Threads += Shown.profile().Threads[Index].Count;
-  const CallNode &Longest = *max_element(
-      drop_begin(Tree.Nodes),
-      [](const CallNode &A, const CallNode &B) { return A.SelfNs < B.SelfNs; });
+  NodeId Longest = 1;
+  for (NodeId Node = 1; Node < Tree.size(); ++Node)
+    if (Tree.self(Metric::Time, Node) > Tree.self(Metric::Time, Longest))
+      Longest = Node;
+  StringRef Place = Shown.rows()[Tree.Nodes[Longest].Callee].Name;
   Out.paragraph("Not shown: " + countOf(Threads, "thread") +
                     " that only waited, " +
-                    formatDuration(Tree.sum(&CallNode::SelfNs)) + ", most in " +
-                    fitName(printable(Shown.rows()[Longest.Callee].Name), 30) +
+                    formatDuration(Tree.sum(Metric::Time)) + ", most in " +
+                    fitName(printable(Place), 30) +
                     " (--thread=all)",
                 Style::Faint);
 }
@@ -92,6 +94,9 @@ void printHeader(Screen &Out, const View &Shown) {
             Style::Strong);
   Out.line(State);
   Out.paragraph(summaryText(Source));
+  if (const MetricDescriptor &Own = describe(Shown.metric());
+      Own.Id != Metric::Time)
+    Out.paragraph(("Self and total are " + Own.Summary + ".").str());
   printWarnings(Out, Source.Warnings);
   printWaitingThreads(Out, Shown);
 }

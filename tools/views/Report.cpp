@@ -13,10 +13,11 @@ namespace {
 class Ranking {
 public:
   Ranking(const View &Shown, const CallTree &Tree, const ListOptions &Options)
-      : Shown(Shown), Options(Options), WholeNs(Tree.sum(&CallNode::SelfNs)),
+      : Shown(Shown), Options(Options), Which(Shown.metric()),
+        Whole(Tree.sum(Which)),
         Figures(totalsByLabel(Tree, Shown.rows().size())),
-        Ranked(rankRows(Shown.rows(), Figures, Options.Key,
-                        percentOf(Options.MinPercent, WholeNs))) {}
+        Ranked(rankRows(Shown, Figures, Options.Key,
+                        percentOf(Options.MinPercent, Whole))) {}
 
   /// Leaves LinesAfter of the screen free, unless the rows were asked for.
   void print(Screen &Out, size_t LinesAfter) const;
@@ -28,7 +29,8 @@ private:
 
   const View &Shown;
   const ListOptions &Options;
-  uint64_t WholeNs;
+  Metric Which;
+  uint64_t Whole;
   std::vector<Totals> Figures;
   std::vector<Label> Ranked;
 };
@@ -53,18 +55,21 @@ static std::string roundedCount(uint64_t Count) {
 std::vector<Cell> Ranking::cellsOf(Label Index, bool IsNarrow) const {
   const Totals &Own = Figures[Index];
   const Row &Subject = Shown.rows()[Index];
-  Style Look =
-      Own.SelfNs && Own.SelfNs >= WholeNs / 10 ? Style::Hot : Style::Plain;
-  std::string Longest = "-";
+  uint64_t Self = Own.self(Which);
+  uint64_t Total = Own.total(Which);
+  Style Look = Self && Self >= Whole / 10 ? Style::Hot : Style::Plain;
+  std::string Longest = Which == Metric::Time ? "-" : "";
   // Untimed calls may have been longer.
-  if (Own.LongestNs)
-    Longest = (Own.TotalSampled ? ">" : "") + formatDuration(Own.LongestNs);
+  if (Own.LongestNs && Which == Metric::Time)
+    Longest = (Own.TotalSampled.contains(Which) ? ">" : "") +
+              formatDuration(Own.LongestNs);
   std::vector<Cell> Cells{
-      {formatPercent(Own.SelfNs, WholeNs), Look},
-      {timeText(Own.SelfNs, Own.SelfSampled), Look},
-      timeText(Own.TotalNs, Own.TotalSampled),
-      IsNarrow ? roundedCount(Own.Calls) : formatCount(Own.Calls),
-      Own.Calls ? timeText(Own.TotalNs / Own.Calls, Own.TotalSampled) : "-",
+      {formatPercent(Self, Whole), Look},
+      {figureText(Which, Self, Own.SelfSampled), Look},
+      figureText(Which, Total, Own.TotalSampled),
+      IsNarrow ? roundedCount(Own.calls()) : formatCount(Own.calls()),
+      Own.calls() ? figureText(Which, Total / Own.calls(), Own.TotalSampled)
+                  : "-",
       Longest};
   if (IsNarrow)
     for (Cell &Figure : Cells)
@@ -90,7 +95,7 @@ void Ranking::print(Screen &Out, size_t LinesAfter) const {
                   {"total"},
                   {"calls"},
                   {"a call"},
-                  {"longest"},
+                  {Which == Metric::Time ? "longest" : ""},
                   {"function", Table::Name},
                   {"location", Table::Remark}};
   ArrayRef<Label> Top = ArrayRef(Ranked).take_front(Room);
@@ -99,8 +104,9 @@ void Ranking::print(Screen &Out, size_t LinesAfter) const {
   Functions.print(Out);
 
   std::string Legend;
-  if (any_of(Top, [&](Label Index) { return Figures[Index].isSampled(); }))
-    Legend = "~ sampled, > longest of the timed calls. ";
+  if (any_of(Top, [&](Label Index) { return Figures[Index].isSampled(Which); }))
+    Legend = Which == Metric::Time ? "~ sampled, > longest of the timed calls. "
+                                   : "~ sampled. ";
   if (Top.size() < Ranked.size())
     Legend += countOf(Ranked.size() - Top.size(), "more row") + " (--limit=N).";
   if (!Legend.empty())
@@ -111,20 +117,20 @@ std::string Ranking::nextCommand() const {
   constexpr uint64_t ManyCalls = 50;
   Label Costliest = NoLabel;
   Label Outlier = NoLabel;
-  uint64_t MostSelfNs = 0;
-  uint64_t LongestNs = WholeNs / 100;
+  uint64_t MostSelf = 0;
+  uint64_t LongestNs = Whole / 100;
   for (Label Index : Ranked) {
     const Totals &Own = Figures[Index];
     if (Shown.rows()[Index].Source->Symbol.empty())
       continue;
-    if (Own.SelfNs > MostSelfNs) {
-      MostSelfNs = Own.SelfNs;
+    if (Own.self(Which) > MostSelf) {
+      MostSelf = Own.self(Which);
       Costliest = Index;
     }
     // One call of many with a fifth of their time asks why, unless it holds the
     // others.
-    if (Own.Calls >= ManyCalls &&
-        Own.LongestNs > std::max(LongestNs, Own.TotalNs / 5) &&
+    if (Which == Metric::Time && Own.calls() >= ManyCalls &&
+        Own.LongestNs > std::max(LongestNs, Own.total(Which) / 5) &&
         !Own.IsRecursive) {
       LongestNs = Own.LongestNs;
       Outlier = Index;
@@ -132,7 +138,7 @@ std::string Ranking::nextCommand() const {
   }
   if (Outlier != NoLabel)
     return "slowest --function=" + shellWord(Shown.rows()[Outlier].Name);
-  if (Costliest != NoLabel && Figures[Costliest].Calls > 1)
+  if (Costliest != NoLabel && Figures[Costliest].calls() > 1)
     return "callers --function=" + shellWord(Shown.rows()[Costliest].Name);
   return "tree";
 }
@@ -144,24 +150,25 @@ static void printHotPaths(Screen &Out, const View &Shown, const CallTree &Tree,
   constexpr size_t MostLines = 12;
   constexpr double LeastPercent = 2;
   size_t Room = lessOrZero(Out.Height, Out.lines() + OtherLines) * 2 / 5;
-  std::vector<uint64_t> TotalNs = Tree.totalNs();
-  std::vector<OutlineLine> Lines = hotPaths(
-      Tree, TotalNs, std::clamp<size_t>(Room, 1, MostLines),
-      percentOf(std::max(MinPercent, LeastPercent), TotalNs[RootNode]));
+  std::vector<uint64_t> Below = Tree.totals(Shown.metric());
+  std::vector<OutlineLine> Lines =
+      hotPaths(Tree, Below, std::clamp<size_t>(Room, 1, MostLines),
+               percentOf(std::max(MinPercent, LeastPercent), Below[RootNode]));
   if (Lines.empty())
     return;
   Table Paths{{"total%"}, {"total"}, {"hot path", Table::Name}};
   std::vector<Cell> Names = outlineCells(Out, Shown, Tree, Lines);
   for (auto [Line, Name] : zip(Lines, Names))
-    Paths.add({formatPercent(TotalNs[Line.Last], TotalNs[RootNode]),
-               timeText(TotalNs[Line.Last], Tree.Nodes[Line.Last].TotalSampled),
+    Paths.add({formatPercent(Below[Line.Last], Below[RootNode]),
+               figureText(Shown.metric(), Below[Line.Last],
+                          Tree.Nodes[Line.Last].TotalSampled),
                std::move(Name)});
   Paths.print(Out);
   Out.endLine();
 }
 
 static bool hasNothing(const CallTree &Tree) {
-  return !Tree.sum(&CallNode::Calls) && !Tree.sum(&CallNode::SelfNs);
+  return !Tree.sum(Metric::Calls) && !Tree.sum(Metric::Time);
 }
 
 void printReport(Screen &Out, const View &Shown, const ListOptions &Options) {

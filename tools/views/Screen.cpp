@@ -226,8 +226,8 @@ void Table::print(Screen &Out) const {
   }
 }
 
-std::string timeText(uint64_t Ns, bool IsSampled) {
-  return (IsSampled ? "~" : "") + formatDuration(Ns);
+std::string figureText(Metric Which, uint64_t Value, MetricSet Sampled) {
+  return (Sampled.contains(Which) ? "~" : "") + formatFigure(Which, Value);
 }
 
 void printWarnings(Screen &Out, ArrayRef<std::string> Warnings) {

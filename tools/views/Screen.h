@@ -3,6 +3,7 @@
 #ifndef PPPROFILER_TOOLS_VIEWS_SCREEN_H
 #define PPPROFILER_TOOLS_VIEWS_SCREEN_H
 
+#include "model/Metric.h"
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/Support/raw_ostream.h"
 #include <string>
@@ -64,6 +65,7 @@ public:
     Remark,
   };
   struct Column {
+    /// A column whose heading and cells are all empty takes no room.
     llvm::StringRef Heading;
     Kind Holds = Figure;
   };
@@ -79,8 +81,8 @@ private:
   std::vector<std::vector<Cell>> Rows;
 };
 
-/// A time, after a ~ if it is an estimate from samples.
-std::string timeText(uint64_t Ns, bool IsSampled);
+/// A figure, after a ~ if it is an estimate from samples.
+std::string figureText(Metric Which, uint64_t Value, MetricSet Sampled);
 
 void printWarnings(Screen &Out, llvm::ArrayRef<std::string> Warnings);
 

@@ -24,16 +24,18 @@ static void printSubject(Screen &Out, const View &Shown) {
 }
 
 static std::string spreadText(const Distribution &Spread, bool IsRounded) {
-  return "median " + timeText(Spread.MedianNs, IsRounded) +
-         ", 99th percentile " + timeText(Spread.P99Ns, IsRounded) +
+  std::string Mark = IsRounded ? "~" : "";
+  return "median " + Mark + formatDuration(Spread.MedianNs) +
+         ", 99th percentile " + Mark + formatDuration(Spread.P99Ns) +
          ", maximum " + formatDuration(Spread.MaximumNs);
 }
 
 static void printTimedCalls(Screen &Out, const View &Shown) {
   uint64_t Calls = 0;
   for (const Thread &Running : Shown.profile().Threads)
-    for (const CallNode &Node : drop_begin(Running.Tree.Nodes))
-      Calls += Shown.isSubject(Node.Callee) ? Node.Calls : 0;
+    for (NodeId Node = 1; Node < Running.Tree.size(); ++Node)
+      if (Shown.isSubject(Running.Tree.Nodes[Node].Callee))
+        Calls += Running.Tree.calls(Node);
   Distribution Spread = timedCalls(Shown);
   std::string Counted = countOf(Calls, "call") + ", ";
   if (Spread.Calls)
@@ -58,7 +60,7 @@ static std::vector<uint64_t> usualNs(const CallTree &Breakdown,
     Usual = growthSince(Slow.Breakdown, Usual);
   TreeMerger Both;
   std::vector<NodeId> OfUsual = Both.addPaths(Usual);
-  std::vector<uint64_t> TotalNs = Usual.totalNs();
+  std::vector<uint64_t> TotalNs = Usual.totals(Metric::Time);
   std::vector<uint64_t> SumNs(Usual.size() + Breakdown.size());
   for (auto [Place, Ns] : zip(OfUsual, TotalNs))
     SumNs[Place] = Ns;
@@ -72,7 +74,7 @@ static void printBreakdown(Screen &Out, const View &Shown, const SlowCall &Slow,
                            const SlowCalls &Found, double MinPercent) {
   constexpr size_t MostLines = 8;
   const CallTree &Tree = Slow.Breakdown;
-  std::vector<uint64_t> TotalNs = Tree.totalNs();
+  std::vector<uint64_t> TotalNs = Tree.totals(Metric::Time);
   std::vector<uint64_t> UsualNs = usualNs(Tree, Found);
   std::vector<OutlineLine> Lines = hotPaths(
       Tree, TotalNs, MostLines, percentOf(MinPercent, TotalNs[RootNode]));
@@ -85,14 +87,15 @@ static void printBreakdown(Screen &Out, const View &Shown, const SlowCall &Slow,
   std::vector<Cell> Names = outlineCells(Out, Shown, Tree, Lines);
   for (auto [Line, Name] : zip(Lines, Names)) {
     const CallNode &Node = Tree.Nodes[Line.Last];
-    if (Node.SelfNs > TotalNs[RootNode] / 2)
+    uint64_t SelfNs = Tree.self(Metric::Time, Line.Last);
+    if (SelfNs > TotalNs[RootNode] / 2)
       Name.Look = Style::Hot;
     Paths.add({formatDuration(TotalNs[Line.Last]),
                UsualNs.empty() || !UsualNs[Line.Last]
                    ? "-"
                    : formatDuration(UsualNs[Line.Last]),
-               {formatDuration(Node.SelfNs), Name.Look},
-               formatCount(Node.Calls),
+               {formatDuration(SelfNs), Name.Look},
+               formatCount(Tree.calls(Line.Last)),
                Name,
                {locationOf(*Shown.rows()[Node.Callee].Source), Style::Faint}});
   }
@@ -130,7 +133,7 @@ static std::vector<Activity> activitiesOf(const View &Shown,
   std::map<std::pair<StringRef, Label>, size_t> Index;
   for (const Meanwhile &Other : Slow.Others) {
     bool IsSuspect = Activities.empty() && Slow.hasSuspect();
-    std::vector<uint64_t> TotalNs = Other.Tree.totalNs();
+    std::vector<uint64_t> TotalNs = Other.Tree.totals(Metric::Time);
     std::vector<OutlineLine> Lines =
         hotPaths(Other.Tree, TotalNs, IsSuspect ? LinesOfSuspect : 1,
                  IsSuspect ? Other.SuspectOverlapNs / 10 : 0);
@@ -162,7 +165,7 @@ static void printMeanwhile(Screen &Out, const View &Shown,
     std::string Title =
         Threads == 1 ? Running.title()
                      : Running.Name + " (" + countOf(Threads, "thread") + ")";
-    std::vector<uint64_t> TotalNs = Other->Tree.totalNs();
+    std::vector<uint64_t> TotalNs = Other->Tree.totals(Metric::Time);
     std::vector<Cell> Names = outlineCells(Out, Shown, Other->Tree, Lines);
     for (auto [Line, Name] : zip(Lines, Names))
       Paths.add(

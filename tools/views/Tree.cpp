@@ -8,21 +8,21 @@ using namespace llvm;
 
 namespace ppprofiler {
 
-/// Continues says, for each level above, whether it has more lines to come.
+/// Continues says, for each depth above, whether it has more lines to come.
 static std::string indentOf(const Screen &Out, const OutlineLine &Line,
                             const std::vector<bool> &Continues) {
   if (!Line.Depth)
     return {};
   std::string Indent;
-  // A number stands for the levels that would leave no room for the name.
-  size_t MostLevels = std::max<size_t>(lessOrZero(Out.Width, 64) / 2, 6);
+  // A number stands for the ancestors that would leave no room for the name.
+  size_t MostIndents = std::max<size_t>(lessOrZero(Out.Width, 64) / 2, 6);
   size_t Skipped =
-      Out.FitsNames ? (Line.Depth - 1) / MostLevels * MostLevels : 0;
+      Out.FitsNames ? (Line.Depth - 1) / MostIndents * MostIndents : 0;
   if (Skipped)
     Indent = "+" + std::to_string(Skipped) + " ";
   StringRef Bar = Out.HasUnicode ? "\u2502 " : "| ";
-  for (size_t Level = Skipped + 1; Level < Line.Depth; ++Level)
-    Indent += Continues[Level] ? Bar : "  ";
+  for (size_t Depth = Skipped + 1; Depth < Line.Depth; ++Depth)
+    Indent += Continues[Depth] ? Bar : "  ";
   if (Line.IsLastSibling)
     return Indent + (Out.HasUnicode ? "\u2514 " : "` ");
   return Indent + (Out.HasUnicode ? "\u251c " : "+ ");
@@ -54,28 +54,32 @@ void printTree(Screen &Out, const View &Shown, const ListOptions &Options) {
   printHeader(Out, Shown);
   Out.endLine();
   CallTree Tree = Shown.tree();
-  std::vector<uint64_t> TotalNs = Tree.totalNs();
-  std::vector<uint64_t> CallsBelow = Tree.subtreeSums(&CallNode::Calls);
+  Metric Which = Shown.metric();
+  std::vector<uint64_t> Below = Tree.totals(Which);
+  std::vector<uint64_t> CallsBelow = Tree.totals(Metric::Calls);
   auto FiguresOf = [&](NodeId Index) {
-    const CallNode &Node = Tree.Nodes[Index];
-    return Totals{Node.Calls, Node.SelfNs, TotalNs[Index], Node.LongestNs};
+    Totals Own;
+    Own.Amounts.edit(Metric::Calls).Self = Tree.calls(Index);
+    Own.Amounts.edit(Which) = {Tree.self(Which, Index), Below[Index]};
+    Own.LongestNs = Tree.Nodes[Index].LongestNs;
+    return Own;
   };
   auto RowOf = [&](NodeId Node) -> const Row & {
     return Shown.rows()[Tree.Nodes[Node].Callee];
   };
   ChildIndex Children(Tree);
   Children.sortSiblings([&](NodeId A, NodeId B) {
-    return ranksBefore(Options.Key, FiguresOf(A), RowOf(A).Name, FiguresOf(B),
-                       RowOf(B).Name);
+    return ranksBefore(Options.Key, Which, FiguresOf(A), RowOf(A).Name,
+                       FiguresOf(B), RowOf(B).Name);
   });
 
-  uint64_t LeastNs = percentOf(Options.MinPercent, TotalNs[RootNode]);
+  uint64_t Least = percentOf(Options.MinPercent, Below[RootNode]);
   uint64_t Pruned = 0;
   std::vector<OutlineLine> Lines = outline(Children, [&](NodeId Node) {
-    if (!TotalNs[Node] && !CallsBelow[Node])
+    if (!Below[Node] && !CallsBelow[Node])
       return false;
-    Pruned += TotalNs[Node] < LeastNs;
-    return TotalNs[Node] >= LeastNs;
+    Pruned += Below[Node] < Least;
+    return Below[Node] >= Least;
   });
 
   Table Paths{{"total%"},
@@ -87,19 +91,20 @@ void printTree(Screen &Out, const View &Shown, const ListOptions &Options) {
   std::vector<Cell> Names = outlineCells(Out, Shown, Tree, Lines);
   for (auto [Line, Name] : zip(Lines, Names)) {
     const CallNode &Node = Tree.Nodes[Line.Last];
-    if (Node.SelfNs >= TotalNs[RootNode] / 10 && Node.SelfNs)
+    uint64_t Self = Tree.self(Which, Line.Last);
+    if (Self >= Below[RootNode] / 10 && Self)
       Name.Look = Style::Hot;
-    Paths.add({formatPercent(TotalNs[Line.Last], TotalNs[RootNode]),
-               timeText(TotalNs[Line.Last], Node.TotalSampled),
-               timeText(Node.SelfNs, Node.SelfSampled),
-               formatCount(Node.Calls),
+    Paths.add({formatPercent(Below[Line.Last], Below[RootNode]),
+               figureText(Which, Below[Line.Last], Node.TotalSampled),
+               figureText(Which, Self, Node.SelfSampled),
+               formatCount(Tree.calls(Line.Last)),
                std::move(Name),
                {locationOf(*RowOf(Line.Last).Source), Style::Faint}});
   }
   Paths.print(Out);
   if (Pruned)
     Out.paragraph("Not shown: " + countOf(Pruned, "subtree") + " under " +
-                      formatDuration(LeastNs) + " (--min-percent=0)",
+                      formatFigure(Which, Least) + " (--min-percent=0)",
                   Style::Faint);
 }
 

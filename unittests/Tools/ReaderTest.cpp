@@ -8,7 +8,8 @@ namespace {
 class Reader : public TestFile {
 protected:
   format::Id node(format::Id Parent, format::Id Function, uint64_t Calls,
-                  uint64_t TimedCalls, uint64_t RegionNs, uint32_t Flags = 0) {
+                  uint64_t TimedCalls, uint64_t IntervalNs,
+                  uint32_t Flags = 0) {
     Body.add(format::Tag::Node, format::NodeRecord{{},
                                                    ++LastId,
                                                    ThreadId,
@@ -17,7 +18,7 @@ protected:
                                                    Flags,
                                                    0,
                                                    TimedCalls,
-                                                   RegionNs,
+                                                   IntervalNs,
                                                    0});
     LastEdge = edge(Parent, LastId, Calls);
     return LastId;
@@ -26,8 +27,8 @@ protected:
     return Body.add(format::Tag::Edge,
                     format::EdgeRecord{{}, Caller, Callee, Calls});
   }
-  void share(format::Id Owner, format::Id Node, uint64_t Samples,
-             uint64_t SampledNs, uint64_t WaitNs = 0) {
+  void attribute(format::Id Owner, format::Id Node, uint64_t Samples,
+                 uint64_t SampledNs, uint64_t WaitNs = 0) {
     Body.add(format::Tag::Share,
              format::ShareRecord{{}, Owner, Node, Samples, SampledNs, WaitNs});
   }
@@ -35,64 +36,64 @@ protected:
   size_t LastEdge = 0;
 };
 
-class Region : public Reader {
+class TimedInterval : public Reader {
 protected:
   format::Id Main = node(0, function("main"), 1, 1, 1000);
   format::Id Hot = node(Main, function("hot"), 500, 0, 0);
   format::Id Warm = node(Main, function("warm"), 500, 0, 0);
 };
 
-TEST_F(Region, SamplesShrinkToFit) {
-  share(Main, Hot, 3, 1500);
-  share(Main, Warm, 1, 500);
+TEST_F(TimedInterval, SamplesShrinkToFit) {
+  attribute(Main, Hot, 3, 1500);
+  attribute(Main, Warm, 1, 500);
   auto Rows = totals();
-  EXPECT_EQ(Rows["hot"].SelfNs, 750U);
-  EXPECT_EQ(Rows["warm"].SelfNs, 250U);
-  EXPECT_EQ(Rows["main"].TotalNs, 1000U);
-  EXPECT_TRUE(Rows["hot"].TotalSampled);
-  EXPECT_FALSE(Rows["main"].TotalSampled);
+  EXPECT_EQ(Rows["hot"].self(Metric::Time), 750U);
+  EXPECT_EQ(Rows["warm"].self(Metric::Time), 250U);
+  EXPECT_EQ(Rows["main"].total(Metric::Time), 1000U);
+  EXPECT_TRUE(Rows["hot"].TotalSampled.contains(Metric::Time));
+  EXPECT_FALSE(Rows["main"].TotalSampled.contains(Metric::Time));
 }
 
-TEST_F(Region, SamplesStretchOnlyAsFarAsChanceExplains) {
-  share(Main, Hot, 36, 200);
+TEST_F(TimedInterval, SamplesStretchOnlyAsFarAsChanceExplains) {
+  attribute(Main, Hot, 36, 200);
   auto Rows = totals();
-  EXPECT_EQ(Rows["hot"].SelfNs, 300U);
-  EXPECT_EQ(Rows["main"].SelfNs, 700U);
+  EXPECT_EQ(Rows["hot"].self(Metric::Time), 300U);
+  EXPECT_EQ(Rows["main"].self(Metric::Time), 700U);
 }
 
-TEST_F(Region, WaitsComeBeforeSamples) {
-  share(Main, Hot, 0, 0, 900);
-  share(Main, Warm, 4, 400);
+TEST_F(TimedInterval, WaitsComeBeforeSamples) {
+  attribute(Main, Hot, 0, 0, 900);
+  attribute(Main, Warm, 4, 400);
   auto Rows = totals();
-  EXPECT_EQ(Rows["hot"].SelfNs, 900U);
-  EXPECT_EQ(Rows["warm"].SelfNs, 100U);
+  EXPECT_EQ(Rows["hot"].self(Metric::Time), 900U);
+  EXPECT_EQ(Rows["warm"].self(Metric::Time), 100U);
 }
 
-TEST_F(Region, WaitsNeverExceedTheRegion) {
-  share(Main, Hot, 0, 0, 5000);
+TEST_F(TimedInterval, WaitsNeverExceedTheInterval) {
+  attribute(Main, Hot, 0, 0, 5000);
   auto Rows = totals();
-  EXPECT_EQ(Rows["hot"].SelfNs, 1000U);
-  EXPECT_EQ(Rows["main"].SelfNs, 0U);
+  EXPECT_EQ(Rows["hot"].self(Metric::Time), 1000U);
+  EXPECT_EQ(Rows["main"].self(Metric::Time), 0U);
 }
 
-TEST_F(Region, TimeInProbesIsOverheadOnce) {
+TEST_F(TimedInterval, TimeInProbesIsOverheadOnce) {
   Head.ProbePs = 100;
   Running.OverheadNs = 7;
-  share(Main, Hot, 3, 750);
-  share(Main, 0, 1, 250);
-  EXPECT_EQ(totals()["main"].TotalNs, 750U);
+  attribute(Main, Hot, 3, 750);
+  attribute(Main, 0, 1, 250);
+  EXPECT_EQ(totals()["main"].total(Metric::Time), 750U);
   EXPECT_EQ(Read.Processes[0].OverheadNs, 257U);
 }
 
-TEST_F(Region, UnendedThreadIsChargedToTheEnd) {
+TEST_F(TimedInterval, UnendedThreadIsChargedToTheEnd) {
   Running.Flags = 0;
   Running.Owner = Main;
   Running.AccountedNs = 1000;
   Head.EndNs = 1400;
-  EXPECT_EQ(totals()["main"].TotalNs, 1400U);
+  EXPECT_EQ(totals()["main"].total(Metric::Time), 1400U);
   // A late destructor runs after the end was noted.
   Head.EndNs = 900;
-  EXPECT_EQ(totals()["main"].TotalNs, 1000U);
+  EXPECT_EQ(totals()["main"].total(Metric::Time), 1000U);
 }
 
 TEST_F(Reader, RecursionCountsTimeOnceAndKeepsItsCallers) {
@@ -103,8 +104,8 @@ TEST_F(Reader, RecursionCountsTimeOnceAndKeepsItsCallers) {
   format::Id Inner = node(Middle, Ping, 1, 5, 40, format::NodeRecursive);
   edge(node(Inner, Pong, 4, 4, 80, format::NodeRecursive), Inner, 4);
   auto Rows = totals();
-  EXPECT_EQ(Rows["ping"].TotalNs, 150U);
-  EXPECT_EQ(Rows["pong"].TotalNs, 140U);
+  EXPECT_EQ(Rows["ping"].total(Metric::Time), 150U);
+  EXPECT_EQ(Rows["pong"].total(Metric::Time), 140U);
   EXPECT_EQ(edges(), (std::map<std::string, uint64_t>{
                          {">ping", 1}, {"ping>pong", 5}, {"pong>ping", 5}}));
 }
@@ -115,7 +116,7 @@ TEST_F(Reader, SharedEdgeTakesItsCountFromAnother) {
   format::Id Inner = node(Outer, function("inner"), 0, 0, 0);
   Body.add(format::Tag::SharedEdge,
            format::SharedEdgeRecord{{}, Outer, Inner, Body.size() - Counter});
-  EXPECT_EQ(totals()["inner"].Calls, 9U);
+  EXPECT_EQ(totals()["inner"].calls(), 9U);
   EXPECT_TRUE(Read.Warnings.empty());
 }
 
@@ -124,7 +125,7 @@ TEST_F(Reader, IdentityIsSymbolFileNameAndUnit) {
   node(0, function("shared", "../y/a.h"), 2, 2, 1);
   function("local", "a.c", 1);
   function("local", "a.c", 2);
-  EXPECT_EQ(totals()["shared"].Calls, 3U);
+  EXPECT_EQ(totals()["shared"].calls(), 3U);
   EXPECT_EQ(
       count_if(Read.Functions, [](auto &One) { return One.Name == "local"; }),
       2);
@@ -143,7 +144,28 @@ TEST_F(Reader, SkipsWhatALaterReleaseMayAdd) {
   Body.add(format::Tag::Pending, format::EdgeRecord{{}, 0, Main, 50});
   Body.add(format::Tag::Edge, format::EdgeRecord{{}, 0, Main, 2},
            "a longer record");
-  EXPECT_EQ(totals()["main"].Calls, 3U);
+  EXPECT_EQ(totals()["main"].calls(), 3U);
+}
+
+TEST(Records, AFieldThatTheWriterDidNotKnowIsAbsent) {
+  struct Grown {
+    format::RecordHeader Header;
+    uint64_t Old;
+    uint64_t New;
+  };
+  Grown Record{{16, format::Tag::Edge}, 1, 2};
+  EXPECT_EQ(fieldOf(Record, &Grown::Old), 1U);
+  EXPECT_EQ(fieldOf(Record, &Grown::New), std::nullopt);
+  Record.Header.Size = sizeof Record;
+  EXPECT_EQ(fieldOf(Record, &Grown::New), 2U);
+}
+
+TEST(Records, TextIsNeverTakenForAField) {
+  format::FunctionRecord Record{};
+  Record.Header.Size = 200;
+  Record.Symbol = {offsetof(format::FunctionRecord, File), 100};
+  EXPECT_TRUE(fieldOf(Record, &format::FunctionRecord::Symbol));
+  EXPECT_FALSE(fieldOf(Record, &format::FunctionRecord::File));
 }
 
 TEST_F(Reader, WarnsOfRecordsThatNameNothing) {
@@ -179,9 +201,9 @@ TEST_F(Reader, IntervalIsWhatALaterCopyGained) {
   ASSERT_TRUE(Between.addIntervals(Before, After));
   Read = Between.finish();
   auto Rows = totalsOf(Read);
-  EXPECT_EQ(Rows["early"].Calls, 2U);
-  EXPECT_EQ(Rows["main"].Calls, 0U);
-  EXPECT_EQ(Rows["main"].TotalNs, 30U);
+  EXPECT_EQ(Rows["early"].calls(), 2U);
+  EXPECT_EQ(Rows["main"].calls(), 0U);
+  EXPECT_EQ(Rows["main"].total(Metric::Time), 30U);
   EXPECT_EQ(Read.Processes[0].WallNs, 30U);
 }
 

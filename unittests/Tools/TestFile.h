@@ -4,8 +4,8 @@
 #define PPPROFILER_UNITTESTS_TOOLS_TESTFILE_H
 
 #include "analysis/Totals.h"
-#include "read/ProfileReader.h"
-#include "write/RecordWriter.h"
+#include "format/ProfileReader.h"
+#include "format/RecordWriter.h"
 #include "gtest/gtest.h"
 #include <map>
 

@@ -38,9 +38,9 @@ TEST_F(Traced, BlocksAreOrderedBySequence) {
   block(0, 0, 0, {enter(Work, 0)});
   block(1, 0, 0, {enter(Main, 0), enter(Work, 200)});
   auto Rows = totals();
-  EXPECT_EQ(Rows["work"].Calls, 1U);
-  EXPECT_EQ(Rows["work"].TotalNs, 400U);
-  EXPECT_EQ(Rows["main"].TotalNs, 650U);
+  EXPECT_EQ(Rows["work"].calls(), 1U);
+  EXPECT_EQ(Rows["work"].total(Metric::Time), 400U);
+  EXPECT_EQ(Rows["main"].total(Metric::Time), 650U);
   EXPECT_TRUE(Read.Warnings.empty());
 }
 
@@ -48,7 +48,7 @@ TEST_F(Traced, LostStartGivesPathsButNoCalls) {
   block(9, 50000, 3,
         {stillOpen(Main), enter(Work, 10), leave(20), leave(30), leave(40),
          enter(Work, 50), leave(60), leave(70)});
-  EXPECT_EQ(totals()["main"].TotalNs, 70U);
+  EXPECT_EQ(totals()["main"].total(Metric::Time), 70U);
   EXPECT_EQ(edges(),
             (std::map<std::string, uint64_t>{{">main", 0},
                                              {"main>(unknown callers)", 0},
@@ -65,24 +65,24 @@ TEST_F(Traced, ClockThatJumpsGivesNoNegativeOrHugeTime) {
          leave(uint64_t{1} << 39U)});
   block(2, 1000, 1, {leave(10)});
   auto Rows = totals();
-  EXPECT_EQ(Rows["work"].TotalNs, 50U);
-  EXPECT_EQ(Rows["main"].TotalNs, 1010U);
+  EXPECT_EQ(Rows["work"].total(Metric::Time), 50U);
+  EXPECT_EQ(Rows["main"].total(Metric::Time), 1010U);
 }
 
 TEST_F(Traced, UnbalancedEventsStillNest) {
   Running.Flags = 0;
   block(1, 0, 0, {leave(1), enter(Main, 1000), enter(Work, 2000)});
-  EXPECT_EQ(totals()["main"].TotalNs, 99000U);
+  EXPECT_EQ(totals()["main"].total(Metric::Time), 99000U);
   // A killed process has no end but its last event.
   Head.EndNs = 0;
-  EXPECT_EQ(totals()["main"].TotalNs, 1000U);
+  EXPECT_EQ(totals()["main"].total(Metric::Time), 1000U);
 }
 
 TEST_F(Traced, LongBlocksDoNotOverflow) {
   TickScale = uint64_t{5} << 30U;
   Head.EndNs = uint64_t{1} << 50U;
   block(1, 0, 0, {enter(Main, 0), leave(800000000000)});
-  EXPECT_EQ(totals()["main"].TotalNs, 1000000000000U);
+  EXPECT_EQ(totals()["main"].total(Metric::Time), 1000000000000U);
 }
 
 TEST_F(Traced, DeepRecursionIsCollapsed) {
@@ -90,7 +90,7 @@ TEST_F(Traced, DeepRecursionIsCollapsed) {
   for (uint64_t Depth = 0; Depth < 1000; ++Depth)
     Events[Depth] = enter(Depth % 2 ? Work : Main, Depth);
   block(1, 0, 0, Events);
-  EXPECT_EQ(totals()["work"].TotalNs, 999U);
+  EXPECT_EQ(totals()["work"].total(Metric::Time), 999U);
   EXPECT_EQ(Read.Threads[0].Tree.size(), 5U);
   EXPECT_EQ(edges(),
             (std::map<std::string, uint64_t>{
@@ -100,7 +100,7 @@ TEST_F(Traced, DeepRecursionIsCollapsed) {
 TEST_F(Traced, OverheadCoversTheLostStartToo) {
   Head.EventPs = 20000;
   block(9, 900, 0, {enter(Main, 0), leave(100)});
-  EXPECT_EQ(totals()["main"].SelfNs, 80U);
+  EXPECT_EQ(totals()["main"].self(Metric::Time), 80U);
   EXPECT_EQ(Read.Processes[0].OverheadNs, 200U);
 }
 
@@ -108,8 +108,8 @@ TEST_F(Traced, CostOfEventsNeverMakesATimeNegative) {
   Head.EventPs = 20000;
   block(1, 0, 0, {enter(Main, 0), enter(Work, 100), leave(105), leave(200)});
   auto Rows = totals();
-  EXPECT_EQ(Rows["work"].SelfNs, 0U);
-  EXPECT_EQ(Rows["main"].SelfNs, 155U);
+  EXPECT_EQ(Rows["work"].self(Metric::Time), 0U);
+  EXPECT_EQ(Rows["main"].self(Metric::Time), 155U);
   EXPECT_EQ(Read.Processes[0].OverheadNs, 45U);
 }
 

@@ -1,0 +1,133 @@
+#include "export/ViewFile.h"
+
+#include "format/RecordWriter.h"
+#include "llvm/ADT/StringExtras.h"
+
+using namespace llvm;
+
+namespace ppprofiler {
+namespace {
+
+class ProcessWriter {
+public:
+  ProcessWriter(RecordWriter &Out, const View &Shown, const Process &Subject);
+  void addThread(size_t Index);
+
+private:
+  format::Id functionOf(Label Index);
+
+  RecordWriter &Out;
+  const View &Shown;
+  format::Id LastId = 0;
+  DenseMap<Label, format::Id> Functions;
+  /// It goes into the record of the first thread.
+  uint64_t OverheadNs;
+};
+
+} // namespace
+
+ProcessWriter::ProcessWriter(RecordWriter &Out, const View &Shown,
+                             const Process &Subject)
+    : Out(Out), Shown(Shown), OverheadNs(Subject.OverheadNs) {
+  format::ProcessRecord Record{};
+  Record.Pid = Subject.Pid;
+  Record.RecordingMode = format::Mode::Profile;
+  Record.End = Subject.End;
+  Record.Losses = Subject.Losses;
+  Record.StartUnixNs = Subject.Start.UnixNs;
+  Record.StartNs = Subject.Start.ClockNs;
+  Record.EndNs = Record.StartNs + Subject.WallNs;
+  Record.CpuNs = Subject.CpuNs;
+  Record.MinDurationNs = Subject.MinDurationNs;
+  std::string Command;
+  for (const std::string &Argument : Subject.Command)
+    Command += Argument + '\0';
+  Out.addProcess(Record, Subject.Host, Command);
+
+  for (const Module &Loaded : Subject.Modules) {
+    format::ModuleRecord Own{};
+    std::string Tail;
+    Own.Self = ++LastId;
+    Own.Path = RecordWriter::append(Tail, Own, Loaded.Path);
+    Own.BuildId = RecordWriter::append(Tail, Own, fromHex(Loaded.BuildId));
+    Out.add(format::Tag::Module, Own, Tail);
+  }
+}
+
+format::Id ProcessWriter::functionOf(Label Index) {
+  format::Id &Known = Functions[Index];
+  if (Known)
+    return Known;
+  const Row &Own = Shown.rows()[Index];
+  const Function &Source = *Own.Source;
+  // A class or a file has only a name, as a region does.
+  bool IsName = Source.IsRegion || Source.Symbol.empty();
+  format::FunctionRecord Record{};
+  Record.Self = Known = ++LastId;
+  Record.Unit = Source.Unit;
+  Record.Line = Source.Line;
+  Record.Flags = IsName ? format::FunctionRegion : 0U;
+  Out.addFunction(Record, IsName ? Own.Name : Source.Symbol, Source.File);
+  return Known;
+}
+
+void ProcessWriter::addThread(size_t Index) {
+  const Thread &Running = Shown.profile().Threads[Index];
+  format::ThreadRecord Record{};
+  Record.Self = ++LastId;
+  Record.Tid = Running.Tid;
+  Record.Count = Running.Count;
+  Record.Flags =
+      format::ThreadEnded | (Running.IsMain ? format::ThreadMain : 0U);
+  Record.CpuNs = Running.CpuNs;
+  Record.OverheadNs = std::exchange(OverheadNs, 0);
+  Running.Name.copy(Record.Name, sizeof Record.Name);
+  Out.add(format::Tag::Thread, Record);
+
+  CallTree Tree = Shown.treeOf(Index);
+  std::vector<uint64_t> FromElsewhere = Tree.crossCallsInto();
+  std::vector<format::Id> Ids(Tree.size());
+  for (NodeId Place = 1; Place < Tree.size(); ++Place) {
+    const CallNode &Node = Tree.Nodes[Place];
+    format::NodeRecord Own{};
+    Own.Function = functionOf(Node.Callee);
+    Own.Self = Ids[Place] = ++LastId;
+    Own.Thread = Record.Self;
+    Own.Parent = Ids[Node.Parent];
+    Own.TimedCalls =
+        Node.TotalSampled.contains(Metric::Time) ? 0 : Tree.calls(Place);
+    Own.RegionNs = Tree.self(Metric::Time, Place);
+    Own.LongestNs = Node.LongestNs;
+    Out.add(format::Tag::Node, Own);
+    Out.add(format::Tag::Edge,
+            format::EdgeRecord{
+                {},
+                Own.Parent,
+                Own.Self,
+                lessOrZero(Tree.calls(Place), FromElsewhere[Place])});
+    if (Node.SelfSampled.contains(Metric::Time))
+      Out.add(
+          format::Tag::Share,
+          format::ShareRecord{
+              {}, Own.Self, Own.Self, 1, Tree.self(Metric::Time, Place), 0});
+  }
+  for (const CrossCall &Call : Tree.CrossCalls)
+    Out.add(
+        format::Tag::Edge,
+        format::EdgeRecord{{}, Ids[Call.Caller], Ids[Call.Callee], Call.Calls});
+}
+
+std::string fileOfView(const View &Shown) {
+  const Profile &Source = Shown.profile();
+  RecordWriter Out;
+  for (ArrayRef<size_t> Rest = Shown.threads(); !Rest.empty();) {
+    uint32_t Owner = Source.Threads[Rest.front()].Owner;
+    ProcessWriter Writer(Out, Shown, Source.Processes[Owner]);
+    for (; !Rest.empty() && Source.Threads[Rest.front()].Owner == Owner;
+         Rest = Rest.drop_front())
+      Writer.addThread(Rest.front());
+  }
+  return Out.finish();
+}
+
+} // namespace ppprofiler

@@ -1,0 +1,210 @@
+#include "format/NodeRecords.h"
+
+#include <algorithm>
+#include <cmath>
+
+using namespace llvm;
+
+namespace ppprofiler {
+namespace {
+
+/// The wall time during which a node was the innermost exactly timed one, and
+/// the sums of the attribution records that claim a part of it.
+struct TimedInterval {
+  uint64_t Ns = 0;
+  uint64_t WaitNs = 0;
+  uint64_t SampledNs = 0;
+  uint64_t Samples = 0;
+
+  uint64_t waitBudgetNs() const { return std::min(WaitNs, Ns); }
+
+  /// Samples see only CPU time. They are stretched no further than chance
+  /// explains, or waiting that nobody saw would be spread over busy functions.
+  uint64_t sampleBudgetNs() const {
+    uint64_t AvailableNs = Ns - waitBudgetNs();
+    double Stretch = 1 + 3 / std::sqrt(std::max(double(Samples), 1.0));
+    double StretchedNs = double(SampledNs) * Stretch;
+    return StretchedNs < double(AvailableNs) ? uint64_t(StretchedNs)
+                                             : AvailableNs;
+  }
+};
+
+class NodeReader {
+public:
+  NodeReader(const ProcessRecords &Records, Process &Owner,
+             MutableArrayRef<Thread> Threads)
+      : Records(Records), Owner(Owner), Threads(Threads) {}
+
+  void placeNodes(const FunctionLabels &Labels);
+  void countCalls();
+  void chargeIntervals(uint64_t EndNs);
+  void divideIntervals();
+  void addOverhead();
+
+private:
+  struct Place {
+    uint32_t Thread;
+    NodeId Node;
+  };
+
+  CallNode &at(Place Where) {
+    return Threads[Where.Thread].Tree.Nodes[Where.Node];
+  }
+  uint64_t &figure(Metric Which, Place Where) {
+    return Threads[Where.Thread].Tree.edit(Which, Where.Node);
+  }
+  void addEdge(format::Id Caller, format::Id Callee, uint64_t Calls);
+  const format::EdgeRecord *counterOf(const format::SharedEdgeRecord &Edge);
+
+  const ProcessRecords &Records;
+  Process &Owner;
+  MutableArrayRef<Thread> Threads;
+  IdMap<Place> Places;
+  uint64_t UntimedCalls = 0;
+  uint64_t SampledOverheadNs = 0;
+};
+
+} // namespace
+
+void NodeReader::placeNodes(const FunctionLabels &Labels) {
+  IdMap<uint32_t> ThreadIndex;
+  for (uint32_t Index = 0; Index < Threads.size(); ++Index)
+    ThreadIndex.set(Records.Threads[Index]->Self, Index);
+  std::vector<const format::NodeRecord *> Nodes = Records.Nodes;
+  auto ById = [](const auto *A, const auto *B) { return A->Self < B->Self; };
+  if (!is_sorted(Nodes, ById))
+    std::sort(Nodes.begin(), Nodes.end(), ById);
+
+  Places.reserve(Nodes.size());
+  for (const format::NodeRecord *Record : Nodes) {
+    const uint32_t *Index = ThreadIndex.find(Record->Thread);
+    const Place *Parent = Places.find(Record->Parent);
+    const Label *Callee = Record->Flags & format::NodeOverflow
+                              ? &Labels.Unknown
+                              : Labels.ById.find(Record->Function);
+    if (!Index || !Callee ||
+        (Record->Parent && (!Parent || Parent->Thread != *Index))) {
+      ++Owner.OrphanRecords;
+      continue;
+    }
+    NodeId Node =
+        Threads[*Index].Tree.add(Parent ? Parent->Node : RootNode, *Callee);
+    Places.set(Record->Self, {*Index, Node});
+  }
+}
+
+void NodeReader::addEdge(format::Id Caller, format::Id Callee, uint64_t Calls) {
+  const Place *To = Places.find(Callee);
+  if (!To) {
+    Owner.OrphanRecords += Calls != 0;
+    return;
+  }
+  CallNode &Node = at(*To);
+  figure(Metric::Calls, *To) += Calls;
+  const Place *From = Places.find(Caller);
+  NodeId Source = Caller ? Node.Parent : RootNode;
+  if (From && From->Thread == To->Thread)
+    Source = From->Node;
+  if (Calls && Source != Node.Parent)
+    Threads[To->Thread].Tree.CrossCalls.push_back({Source, To->Node, Calls});
+}
+
+const format::EdgeRecord *
+NodeReader::counterOf(const format::SharedEdgeRecord &Edge) {
+  auto AddressOf = [](const void *Record) {
+    return reinterpret_cast<uintptr_t>(Record);
+  };
+  uintptr_t Wanted = AddressOf(&Edge) - Edge.Distance;
+  auto Found = partition_point(Records.Edges, [&](const auto *Candidate) {
+    return AddressOf(Candidate) < Wanted;
+  });
+  return Found != Records.Edges.end() && AddressOf(*Found) == Wanted ? *Found
+                                                                     : nullptr;
+}
+
+void NodeReader::countCalls() {
+  for (const format::EdgeRecord *Edge : Records.Edges)
+    addEdge(Edge->Caller, Edge->Callee, Edge->Calls);
+  for (const format::SharedEdgeRecord *Edge : Records.SharedEdges) {
+    if (const format::EdgeRecord *Counter = counterOf(*Edge))
+      addEdge(Edge->Caller, Edge->Callee, Counter->Calls);
+    else
+      ++Owner.OrphanRecords;
+  }
+}
+
+/// Leaves each timed interval whole in the self time of its node.
+void NodeReader::chargeIntervals(uint64_t EndNs) {
+  for (const format::ThreadRecord *Record : Records.Threads)
+    if (const Place *Where = Places.find(Record->Owner);
+        Where && !(Record->Flags & format::ThreadEnded))
+      figure(Metric::Time, *Where) += lessOrZero(EndNs, Record->AccountedNs);
+
+  for (const format::NodeRecord *Record : Records.Nodes) {
+    const Place *Where = Places.find(Record->Self);
+    if (!Where)
+      continue;
+    CallNode &Node = at(*Where);
+    figure(Metric::Time, *Where) += Record->RegionNs;
+    Node.LongestNs = Record->LongestNs;
+    uint64_t Calls = figure(Metric::Calls, *Where);
+    if (Calls <= Record->TimedCalls)
+      continue;
+    UntimedCalls += Calls - Record->TimedCalls;
+    Node.SelfSampled.insert(Metric::Time);
+    Node.TotalSampled.insert(Metric::Time);
+    // The parent's time is what is left of its own after this estimate.
+    if (Node.Parent != RootNode)
+      at({Where->Thread, Node.Parent}).SelfSampled.insert(Metric::Time);
+  }
+}
+
+void NodeReader::divideIntervals() {
+  DenseMap<CallNode *, TimedInterval> Intervals;
+  for (const format::ShareRecord *Seen : Records.Attributions) {
+    const Place *Where = Places.find(Seen->Owner);
+    if (!Where)
+      continue;
+    TimedInterval &Whole = Intervals[&at(*Where)];
+    Whole.Ns = figure(Metric::Time, *Where);
+    Whole.WaitNs += Seen->WaitNs;
+    Whole.SampledNs += Seen->SampledNs;
+    Whole.Samples += Seen->Samples;
+  }
+
+  for (const format::ShareRecord *Seen : Records.Attributions) {
+    const Place *From = Places.find(Seen->Owner);
+    const Place *To = Places.find(Seen->Node);
+    if (!From || (Seen->Node && !To))
+      continue;
+    const TimedInterval &Whole = Intervals[&at(*From)];
+    uint64_t SampledNs =
+        shareOf(Whole.sampleBudgetNs(), Seen->SampledNs, Whole.SampledNs);
+    uint64_t WaitNs = shareOf(Whole.waitBudgetNs(), Seen->WaitNs, Whole.WaitNs);
+    uint64_t Ns = std::min(figure(Metric::Time, *From), SampledNs + WaitNs);
+    figure(Metric::Time, *From) -= Ns;
+    (To ? figure(Metric::Time, *To) : SampledOverheadNs) += Ns;
+    for (const Place *Changed : {From, To})
+      if (Changed && SampledNs)
+        at(*Changed).SelfSampled.insert(Metric::Time);
+  }
+}
+
+void NodeReader::addOverhead() {
+  // Samples and the calibrated cost are two estimates of the same probes.
+  Owner.OverheadNs += std::max(SampledOverheadNs,
+                               UntimedCalls * Records.Process->ProbePs / 1000);
+}
+
+void readNodeRecords(const ProcessRecords &Records,
+                     const FunctionLabels &Labels, uint64_t EndNs,
+                     Process &Owner, MutableArrayRef<Thread> Threads) {
+  NodeReader Reader(Records, Owner, Threads);
+  Reader.placeNodes(Labels);
+  Reader.countCalls();
+  Reader.chargeIntervals(EndNs);
+  Reader.divideIntervals();
+  Reader.addOverhead();
+}
+
+} // namespace ppprofiler

@@ -1,0 +1,143 @@
+#include "format/ProfileReader.h"
+
+#include "format/NodeRecords.h"
+#include "format/TraceTree.h"
+#include "format/Warnings.h"
+#include "support/Progress.h"
+#include "support/Text.h"
+#include "llvm/ADT/StringExtras.h"
+
+using namespace llvm;
+
+namespace ppprofiler {
+
+static Process describeProcess(const Recording &File,
+                               const ProcessRecords &Records) {
+  const format::ProcessRecord &Record = *Records.Process;
+  Process Result;
+  Result.Source = File.path();
+  Result.Host = spanText(Record, Record.Host).str();
+  for (StringRef Rest = spanText(Record, Record.Command); !Rest.empty();) {
+    auto [Argument, Others] = Rest.split('\0');
+    Result.Command.push_back(Argument.str());
+    Rest = Others;
+  }
+  for (const format::ModuleRecord *Loaded : Records.Modules)
+    Result.Modules.push_back(
+        {spanText(*Loaded, Loaded->Path).str(),
+         toHex(spanText(*Loaded, Loaded->BuildId), /*LowerCase=*/true)});
+  Result.Pid = Record.Pid;
+  Result.Mode = Record.RecordingMode;
+  Result.End = Record.End;
+  Result.IsRunning = File.isLive();
+  Result.Losses = Record.Losses;
+  Result.Start = StartTime(Record);
+  Result.MinDurationNs = Record.MinDurationNs;
+  for (const format::ThreadRecord *Running : Records.Threads) {
+    Result.CpuNs += Running->CpuNs;
+    Result.OverheadNs += Running->OverheadNs;
+  }
+  if (Record.CpuNs)
+    Result.CpuNs = Record.CpuNs;
+  return Result;
+}
+
+static Thread describeThread(const format::ThreadRecord &Record, size_t Owner) {
+  Thread Result;
+  Result.Owner = static_cast<uint32_t>(Owner);
+  Result.Tid = Record.Tid;
+  Result.Count = std::max(Record.Count, 1U);
+  Result.IsMain = Record.Flags & format::ThreadMain;
+  Result.Name = StringRef(Record.Name, sizeof Record.Name).split('\0').first;
+  Result.CpuNs = Record.CpuNs;
+  return Result;
+}
+
+/// Returns what the thread's events cost, supposing that those which were
+/// overwritten came at the same rate.
+static uint64_t readEvents(const Trace &Events, size_t Thread, uint64_t SinceNs,
+                           uint32_t EventPs, CallTree &Result) {
+  TraceTree Tree;
+  TraceWindow Window(Tree, SinceNs, Events.endNs());
+  Events.replay(Thread, Window);
+  uint64_t CostNs = Tree.removeOverhead(EventPs);
+  Result = Tree.take();
+  return CostNs + shareOf(Events.overwrittenNs(Thread, SinceNs), CostNs,
+                          CostNs + Result.sum(Metric::Time));
+}
+
+FunctionLabels ProfileReader::addProcess(const Recording &File,
+                                         const ProcessRecords &Records,
+                                         uint64_t TraceSinceNs) {
+  const format::ProcessRecord &Record = *Records.Process;
+  Process Owner = describeProcess(File, Records);
+  FunctionLabels Labels = Catalog.add(Records, Owner);
+  uint64_t EndNs = Record.EndNs;
+  for (const format::ThreadRecord *Running : Records.Threads) {
+    Result.Threads.push_back(describeThread(*Running, Result.Processes.size()));
+    if (!Record.EndNs)
+      EndNs = std::max(EndNs, Running->AccountedNs);
+  }
+  auto Threads =
+      MutableArrayRef(Result.Threads).take_back(Records.Threads.size());
+
+  if (Record.RecordingMode == format::Mode::Trace) {
+    Trace Events(File, Records, Labels);
+    EndNs = Events.endNs();
+    for (size_t Index = 0; Kept != Detail::NoPaths && Index < Threads.size();
+         ++Index)
+      Owner.OverheadNs += readEvents(Events, Index, TraceSinceNs,
+                                     Record.EventPs, Threads[Index].Tree);
+    Owner.TracedNs = EndNs - Events.completeSinceNs();
+    if (TraceSinceNs)
+      Owner.Losses &= ~uint32_t{format::LossTraceStart};
+    if (Events.completeSinceNs() > std::max(Events.startNs(), TraceSinceNs))
+      Owner.Losses |= format::LossTraceStart;
+  } else if (Kept != Detail::NoPaths) {
+    readNodeRecords(Records, Labels, EndNs, Owner, Threads);
+  }
+  for (const Thread &Running : Threads)
+    Owner.Metrics |= Running.Tree.metrics();
+  Owner.WallNs = lessOrZero(EndNs, Record.StartNs);
+  Result.Processes.push_back(std::move(Owner));
+  return Labels;
+}
+
+std::vector<FunctionLabels> ProfileReader::add(const Recording &File) {
+  append_range(Result.Warnings, File.warnings());
+  std::vector<FunctionLabels> Labels;
+  for (const ProcessRecords &Records : File.processes())
+    Labels.push_back(addProcess(File, Records));
+  return Labels;
+}
+
+Error ProfileReader::addFiles(ArrayRef<std::string> Paths) {
+  Progress Shown("Reading profiles", Paths.size());
+  for (const std::string &Path : Paths) {
+    Expected<Recording> File = Recording::open(Path);
+    if (!File)
+      return File.takeError();
+    add(*File);
+    Shown.advance();
+  }
+  return Error::success();
+}
+
+Profile ProfileReader::take() {
+  Result.Functions = Catalog.take();
+  return std::move(Result);
+}
+
+Profile ProfileReader::finish() {
+  append_range(Result.Warnings, warningsAbout(Result.Processes));
+  return take();
+}
+
+Expected<Profile> readProfile(ArrayRef<std::string> Paths) {
+  ProfileReader Reader;
+  if (Error Failure = Reader.addFiles(Paths))
+    return Failure;
+  return Reader.finish();
+}
+
+} // namespace ppprofiler

@@ -1,0 +1,53 @@
+// Adds recordings up into a Profile.
+
+#ifndef PPPROFILER_TOOLS_FORMAT_PROFILEREADER_H
+#define PPPROFILER_TOOLS_FORMAT_PROFILEREADER_H
+
+#include "format/FunctionCatalog.h"
+
+namespace ppprofiler {
+
+/// How much a Profile keeps of the threads' calls.
+enum class Detail {
+  EachThread,
+  /// Leaves the trees empty, for a command that replays events itself.
+  NoPaths,
+};
+
+class ProfileReader {
+public:
+  explicit ProfileReader(Detail Kept = Detail::EachThread) : Kept(Kept) {}
+
+  /// Keeps nothing of the recording. Returns the labels of the functions of
+  /// each of its processes.
+  std::vector<FunctionLabels> add(const Recording &File);
+  llvm::Error addFiles(llvm::ArrayRef<std::string> Paths);
+
+  /// Adds what the processes of Later did since their snapshots in Earlier.
+  /// Returns whether any had one.
+  bool addIntervals(llvm::ArrayRef<Recording> Earlier,
+                    llvm::ArrayRef<Recording> Later);
+
+  size_t processes() const { return Result.Processes.size(); }
+  /// The profile, without the warnings about its processes.
+  Profile take();
+  /// The profile, with warnings about all that it lacks.
+  Profile finish();
+
+private:
+  FunctionLabels addProcess(const Recording &File,
+                            const ProcessRecords &Records,
+                            uint64_t TraceSinceNs = 0);
+  void addInterval(const Recording &Later, const ProcessRecords &Now,
+                   const Recording &Earlier, const ProcessRecords &Then);
+
+  Detail Kept;
+  Profile Result;
+  FunctionCatalog Catalog;
+};
+
+llvm::Expected<Profile> readProfile(llvm::ArrayRef<std::string> Paths);
+
+} // namespace ppprofiler
+
+#endif

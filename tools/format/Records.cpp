@@ -1,0 +1,67 @@
+#include "format/Records.h"
+
+namespace ppprofiler {
+
+template <typename Record> static bool holdsItsParts(const Record &) {
+  return true;
+}
+static bool holdsItsParts(const format::ProcessRecord &R) {
+  return holds(R.Header, R.Host) && holds(R.Header, R.Command);
+}
+static bool holdsItsParts(const format::ModuleRecord &R) {
+  return holds(R.Header, R.Path) && holds(R.Header, R.BuildId);
+}
+static bool holdsItsParts(const format::FunctionRecord &R) {
+  return holds(R.Header, R.Symbol) && holds(R.Header, R.File);
+}
+static bool holdsItsParts(const format::TraceBlockRecord &R) {
+  return R.EventsOffset >= leastSize<format::TraceBlockRecord> &&
+         R.EventsOffset <= R.Header.Size &&
+         R.EventsOffset % format::RecordAlignment == 0;
+}
+
+template <typename Record>
+static const Record *recordAs(const format::RecordHeader &Header) {
+  const auto *Whole = reinterpret_cast<const Record *>(&Header);
+  return Header.Size >= leastSize<Record> && holdsItsParts(*Whole) ? Whole
+                                                                   : nullptr;
+}
+
+template <typename Record>
+static bool collect(const format::RecordHeader &Header,
+                    std::vector<const Record *> &List) {
+  List.push_back(recordAs<Record>(Header));
+  return List.back() != nullptr;
+}
+
+bool collectRecord(const format::RecordHeader &Header, ProcessRecords &Into) {
+  switch (Header.Kind) {
+  case format::Tag::Process:
+    Into.Process = recordAs<format::ProcessRecord>(Header);
+    return Into.Process != nullptr;
+  case format::Tag::Module:
+    return collect(Header, Into.Modules);
+  case format::Tag::Function:
+    return collect(Header, Into.Functions);
+  case format::Tag::Thread:
+    return collect(Header, Into.Threads);
+  case format::Tag::Node:
+    return collect(Header, Into.Nodes);
+  case format::Tag::Edge:
+    return collect(Header, Into.Edges);
+  case format::Tag::SharedEdge:
+    return collect(Header, Into.SharedEdges);
+  case format::Tag::Share:
+    return collect(Header, Into.Attributions);
+  case format::Tag::Durations:
+    return collect(Header, Into.Durations);
+  case format::Tag::TraceBlock:
+    return collect(Header, Into.Blocks);
+  case format::Tag::Pending:
+    break;
+  }
+  // A later release may add kinds of records.
+  return true;
+}
+
+} // namespace ppprofiler

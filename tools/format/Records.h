@@ -1,0 +1,124 @@
+// The records of one process, where they lie in its file.
+//
+// A record may be shorter than its struct, if an older release wrote it. The
+// fields within leastSize are always there, and their spans lie inside the
+// record. Every later field must be read through fieldOf.
+
+#ifndef PPPROFILER_TOOLS_FORMAT_RECORDS_H
+#define PPPROFILER_TOOLS_FORMAT_RECORDS_H
+
+#include "layout/FileFormat.h"
+#include "llvm/ADT/DenseMap.h"
+#include "llvm/ADT/StringRef.h"
+#include <algorithm>
+#include <optional>
+#include <vector>
+
+namespace ppprofiler {
+
+struct ProcessRecords {
+  const format::ProcessRecord *Process = nullptr;
+  std::vector<const format::ModuleRecord *> Modules;
+  std::vector<const format::FunctionRecord *> Functions;
+  std::vector<const format::ThreadRecord *> Threads;
+  std::vector<const format::NodeRecord *> Nodes;
+  std::vector<const format::EdgeRecord *> Edges;
+  std::vector<const format::SharedEdgeRecord *> SharedEdges;
+  std::vector<const format::ShareRecord *> Attributions;
+  std::vector<const format::DurationsRecord *> Durations;
+  std::vector<const format::TraceBlockRecord *> Blocks;
+};
+
+/// The size of a record in the first release that had it. A kind of record gets
+/// a line here before it first grows.
+template <typename Record> inline constexpr uint32_t leastSize = sizeof(Record);
+template <> inline constexpr uint32_t leastSize<format::ProcessRecord> = 112;
+template <> inline constexpr uint32_t leastSize<format::ModuleRecord> = 32;
+template <> inline constexpr uint32_t leastSize<format::FunctionRecord> = 48;
+template <> inline constexpr uint32_t leastSize<format::ThreadRecord> = 80;
+template <> inline constexpr uint32_t leastSize<format::NodeRecord> = 56;
+template <> inline constexpr uint32_t leastSize<format::EdgeRecord> = 24;
+template <> inline constexpr uint32_t leastSize<format::SharedEdgeRecord> = 24;
+template <> inline constexpr uint32_t leastSize<format::ShareRecord> = 40;
+template <> inline constexpr uint32_t leastSize<format::DurationsRecord> = 528;
+template <> inline constexpr uint32_t leastSize<format::TraceBlockRecord> = 56;
+
+/// Where the first of some texts starts, or else the record ends.
+inline uint32_t startOfTexts(const format::RecordHeader &Header,
+                             std::initializer_list<format::Span> Texts) {
+  uint32_t Start = Header.Size;
+  for (format::Span Text : Texts)
+    if (Text.Size)
+      Start = std::min(Start, Text.Offset);
+  return Start;
+}
+
+/// The bytes of a record that are fields, and not the texts or events after
+/// them.
+template <typename Record> uint32_t fieldBytes(const Record &R) {
+  return R.Header.Size;
+}
+inline uint32_t fieldBytes(const format::ProcessRecord &R) {
+  return startOfTexts(R.Header, {R.Host, R.Command});
+}
+inline uint32_t fieldBytes(const format::ModuleRecord &R) {
+  return startOfTexts(R.Header, {R.Path, R.BuildId});
+}
+inline uint32_t fieldBytes(const format::FunctionRecord &R) {
+  return startOfTexts(R.Header, {R.Symbol, R.File});
+}
+inline uint32_t fieldBytes(const format::TraceBlockRecord &R) {
+  return R.EventsOffset;
+}
+
+/// None if the record's writer did not know the field.
+template <typename Record, typename Value>
+std::optional<Value> fieldOf(const Record &Holder, Value Record::*Field) {
+  auto Offset = reinterpret_cast<const char *>(&(Holder.*Field)) -
+                reinterpret_cast<const char *>(&Holder);
+  if (Offset + sizeof(Value) > fieldBytes(Holder))
+    return std::nullopt;
+  return Holder.*Field;
+}
+
+inline bool holds(const format::RecordHeader &Header, format::Span Span) {
+  return uint64_t{Span.Offset} + Span.Size <= Header.Size;
+}
+
+/// Empty for a span that does not lie inside its record.
+template <typename Record>
+llvm::StringRef spanText(const Record &Holder, format::Span Span) {
+  if (!Span.Size || !holds(Holder.Header, Span))
+    return {};
+  return {reinterpret_cast<const char *>(&Holder) + Span.Offset, Span.Size};
+}
+
+/// Adds a record to those of its process, or skips one of an unknown kind.
+/// False if it is too short for what it claims to hold.
+bool collectRecord(const format::RecordHeader &Header, ProcessRecords &Into);
+
+/// Finds things by the ids in a file, which may have any value.
+template <typename Value> class IdMap {
+public:
+  void reserve(size_t Size) { Values.reserve(static_cast<unsigned>(Size)); }
+  void set(format::Id Id, Value New) {
+    if (isUsable(Id))
+      Values.try_emplace(Id, New);
+  }
+  const Value *find(format::Id Id) const {
+    if (!isUsable(Id))
+      return nullptr;
+    auto Found = Values.find(Id);
+    return Found == Values.end() ? nullptr : &Found->second;
+  }
+
+private:
+  /// DenseMap keeps the two highest keys to itself.
+  static bool isUsable(format::Id Id) { return Id && Id < ~format::Id{1}; }
+
+  llvm::DenseMap<format::Id, Value> Values;
+};
+
+} // namespace ppprofiler
+
+#endif
