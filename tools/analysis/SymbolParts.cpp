@@ -222,6 +222,12 @@ std::string BriefSpeller::type(const Node *Type) {
   case Node::KTemplateArgumentPack:
     return types(
         static_cast<const TemplateArgumentPack *>(Type)->getElements());
+  case Node::KEnumLiteral: {
+    std::string Digits;
+    static_cast<const EnumLiteral *>(Type)->match(
+        [&](const Node *, std::string_view Integer) { Digits = Integer; });
+    return Digits.front() == 'n' ? "-" + Digits.substr(1) : Digits;
+  }
   case Node::KParameterPackExpansion:
     return expansion(fieldOfNode<ParameterPackExpansion>(Type));
   case Node::KParameterPack: {
@@ -255,7 +261,7 @@ static void describeScope(const Node *Name, SymbolParts &Parts) {
     return;
   const Node *Class = static_cast<const NestedName *>(Name)->Qual;
   // A lambda's code belongs with that around it.
-  if (isClosure(Class) && !Parts.BareScope.empty())
+  if (isClosure(Class) && Name->getBaseName() == "operator()")
     Parts.Scope = scoped(Parts.Scope, inFull(Class));
   else
     Append(Class);

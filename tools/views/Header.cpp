@@ -74,8 +74,7 @@ static void printWaitingThreads(Screen &Out, const View &Shown) {
   Out.paragraph("Not shown: " + countOf(Threads, "thread") +
                     " that only waited, " +
                     formatDuration(Tree.sum(Metric::Time)) + ", most in " +
-                    fitName(printable(Place), 30) +
-                    " (--thread=all)",
+                    fitName(printable(Place), 30) + " (--thread=all)",
                 Style::Faint);
 }
 
