@@ -1,6 +1,6 @@
 #include "Plugin.h"
 
-#include "Passes.h"
+#include "passes/Passes.h"
 
 #include "llvm/Passes/PassBuilder.h"
 

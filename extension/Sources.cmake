@@ -1,19 +1,19 @@
 set(PPPROFILER_PASS_SOURCES
-  FrontendMarks.cpp
-  Hooks.cpp
-  IgnoreList.cpp
-  Instrument.cpp
-  Lower.cpp
-  Options.cpp
   Plugin.cpp
-  Remarks.cpp
-  Rows.cpp
-  Simplify.cpp
-  TailCalls.cpp
-  Unwinding.cpp
+  analysis/FrontendMarks.cpp
+  analysis/Hooks.cpp
+  analysis/OpenScopes.cpp
+  analysis/Options.cpp
+  analysis/SourceFunction.cpp
+  analysis/TailCalls.cpp
+  analysis/Unwinding.cpp
+  passes/IgnoreList.cpp
+  passes/Instrument.cpp
+  passes/Lower.cpp
+  passes/Remarks.cpp
+  passes/Simplify.cpp
   probes/Descriptors.cpp
   probes/LibraryCalls.cpp
-  probes/OpenRows.cpp
   probes/PlaceProbes.cpp
   probes/ProbeForms.cpp
   probes/ProbePlan.cpp

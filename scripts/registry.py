@@ -65,7 +65,7 @@ INSERTIONS = [
     Insertion("lib/Passes/CMakeLists.txt", "  PPProfiler", before="Scalar"),
     Insertion(
         "lib/Passes/PassBuilder.cpp",
-        '#include "../Transforms/PPProfiler/Passes.h"',
+        '#include "../Transforms/PPProfiler/passes/Passes.h"',
         before="using namespace llvm;",
     ),
     *(

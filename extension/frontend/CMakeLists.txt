@@ -19,6 +19,6 @@ if(LLVM_MAIN_SRC_DIR)
 else()
   # Clang loads this before it parses -mllvm, so it brings the options too.
   add_llvm_library(PPProfilerFrontend MODULE BUILDTREE_ONLY
-    PARTIAL_SOURCES_INTENDED ../Options.cpp
+    PARTIAL_SOURCES_INTENDED ../analysis/Options.cpp
     $<TARGET_OBJECTS:PPProfilerFrontendObjects>)
 endif()

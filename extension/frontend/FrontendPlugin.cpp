@@ -1,8 +1,8 @@
 // Leaves in the IR what the passes need and only the frontend knows: files and
 // lines without -g, and which functions are no_instrument_function.
 
-#include "FrontendMarks.h"
-#include "Options.h"
+#include "analysis/FrontendMarks.h"
+#include "analysis/Options.h"
 
 #include "clang/AST/ASTConsumer.h"
 #include "clang/AST/ASTContext.h"

@@ -80,7 +80,7 @@ GlobalVariable *Descriptors::text(StringRef Text) {
   return Global;
 }
 
-GlobalVariable *Descriptors::row(Row Described, bool Inlined) {
+GlobalVariable *Descriptors::row(SourceFunction Described, bool Inlined) {
   GlobalVariable *&Global = Rows[{Described.node(), Inlined}];
   if (Global)
     return Global;
@@ -110,7 +110,7 @@ uint16_t Descriptors::chooseOffset(ArrayRef<Hook> Steps) {
   return Offset % Offsets;
 }
 
-Descriptors::Site Descriptors::site(ArrayRef<Hook> Steps, Row Own,
+Descriptors::Site Descriptors::site(ArrayRef<Hook> Steps, SourceFunction Own,
                                     uint32_t Flags) {
   SmallVector<std::pair<GlobalVariable *, int>> Encoded;
   SmallVector<GlobalVariable *> Open;

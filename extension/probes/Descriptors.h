@@ -3,7 +3,7 @@
 #ifndef PPPROFILER_EXTENSION_PROBES_DESCRIPTORS_H
 #define PPPROFILER_EXTENSION_PROBES_DESCRIPTORS_H
 
-#include "Hooks.h"
+#include "analysis/Hooks.h"
 
 #include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/StringMap.h"
@@ -27,10 +27,10 @@ public:
 
   /// The abi::Site for Steps. All rows are inlined ones, but for that of the
   /// first step that enters Own.
-  Site site(llvm::ArrayRef<Hook> Steps, Row Own, uint32_t Flags);
+  Site site(llvm::ArrayRef<Hook> Steps, SourceFunction Own, uint32_t Flags);
 
 private:
-  llvm::GlobalVariable *row(Row Described, bool Inlined);
+  llvm::GlobalVariable *row(SourceFunction Described, bool Inlined);
   llvm::GlobalVariable *text(llvm::StringRef Text);
   llvm::GlobalVariable *define(llvm::Type *Type, bool IsConstant,
                                const llvm::Twine &Name);

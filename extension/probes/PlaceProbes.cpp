@@ -1,10 +1,10 @@
 #include "PlaceProbes.h"
 
 #include "LibraryCalls.h"
-#include "Options.h"
 #include "ProbeForms.h"
-#include "TailCalls.h"
-#include "Unwinding.h"
+#include "analysis/Options.h"
+#include "analysis/TailCalls.h"
+#include "analysis/Unwinding.h"
 
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/InstIterator.h"
@@ -20,7 +20,7 @@ namespace {
 
 using Form = X86Probes::Form;
 using RowUse = X86Probes::RowUse;
-using Stack = const RowStack *;
+using Stack = const Scope *;
 
 /// Tokens pass through stack slots, which become SSA values at the end.
 struct LevelSlots {
@@ -32,7 +32,8 @@ struct LevelSlots {
 
 class Placer {
 public:
-  Placer(Function &F, Row Own, const CallFacts &Facts, X86Probes &Probes)
+  Placer(Function &F, SourceFunction Own, const CallFacts &Facts,
+         X86Probes &Probes)
       : F(F), Own(Own), Facts(Facts), Probes(Probes), Plan(F),
         Forms(F, Plan, static_cast<bool>(Own)), Builder(F.getContext()) {}
 
@@ -67,7 +68,7 @@ private:
   }
 
   Function &F;
-  Row Own;
+  SourceFunction Own;
   const CallFacts &Facts;
   X86Probes &Probes;
   ProbePlan Plan;
@@ -316,11 +317,13 @@ void Placer::writeAction(const ProbePlan::Action &Action) {
   Value *Outer =
       usesOuterToken(Action) ? load(slotsOf(Action.Around).OfRow) : nullptr;
   if (!Action.Level) {
-    Probes.enter(Builder, How, Action.Steps, Row(), RowUse::None, Outer);
+    Probes.enter(Builder, How, Action.Steps, SourceFunction(), RowUse::None,
+                 Outer);
     return;
   }
   LevelSlots &Kept = slotsOf(Action.Level);
-  Row OwnHere = Plan.outerLevel(Action.Level)->empty() ? Own : Row();
+  SourceFunction OwnHere =
+      Plan.outerLevel(Action.Level)->empty() ? Own : SourceFunction();
   RowUse Use = Kept.OfRow ? RowUse::Resume : RowUse::None;
   X86Probes::Tokens Made =
       Probes.enter(Builder, How, Action.Steps, OwnHere,
@@ -366,7 +369,7 @@ void Placer::run() {
   PromoteMemToReg(AllSlots, Dominators);
 }
 
-void placeProbes(Function &F, Row Own, const CallFacts &Facts,
+void placeProbes(Function &F, SourceFunction Own, const CallFacts &Facts,
                  X86Probes &Probes) {
   if (!F.doesNotThrow())
     landUnmatchedExceptions(F);

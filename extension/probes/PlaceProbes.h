@@ -19,7 +19,7 @@ struct CallFacts {
 };
 
 /// Own is F's own row, if it has one.
-void placeProbes(llvm::Function &F, Row Own, const CallFacts &Facts,
+void placeProbes(llvm::Function &F, SourceFunction Own, const CallFacts &Facts,
                  X86Probes &Probes);
 
 } // namespace ppprofiler

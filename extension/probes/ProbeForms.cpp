@@ -56,14 +56,14 @@ ProbeForms::ProbeForms(Function &F, const ProbePlan &Plan, bool HasOwnRow) {
   };
   double Rare = RareFrequency * FrequencyAt(F.getEntryBlock().front());
 
-  DenseMap<const RowStack *, double> Entries;
+  DenseMap<const Scope *, double> Entries;
   for (const ProbePlan::Action &Action : Plan.actions()) {
     if (FrequencyAt(*Action.Before) < Rare)
       RarePoints.insert(Action.Before);
     if (Action.Level && !Action.Steps.empty())
       Entries[Action.Level] += FrequencyAt(*Action.Before);
   }
-  DenseMap<const RowStack *, double> Work;
+  DenseMap<const Scope *, double> Work;
   for (auto [Point, Open] : Plan.points()) {
     if (FrequencyAt(*Point) < Rare)
       RarePoints.insert(Point);
@@ -71,7 +71,7 @@ ProbeForms::ProbeForms(Function &F, const ProbePlan &Plan, bool HasOwnRow) {
     for (const Instruction *I = Point->getPrevNode();
          I && !isRealCall(*I) && !asHook(*I); I = I->getPrevNode())
       Stretch += workOf(*I);
-    for (const RowStack *Level = Open; !Level->empty();
+    for (const Scope *Level = Open; !Level->empty();
          Level = Plan.outerLevel(Level)) {
       double Repeats =
           FrequencyAt(*Point) / std::max(Entries.lookup(Level), 1.0);
@@ -83,7 +83,7 @@ ProbeForms::ProbeForms(Function &F, const ProbePlan &Plan, bool HasOwnRow) {
 }
 
 X86Probes::Form ProbeForms::at(const Instruction &Point,
-                               const RowStack *Level) const {
+                               const Scope *Level) const {
   if (IsLeaf)
     return X86Probes::Form::CountOnly;
   if (PrefersSize || RarePoints.contains(&Point) || LongLevels.contains(Level))

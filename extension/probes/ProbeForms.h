@@ -19,15 +19,14 @@ public:
 
   /// For a probe, exit or resume of Level at Point, which is a hook or one of
   /// the plan's points.
-  X86Probes::Form at(const llvm::Instruction &Point,
-                     const RowStack *Level) const;
+  X86Probes::Form at(const llvm::Instruction &Point, const Scope *Level) const;
 
 private:
   bool IsLeaf = false;
   bool PrefersSize = false;
   llvm::SmallPtrSet<const llvm::Instruction *, 16> RarePoints;
   /// Their calls are long enough to hide a probe.
-  llvm::SmallPtrSet<const RowStack *, 8> LongLevels;
+  llvm::SmallPtrSet<const Scope *, 8> LongLevels;
 };
 
 } // namespace ppprofiler

@@ -47,7 +47,7 @@ ProbePlan::ProbePlan(Function &F) : Rows(F) {
     planRun(Events);
 }
 
-const RowStack *ProbePlan::outerLevel(const RowStack *Level) const {
+const Scope *ProbePlan::outerLevel(const Scope *Level) const {
   do
     Level = Level->Outer;
   while (!Level->empty() && !Levels.contains(Level));
@@ -55,7 +55,7 @@ const RowStack *ProbePlan::outerLevel(const RowStack *Level) const {
 }
 
 void ProbePlan::collectRuns(BasicBlock &Block) {
-  const RowStack *Now = Rows.atStartOf(Block);
+  const Scope *Now = Rows.atStartOf(Block);
   Levels.insert(Now);
   Run Events;
   unsigned Length = 0;
@@ -72,7 +72,7 @@ void ProbePlan::collectRuns(BasicBlock &Block) {
       Points[&I] = Now;
     Length = Step || Events.empty() ? 0 : Length + !I.isDebugOrPseudoInst();
 
-    const RowStack *Next = Rows.after(Step, Now);
+    const Scope *Next = Rows.after(Step, Now);
     if (Step && Step.Enters)
       Events.push_back({&I, Step, Next});
     for (; Now->Depth > Next->Depth; Now = Now->Outer)
@@ -81,7 +81,7 @@ void ProbePlan::collectRuns(BasicBlock &Block) {
   }
 }
 
-void ProbePlan::finishRun(Run &Events, const RowStack *AtEnd) {
+void ProbePlan::finishRun(Run &Events, const Scope *AtEnd) {
   Levels.insert(AtEnd);
   SmallVector<Event *, 8> Entered;
   for (Event &Each : Events) {

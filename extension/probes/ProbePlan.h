@@ -4,7 +4,7 @@
 #ifndef PPPROFILER_EXTENSION_PROBES_PROBEPLAN_H
 #define PPPROFILER_EXTENSION_PROBES_PROBEPLAN_H
 
-#include "OpenRows.h"
+#include "analysis/OpenScopes.h"
 
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/SmallPtrSet.h"
@@ -21,9 +21,9 @@ public:
     llvm::Instruction *Before = nullptr;
     /// The stack that the probe opens or the exit ends. Null for a probe whose
     /// steps leave nothing open.
-    const RowStack *Level = nullptr;
+    const Scope *Level = nullptr;
     /// The level that is current before a probe.
-    const RowStack *Around = nullptr;
+    const Scope *Around = nullptr;
     /// Empty for an exit.
     llvm::SmallVector<Hook, 2> Steps;
   };
@@ -33,17 +33,17 @@ public:
   llvm::ArrayRef<Action> actions() const { return Actions; }
 
   /// The stack at each reachable real call and terminator. It is a level.
-  const llvm::MapVector<llvm::Instruction *, const RowStack *> &points() const {
+  const llvm::MapVector<llvm::Instruction *, const Scope *> &points() const {
     return Points;
   }
 
-  const RowStack *atStartOf(const llvm::BasicBlock &Block) const {
+  const Scope *atStartOf(const llvm::BasicBlock &Block) const {
     return Rows.atStartOf(Block);
   }
 
   /// A level is a stack that some probe makes current. This gives the next one
   /// out, or the empty stack.
-  const RowStack *outerLevel(const RowStack *Level) const;
+  const Scope *outerLevel(const Scope *Level) const;
 
 private:
   /// A hook that follows from the IR: an exit may end several rows.
@@ -51,20 +51,20 @@ private:
     llvm::Instruction *Source;
     Hook Step;
     /// The stack whose top row is entered or left.
-    const RowStack *Stack;
+    const Scope *Stack;
     /// Both the entry and the exit are in this run.
     bool Balanced = false;
   };
   using Run = llvm::SmallVector<Event, 4>;
 
   void collectRuns(llvm::BasicBlock &Block);
-  void finishRun(Run &Events, const RowStack *AtEnd);
+  void finishRun(Run &Events, const Scope *AtEnd);
   void planRun(const Run &Events);
 
-  OpenRows Rows;
+  OpenScopes Rows;
   std::vector<Run> Runs;
-  llvm::SmallPtrSet<const RowStack *, 8> Levels;
-  llvm::MapVector<llvm::Instruction *, const RowStack *> Points;
+  llvm::SmallPtrSet<const Scope *, 8> Levels;
+  llvm::MapVector<llvm::Instruction *, const Scope *> Points;
   std::vector<Action> Actions;
 };
 

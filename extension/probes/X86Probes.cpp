@@ -1,7 +1,7 @@
 #include "X86Probes.h"
 
-#include "Unwinding.h"
 #include "X86Stubs.h"
+#include "analysis/Unwinding.h"
 
 #include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/InstIterator.h"
@@ -108,8 +108,8 @@ static bool hasFramePointer(const Function &F) {
 }
 
 X86Probes::Tokens X86Probes::enter(IRBuilder<> &Builder, Form How,
-                                   ArrayRef<Hook> Steps, Row Own, RowUse Use,
-                                   Value *Outer) {
+                                   ArrayRef<Hook> Steps, SourceFunction Own,
+                                   RowUse Use, Value *Outer) {
   bool WantsRowToken = Use != RowUse::None;
   bool HasFrame = hasFramePointer(*Builder.GetInsertBlock()->getParent());
   uint32_t Flags = HasFrame ? uint32_t{abi::SiteHasFrame} : 0;

@@ -34,7 +34,7 @@ public:
 
   /// Outer, if given, is the token of the current row, which saves a load.
   Tokens enter(llvm::IRBuilder<> &Builder, Form How, llvm::ArrayRef<Hook> Steps,
-               Row Own, RowUse Use, llvm::Value *Outer);
+               SourceFunction Own, RowUse Use, llvm::Value *Outer);
   void exit(llvm::IRBuilder<> &Builder, Form How, llvm::Value *Token);
 
   /// Makes a row current again.

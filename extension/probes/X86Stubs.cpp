@@ -1,6 +1,6 @@
 #include "X86Stubs.h"
 
-#include "Unwinding.h"
+#include "analysis/Unwinding.h"
 
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InlineAsm.h"

@@ -38,6 +38,9 @@ enum class Tag : uint32_t {
   Share = 8,
   Durations = 9,
   TraceBlock = 10,
+  Text = 11,
+  Layout = 12,
+  Block = 13,
 };
 
 struct RecordHeader {
@@ -211,6 +214,64 @@ struct EdgeRecord {
   uint64_t Calls;
 };
 
+enum SlotEdgeFlag : uint32_t {
+  /// The slot's own call or event, and not a callback or a signal handler.
+  SlotEdgeDirect = 1U << 0,
+  /// Probes count this edge in the slot.
+  SlotEdgeOwnsSlot = 1U << 1,
+};
+
+/// An EdgeRecord that has grown: an edge into or out of a block.
+///
+/// If it owns its slot, more calls are there, in an abi2::Slot: the low 63 bits
+/// of its count while the top one is set, and otherwise HeldCalls.
+///
+/// Callee is 0 where the block that it enters has no function of its own, or
+/// where it stands for an event's count alone.
+struct SlotEdgeRecord {
+  EdgeRecord Edge;
+  /// 0 where the caller has no block.
+  Id Block;
+  uint32_t Slot;
+  /// The block whose function it enters; 0 for an inlined function.
+  Id CalleeBlock;
+  uint32_t Flags;
+  uint64_t HeldCalls;
+};
+
+/// A name or a file that layouts share.
+struct TextRecord {
+  RecordHeader Header;
+  Id Self;
+  uint32_t Reserved;
+  Span Bytes;
+};
+
+/// What the counters of one machine function mean.
+struct LayoutRecord {
+  RecordHeader Header;
+  Id Self;
+  Id Module;
+  uint32_t SlotCount;
+  uint32_t CounterCount;
+  /// As in abi/CodeLayout.h.
+  Span Details;
+  /// The Id of each text that the details name.
+  Span Texts;
+};
+
+/// The slots and counters of one machine function on one call path.
+struct BlockRecord {
+  RecordHeader Header;
+  Id Self;
+  Id Layout;
+  /// From this record to its abi2::BlockHeader, which is inside this record or,
+  /// in a forked child's file, inside an earlier Pending one.
+  int64_t Distance;
+  /// The Id of each scope's node; 0 for a scope that was never entered.
+  Span Nodes;
+};
+
 /// An edge of inlined code that is taken exactly as often as another.
 struct SharedEdgeRecord {
   RecordHeader Header;
@@ -231,6 +292,14 @@ struct ShareRecord {
   uint64_t SampledNs;
   /// Time in library calls that block, which no sample covers.
   uint64_t WaitNs;
+};
+
+/// A ShareRecord that has grown: what was seen inside the library call of one
+/// slot. It is part of Node's own time like any other.
+struct LibraryShareRecord {
+  ShareRecord Share;
+  Id Block;
+  uint32_t Slot;
 };
 
 inline constexpr unsigned DurationBuckets = 128;

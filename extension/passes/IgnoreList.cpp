@@ -1,6 +1,6 @@
-#include "IgnoreList.h"
+#include "passes/IgnoreList.h"
 
-#include "Rows.h"
+#include "analysis/SourceFunction.h"
 
 #include "llvm/Demangle/Demangle.h"
 #include "llvm/IR/Module.h"

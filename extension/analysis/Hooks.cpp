@@ -1,4 +1,4 @@
-#include "Hooks.h"
+#include "analysis/Hooks.h"
 
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/IRBuilder.h"
@@ -19,7 +19,7 @@ Hook asHook(const Instruction &I) {
   bool Enters = Callee->getName() == EnterHookName;
   if (!Enters && Callee->getName() != ExitHookName)
     return {};
-  return {Enters, Row::of(*Name)};
+  return {Enters, SourceFunction::of(*Name)};
 }
 
 static FunctionType *hookType(const Module &M) {
@@ -68,7 +68,7 @@ CallInst *HookInserter::insert(StringRef HookName, Instruction &Before,
                                Value *Funclet) {
   Module &M = *F.getParent();
   if (!Name) {
-    Row Own = ownRow(F);
+    SourceFunction Own = ownFunction(F);
     Constant *Text = ConstantDataArray::getString(F.getContext(), Own.symbol());
     Name = new GlobalVariable(M, Text->getType(), /*isConstant=*/true,
                               GlobalValue::PrivateLinkage, Text, "__ppp_name");
@@ -141,7 +141,7 @@ void forgetMemoryEffects(Function &F) {
 
 void eraseUnusedNames(Module &M) {
   for (GlobalVariable &Global : make_early_inc_range(M.globals()))
-    if (Global.use_empty() && Row::of(Global))
+    if (Global.use_empty() && SourceFunction::of(Global))
       Global.eraseFromParent();
 }
 

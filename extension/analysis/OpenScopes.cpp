@@ -1,4 +1,4 @@
-#include "OpenRows.h"
+#include "analysis/OpenScopes.h"
 
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/SmallPtrSet.h"
@@ -8,7 +8,7 @@ using namespace llvm;
 
 namespace ppprofiler {
 
-static const RowStack *sharedPart(const RowStack *A, const RowStack *B) {
+static const Scope *sharedPart(const Scope *A, const Scope *B) {
   while (A != B) {
     if (A->Depth < B->Depth)
       std::swap(A, B);
@@ -17,7 +17,7 @@ static const RowStack *sharedPart(const RowStack *A, const RowStack *B) {
   return A;
 }
 
-static const RowStack *innermost(Row Wanted, const RowStack *Stack) {
+static const Scope *innermost(SourceFunction Wanted, const Scope *Stack) {
   while (!Stack->empty() && Stack->Top != Wanted)
     Stack = Stack->Outer;
   return Stack->empty() ? nullptr : Stack;
@@ -25,7 +25,7 @@ static const RowStack *innermost(Row Wanted, const RowStack *Stack) {
 
 /// A pad belongs to the row whose exit is the first, after it, with no entry.
 /// Unwinding skips exits, so the search tries the normal edges first.
-static Row findPadOwner(const BasicBlock &Pad) {
+static SourceFunction findPadOwner(const BasicBlock &Pad) {
   std::deque<std::pair<const BasicBlock *, unsigned>> Work = {{&Pad, 0}};
   SmallPtrSet<const BasicBlock *, 16> Seen;
   while (!Work.empty()) {
@@ -50,49 +50,49 @@ static Row findPadOwner(const BasicBlock &Pad) {
   return {};
 }
 
-const RowStack *OpenRows::atLandingPad(const BasicBlock &Pad,
-                                       const RowStack *AtThrow) {
+const Scope *OpenScopes::atLandingPad(const BasicBlock &Pad,
+                                      const Scope *AtThrow) {
   if (AtThrow->Depth <= 1)
     return AtThrow;
   auto [Owner, IsNew] = PadOwners.try_emplace(&Pad);
   if (IsNew)
     Owner->second = findPadOwner(Pad);
-  if (const RowStack *Found = innermost(Owner->second, AtThrow))
+  if (const Scope *Found = innermost(Owner->second, AtThrow))
     return Found;
   while (AtThrow->Depth > 1)
     AtThrow = AtThrow->Outer;
   return AtThrow;
 }
 
-const RowStack *OpenRows::after(Hook Event, const RowStack *Before) {
+const Scope *OpenScopes::after(Hook Event, const Scope *Before) {
   if (!Event)
     return Before;
   if (Event.leaves()) {
-    const RowStack *Left = innermost(Event.Subject, Before);
+    const Scope *Left = innermost(Event.Subject, Before);
     return Left ? Left->Outer : Before;
   }
-  const RowStack *&Known = Pushed[{Before, Event.Subject.node()}];
+  const Scope *&Known = Pushed[{Before, Event.Subject.node()}];
   if (!Known)
-    Known = &Stacks.emplace_back(
-        RowStack{Before, Event.Subject, Before->Depth + 1});
+    Known =
+        &Stacks.emplace_back(Scope{Before, Event.Subject, Before->Depth + 1});
   return Known;
 }
 
 // A block's stack only ever shrinks, so this ends.
-OpenRows::OpenRows(Function &F) {
+OpenScopes::OpenScopes(Function &F) {
   AtStart[&F.getEntryBlock()] = &Stacks.emplace_back();
   SetVector<const BasicBlock *> Work;
   Work.insert(&F.getEntryBlock());
   while (!Work.empty()) {
     const BasicBlock *Block = Work.pop_back_val();
-    const RowStack *AtEnd = AtStart[Block];
+    const Scope *AtEnd = AtStart[Block];
     for (const Instruction &I : *Block)
       AtEnd = after(asHook(I), AtEnd);
     for (const BasicBlock *Next : successors(Block)) {
-      const RowStack *Arriving =
+      const Scope *Arriving =
           Next->isLandingPad() ? atLandingPad(*Next, AtEnd) : AtEnd;
-      const RowStack *&Known = AtStart[Next];
-      const RowStack *Shared = Known ? sharedPart(Known, Arriving) : Arriving;
+      const Scope *&Known = AtStart[Next];
+      const Scope *Shared = Known ? sharedPart(Known, Arriving) : Arriving;
       if (Shared != Known) {
         Known = Shared;
         Work.insert(Next);

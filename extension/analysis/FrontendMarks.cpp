@@ -1,4 +1,4 @@
-#include "FrontendMarks.h"
+#include "analysis/FrontendMarks.h"
 
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/Constants.h"

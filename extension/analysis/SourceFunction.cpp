@@ -1,4 +1,4 @@
-#include "Rows.h"
+#include "analysis/SourceFunction.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/Constants.h"
@@ -11,13 +11,13 @@ using namespace llvm;
 
 namespace ppprofiler {
 
-static constexpr StringLiteral RowKind = "ppprofiler.row";
+static constexpr StringLiteral MetadataKind = "ppprofiler.function";
 static constexpr StringLiteral StageAttribute = "ppprofiler";
 static constexpr std::array<StringLiteral, 7> StageNames = {
     "", "undecided", "hooked", "deferred", "folded", "finished", "skipped"};
 
-Row::Row(LLVMContext &Context, StringRef Symbol, StringRef File, unsigned Line,
-         uint64_t Unit) {
+SourceFunction::SourceFunction(LLVMContext &Context, StringRef Symbol,
+                               StringRef File, unsigned Line, uint64_t Unit) {
   auto Number = [&](uint64_t Value) {
     return ConstantAsMetadata::get(
         ConstantInt::get(Type::getInt64Ty(Context), Value));
@@ -27,35 +27,37 @@ Row::Row(LLVMContext &Context, StringRef Symbol, StringRef File, unsigned Line,
                                Number(Unit)});
 }
 
-Row Row::of(const GlobalObject &Object) {
-  Row Result;
-  Result.Node = Object.getMetadata(RowKind);
+SourceFunction Row::of(const GlobalObject &Object) {
+  SourceFunction Result;
+  Result.Node = Object.getMetadata(MetadataKind);
   return Result;
 }
 
-void Row::attachTo(GlobalObject &Object) const {
-  Object.setMetadata(RowKind, Node);
+void SourceFunction::attachTo(GlobalObject &Object) const {
+  Object.setMetadata(MetadataKind, Node);
 }
 
-void Row::detachFrom(GlobalObject &Object) { Row().attachTo(Object); }
+void SourceFunction::detachFrom(GlobalObject &Object) {
+  SourceFunction().attachTo(Object);
+}
 
-StringRef Row::symbol() const {
+StringRef SourceFunction::symbol() const {
   return cast<MDString>(Node->getOperand(0))->getString();
 }
 
-StringRef Row::file() const {
+StringRef SourceFunction::file() const {
   return cast<MDString>(Node->getOperand(1))->getString();
 }
 
-unsigned Row::line() const {
+unsigned SourceFunction::line() const {
   return mdconst::extract<ConstantInt>(Node->getOperand(2))->getZExtValue();
 }
 
-uint64_t Row::unit() const {
+uint64_t SourceFunction::unit() const {
   return mdconst::extract<ConstantInt>(Node->getOperand(3))->getZExtValue();
 }
 
-RowMaker::RowMaker(const Module &M) {
+SourceFunctionMaker::SourceFunctionMaker(const Module &M) {
   MD5 Hash;
   for (const GlobalValue &Global : M.global_values())
     if (!Global.isDeclaration() && Global.hasExternalLinkage())
@@ -70,7 +72,7 @@ static bool isInMainFile(const DISubprogram &Subprogram) {
 }
 
 // No path goes in: two checkouts must give the same object.
-uint64_t RowMaker::unitOf(const Function &F) const {
+uint64_t SourceFunctionMaker::unitOf(const Function &F) const {
   if (!F.hasLocalLinkage())
     return 0;
   const DISubprogram *Subprogram = F.getSubprogram();
@@ -84,7 +86,7 @@ uint64_t RowMaker::unitOf(const Function &F) const {
   return (ExportedNamesHash ^ (Checksum ? MD5Hash(Checksum->Value) : 0)) | 1;
 }
 
-Row RowMaker::make(const Function &F) const {
+SourceFunction SourceFunctionMaker::make(const Function &F) const {
   const DISubprogram *Subprogram = F.getSubprogram();
   return {F.getContext(), GlobalValue::dropLLVMManglingEscape(F.getName()),
           sourceFileOf(F), Subprogram ? Subprogram->getLine() : 0, unitOf(F)};
@@ -99,8 +101,8 @@ std::string sourceFileOf(const Function &F) {
   return std::string(File);
 }
 
-Row ownRow(const Function &F) {
-  Row Whole = Row::of(F);
+SourceFunction ownFunction(const Function &F) {
+  SourceFunction Whole = SourceFunction::of(F);
   StringRef Part = F.getName();
   if (Whole && Part.consume_front(Whole.symbol()) &&
       is_contained({".resume", ".destroy", ".cleanup"}, Part))

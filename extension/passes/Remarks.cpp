@@ -1,4 +1,4 @@
-#include "Remarks.h"
+#include "passes/Remarks.h"
 
 #include "llvm/ADT/Statistic.h"
 #include "llvm/Config/abi-breaking.h"
@@ -25,7 +25,7 @@ void remarkOwnRow(const Function &F) {
                             << "'" << demangle(F.getName()) << "' has a row");
 }
 
-void remarkInlinedRow(const Instruction &Entry, Row Inlined) {
+void remarkInlinedRow(const Instruction &Entry, SourceFunction Inlined) {
   if (wantsRemarks(Entry.getContext()))
     Entry.getContext().diagnose(
         OptimizationRemark(DEBUG_TYPE, "InlinedRow", Entry.getFunction())

@@ -1,7 +1,7 @@
 // The -mllvm options, and what they mean for a target.
 
-#ifndef PPPROFILER_EXTENSION_OPTIONS_H
-#define PPPROFILER_EXTENSION_OPTIONS_H
+#ifndef PPPROFILER_EXTENSION_ANALYSIS_OPTIONS_H
+#define PPPROFILER_EXTENSION_ANALYSIS_OPTIONS_H
 
 #include "llvm/ADT/StringRef.h"
 #include "llvm/TargetParser/Triple.h"

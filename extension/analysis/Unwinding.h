@@ -1,9 +1,9 @@
 // Makes an exception that leaves a function pass through code of that function.
 
-#ifndef PPPROFILER_EXTENSION_UNWINDING_H
-#define PPPROFILER_EXTENSION_UNWINDING_H
+#ifndef PPPROFILER_EXTENSION_ANALYSIS_UNWINDING_H
+#define PPPROFILER_EXTENSION_ANALYSIS_UNWINDING_H
 
-#include "Hooks.h"
+#include "analysis/Hooks.h"
 
 namespace ppprofiler {
 

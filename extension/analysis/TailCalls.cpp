@@ -1,6 +1,6 @@
-#include "TailCalls.h"
+#include "analysis/TailCalls.h"
 
-#include "Hooks.h"
+#include "analysis/Hooks.h"
 
 #include "llvm/ADT/SCCIterator.h"
 #include "llvm/IR/InstIterator.h"

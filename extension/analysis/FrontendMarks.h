@@ -1,7 +1,7 @@
 // What the clang frontend plugin leaves in a module for the passes.
 
-#ifndef PPPROFILER_EXTENSION_FRONTENDMARKS_H
-#define PPPROFILER_EXTENSION_FRONTENDMARKS_H
+#ifndef PPPROFILER_EXTENSION_ANALYSIS_FRONTENDMARKS_H
+#define PPPROFILER_EXTENSION_ANALYSIS_FRONTENDMARKS_H
 
 #include "llvm/ADT/SmallPtrSet.h"
 #include "llvm/ADT/StringRef.h"

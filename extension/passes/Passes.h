@@ -1,7 +1,7 @@
 // The three passes, in the order in which a default pipeline runs them.
 
-#ifndef PPPROFILER_EXTENSION_PASSES_H
-#define PPPROFILER_EXTENSION_PASSES_H
+#ifndef PPPROFILER_EXTENSION_PASSES_PASSES_H
+#define PPPROFILER_EXTENSION_PASSES_PASSES_H
 
 #include "llvm/IR/PassManager.h"
 

@@ -1,10 +1,10 @@
-#include "FrontendMarks.h"
-#include "Hooks.h"
-#include "IgnoreList.h"
-#include "Options.h"
-#include "Passes.h"
-#include "Remarks.h"
-#include "Unwinding.h"
+#include "analysis/FrontendMarks.h"
+#include "analysis/Hooks.h"
+#include "analysis/Options.h"
+#include "analysis/Unwinding.h"
+#include "passes/IgnoreList.h"
+#include "passes/Passes.h"
+#include "passes/Remarks.h"
 
 #include "llvm/IR/Module.h"
 
@@ -91,7 +91,7 @@ PreservedAnalyses InstrumentPass::run(Module &M, ModuleAnalysisManager &) {
   if (WillBeProbes && !LeaveAlone)
     connectHeaderRequests(M);
 
-  RowMaker Rows(M);
+  SourceFunctionMaker Rows(M);
   unsigned Count = 0;
   for (Function &F : M) {
     if (F.isDeclaration() || stageOf(F) != Stage::Unseen ||

@@ -1,9 +1,9 @@
 // Which rows are open at each point of a function, after inlining.
 
-#ifndef PPPROFILER_EXTENSION_PROBES_OPENROWS_H
-#define PPPROFILER_EXTENSION_PROBES_OPENROWS_H
+#ifndef PPPROFILER_EXTENSION_ANALYSIS_OPENSCOPES_H
+#define PPPROFILER_EXTENSION_ANALYSIS_OPENSCOPES_H
 
-#include "Hooks.h"
+#include "analysis/Hooks.h"
 
 #include "llvm/ADT/DenseMap.h"
 
@@ -12,10 +12,10 @@
 namespace ppprofiler {
 
 /// A stack of open rows. Equal stacks are one object.
-struct RowStack {
+struct Scope {
   /// Both are null for the empty stack.
-  const RowStack *Outer = nullptr;
-  Row Top;
+  const Scope *Outer = nullptr;
+  SourceFunction Top;
   unsigned Depth = 0;
 
   bool empty() const { return Depth == 0; }
@@ -24,29 +24,27 @@ struct RowStack {
 /// The optimiser may merge paths on which different rows are open, and an
 /// exception skips exits. A block therefore starts with the rows that all ways
 /// into it share, and the others end on the way.
-class OpenRows {
+class OpenScopes {
 public:
-  explicit OpenRows(llvm::Function &F);
+  explicit OpenScopes(llvm::Function &F);
 
   /// Null for a block that cannot be reached.
-  const RowStack *atStartOf(const llvm::BasicBlock &Block) const {
+  const Scope *atStartOf(const llvm::BasicBlock &Block) const {
     return AtStart.lookup(&Block);
   }
 
   /// An exit also ends the rows inside its own, and ends nothing if its own is
   /// not open.
-  const RowStack *after(Hook Event, const RowStack *Before);
+  const Scope *after(Hook Event, const Scope *Before);
 
 private:
-  const RowStack *atLandingPad(const llvm::BasicBlock &Pad,
-                               const RowStack *AtThrow);
+  const Scope *atLandingPad(const llvm::BasicBlock &Pad, const Scope *AtThrow);
 
-  std::deque<RowStack> Stacks;
-  llvm::DenseMap<std::pair<const RowStack *, const llvm::MDNode *>,
-                 const RowStack *>
+  std::deque<Scope> Stacks;
+  llvm::DenseMap<std::pair<const Scope *, const llvm::MDNode *>, const Scope *>
       Pushed;
-  llvm::DenseMap<const llvm::BasicBlock *, const RowStack *> AtStart;
-  llvm::DenseMap<const llvm::BasicBlock *, Row> PadOwners;
+  llvm::DenseMap<const llvm::BasicBlock *, const Scope *> AtStart;
+  llvm::DenseMap<const llvm::BasicBlock *, SourceFunction> PadOwners;
 };
 
 } // namespace ppprofiler

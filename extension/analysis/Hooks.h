@@ -1,9 +1,9 @@
 // The calls to __ppp_enter and __ppp_exit, which mark a row's extent in the IR.
 
-#ifndef PPPROFILER_EXTENSION_HOOKS_H
-#define PPPROFILER_EXTENSION_HOOKS_H
+#ifndef PPPROFILER_EXTENSION_ANALYSIS_HOOKS_H
+#define PPPROFILER_EXTENSION_ANALYSIS_HOOKS_H
 
-#include "Rows.h"
+#include "analysis/SourceFunction.h"
 
 #include "llvm/IR/Instructions.h"
 
@@ -18,7 +18,7 @@ inline constexpr llvm::StringLiteral RequestName = "__ppp_request";
 struct Hook {
   bool Enters = false;
   /// Null if the instruction is not one of our hooks.
-  Row Subject;
+  SourceFunction Subject;
 
   explicit operator bool() const { return static_cast<bool>(Subject); }
   bool leaves() const { return Subject && !Enters; }

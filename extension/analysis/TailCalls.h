@@ -1,7 +1,7 @@
 // Calls that stock clang would turn into jumps or loops, but for an exit hook.
 
-#ifndef PPPROFILER_EXTENSION_TAILCALLS_H
-#define PPPROFILER_EXTENSION_TAILCALLS_H
+#ifndef PPPROFILER_EXTENSION_ANALYSIS_TAILCALLS_H
+#define PPPROFILER_EXTENSION_ANALYSIS_TAILCALLS_H
 
 #include "llvm/ADT/STLFunctionalExtras.h"
 #include "llvm/ADT/SmallPtrSet.h"

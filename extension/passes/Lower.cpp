@@ -1,9 +1,9 @@
-#include "Hooks.h"
-#include "Options.h"
-#include "Passes.h"
-#include "Remarks.h"
-#include "TailCalls.h"
-#include "Unwinding.h"
+#include "analysis/Hooks.h"
+#include "analysis/Options.h"
+#include "analysis/TailCalls.h"
+#include "analysis/Unwinding.h"
+#include "passes/Passes.h"
+#include "passes/Remarks.h"
 #include "probes/LibraryCalls.h"
 #include "probes/PlaceProbes.h"
 #include "probes/ProbePlan.h"
@@ -17,10 +17,11 @@ using namespace llvm;
 
 namespace ppprofiler {
 
-static bool awaitsOwnRow(const Function &F) {
+static bool awaitsOwnProbe(const Function &F) {
   Stage Now = stageOf(F);
   return Now != Stage::Unseen && Now != Stage::Finished &&
-         Now != Stage::Skipped && Row::of(F) && !F.isPresplitCoroutine();
+         Now != Stage::Skipped && SourceFunction::of(F) &&
+         !F.isPresplitCoroutine();
 }
 
 /// Whether a function with no row of its own needs probes all the same.
@@ -68,7 +69,7 @@ public:
       return false;
     // A callee with a row restores its caller's when it returns.
     const Function *Callee = Call.getCalledFunction();
-    return !Callee || Callee->isDeclaration() || !awaitsOwnRow(*Callee);
+    return !Callee || Callee->isDeclaration() || !awaitsOwnProbe(*Callee);
   }
 
 private:
@@ -95,7 +96,7 @@ static CallFacts gatherFacts(Module &M, ArrayRef<Function *> Work,
   return Facts;
 }
 
-static void remarkRows(const Function &F, Row Own) {
+static void remarkRows(const Function &F, SourceFunction Own) {
   if (Own)
     remarkOwnRow(F);
   SmallDenseSet<const MDNode *> Seen = {Own.node()};
@@ -129,7 +130,8 @@ PreservedAnalyses LowerPass::run(Module &M, ModuleAnalysisManager &Analyses) {
   SmallVector<Function *> Work;
   for (Function &F : M)
     if (!F.isDeclaration() &&
-        (awaitsOwnRow(F) || (stageOf(F) != Stage::Finished && needsProbes(F))))
+        (awaitsOwnProbe(F) ||
+         (stageOf(F) != Stage::Finished && needsProbes(F))))
       Work.push_back(&F);
   if (Work.empty())
     return PreservedAnalyses::all();
@@ -140,7 +142,8 @@ PreservedAnalyses LowerPass::run(Module &M, ModuleAnalysisManager &Analyses) {
   };
   for (Function *F : Work) {
     Stage Now = stageOf(*F);
-    if (awaitsOwnRow(*F) && (Now == Stage::Folded || Now == Stage::Deferred)) {
+    if (awaitsOwnProbe(*F) &&
+        (Now == Stage::Folded || Now == Stage::Deferred)) {
       HookInserter Hooks(*F);
       Hooks.insertAll();
       if (!GetsProbes(*F))
@@ -151,14 +154,15 @@ PreservedAnalyses LowerPass::run(Module &M, ModuleAnalysisManager &Analyses) {
   CallFacts Facts = gatherFacts(M, Work, Analyses);
   X86Probes Probes(M);
   for (Function *F : Work) {
-    Row Own = awaitsOwnRow(*F) ? ownRow(*F) : Row();
+    SourceFunction Own =
+        awaitsOwnProbe(*F) ? ownFunction(*F) : SourceFunction();
     remarkRows(*F, Own);
     if (GetsProbes(*F))
       placeProbes(*F, Own, Facts, Probes);
     else
       finishPlainHooks(*F, Facts);
     setStage(*F, Stage::Finished);
-    Row::detachFrom(*F);
+    SourceFunction::detachFrom(*F);
   }
   forgetInferredEffects(M);
   eraseUnusedNames(M);

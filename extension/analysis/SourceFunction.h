@@ -1,8 +1,8 @@
 // What the profile says about a function, carried in the IR from the start of
 // the pipeline to its end.
 
-#ifndef PPPROFILER_EXTENSION_ROWS_H
-#define PPPROFILER_EXTENSION_ROWS_H
+#ifndef PPPROFILER_EXTENSION_ANALYSIS_SOURCEFUNCTION_H
+#define PPPROFILER_EXTENSION_ANALYSIS_SOURCEFUNCTION_H
 
 #include "llvm/IR/Function.h"
 #include "llvm/IR/Metadata.h"
@@ -10,14 +10,14 @@
 namespace ppprofiler {
 
 /// A handle. Equal rows have the same node.
-class Row {
+class SourceFunction {
 public:
-  Row() = default;
-  Row(llvm::LLVMContext &Context, llvm::StringRef Symbol, llvm::StringRef File,
-      unsigned Line, uint64_t Unit);
+  SourceFunction() = default;
+  SourceFunction(llvm::LLVMContext &Context, llvm::StringRef Symbol,
+                 llvm::StringRef File, unsigned Line, uint64_t Unit);
 
   /// The row of a function, or of the name that a hook is given; may be null.
-  static Row of(const llvm::GlobalObject &Object);
+  static SourceFunction of(const llvm::GlobalObject &Object);
   void attachTo(llvm::GlobalObject &Object) const;
   static void detachFrom(llvm::GlobalObject &Object);
 
@@ -28,18 +28,18 @@ public:
 
   const llvm::MDNode *node() const { return Node; }
   explicit operator bool() const { return Node != nullptr; }
-  bool operator==(Row Other) const { return Node == Other.Node; }
-  bool operator!=(Row Other) const { return Node != Other.Node; }
+  bool operator==(SourceFunction Other) const { return Node == Other.Node; }
+  bool operator!=(SourceFunction Other) const { return Node != Other.Node; }
 
 private:
   llvm::MDNode *Node = nullptr;
 };
 
 /// Makes the rows of one module's functions, from its debug locations.
-class RowMaker {
+class SourceFunctionMaker {
 public:
-  explicit RowMaker(const llvm::Module &M);
-  Row make(const llvm::Function &F) const;
+  explicit SourceFunctionMaker(const llvm::Module &M);
+  SourceFunction make(const llvm::Function &F) const;
 
 private:
   uint64_t unitOf(const llvm::Function &F) const;
@@ -51,7 +51,7 @@ private:
 std::string sourceFileOf(const llvm::Function &F);
 
 /// The row of F's own calls. The parts of a coroutine each have their own.
-Row ownRow(const llvm::Function &F);
+SourceFunction ownFunction(const llvm::Function &F);
 
 /// How far the passes have come with a function.
 enum class Stage {

@@ -1,4 +1,4 @@
-#include "Options.h"
+#include "analysis/Options.h"
 
 #include "llvm/Support/CommandLine.h"
 

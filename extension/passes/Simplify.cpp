@@ -1,9 +1,9 @@
-#include "Hooks.h"
-#include "Options.h"
-#include "Passes.h"
-#include "Remarks.h"
-#include "TailCalls.h"
-#include "Unwinding.h"
+#include "analysis/Hooks.h"
+#include "analysis/Options.h"
+#include "analysis/TailCalls.h"
+#include "analysis/Unwinding.h"
+#include "passes/Passes.h"
+#include "passes/Remarks.h"
 
 #include "llvm/Analysis/CFG.h"
 #include "llvm/Analysis/LoopInfo.h"
@@ -90,7 +90,7 @@ static bool callsAndReturns(const Function &F) {
 }
 
 static void eraseOwnHooks(Function &F) {
-  Row Own = ownRow(F);
+  SourceFunction Own = ownFunction(F);
   for (Instruction &I : make_early_inc_range(instructions(F)))
     if (asHook(I).Subject == Own)
       I.eraseFromParent();
@@ -133,7 +133,7 @@ static bool tidyResumes(Function &F) {
         }
       }
     } else if (stageOf(F) == Stage::Hooked &&
-               none_of(Block, [Own = ownRow(F)](Instruction &I) {
+               none_of(Block, [Own = ownFunction(F)](Instruction &I) {
                  return asHook(I).Subject == Own;
                })) {
       Hooks.insertExit(*Resume);

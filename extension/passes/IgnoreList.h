@@ -1,7 +1,7 @@
 // The special-case list that -ppprofiler-ignorelist names.
 
-#ifndef PPPROFILER_EXTENSION_IGNORELIST_H
-#define PPPROFILER_EXTENSION_IGNORELIST_H
+#ifndef PPPROFILER_EXTENSION_PASSES_IGNORELIST_H
+#define PPPROFILER_EXTENSION_PASSES_IGNORELIST_H
 
 #include "llvm/IR/Function.h"
 #include "llvm/Support/Error.h"

@@ -1,4 +1,4 @@
-#include "Unwinding.h"
+#include "analysis/Unwinding.h"
 
 #include "llvm/IR/EHPersonalities.h"
 #include "llvm/IR/IRBuilder.h"

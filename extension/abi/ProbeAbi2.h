@@ -1,0 +1,76 @@
+// What objects of probe ABI 2 and the runtime agree on. Objects outlive the
+// toolchain that made them, so nothing here may change. docs/internals.md
+// explains the probe.
+//
+// A running function holds the address of a block, which is its own on its
+// present call path. Its slots lie above that address, and its counters below.
+// Memory that is all zeros is a valid block in which every slot is watched, so
+// a forked child needs only fresh pages in place of its parent's.
+
+#ifndef PPPROFILER_EXTENSION_ABI_PROBEABI2_H
+#define PPPROFILER_EXTENSION_ABI_PROBEABI2_H
+
+#include "abi/CodeLayout.h"
+
+/// The section that holds each object's Unit. No symbol leads to it, so it is
+/// found whatever has been done to the symbols.
+#define PPPROFILER_UNITS_SECTION "ppp2_units"
+
+namespace ppprofiler::abi2 {
+
+using Hook = void (*)(const char *Name);
+
+/// One for each object file. It starts as zeros.
+struct Unit {
+  /// The offset from the thread pointer of a word that holds the address of the
+  /// thread's position. Zero: there may be no thread pointer.
+  int64_t Gate;
+  /// Has LLVM's preserve_most convention, and takes an Event as its nest
+  /// argument. Then come a context, a request's argument, and the address of
+  /// the return address into the function that the event is in.
+  ///
+  /// The context of an Entry is that function's own return address, and that of
+  /// a DirectEntry its slot; both return the block. Other events have the block
+  /// as their context.
+  void (*Handler)();
+  /// With no Handler: the program's hooks, where the object cannot see them.
+  Hook EnterHook;
+  Hook ExitHook;
+};
+
+/// A key has 16 of its 32 bits set, and a slot holds the complement. So "no bit
+/// in common" is equality, except that these two match every key and none.
+inline constexpr unsigned KeyBits = 16;
+inline constexpr uint32_t RefusesNoKey = 0;
+inline constexpr uint32_t RefusesAllKeys = ~uint32_t{0};
+
+/// While a slot's count lacks this bit the slot is watched: its number means
+/// nothing, and each use goes to the Handler.
+inline constexpr uint64_t Unwatched = uint64_t{1} << 63;
+
+struct Slot {
+  uint32_t RefusedKeys;
+  /// From here to the callee's block.
+  Relative Callee;
+  uint64_t Count;
+};
+
+/// It is followed by the slots. Counter I is the word at index -1 - I.
+struct BlockHeader {
+  /// The thread's position: the slot of the last call or event. It is read only
+  /// at entry.
+  Slot **Position;
+  /// Nonzero: a tail call stays a call, so that the exit comes after it.
+  uint64_t KeepsFrame;
+};
+
+/// An indirect call has this many slots, and chooses by its target's address.
+inline constexpr unsigned SlotsOfIndirectCall = 4;
+
+static_assert(sizeof(Unit) == 32 && sizeof(Slot) == 16 &&
+                  sizeof(BlockHeader) == 16,
+              "released objects rely on these layouts");
+
+} // namespace ppprofiler::abi2
+
+#endif
