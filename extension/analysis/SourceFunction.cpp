@@ -27,7 +27,7 @@ SourceFunction::SourceFunction(LLVMContext &Context, StringRef Symbol,
                                Number(Unit)});
 }
 
-SourceFunction Row::of(const GlobalObject &Object) {
+SourceFunction SourceFunction::of(const GlobalObject &Object) {
   SourceFunction Result;
   Result.Node = Object.getMetadata(MetadataKind);
   return Result;
