@@ -9,14 +9,25 @@ using namespace llvm;
 
 namespace ppprofiler {
 
-static const Function *optedOutBy(const Constant &Annotation) {
+/// An entry of llvm.global.annotations is a value, a text, a file and a line.
+static StringRef textOf(const Constant &Annotation) {
   StringRef Text;
-  if (Annotation.getNumOperands() < 2 ||
-      !getConstantStringInfo(Annotation.getOperand(1), Text) ||
-      Text != OptOutAnnotation)
-    return nullptr;
-  return dyn_cast<Function>(
-      Annotation.getOperand(0)->stripPointerCastsAndAliases());
+  if (Annotation.getNumOperands() >= 2)
+    getConstantStringInfo(Annotation.getOperand(1), Text);
+  return Text;
+}
+
+static void replaceAnnotations(GlobalVariable &Table,
+                               ArrayRef<Constant *> Kept) {
+  if (!Kept.empty()) {
+    auto *Shorter = ArrayType::get(Kept.front()->getType(), Kept.size());
+    auto *Rest = new GlobalVariable(*Table.getParent(), Shorter, false,
+                                    Table.getLinkage(),
+                                    ConstantArray::get(Shorter, Kept));
+    Rest->setSection(Table.getSection());
+    Rest->takeName(&Table);
+  }
+  Table.eraseFromParent();
 }
 
 SmallPtrSet<const Function *, 8> takeOptOuts(Module &M) {
@@ -26,28 +37,39 @@ SmallPtrSet<const Function *, 8> takeOptOuts(Module &M) {
       !isa<ConstantArray>(Table->getInitializer()))
     return OptedOut;
 
-  auto *Entries = cast<ConstantArray>(Table->getInitializer());
   SmallVector<Constant *> Kept;
-  for (Value *Entry : Entries->operand_values()) {
-    if (const Function *F = optedOutBy(*cast<Constant>(Entry)))
+  SmallPtrSet<GlobalValue *, 16> Released;
+  for (Value *Operand : Table->getInitializer()->operand_values()) {
+    auto *Entry = cast<Constant>(Operand);
+    StringRef Text = textOf(*Entry);
+    if (Text != OptOutAnnotation && Text != SystemAnnotation) {
+      Kept.push_back(Entry);
+      continue;
+    }
+    for (Value *Field : Entry->operand_values())
+      if (auto *Global = dyn_cast<GlobalValue>(Field->stripPointerCasts()))
+        Released.insert(Global);
+    auto *F =
+        dyn_cast<Function>(Entry->getOperand(0)->stripPointerCastsAndAliases());
+    if (F && Text == OptOutAnnotation)
       OptedOut.insert(F);
-    else
-      Kept.push_back(cast<Constant>(Entry));
+    else if (F && F->isDeclarationForLinker())
+      F->addFnAttr(SystemAnnotation);
   }
-  if (OptedOut.empty())
+  if (Released.empty())
     return OptedOut;
 
-  if (!Kept.empty()) {
-    auto *Shorter = ArrayType::get(Kept.front()->getType(), Kept.size());
-    auto *Rest = new GlobalVariable(M, Shorter, false, Table->getLinkage(),
-                                    ConstantArray::get(Shorter, Kept));
-    Rest->setSection(Table->getSection());
-    Rest->takeName(Table);
+  replaceAnnotations(*Table, Kept);
+  for (GlobalValue *Global : Released) {
+    Global->removeDeadConstantUsers();
+    if (Global->use_empty() && Global->getSection() == "llvm.metadata")
+      Global->eraseFromParent();
   }
-  Table->eraseFromParent();
-  for (const Function *F : OptedOut)
-    F->removeDeadConstantUsers();
   return OptedOut;
+}
+
+bool isDeclaredBySystem(const Function &F) {
+  return F.hasFnAttribute(SystemAnnotation) && F.isDeclarationForLinker();
 }
 
 void stripLinesOnlyDebugInfo(Module &M) {

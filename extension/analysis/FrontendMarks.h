@@ -17,12 +17,21 @@ namespace ppprofiler {
 /// otherwise leaves no trace in IR.
 inline constexpr llvm::StringLiteral OptOutAnnotation = "ppprofiler.opt-out";
 
+/// The annotation of a function that a system header declares.
+inline constexpr llvm::StringLiteral SystemAnnotation = "ppprofiler.system";
+
 /// The flags of a compile unit whose debug information exists only to give
 /// the passes files and lines. They strip it once they have read it.
 inline constexpr llvm::StringLiteral LinesOnlyFlags = "ppprofiler.lines-only";
 
-/// Removes the opt-out annotations, and returns the functions that had one.
+/// Removes the plugin's annotations, which would hinder the optimiser, and
+/// returns the functions that opted out.
 llvm::SmallPtrSet<const llvm::Function *, 8> takeOptOuts(llvm::Module &M);
+
+/// Whether a system header declares F, and this module does not define it. A
+/// name alone proves nothing: a program may have a getc of its own. Holds from
+/// takeOptOuts on, and never for IR that was made without the frontend plugin.
+bool isDeclaredBySystem(const llvm::Function &F);
 
 /// Removes the debug information, if the user did not ask for it.
 void stripLinesOnlyDebugInfo(llvm::Module &M);

@@ -1,5 +1,6 @@
 // Leaves in the IR what the passes need and only the frontend knows: files and
-// lines without -g, and which functions are no_instrument_function.
+// lines without -g, which functions are no_instrument_function, and which the
+// system declares.
 
 #include "analysis/FrontendMarks.h"
 #include "analysis/Options.h"
@@ -17,24 +18,37 @@ using namespace clang;
 namespace ppprofiler {
 namespace {
 
-bool isOptOutAnnotation(const AnnotateAttr *Annotation) {
-  return Annotation->getAnnotation() == OptOutAnnotation;
+void annotate(const Decl *D, StringRef Text) {
+  if (llvm::none_of(D->specific_attrs<AnnotateAttr>(),
+                    [&](const AnnotateAttr *Existing) {
+                      return Existing->getAnnotation() == Text;
+                    }))
+    const_cast<Decl *>(D)->addAttr(
+        AnnotateAttr::CreateImplicit(D->getASTContext(), Text, nullptr, 0));
 }
 
 void annotateIfOptedOut(const Decl *D) {
-  if (!isa<FunctionDecl>(D) || !D->hasAttr<NoInstrumentFunctionAttr>() ||
-      llvm::any_of(D->specific_attrs<AnnotateAttr>(), isOptOutAnnotation))
-    return;
-  const_cast<Decl *>(D)->addAttr(AnnotateAttr::CreateImplicit(
-      D->getASTContext(), OptOutAnnotation, nullptr, 0));
+  if (isa<FunctionDecl>(D) && D->hasAttr<NoInstrumentFunctionAttr>())
+    annotate(D, OptOutAnnotation);
+}
+
+/// C++'s inline functions and templates are left out: they are most of what a
+/// program uses, and it compiles them itself.
+bool isSystemDeclaration(const Decl *D) {
+  const auto *F = dyn_cast<FunctionDecl>(D);
+  return F && !F->isTemplated() &&
+         F->getTemplateSpecializationKind() == TSK_Undeclared &&
+         (!F->isInlined() || F->hasAttr<GNUInlineAttr>()) &&
+         F->getASTContext().getSourceManager().isInSystemHeader(
+             F->getLocation());
 }
 
 /// Code is generated for a function only once it has been handed over as a
 /// definition, used, or read from a precompiled file. Listening for the three
 /// reaches lambdas and instantiations too, without a walk over the whole AST.
-class OptOutAnnotator : public ASTConsumer,
-                        ASTMutationListener,
-                        ASTDeserializationListener {
+class Annotator : public ASTConsumer,
+                  ASTMutationListener,
+                  ASTDeserializationListener {
 public:
   bool HandleTopLevelDecl(DeclGroupRef Group) override {
     for (const Decl *D : Group)
@@ -44,8 +58,18 @@ public:
   void HandleInlineFunctionDefinition(FunctionDecl *D) override {
     annotateIfOptedOut(D);
   }
-  void DeclarationMarkedUsed(const Decl *D) override { annotateIfOptedOut(D); }
-  void DeclRead(GlobalDeclID, const Decl *D) override { annotateIfOptedOut(D); }
+  void DeclarationMarkedUsed(const Decl *D) override {
+    annotateIfOptedOut(D);
+    // The program may have declared it again.
+    if (llvm::any_of(D->redecls(), isSystemDeclaration))
+      annotate(D, SystemAnnotation);
+  }
+  void DeclRead(GlobalDeclID, const Decl *D) override {
+    annotateIfOptedOut(D);
+    // Its other declarations are not to be asked for while it is being read.
+    if (isSystemDeclaration(D))
+      annotate(D, SystemAnnotation);
+  }
 
   ASTMutationListener *GetASTMutationListener() override { return this; }
   ASTDeserializationListener *GetASTDeserializationListener() override {
@@ -98,7 +122,7 @@ public:
                                                  StringRef) override {
     if (!tracksLocations(Compiler.getCodeGenOpts()))
       trackLocationsForPasses(Compiler.getCodeGenOpts());
-    return std::make_unique<OptOutAnnotator>();
+    return std::make_unique<Annotator>();
   }
 };
 
