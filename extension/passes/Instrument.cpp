@@ -111,6 +111,7 @@ PreservedAnalyses InstrumentPass::run(Module &M, ModuleAnalysisManager &) {
     instrument(F, /*WithUnwinding=*/!WillBeProbes);
     ++Count;
   }
+  Ignored->remarkUnusedLines(M);
   stripLinesOnlyDebugInfo(M);
   reportInstrumentedCount(Count);
   return PreservedAnalyses::none();
