@@ -1,7 +1,8 @@
-# The configuration files and linker scripts that make clang link the runtime.
+# Clang's configuration files, and the linker scripts through which a stock clang
+# links the runtime. Our own clang needs no script: extension/driver edits its links.
 #
 # A library or -Wl, in a configuration file would turn `clang -v` and header
-# precompilation into link jobs. So the file only puts a directory ahead on the
+# precompilation into link jobs. So runtime.cfg only puts a directory ahead on the
 # search path, where the C library's start files are linker scripts that name
 # the real file and ours. Links that use no start files get no runtime.
 
@@ -26,30 +27,22 @@ start_file(crti ppprofiler_init.o libppprofiler_stub.a)
 configure_file("${PPPROFILER_SOURCE_DIR}/runtime/include/ppprofiler.h"
   "${PPPROFILER_RUNTIME_DIR}/include/ppprofiler.h" COPYONLY)
 configure_file("${templates}/runtime.cfg" "${PPPROFILER_RUNTIME_DIR}/runtime.cfg" COPYONLY)
+# `build.sh install --level` rewrites the installed copy.
+configure_file("${templates}/level.cfg" "${PPPROFILER_RUNTIME_DIR}/level.cfg" COPYONLY)
 
-# Clang reads MODE.cfg and TRIPLE.cfg from its own directory, so only the
-# targets that the runtime serves link it.
+# Clang reads MODE.cfg from its own directory.
 set(PPPROFILER_DRIVER_CONFIGS "")
-function(driver_config template name)
-  configure_file("${templates}/${template}" "${PPPROFILER_BIN_DIR}/${name}.cfg" @ONLY)
-  set(PPPROFILER_DRIVER_CONFIGS ${PPPROFILER_DRIVER_CONFIGS}
-    "${PPPROFILER_BIN_DIR}/${name}.cfg" PARENT_SCOPE)
-endfunction()
-
 if(NOT PPPROFILER_ROUTE STREQUAL "plugin")
-  set(triples x86_64-pc-linux-gnu x86_64-unknown-linux-gnu ${LLVM_HOST_TRIPLE})
-  list(FILTER triples INCLUDE REGEX "^x86_64-.*linux")
-  list(REMOVE_DUPLICATES triples)
-  foreach(triple IN LISTS triples)
-    driver_config(target.cfg ${triple})
-  endforeach()
   foreach(mode clang clang++ clang-cpp)
-    driver_config(${PPPROFILER_ROUTE}.cfg.in ${mode})
+    set(config "${PPPROFILER_BIN_DIR}/${mode}.cfg")
+    configure_file("${templates}/${PPPROFILER_ROUTE}.cfg.in" "${config}" @ONLY)
+    list(APPEND PPPROFILER_DRIVER_CONFIGS "${config}")
   endforeach()
 endif()
 
 function(plugin_config directory output)
   set(include_runtime "@${directory}/ppprofiler/runtime.cfg")
+  set(include_level "@${directory}/ppprofiler/level.cfg")
   configure_file("${templates}/plugin.cfg.in" "${output}" @ONLY)
 endfunction()
 

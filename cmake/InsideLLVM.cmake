@@ -1,5 +1,5 @@
-# Completes a static extension in LLVM's own build: the frontend plugin in
-# clang, and the runtime, configuration and command beside it.
+# Completes a static extension in LLVM's own build: the frontend plugin and the
+# driver's part in clang, and the runtime, configuration and command beside it.
 
 include("${CMAKE_CURRENT_LIST_DIR}/Version.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/Layout.cmake")
@@ -10,6 +10,8 @@ set(PPPROFILER_CLANG_INCLUDE_DIR
   "${LLVM_BINARY_DIR}/tools/clang/include")
 add_subdirectory(frontend)
 target_sources(clang PRIVATE $<TARGET_OBJECTS:PPProfilerFrontendObjects>)
+add_subdirectory(driver)
+ppprofiler_extend_driver(clang)
 
 # The extension's headers are none of the other parts' business.
 get_directory_property(includes INCLUDE_DIRECTORIES)

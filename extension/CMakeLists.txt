@@ -39,6 +39,9 @@ endif()
 
 if(NOT LLVM_MAIN_SRC_DIR)
   add_subdirectory(frontend)
+  if(LLVM_PPPROFILER_LINK_INTO_TOOLS)
+    add_subdirectory(driver)
+  endif()
 elseif(TARGET clang AND LLVM_PPPROFILER_LINK_INTO_TOOLS
        AND EXISTS "${parent}/cmake/InsideLLVM.cmake")
   include("${parent}/cmake/InsideLLVM.cmake")

@@ -88,10 +88,13 @@ set(init "${PPPROFILER_RUNTIME_DIR}/ppprofiler_init.o")
 add_combined_object("${whole}"
   ppprofiler-runtime-core ppprofiler-runtime-executable)
 add_combined_object("${init}" ppprofiler-runtime-init)
+set(stub "${PPPROFILER_RUNTIME_DIR}/ppprofiler_stub.o")
+add_combined_object("${stub}" ppprofiler-runtime-stub)
 
+# For a linker script, which cannot tell a library from an executable.
 add_library(ppprofiler_stub STATIC $<TARGET_OBJECTS:ppprofiler-runtime-stub>)
 set_target_properties(ppprofiler_stub PROPERTIES
   ARCHIVE_OUTPUT_DIRECTORY "${PPPROFILER_RUNTIME_DIR}")
 
-add_custom_target(ppprofiler-runtime ALL DEPENDS "${whole}" "${init}")
+add_custom_target(ppprofiler-runtime ALL DEPENDS "${whole}" "${init}" "${stub}")
 add_dependencies(ppprofiler-runtime ppprofiler_stub)

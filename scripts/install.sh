@@ -18,9 +18,28 @@ check_prefix() {
   done
 }
 
+# The compiler knows which levels there are.
+check_level() {
+  local clang=("$build/bin/clang")
+  [[ $route != plugin ]] || clang=("$llvm/bin/clang" "--config=$build/lib/ppprofiler.cfg")
+  [[ -z $level ]] ||
+    "${clang[@]}" -mllvm "-ppprofiler-level=$level" -fsyntax-only -x c /dev/null 2>/dev/null ||
+    fail "'$level' is not a level; docs/compiling.md lists them"
+}
+
+install_level() {
+  local home=$prefix/lib/ppprofiler
+  cp "$build/lib/ppprofiler/level.cfg" "$home/lib/ppprofiler/"
+  [[ -n $level ]] || return 0
+  echo "-Xclang=-mllvm -Xclang=-ppprofiler-default-level=$level" >>"$home/lib/ppprofiler/level.cfg"
+  # ccache reads no configuration file, and tells compilers apart by their times.
+  touch -c "$home/bin/clang"
+}
+
 command_install() {
   check_prefix
   build_toolchain
+  check_level
   local component tool
   if [[ $route == source ]]; then
     for component in clang clang-resource-headers opt llvm-headers PPProfiler PPProfilerToolchain; do
@@ -30,6 +49,7 @@ command_install() {
     install_component "$prefix" PPProfilerToolchain
   fi
   install_component "$prefix" PPProfilerEntryPoints
+  install_level
   if $as_clang; then
     for tool in clang clang++ opt; do
       ln -sf "$tool-ppprofiler" "$prefix/bin/$tool"

@@ -27,6 +27,7 @@ Options:
   --build-dir DIR    Default: build, build-plugin-N or build-source
   --configure-only   build: stop once CMake has run
   --prefix DIR       install: where to install
+  --level LEVEL      install: the level of code that names none (default: optimized)
   --as-clang         install: also provide clang, clang++ and opt by those names
   --long             test: include the slow tests
   --undo             registry: take the pass out again
@@ -41,6 +42,7 @@ llvm_version=19
 llvm_source=
 build=
 prefix=
+level=
 configure_only=false
 as_clang=false
 long_tests=false
@@ -55,6 +57,7 @@ set_valued_option() {
   --llvm-source) llvm_source=$(realpath -m -- "$2") ;;
   --build-dir) build=$(realpath -m -- "$2") ;;
   --prefix) prefix=$(realpath -m -- "$2") ;;
+  --level) level=$2 ;;
   esac
 }
 
@@ -72,11 +75,11 @@ parse_options() {
       usage
       exit
       ;;
-    --llvm-version | --llvm-source | --build-dir | --prefix)
+    --llvm-version | --llvm-source | --build-dir | --prefix | --level)
       set_valued_option "$1" "${2-}"
       shift
       ;;
-    --llvm-version=* | --llvm-source=* | --build-dir=* | --prefix=*)
+    --llvm-version=* | --llvm-source=* | --build-dir=* | --prefix=* | --level=*)
       set_valued_option "${1%%=*}" "${1#*=}"
       ;;
     --plugin) set_route plugin ;;
@@ -119,6 +122,7 @@ check_options() {
     fail "LLVM $llvm_version is supported as a plugin only; add --plugin"
   [[ $command != install || -n $prefix ]] || fail "install needs --prefix DIR"
   [[ $command == install || -z $prefix ]] || fail "--prefix belongs to install"
+  [[ $command == install || -z $level ]] || fail "--level belongs to install"
   [[ $route == relink || ! $command =~ ^(demo|lint|package|bench|corpus|random|fuzz)$ ]] ||
     fail "$command works on the default route only"
 }

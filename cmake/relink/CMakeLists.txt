@@ -47,6 +47,7 @@ relink_tool(clang
   "${clang}/tools/driver/driver.cpp"
   "${CMAKE_CURRENT_BINARY_DIR}/clang-main.cpp"
   $<TARGET_OBJECTS:PPProfilerFrontendObjects>)
+ppprofiler_extend_driver(ppprofiler-clang)
 
 # Our BackendUtil.cpp comes first, so the one in libclangCodeGen.a stays out.
 file(GLOB clang_libraries "${LLVM_LIBRARY_DIR}/libclang[A-Z]*.a")

@@ -1,6 +1,7 @@
 #include "analysis/Options.h"
 
 #include "llvm/Support/CommandLine.h"
+#include "llvm/Support/Process.h"
 
 using namespace llvm;
 
@@ -15,29 +16,52 @@ static cl::opt<Value> &sharedOption(StringRef Name, const Modifiers &...Mods) {
   return *new cl::opt<Value>(Name, Mods...);
 }
 
-static const cl::opt<Level> &LevelOption = sharedOption<Level>(
-    "ppprofiler-level", cl::desc("Which functions have a row in the profile"),
-    cl::init(Level::Optimized),
+static const cl::ValuesClass Levels =
     cl::values(clEnumValN(Level::Optimized, "optimized",
                           "All but trivial inlined functions"),
                clEnumValN(Level::Source, "source", "All, inlined or not"),
-               clEnumValN(Level::Off, "off", "None")));
+               clEnumValN(Level::Off, "off", "None"));
+
+static const cl::opt<Level> &LevelOption = sharedOption<Level>(
+    "ppprofiler-level", cl::desc("Which functions have a row in the profile"),
+    Levels);
+
+/// Unlike a level that is named, it leaves targets without a runtime alone.
+static const cl::opt<Level> &DefaultLevelOption = sharedOption<Level>(
+    "ppprofiler-default-level", cl::desc("The level, unless one is named"),
+    cl::init(Level::Optimized), Levels);
 
 static const cl::opt<std::string> &IgnoreListOption = sharedOption<std::string>(
     "ppprofiler-ignorelist", cl::value_desc("file"),
     cl::desc("Special-case list of functions (fun:) and files (src:) to skip"));
 
-Level level() { return LevelOption; }
+Level level() {
+  return LevelOption.getNumOccurrences() > 0 ? LevelOption : DefaultLevelOption;
+}
 
 StringRef ignoreListPath() { return IgnoreListOption; }
 
 bool hasRuntime(const Triple &Target) {
-  return Target.getArch() == Triple::x86_64 && Target.isOSLinux() &&
-         !Target.isX32() && !Target.isAndroid();
+  // Red Hat's and SUSE's triples name no C library. LLVM does not know uClibc.
+  bool UsesGlibc = Target.getEnvironment() == Triple::GNU ||
+                   (!Target.hasEnvironment() &&
+                    !Target.getEnvironmentName().starts_with("uclibc"));
+  return Target.getArch() == Triple::x86_64 && Target.isOSLinux() && UsesGlibc;
+}
+
+/// Go links the C parts of these packages with a linker of its own, which has
+/// no weak symbols and adds no runtime. It tells each tool the package's name.
+static bool isLinkedByGo() {
+  std::string Package =
+      sys::Process::GetEnv("TOOLEXEC_IMPORTPATH").value_or("");
+  return is_contained({"crypto/internal/boring", "crypto/x509", "net",
+                       "os/user", "runtime/asan", "runtime/cgo", "runtime/msan",
+                       "runtime/race"},
+                      StringRef(Package).split(' ').first);
 }
 
 bool instrumentsByDefault(const Triple &Target) {
-  return level() != Level::Off &&
+  return level() != Level::Off && !isLinkedByGo() &&
          (hasRuntime(Target) || LevelOption.getNumOccurrences() > 0);
 }
 

@@ -1,0 +1,60 @@
+#include "LinkCommand.h"
+
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
+
+using namespace llvm;
+
+namespace ppprofiler {
+
+static constexpr StringLiteral InitObject = "ppprofiler_init.o";
+
+static bool isProgramStartFile(StringRef Argument) {
+  return is_contained({"crt1.o", "Scrt1.o", "rcrt1.o", "gcrt1.o"},
+                      sys::path::filename(Argument));
+}
+
+static bool asksForLibrary(StringRef Argument) {
+  return is_contained({"-shared", "--shared", "-Bshareable"}, Argument);
+}
+
+/// As an object, or through the start files of a stock clang's configuration.
+static bool bringsRuntime(StringRef Argument) {
+  return sys::path::filename(Argument) == InitObject ||
+         Argument.ends_with("/ppprofiler/start/crti.o");
+}
+
+/// The target does not tell: musl's wrappers only give clang other directories.
+/// So look at the first libc on the search path, for an archive beside it that
+/// only glibc has.
+static bool findsOtherLibc(ArrayRef<const char *> Arguments) {
+  for (size_t I = 0; I < Arguments.size(); ++I) {
+    StringRef Directory = Arguments[I];
+    if (!Directory.consume_front("-L"))
+      continue;
+    if (Directory.empty() && I + 1 < Arguments.size())
+      Directory = Arguments[++I];
+    auto Has = [&](StringRef Name) {
+      return sys::fs::exists(Directory + "/" + Name);
+    };
+    if (Has("libc.so") || Has("libc.a"))
+      return !Has("libc_nonshared.a") && !Has("libBrokenLocale.a");
+  }
+  return false;
+}
+
+RuntimeObjects runtimeObjectsFor(ArrayRef<const char *> Arguments) {
+  const auto *Prologue = find_if(Arguments, [](StringRef Argument) {
+    return sys::path::filename(Argument) == "crti.o";
+  });
+  if (Prologue == Arguments.end() || any_of(Arguments, bringsRuntime) ||
+      findsOtherLibc(Arguments))
+    return {};
+  bool IsProgram = any_of(Arguments, isProgramStartFile) &&
+                   none_of(Arguments, asksForLibrary);
+  return {{IsProgram ? "ppprofiler_rt.o" : "ppprofiler_stub.o", InitObject},
+          static_cast<size_t>(Prologue - Arguments.begin()) + 1};
+}
+
+} // namespace ppprofiler
