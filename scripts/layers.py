@@ -23,6 +23,19 @@ class Tree:
 
 
 TREES = {
+    "runtime": Tree(
+        layers=(
+            "layout include",
+            "support",
+            "os arch",
+            "core",
+            "recorders/stream",
+            "recorders/tree recorders/trace recorders/csv",
+            "entry",
+            "link",
+        ),
+        layouts=("extension/abi",),
+    ),
     "tools": Tree(
         layers=(
             "support",

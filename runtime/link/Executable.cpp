@@ -1,8 +1,9 @@
 // Starts the runtime inside an executable, before any library's constructor.
 
 #include "Module.h"
-#include "platform/Syscall.h"
-#include "process/Startup.h"
+#include "entry/Startup.h"
+#include "os/Memory.h"
+#include "support/Numbers.h"
 
 #include <sys/auxv.h>
 
@@ -16,7 +17,7 @@ static uintptr_t loadBias(const abi::LoadedImage &Image) {
       return Headers - Segment.p_vaddr;
     // Without that, the headers are in the file's first page.
     if (Segment.p_type == PT_LOAD && Segment.p_offset == 0)
-      return (Headers & ~(PageSize - 1)) - Segment.p_vaddr;
+      return alignDown(Headers, os::pageSize()) - Segment.p_vaddr;
   }
   return 0;
 }

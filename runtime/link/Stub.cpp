@@ -3,7 +3,8 @@
 
 #include "Module.h"
 #include "layout/RuntimeNote.h"
-#include "platform/ElfNotes.h"
+#include "os/linux/ElfNotes.h"
+#include "os/linux/Syscall.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -19,6 +20,9 @@
 #pragma weak __errno_location
 
 namespace ppprofiler::rt {
+
+using os::findNote;
+using os::sys;
 
 #pragma GCC visibility push(hidden)
 /// The runtime as a shared library, from SharedRuntime.S.
@@ -62,7 +66,7 @@ static bool isTurnedOff(char **Environment) {
 /// For a program that has no runtime. The library carries one, so that it works
 /// wherever it is copied.
 static void loadSharedRuntime() {
-  if (fileSizeLimit() < PPProfilerSharedRuntimeSize)
+  if (os::limitOf(RLIMIT_FSIZE, 0) < PPProfilerSharedRuntimeSize)
     return;
   long File = sys(SYS_memfd_create, "ppprofiler", MFD_CLOEXEC);
   if (File < 0)

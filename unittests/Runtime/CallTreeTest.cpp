@@ -1,5 +1,4 @@
-#include "process/Locks.h"
-#include "process/Thread.h"
+#include "recorders/tree/TreeRecorder.h"
 
 #include <gtest/gtest.h>
 
@@ -13,19 +12,18 @@ namespace {
 class CallTreeTest : public testing::Test {
 protected:
   void SetUp() override {
-    TheProcess = Process();
-    TheProcess.Current = &State;
-    TheProcess.RecordingMode = Mode::Profile;
+    P.Current = &State;
+    P.Mode = &Tree;
     State.Generation = 1;
     State.Record = &Record;
-    ASSERT_TRUE(State.File.openInMemory(64 * Megabyte));
+    ASSERT_TRUE(State.File.openInMemory(P, 64 * Megabyte));
     Self = newThread();
   }
-  void TearDown() override { TheProcess = Process(); }
+  void TearDown() override { Local.Self = nullptr; }
 
-  static Thread *newThread() {
+  TreeThread *newThread() {
     Local.Self = nullptr;
-    return startThread(nullptr);
+    return static_cast<TreeThread *>(startThread(P, nullptr));
   }
 
   /// A letter enters that function, and a dot leaves one.
@@ -33,8 +31,8 @@ protected:
     Site *&Made = Sites[Steps];
     if (Made)
       return *Made;
-    Made = static_cast<Site *>(TheProcess.Memory.allocate(
-        sizeof(Site) + Steps.size() * sizeof(Function *)));
+    Made = static_cast<Site *>(
+        P.Memory.allocate(sizeof(Site) + Steps.size() * sizeof(Function *)));
     for (char Step : Steps) {
       Function *Subject = Step == '.' ? nullptr : &Functions[Step];
       if (Subject)
@@ -53,9 +51,11 @@ protected:
     return *At;
   }
 
+  Process P;
+  TreeRecorder Tree;
   Recording State = {};
   format::ProcessRecord Record = {};
-  Thread *Self = nullptr;
+  TreeThread *Self = nullptr;
   std::map<char, Function> Functions;
   std::map<std::string, Site *> Sites;
 };
@@ -85,7 +85,7 @@ TEST_F(CallTreeTest, ASiteEndsInTheRowThatItLeavesOpen) {
 
 TEST_F(CallTreeTest, PastTheCapEachFunctionKeepsOneNode) {
   Node &Before = descend("mab");
-  TheProcess.Chosen.MaxSize = 1;
+  P.Chosen.MaxSize = 1;
   Node &Past = descend("mabc");
   EXPECT_EQ(&descend("mab"), &Before);
   EXPECT_TRUE(Past.IsOverflow);
@@ -100,13 +100,13 @@ TEST_F(CallTreeTest, AnotherThreadsNodeIsAdoptedByItsPath) {
   Node &Own = adopt(*Self, Foreign);
   EXPECT_NE(&Own, &Foreign);
   EXPECT_EQ(&Own, &descend("mab"));
-  EXPECT_TRUE(State.RowsMigrate);
+  EXPECT_TRUE(Self->Shared->NodesMigrate);
 }
 
 TEST_F(CallTreeTest, PositionsLeadBackToTheirNodesAcrossRegions) {
   std::vector<Node> Nodes(10000);
   for (Node &Each : Nodes)
-    Each.Position = Self->Tree.Hot.addPosition(Each);
+    Each.Position = Self->Tree.Hot.addPosition(State, Each);
   for (Node &Each : Nodes)
     ASSERT_EQ(&ProbeTable::nodeAt(Each.Position | abi::KeepFrame), &Each);
 }

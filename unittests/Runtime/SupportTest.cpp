@@ -1,9 +1,9 @@
-#include "platform/CodeRange.h"
-#include "platform/ElfNotes.h"
-#include "platform/ProbeCode.h"
-#include "process/Arena.h"
-#include "process/PairMap.h"
-#include "process/Settings.h"
+#include "arch/ProbeCode.h"
+#include "core/Arena.h"
+#include "core/Settings.h"
+#include "os/Image.h"
+#include "os/linux/ElfNotes.h"
+#include "support/PairMap.h"
 
 #include <gtest/gtest.h>
 
@@ -78,9 +78,9 @@ TEST(ElfNotes, StepsOverANoteThatEndsOffAnEightByteBoundary) {
   const uint32_t Notes[] = {4, 4, 3, 0x554e47, 1, 4, 4, 7, 0x434241, 42};
   Elf64_Phdr Segment = {PT_NOTE, 0, 0, 0, 0, 0, sizeof(Notes), 8};
   abi::LoadedImage Image = {nullptr, addressOf(Notes), &Segment, 1, ""};
-  EXPECT_EQ(findNote(Image, "ABC", 7).Data,
+  EXPECT_EQ(os::findNote(Image, "ABC", 7).Data,
             reinterpret_cast<const char *>(&Notes[9]));
-  EXPECT_TRUE(findNote(Image, "ABC", 3).empty());
+  EXPECT_TRUE(os::findNote(Image, "ABC", 3).empty());
 }
 
 TEST(CodeRange, FindsTheFunctionAroundAnAddress) {
@@ -94,19 +94,19 @@ TEST(CodeRange, FindsTheFunctionAroundAnAddress) {
         return 1;
       },
       &FrameIndex);
-  auto Start = reinterpret_cast<uintptr_t>(&findCodeRange);
-  EXPECT_EQ(findCodeRange(FrameIndex, Start + 8).Start, Start);
-  EXPECT_EQ(findCodeRange(FrameIndex, addressOf(&FrameIndex)).Size, 0U);
-  EXPECT_EQ(findCodeRange(0, Start).Size, 0U);
+  auto Start = reinterpret_cast<uintptr_t>(&os::findCodeRange);
+  EXPECT_EQ(os::findCodeRange(FrameIndex, Start + 8).Start, Start);
+  EXPECT_EQ(os::findCodeRange(FrameIndex, addressOf(&FrameIndex)).Size, 0U);
+  EXPECT_EQ(os::findCodeRange(0, Start).Size, 0U);
 }
 
 TEST(ProbeCode, KnowsAnExitFromTheCodeAroundIt) {
   // nop; mov %rbx,%fs:(%r11); nop; nop
-  alignas(PageSize) static const uint8_t Code[64] = {0x90, 0x64, 0x49, 0x89,
-                                                     0x1b, 0x90, 0x90};
-  EXPECT_FALSE(followsProbeInstruction(addressOf(&Code[0])));
-  EXPECT_TRUE(followsProbeInstruction(addressOf(&Code[5])));
-  EXPECT_FALSE(followsProbeInstruction(addressOf(&Code[6])));
+  alignas(4096) static const uint8_t Code[64] = {0x90, 0x64, 0x49, 0x89,
+                                                 0x1b, 0x90, 0x90};
+  EXPECT_FALSE(arch::followsProbeInstruction(addressOf(&Code[0])));
+  EXPECT_TRUE(arch::followsProbeInstruction(addressOf(&Code[5])));
+  EXPECT_FALSE(arch::followsProbeInstruction(addressOf(&Code[6])));
 }
 
 } // namespace

@@ -1,0 +1,60 @@
+// arch/Processor.h for x86-64.
+
+#ifndef PPPROFILER_ARCH_X86_64_PROCESSOR_H
+#define PPPROFILER_ARCH_X86_64_PROCESSOR_H
+
+#include <stdint.h>
+
+namespace ppprofiler::rt::arch {
+
+// A signal comes only between instructions, so these need no bus lock.
+
+inline void increment(uint64_t &Counter) { asm("incq %0" : "+m"(Counter)); }
+
+inline uint64_t *takeSlot(uint64_t *&Cursor) {
+  auto *Taken = reinterpret_cast<uint64_t *>(sizeof(uint64_t));
+  asm volatile("xaddq %0, %1" : "+r"(Taken), "+m"(Cursor));
+  return Taken;
+}
+
+inline bool replaceIfEqual(uint64_t *&Cursor, uint64_t *Expected,
+                           uint64_t *Next) {
+  bool Replaced = false;
+  asm volatile("cmpxchgq %3, %1"
+               : "=@ccz"(Replaced), "+m"(Cursor), "+a"(Expected)
+               : "r"(Next)
+               : "memory");
+  return Replaced;
+}
+
+inline uint64_t readCycleCounter() { return __builtin_ia32_rdtsc(); }
+
+inline void spinPause() { __builtin_ia32_pause(); }
+
+inline uint64_t fixedPointRatio(uint64_t Numerator, uint64_t Denominator) {
+  uint64_t Low = Numerator << 32;
+  uint64_t High = Numerator >> 32;
+  asm("divq %2" : "+a"(Low), "+d"(High) : "r"(Denominator));
+  return Low;
+}
+
+inline uintptr_t threadPointer() {
+  uintptr_t Pointer = 0;
+  asm("movq %%fs:0, %0" : "=r"(Pointer));
+  return Pointer;
+}
+
+class VectorRegistersKept {
+public:
+  VectorRegistersKept() { asm volatile("fxsave64 %0" : "=m"(Saved)::"memory"); }
+  ~VectorRegistersKept() {
+    asm volatile("fxrstor64 %0" ::"m"(Saved) : "memory");
+  }
+
+private:
+  alignas(16) char Saved[512];
+};
+
+} // namespace ppprofiler::rt::arch
+
+#endif

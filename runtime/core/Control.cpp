@@ -1,0 +1,206 @@
+#include "Control.h"
+
+#include "Locks.h"
+#include "OutputFile.h"
+#include "Thread.h"
+#include "arch/Processor.h"
+#include "os/Memory.h"
+#include "os/Process.h"
+
+namespace ppprofiler::rt {
+
+static constexpr uint64_t SandboxReserve = 4 * Megabyte;
+static constexpr unsigned MaxResetPasses = 8;
+
+static void checkpointCaller() {
+  if (Thread *Self = knownThread())
+    Self->process().Mode->checkpoint(*Self);
+}
+
+static void publishPause(Process &P) {
+  if (P.recording().Generation) {
+    P.recording().Record->PausedNs = P.Clock.PausedNs;
+    P.recording().Record->StoppedAtNs = P.Clock.StoppedAtNs;
+    P.beginEpoch();
+  }
+  updateGates(P);
+}
+
+void stopRecording(Process &P) {
+  checkpointCaller();
+  ProcessLock Lock(P);
+  P.Clock.stop();
+  publishPause(P);
+}
+
+void startRecording(Process &P) {
+  ProcessLock Lock(P);
+  if (!P.Clock.isStopped())
+    return;
+  P.Clock.start();
+  publishPause(P);
+}
+
+/// Other threads may be adding records to their own parts of the file.
+template <typename Visitor>
+static void forEachRecord(const RecordFile &File, Visitor Visit) {
+  char *End = File.start() + File.size();
+  char *Padding = nullptr;
+  for (char *At = File.start() + sizeof(format::FileHeader); At < End;) {
+    auto *Header = reinterpret_cast<format::RecordHeader *>(At);
+    uint32_t Size = __atomic_load_n(&Header->Size, __ATOMIC_ACQUIRE);
+    if (Size && Padding) {
+      // Its owner may have begun a record in what was just taken for padding.
+      char *Earlier = Padding;
+      while (!__atomic_load_n(reinterpret_cast<uint64_t *>(Earlier),
+                              __ATOMIC_ACQUIRE))
+        Earlier += format::RecordAlignment;
+      At = Earlier;
+      Padding = nullptr;
+    } else if (Size) {
+      Visit(*Header);
+      At += Size;
+    } else {
+      Padding = Padding ? Padding : At;
+      At += format::RecordAlignment;
+    }
+  }
+}
+
+/// Another thread may be in the middle of adding one, and put the old count
+/// back.
+static void clearCount(uint64_t &Count, bool MayRace) {
+  for (unsigned Pass = 0; Pass < MaxResetPasses; ++Pass) {
+    uint64_t Old = __atomic_exchange_n(&Count, 0, __ATOMIC_SEQ_CST);
+    if (Old == 0)
+      return;
+    for (unsigned I = 0; MayRace && I < 16; ++I)
+      arch::spinPause();
+    if (__atomic_load_n(&Count, __ATOMIC_SEQ_CST) < Old)
+      return;
+  }
+}
+
+static void clearRecord(const Recording &Now, format::RecordHeader &Header) {
+  using namespace format;
+  if (Header.Kind == Tag::Edge) {
+    clearCount(reinterpret_cast<EdgeRecord &>(Header).Calls,
+               Now.ThreadCount > 1);
+  } else if (Header.Kind == Tag::Node) {
+    auto &Each = reinterpret_cast<NodeRecord &>(Header);
+    Each.TimedCalls = Each.RegionNs = Each.LongestNs = 0;
+  } else if (Header.Kind == Tag::Share) {
+    auto &Each = reinterpret_cast<ShareRecord &>(Header);
+    Each.Samples = Each.SampledNs = Each.WaitNs = 0;
+  } else if (Header.Kind == Tag::Durations) {
+    auto &Each = reinterpret_cast<DurationsRecord &>(Header);
+    zeroBytes(Each.Buckets, sizeof(Each.Buckets));
+  } else if (Header.Kind == Tag::Thread) {
+    auto &Each = reinterpret_cast<ThreadRecord &>(Header);
+    Each.OverheadNs = 0;
+    Each.StartNs = Each.AccountedNs = Now.Record->StartNs;
+  }
+}
+
+void resetRecording(Process &P) {
+  checkpointCaller();
+  ProcessLock Lock(P);
+  Recording &Now = P.recording();
+  if (!Now.Generation)
+    return;
+  Now.Record->StartNs = P.Clock.now();
+  Now.Record->StartUnixNs = os::unixNs();
+  Now.Record->Losses &= ~format::LossTraceStart;
+  if (!os::isSandboxed())
+    Now.CpuNsAtReset = os::processCpuNs();
+  forEachRecord(Now.File, [&](format::RecordHeader &Header) {
+    clearRecord(Now, Header);
+  });
+  P.Mode->reset(P);
+  P.beginEpoch();
+}
+
+/// What a reader cannot work out for itself when a file stops changing.
+static void settle(Process &P, format::ProcessRecord &Record,
+                   format::Ending How) {
+  Record.EndNs = P.Clock.now();
+  if (!os::isSandboxed()) {
+    Record.CpuNs = os::processCpuNs() - P.recording().CpuNsAtReset;
+    for (Thread *Each = P.recording().Threads; Each; Each = Each->Next) {
+      if (Each == Local.Self)
+        refreshThreadRecord(*Each);
+      else if (!(Each->Record->Flags & format::ThreadEnded))
+        refreshOtherThread(*Each);
+    }
+  }
+  P.Mode->flush(P);
+  Record.End = How;
+}
+
+bool writeSnapshot(Process &P, Bytes Pattern) {
+  if (os::isSandboxed() || Pattern.empty())
+    return false;
+  checkpointCaller();
+  ProcessLock Lock(P);
+  if (!ensureRecording(P) || !P.recording().File.isOnDisk())
+    return false;
+  RecordFile &Source = P.recording().File;
+  uint64_t Size = Source.size();
+  auto *Copy = static_cast<char *>(os::mapPages(Size));
+  if (!Copy)
+    return false;
+  format::ProcessRecord Settled;
+  copyBytes(&Settled, P.recording().Record, sizeof(Settled));
+  settle(P, Settled, format::Ending::Snapshot);
+  // Record by record, header first, as other threads go on writing.
+  copyBytes(Copy, Source.start(), sizeof(format::FileHeader));
+  forEachRecord(Source, [&](format::RecordHeader &Header) {
+    format::RecordHeader Seen = Header;
+    char *To = Copy + (addressOf(&Header) - addressOf(Source.start()));
+    copyBytes(To, &Header, Seen.Size);
+    copyBytes(To, &Seen, sizeof(Seen));
+  });
+  copyBytes(Copy + sizeof(format::FileHeader), &Settled, sizeof(Settled));
+
+  os::Descriptor File = createSnapshotFile(P, Pattern);
+  bool Written = File >= 0 && os::writeAll(File, {Copy, Size}) == 0;
+  if (File >= 0)
+    os::closeFile(File);
+  os::unmapPages(Copy, Size);
+  return Written;
+}
+
+void endRecording(Process &P, format::Ending How) {
+  if (!P.isRecordingProcess())
+    return;
+  checkpointCaller();
+  ProcessLock Lock(P);
+  settle(P, *P.recording().Record, How);
+  P.recording().File.trim();
+}
+
+void continueRecording(Process &P) {
+  if (!P.isRecordingProcess())
+    return;
+  ProcessLock Lock(P);
+  format::ProcessRecord &Record = *P.recording().Record;
+  Record.End = format::Ending::Unknown;
+  Record.EndNs = Record.CpuNs = 0;
+}
+
+void enterSandbox(Process &P, bool IsStrict) {
+  ProcessLock Lock(P);
+  if (os::isSandboxed() || !ensureRecording(P) || !P.isRecordingProcess())
+    return;
+  P.Mode->prepareForSandbox(P);
+  P.recording().File.reserve(SandboxReserve);
+  P.Memory.reserve(4 * SandboxReserve);
+  os::enterSandbox();
+  if (IsStrict) {
+    P.Mode->giveUpCycleCounter(P);
+    os::forbidCycleCounter();
+    P.beginEpoch();
+  }
+}
+
+} // namespace ppprofiler::rt

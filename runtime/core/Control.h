@@ -1,0 +1,25 @@
+// What happens to a recording as a whole: it is stopped, reset, copied or
+// ended. Other threads go on counting meanwhile, with no lock. Call all of
+// these while Uninterrupted.
+
+#ifndef PPPROFILER_CORE_CONTROL_H
+#define PPPROFILER_CORE_CONTROL_H
+
+#include "Process.h"
+
+namespace ppprofiler::rt {
+
+void stopRecording(Process &P);
+void startRecording(Process &P);
+void resetRecording(Process &P);
+bool writeSnapshot(Process &P, Bytes Pattern);
+void endRecording(Process &P, format::Ending How);
+/// After an exec that failed.
+void continueRecording(Process &P);
+/// Gets by with no system call from now on. A strict sandbox also takes the
+/// cycle counter away.
+void enterSandbox(Process &P, bool IsStrict);
+
+} // namespace ppprofiler::rt
+
+#endif

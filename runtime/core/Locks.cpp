@@ -1,0 +1,49 @@
+#include "Locks.h"
+
+#include "Thread.h"
+#include "arch/Processor.h"
+
+namespace ppprofiler::rt {
+
+enum LockState : uint32_t { Free, Taken, Contended };
+
+// A program may recover from a stack overflow, so let that come first.
+Uninterrupted::StackTouched::StackTouched() {
+  constexpr uintptr_t StackNeeded = 1024;
+  (void)*pointerAt<volatile char>(addressOf(__builtin_frame_address(0)) -
+                                  StackNeeded);
+}
+
+Uninterrupted::Uninterrupted()
+    : Entered(!__atomic_exchange_n(&Local.IsChanging, true, __ATOMIC_ACQUIRE)) {
+}
+
+Uninterrupted::~Uninterrupted() {
+  if (Entered)
+    __atomic_store_n(&Local.IsChanging, false, __ATOMIC_RELEASE);
+}
+
+ProcessLock::ProcessLock(Process &P) {
+  if (Local.HoldsLock)
+    return;
+  Word = &P.recording().Lock;
+  uint32_t Expected = Free;
+  // A thread that has waited takes the lock as Contended, as others may be
+  // waiting behind it.
+  if (!__atomic_compare_exchange_n(Word, &Expected, Taken, false,
+                                   __ATOMIC_ACQUIRE, __ATOMIC_RELAXED))
+    while (__atomic_exchange_n(Word, Contended, __ATOMIC_ACQUIRE) != Free)
+      if (!os::waitOn(*Word, Contended))
+        arch::spinPause();
+  Local.HoldsLock = true;
+}
+
+ProcessLock::~ProcessLock() {
+  if (!Word)
+    return;
+  Local.HoldsLock = false;
+  if (__atomic_exchange_n(Word, Free, __ATOMIC_RELEASE) == Contended)
+    os::wakeOne(*Word);
+}
+
+} // namespace ppprofiler::rt

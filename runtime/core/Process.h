@@ -1,0 +1,100 @@
+// The state that all threads share. It changes only under the ProcessLock,
+// unless a field says otherwise.
+
+#ifndef PPPROFILER_CORE_PROCESS_H
+#define PPPROFILER_CORE_PROCESS_H
+
+#include "Arena.h"
+#include "Catalog.h"
+#include "Clock.h"
+#include "RecordFile.h"
+#include "Recorder.h"
+#include "Settings.h"
+
+namespace ppprofiler::rt {
+
+/// One process's profile. It lies in pages that are zeroed in a forked child,
+/// which thereby starts one of its own, with the lock free, however it was
+/// forked and whatever the other threads were doing.
+struct Recording {
+  /// Zero until the file is open. Whatever has another is from before a fork.
+  uint32_t Generation;
+  /// Changes whenever recording stops, starts or is reset.
+  uint32_t Epoch;
+  uint32_t Lock;
+  bool Failed;
+  int Pid;
+  RecordFile File;
+  format::ProcessRecord *Record;
+  format::Id LastId;
+  Thread *Threads;
+  uint32_t ThreadCount;
+  Thread *EndedThreads;
+  /// The threads' memory, which counts against Settings::MaxSize.
+  uint64_t ThreadBytes;
+  uint64_t CpuNsAtReset;
+
+  /// Needs no lock.
+  format::Id newId() {
+    return __atomic_add_fetch(&LastId, 1, __ATOMIC_RELAXED);
+  }
+
+  /// Makes the report say what it lacks. Needs no lock.
+  void noteLoss(format::Loss What) {
+    if (Record && !(Record->Losses & What))
+      __atomic_or_fetch(&Record->Losses, What, __ATOMIC_RELAXED);
+  }
+};
+
+/// What a forked child inherits.
+struct Process {
+  /// These two are set once, before IsOn.
+  Recording *Current = nullptr;
+  Recorder *Mode = nullptr;
+  /// False in mode off, and for good once a recording could not begin.
+  bool IsOn = false;
+  int FirstPid = 0;
+  /// Counted across forks, so that a child's never equal its parent's.
+  uint32_t Generations = 0;
+  uint32_t Epochs = 0;
+  RecordingClock Clock;
+  Arena Memory = {};
+  Catalog Known = {};
+  Settings Chosen;
+  Bytes Name;
+  Bytes StartDirectory;
+  Bytes Command;
+  /// Absolute and terminated, once the output file exists.
+  Bytes OutputPath;
+  /// The mapping of that file, which a forked child has from its parent.
+  char *MappedStart = nullptr;
+  uint64_t MappedSize = 0;
+
+  Recording &recording() const { return *Current; }
+  void beginEpoch() { Current->Epoch = ++Epochs; }
+
+  /// A vfork child shares all memory with its parent, and must leave the
+  /// parent's timers and ending alone.
+  bool isRecordingProcess() const;
+};
+
+/// Begins the recording at the first instrumented call. Needs the ProcessLock.
+bool ensureRecording(Process &P);
+
+// For Recorder::beginRecording. Each writes the process's record.
+
+/// Creates the profile, for up to Capacity bytes if the limits allow.
+bool openProfile(Process &P, format::Mode Mode, uint64_t Capacity);
+/// For a recorder that has another kind of file.
+bool openProfileInMemory(Process &P, uint64_t Capacity);
+
+/// Room for the names of functions, and for their counts past the cap.
+inline constexpr uint64_t LeastCapacity = 16 * Megabyte;
+
+/// Gives back address space that the program is about to need. Call it while
+/// Uninterrupted.
+void fitIntoLimits(Process &P, bool WillLockMemory);
+
+} // namespace ppprofiler::rt
+
+#endif

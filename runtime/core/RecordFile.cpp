@@ -1,0 +1,128 @@
+#include "RecordFile.h"
+
+#include "OutputFile.h"
+#include "Process.h"
+#include "Warning.h"
+#include "os/Memory.h"
+#include "os/Process.h"
+
+namespace ppprofiler::rt {
+
+static constexpr uint64_t GreatestLead = Megabyte / 2;
+
+void RecordFile::writeHeader() {
+  header().Version = format::Version;
+  header().HeaderSize = sizeof(format::FileHeader);
+  header().Size = sizeof(format::FileHeader);
+  copyBytes(header().Magic, format::Magic, sizeof(format::Magic));
+}
+
+bool RecordFile::open(Process &P, os::Descriptor File,
+                      uint64_t WantedCapacity) {
+  Owner = &P;
+  // That mapping holds the parent's lock, which says that the parent is alive.
+  // Its addresses stay valid, for a probe that the fork interrupted.
+  if (P.MappedStart)
+    os::replacePages(P.MappedStart, P.MappedSize);
+
+  Capacity =
+      alignDown(min(WantedCapacity, os::fileSizeLimit()), os::pageSize());
+  IsLimited = Capacity + os::pageSize() <= WantedCapacity;
+  Length = Capacity;
+  Identity = os::FileIdentity::of(File);
+  Result Outcome = Capacity ? os::resizeFile(File, Capacity) : -EFBIG;
+  if (Outcome == 0)
+    Outcome = os::mapFile(File, Capacity);
+  os::closeFile(File);
+  if (Outcome >= 0) {
+    P.MappedStart = Start = pointerAt<char>(Outcome);
+    P.MappedSize = Capacity;
+    Outcome = populate(os::pageSize());
+  }
+  if (Outcome < 0) {
+    abandonOutputFile(P, Outcome);
+    return false;
+  }
+  writeHeader();
+  return true;
+}
+
+bool RecordFile::openInMemory(Process &P, uint64_t WantedCapacity) {
+  Owner = &P;
+  Capacity = Length = Populated = alignUp(WantedCapacity, os::pageSize());
+  Start = static_cast<char *>(os::mapPages(Capacity));
+  if (Start)
+    writeHeader();
+  return Start != nullptr;
+}
+
+Result RecordFile::resize(uint64_t NewLength) {
+  if (NewLength > Length && NewLength > os::fileSizeLimit())
+    return -EFBIG;
+  os::Descriptor File = reopenOutputFile(*Owner, Identity);
+  if (File < 0)
+    return File;
+  Result Error = os::resizeFile(File, NewLength);
+  os::closeFile(File);
+  if (Error == 0)
+    Length = NewLength;
+  return Error;
+}
+
+Result RecordFile::populate(uint64_t End) {
+  if (End > Length)
+    if (Result Error = resize(End); Error < 0)
+      return Error;
+  Populated += os::populate(Start + Populated, End - Populated);
+  return Populated < End ? -ENOSPC : 0;
+}
+
+bool RecordFile::reserve(uint64_t Size) {
+  uint64_t End = size() + Size;
+  // The lead is what remains for exact counts when the disk turns out full.
+  uint64_t Lead = min(End / 4, GreatestLead);
+  uint64_t Wanted = min(alignUp(End + 2 * Lead, os::pageSize()), Capacity);
+  Result Error = 0;
+  if (End + Lead > Populated && Wanted > Populated && !IsExhausted) {
+    Error = os::isSandboxed() ? -EPERM : populate(Wanted);
+    IsExhausted = Error < 0;
+  }
+  if (Error == 0 && IsLimited && End > Capacity - Capacity / 4)
+    Error = -EFBIG;
+  if (Error < 0) {
+    Owner->recording().noteLoss(format::LossSpace);
+    if (Owner->recording().Record)
+      warn(Owner->OutputPath, " will be incomplete: ", describeError(Error));
+  }
+  return End <= Populated;
+}
+
+char *RecordFile::allocate(uint64_t Size, uint64_t Alignment) {
+  uint64_t Offset = alignUp(size(), Alignment);
+  if (!reserve(Offset + Size - size()))
+    return nullptr;
+  __atomic_store_n(&header().Size, Offset + Size, __ATOMIC_RELEASE);
+  return Start + Offset;
+}
+
+void RecordFile::shrink(uint64_t NewCapacity) {
+  NewCapacity = max(alignDown(NewCapacity, os::pageSize()),
+                    alignUp(size() + 2 * GreatestLead, os::pageSize()));
+  if (NewCapacity >= Capacity)
+    return;
+  os::unmapPages(Start + NewCapacity, Capacity - NewCapacity);
+  Capacity = NewCapacity;
+  Populated = min(Populated, Capacity);
+  if (Owner->MappedStart == Start)
+    Owner->MappedSize = Capacity;
+}
+
+void RecordFile::trim() {
+  if (!isOnDisk() || os::isSandboxed())
+    return;
+  uint64_t Used = alignUp(size(), os::pageSize());
+  if (resize(Used) == 0)
+    Populated = Used;
+}
+
+} // namespace ppprofiler::rt

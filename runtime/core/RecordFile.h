@@ -1,0 +1,101 @@
+// The profile file, written through one shared mapping. That outlives a crash,
+// and needs no descriptor, directory or privilege once it is made.
+
+#ifndef PPPROFILER_CORE_RECORDFILE_H
+#define PPPROFILER_CORE_RECORDFILE_H
+
+#include "layout/FileFormat.h"
+#include "os/File.h"
+
+namespace ppprofiler::rt {
+
+struct Process;
+
+/// All zero bytes is a closed file. Changes need the ProcessLock.
+class RecordFile {
+public:
+  /// Takes over the descriptor of the empty output file.
+  bool open(Process &P, os::Descriptor File, uint64_t WantedCapacity);
+  bool openInMemory(Process &P, uint64_t WantedCapacity);
+
+  /// Zeroed space at the end; null if there is none.
+  char *allocate(uint64_t Size, uint64_t Alignment = format::RecordAlignment);
+
+  /// Makes sure that Size more bytes need no further system call.
+  bool reserve(uint64_t Size);
+
+  /// Whether what is left must be kept for counts that have no path.
+  bool isNearlyFull() const {
+    return IsExhausted || size() > Capacity - Capacity / 4;
+  }
+
+  /// Unmaps what is unused beyond NewCapacity, for good.
+  void shrink(uint64_t NewCapacity);
+
+  /// Cuts off the hole at the end. The file can still grow afterwards.
+  void trim();
+
+  bool isOnDisk() const { return Identity.Inode != 0; }
+  uint64_t size() const { return header().Size; }
+  char *start() const { return Start; }
+
+private:
+  format::FileHeader &header() const {
+    return *reinterpret_cast<format::FileHeader *>(Start);
+  }
+  void writeHeader();
+  Result populate(uint64_t End);
+  Result resize(uint64_t NewLength);
+
+  Process *Owner;
+  char *Start;
+  uint64_t Capacity;
+  /// The file's length, hole included.
+  uint64_t Length;
+  /// Up to here the disk has blocks, so that a store cannot fault.
+  uint64_t Populated;
+  os::FileIdentity Identity;
+  bool IsLimited;
+  bool IsExhausted;
+};
+
+/// Fills in a record and the bytes after it. A reader ignores it until it is
+/// published.
+template <typename Record> class RecordBuilder {
+public:
+  /// Space is a RecordFile, or anything else with its allocate().
+  template <typename Space>
+  explicit RecordBuilder(Space &From, uint64_t ExtraBytes = 0) {
+    uint64_t Size =
+        alignUp(sizeof(Record) + ExtraBytes, format::RecordAlignment);
+    Made = reinterpret_cast<Record *>(From.allocate(Size));
+    if (Made)
+      Made->Header.Size = Size;
+    // Whoever walks the records must see the size before any of the contents,
+    // which it would otherwise take for a header.
+    __atomic_thread_fence(__ATOMIC_RELEASE);
+  }
+
+  explicit operator bool() const { return Made != nullptr; }
+  Record *operator->() const { return Made; }
+
+  format::Span append(Bytes Data) {
+    format::Span Place = {Used, static_cast<uint32_t>(Data.Size)};
+    copyBytes(reinterpret_cast<char *>(Made) + Used, Data.Data, Data.Size);
+    Used += Place.Size;
+    return Place;
+  }
+
+  Record *publish(format::Tag Kind) {
+    __atomic_store(&Made->Header.Kind, &Kind, __ATOMIC_RELEASE);
+    return Made;
+  }
+
+private:
+  Record *Made;
+  uint32_t Used = sizeof(Record);
+};
+
+} // namespace ppprofiler::rt
+
+#endif

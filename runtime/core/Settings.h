@@ -1,0 +1,29 @@
+// The PPPROFILER_* variables. A bad value never stops the program: it is
+// ignored with a warning.
+
+#ifndef PPPROFILER_CORE_SETTINGS_H
+#define PPPROFILER_CORE_SETTINGS_H
+
+#include "support/Bytes.h"
+
+namespace ppprofiler::rt {
+
+enum class Mode : uint8_t { Off, Profile, Trace, Csv };
+
+struct Settings {
+  Mode Recording = Mode::Profile;
+  bool Samples = true;
+  uint64_t MaxSize = 160 * Megabyte;
+  uint64_t TraceSize = 64 * Megabyte;
+  uint64_t MinDurationNs = 0;
+  /// Points into the environment. Empty for the default.
+  Bytes FilePattern;
+
+  /// Takes in one NAME=VALUE of the environment. If that is a bad setting, it
+  /// changes nothing and returns what was expected.
+  const char *read(Bytes Variable);
+};
+
+} // namespace ppprofiler::rt
+
+#endif

@@ -1,0 +1,143 @@
+#include "Thread.h"
+
+#include "Locks.h"
+#include "arch/Processor.h"
+#include "os/Process.h"
+
+namespace ppprofiler::rt {
+
+alignas(CacheLine) abi::Transition
+    NoTransitions[(abi::OffsetLimit + abi::PositionSpacing) /
+                  sizeof(abi::Transition)];
+
+__thread ThreadLocal Local = {{NoTransitions}, nullptr, false, false, false};
+
+static constexpr uint64_t LeastChunk = 512;
+static constexpr uint64_t GreatestChunk = 32768;
+/// Up to this many, every thread has a record of its own.
+static constexpr uint32_t DistinctThreads = 64;
+static constexpr unsigned MaxEndedThreadsTried = 64;
+
+template <typename Source>
+char *Thread::Chunk::take(uint64_t Size, Source Refill) {
+  if (Size > static_cast<uint64_t>(End - Next)) {
+    uint64_t Step = min(max(Taken / 2, LeastChunk), GreatestChunk);
+    uint64_t Length = alignUp(max(Size, Step), CacheLine);
+    char *Start = Refill(Length);
+    // The last of the space is used to the end.
+    if (!Start)
+      Start = Refill(Length = alignUp(Size, CacheLine));
+    if (!Start)
+      return nullptr;
+    Next = Start;
+    End = Start + Length;
+    Taken += Length;
+  }
+  Next += Size;
+  return Next - Size;
+}
+
+char *Thread::allocate(uint64_t Size) {
+  return InFile.take(Size, [this](uint64_t Length) {
+    ProcessLock Lock(process());
+    return recording().File.allocate(Length, CacheLine);
+  });
+}
+
+void *Thread::allocateMemory(size_t Size) {
+  return InMemory.take(alignUp(Size, sizeof(void *)), [this](uint64_t Length) {
+    ProcessLock Lock(process());
+    recording().ThreadBytes += Length;
+    return process().Memory.make<char>(Length);
+  });
+}
+
+void refreshThreadRecord(Thread &Self) {
+  os::readThreadName(Self.Record->Name);
+  if (uint64_t CpuNs = os::threadCpuNs())
+    Self.Record->CpuNs = Self.EarlierCpuNs + CpuNs;
+}
+
+void refreshOtherThread(Thread &Other) {
+  os::readThreadName(Other.Tid, Other.Record->Name);
+  if (uint64_t CpuNs = os::threadCpuNs(Other.Tid))
+    Other.Record->CpuNs = Other.EarlierCpuNs + CpuNs;
+}
+
+// Later destructors may still make calls, so the state stays the thread's until
+// the system no longer knows it.
+static void onThreadEnd(void *) {
+  Uninterrupted Guard;
+  Thread *Self = knownThread();
+  if (!Guard || !Self)
+    return;
+  refreshThreadRecord(*Self);
+  ProcessLock Lock(Self->process());
+  Self->process().Mode->endThread(*Self);
+  Self->Record->Flags |= format::ThreadEnded;
+  if (!(Self->Record->Flags & format::ThreadMain)) {
+    Self->NextEnded = Self->recording().EndedThreads;
+    Self->recording().EndedThreads = Self;
+  }
+}
+
+void watchThreadEnds() { os::setThreadEndHandler(onThreadEnd); }
+
+static Thread *takeOverEndedThread(Recording &Now, const Site *FirstSite) {
+  if (Now.ThreadCount < DistinctThreads || os::isSandboxed())
+    return nullptr;
+  Thread **Link = &Now.EndedThreads;
+  for (unsigned Tried = 1; *Link; Link = &(*Link)->NextEnded, ++Tried) {
+    Thread *Ended = *Link;
+    if ((Ended->FirstSite == FirstSite || Tried > MaxEndedThreadsTried) &&
+        os::threadIsGone(Ended->Tid)) {
+      *Link = Ended->NextEnded;
+      Ended->EarlierCpuNs = Ended->Record->CpuNs;
+      return Ended;
+    }
+  }
+  return nullptr;
+}
+
+static Thread *addThread(Process &P, const Site *FirstSite) {
+  Recording &Now = P.recording();
+  Thread *Added = P.Mode->makeThread(P);
+  if (!Added)
+    return nullptr;
+  RecordBuilder<format::ThreadRecord> Record(*Added);
+  if (!Record)
+    return nullptr;
+  Record->Self = Now.newId();
+  Record->StartNs = Record->AccountedNs = P.Clock.now();
+  Added->Record = Record.publish(format::Tag::Thread);
+  Added->Generation = Now.Generation;
+  Added->FirstSite = FirstSite;
+  Added->Next = Now.Threads;
+  Now.Threads = Added;
+  ++Now.ThreadCount;
+  return Added;
+}
+
+Thread *startThread(Process &P, const Site *FirstSite) {
+  Thread *Self = takeOverEndedThread(P.recording(), FirstSite);
+  if (!Self)
+    Self = addThread(P, FirstSite);
+  if (!Self)
+    return nullptr;
+  Self->Record->Tid = Self->Tid = os::threadId();
+  Self->Record->Count += 1;
+  Self->Record->Flags =
+      Self->Tid == P.recording().Pid ? uint32_t{format::ThreadMain} : 0;
+  Self->Record->AccountedNs = P.Clock.now();
+  os::readThreadName(Self->Record->Name);
+
+  // Thread-local storage survives a fork, so this is the parent's state.
+  Self->ForkedFrom = Local.Self;
+  P.Mode->beginThread(*Self);
+  Local.Self = Self;
+  arch::VectorRegistersKept Kept;
+  os::watchThisThread();
+  return Self;
+}
+
+} // namespace ppprofiler::rt

@@ -1,0 +1,153 @@
+#include "Startup.h"
+
+#include "Instance.h"
+#include "core/Control.h"
+#include "core/Locks.h"
+#include "core/Thread.h"
+#include "core/Warning.h"
+#include "os/Memory.h"
+#include "os/Process.h"
+#include "recorders/csv/Csv.h"
+#include "recorders/trace/Trace.h"
+#include "recorders/tree/TreeRecorder.h"
+
+namespace ppprofiler::rt {
+
+Process TheProcess;
+
+static constexpr size_t LongestCommand = 8192;
+
+static bool HasStarted;
+/// The hooks of a program that has its own, for libraries that cannot see them.
+static abi::Hook OwnEnterHook;
+static abi::Hook OwnExitHook;
+
+static Recorder *recorderFor(Mode Chosen) {
+  static TreeRecorder Tree;
+  static TraceRecorder Trace;
+  static CsvRecorder Csv;
+  switch (Chosen) {
+  case Mode::Profile:
+    return &Tree;
+  case Mode::Trace:
+    return &Trace;
+  case Mode::Csv:
+    return &Csv;
+  case Mode::Off:
+    break;
+  }
+  return nullptr;
+}
+
+static void readSettings(Settings &Chosen, char **Environment) {
+  for (char **Each = Environment; Each && *Each; ++Each) {
+    if (**Each != 'P')
+      continue;
+    if (const char *Expected = Chosen.read(*Each)) {
+      Uninterrupted Guard;
+      warn("ignoring ", *Each, ": expected ", Expected);
+    }
+  }
+}
+
+/// The program may change its arguments, environment and directory before it
+/// makes its first instrumented call.
+static void rememberInvocation(Process &P,
+                               const abi::ProgramArguments &Arguments) {
+  Arena &Memory = P.Memory;
+  P.Chosen.FilePattern = Memory.copy(P.Chosen.FilePattern);
+  Bytes Program = os::programPath();
+  if (Program.empty() && Arguments.Count > 0)
+    Program = Arguments.Values[0];
+  P.Name = Memory.copy(Program.lastPathComponent());
+  char Directory[os::LongestPath];
+  P.StartDirectory = Memory.copy(os::currentDirectory(Directory));
+
+  size_t Length = 0;
+  int Count = 0;
+  for (; Count < Arguments.Count && Arguments.Values[Count]; ++Count) {
+    size_t More = Bytes(Arguments.Values[Count]).Size + 1;
+    if (Length + More > LongestCommand)
+      break;
+    Length += More;
+  }
+  char *Command = Memory.make<char>(Length + 1);
+  P.Command = {Command, Command ? Length : 0};
+  for (int I = 0; Command && I < Count; ++I) {
+    Bytes Argument = Arguments.Values[I];
+    copyBytes(Command, Argument.Data, Argument.Size);
+    Command += Argument.Size + 1;
+  }
+}
+
+static void start(Process &P, const abi::ProgramArguments &Arguments) {
+  // A privileged program must not write where its caller says.
+  if (os::isPrivileged())
+    return;
+  rememberStandardError();
+  readSettings(P.Chosen, Arguments.Environment);
+  P.Mode = recorderFor(P.Chosen.Recording);
+  if (!P.Mode)
+    return;
+  os::initialize();
+  size_t Size = alignUp(sizeof(Recording), os::pageSize());
+  P.Current = static_cast<Recording *>(os::mapPages(Size));
+  if (!P.Current || !os::wipeOnFork(P.Current, Size))
+    return;
+  P.FirstPid = os::processId();
+  rememberInvocation(P, Arguments);
+  watchThreadEnds();
+  P.IsOn = true;
+}
+
+/// Returns whether the module's events go to hooks of the program's own.
+static bool shareOwnHooks(abi::Module &Probes) {
+  if (Probes.EnterHook && Probes.ExitHook) {
+    if (!HasStarted) {
+      OwnEnterHook = Probes.EnterHook;
+      OwnExitHook = Probes.ExitHook;
+    }
+    return true;
+  }
+  Probes.EnterHook = OwnEnterHook;
+  Probes.ExitHook = OwnExitHook;
+  Probes.Gate = OwnEnterHook ? 1 : 0;
+  return OwnEnterHook != nullptr;
+}
+
+static void connect(Process &P, const abi::LoadedImage &Image,
+                    const abi::ProgramArguments *Arguments) {
+  bool HasOwnHooks = Arguments && shareOwnHooks(*Image.Probes);
+  if (Arguments && !HasStarted && !HasOwnHooks)
+    start(P, *Arguments);
+  HasStarted = true;
+  if (HasOwnHooks || !P.IsOn)
+    return;
+  Uninterrupted Guard;
+  ProcessLock Lock(P);
+  if (Arguments)
+    attachModule(P, Image);
+  else
+    detachModule(P, Image);
+}
+
+/// Calls that come later still are counted, and make the file grow again.
+static void finish() {
+  if (!TheProcess.IsOn)
+    return;
+  Uninterrupted Guard;
+  if (Guard)
+    endRecording(TheProcess, format::Ending::Exit);
+}
+
+// Destructors of a lower number run later, and this one is below any that a
+// program may use.
+__attribute__((
+    used, section(".fini_array.00000"))) static void (*const AtExit)() = finish;
+
+} // namespace ppprofiler::rt
+
+void ppprofilerConnect(const ppprofiler::abi::LoadedImage *Image,
+                       const ppprofiler::abi::ProgramArguments *Arguments) {
+  ppprofiler::rt::connect(ppprofiler::rt::TheProcess, *Image, Arguments);
+}

@@ -1,0 +1,24 @@
+// Pages straight from the system. Addresses and sizes are whole pages.
+
+#ifndef PPPROFILER_OS_MEMORY_H
+#define PPPROFILER_OS_MEMORY_H
+
+#include <stddef.h>
+
+namespace ppprofiler::rt::os {
+
+size_t pageSize();
+
+/// Zeroed. Null on failure, and in a sandbox.
+void *mapPages(size_t Size);
+void unmapPages(void *Start, size_t Size);
+
+/// Puts private zeroed pages in the place of whatever is mapped there.
+void replacePages(void *Start, size_t Size);
+
+/// Has these pages zeroed in a forked child, however it was forked.
+bool wipeOnFork(void *Start, size_t Size);
+
+} // namespace ppprofiler::rt::os
+
+#endif

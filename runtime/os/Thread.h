@@ -1,0 +1,48 @@
+// Threads, and keeping them and their signal handlers out of each other's way.
+
+#ifndef PPPROFILER_OS_THREAD_H
+#define PPPROFILER_OS_THREAD_H
+
+#include <stdint.h>
+
+namespace ppprofiler::rt::os {
+
+int threadId();
+
+/// Whether no code will ever run on that thread of this process again.
+bool threadIsGone(int Tid);
+
+/// Padded with zero bytes. A name that cannot be read is left as it was.
+using ThreadName = char[16];
+void readThreadName(ThreadName &Name);
+void readThreadName(int Tid, ThreadName &Name);
+
+/// How often the calling thread has given up its processor to wait.
+uint64_t threadSleeps();
+
+/// Sets what a watched thread calls as it ends. Both functions use libc.
+void setThreadEndHandler(void (*Handler)(void *));
+void watchThisThread();
+
+/// Sleeps while Word holds Expected, but only for a moment. False if sleeping
+/// is not allowed.
+bool waitOn(uint32_t &Word, uint32_t Expected);
+void wakeOne(uint32_t &Word);
+
+/// While it exists, the thread runs no signal handler but that of a fault. In a
+/// sandbox it does nothing.
+class SignalsHeld {
+public:
+  SignalsHeld();
+  ~SignalsHeld();
+  SignalsHeld(const SignalsHeld &) = delete;
+  SignalsHeld &operator=(const SignalsHeld &) = delete;
+
+private:
+  uint64_t OldMask = 0;
+  bool IsHeld;
+};
+
+} // namespace ppprofiler::rt::os
+
+#endif

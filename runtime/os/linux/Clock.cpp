@@ -1,0 +1,85 @@
+#include "os/Clock.h"
+
+#include "Internal.h"
+#include "Syscall.h"
+
+#include <elf.h>
+#include <time.h>
+
+namespace ppprofiler::rt::os {
+
+using ClockReader = int (*)(clockid_t, timespec *);
+
+static int readBySyscall(clockid_t Clock, timespec *Time) {
+  return static_cast<int>(trySys(SYS_clock_gettime, Clock, Time));
+}
+
+static ClockReader Reader = readBySyscall;
+static bool IsCounterForbidden;
+
+// The kernel maps the vDSO whole, section headers included.
+void findVdsoClock() {
+  uintptr_t VdsoAddress = auxiliaryValue(AT_SYSINFO_EHDR);
+  if (!VdsoAddress)
+    return;
+  const auto *Header = pointerAt<const Elf64_Ehdr>(VdsoAddress);
+  const auto *Sections =
+      pointerAt<const Elf64_Shdr>(VdsoAddress + Header->e_shoff);
+  for (unsigned I = 0; I < Header->e_shnum; ++I) {
+    const Elf64_Shdr &Table = Sections[I];
+    if (Table.sh_type != SHT_DYNSYM)
+      continue;
+    const auto *Symbols =
+        pointerAt<const Elf64_Sym>(VdsoAddress + Table.sh_offset);
+    const auto *Names =
+        pointerAt<const char>(VdsoAddress + Sections[Table.sh_link].sh_offset);
+    uintptr_t Bias = VdsoAddress + Table.sh_offset - Table.sh_addr;
+    for (size_t J = 0; J < Table.sh_size / sizeof(Elf64_Sym); ++J)
+      if (Bytes(Names + Symbols[J].st_name) == VdsoClockSymbol)
+        Reader =
+            pointerAt<int(clockid_t, timespec *)>(Bias + Symbols[J].st_value);
+  }
+}
+
+static uint64_t read(clockid_t Clock, ClockReader With) {
+  timespec Time = {0, 0};
+  With(Clock, &Time);
+  return Time.tv_sec * uint64_t{1'000'000'000} + Time.tv_nsec;
+}
+
+// The vDSO reads the cycle counter for all but the coarse clocks.
+uint64_t monotonicNs() {
+  return read(IsCounterForbidden ? CLOCK_MONOTONIC_COARSE : CLOCK_MONOTONIC,
+              Reader);
+}
+
+uint64_t coarseMonotonicNs() { return read(CLOCK_MONOTONIC_COARSE, Reader); }
+
+uint64_t unixNs() {
+  return read(IsCounterForbidden ? CLOCK_REALTIME_COARSE : CLOCK_REALTIME,
+              Reader);
+}
+
+uint64_t processCpuNs() {
+  return read(CLOCK_PROCESS_CPUTIME_ID, readBySyscall);
+}
+uint64_t threadCpuNs() { return read(CLOCK_THREAD_CPUTIME_ID, readBySyscall); }
+
+uint64_t threadCpuNs(int Tid) {
+  // The kernel's encoding of a thread's scheduler clock.
+  return read(static_cast<clockid_t>(~static_cast<unsigned>(Tid) << 3 | 6),
+              readBySyscall);
+}
+
+bool cycleCounterIsSound() {
+  char Name[8];
+  return !IsCounterForbidden &&
+         readKernelFile("/sys/devices/system/clocksource/clocksource0/"
+                        "current_clocksource",
+                        Name, sizeof(Name)) == "tsc\n";
+}
+
+void forbidCycleCounter() { IsCounterForbidden = true; }
+bool isCycleCounterForbidden() { return IsCounterForbidden; }
+
+} // namespace ppprofiler::rt::os

@@ -1,0 +1,21 @@
+// What the files of this folder share.
+
+#ifndef PPPROFILER_OS_LINUX_INTERNAL_H
+#define PPPROFILER_OS_LINUX_INTERNAL_H
+
+#include "support/Bytes.h"
+
+namespace ppprofiler::rt::os {
+
+/// getauxval, with errno kept.
+uintptr_t auxiliaryValue(unsigned Type);
+
+/// Until this is called, each read of a clock is a system call.
+void findVdsoClock();
+
+/// The start of a small file of /proc or /sys, in Buffer; empty on failure.
+Bytes readKernelFile(const char *Path, char *Buffer, size_t Capacity);
+
+} // namespace ppprofiler::rt::os
+
+#endif

@@ -1,0 +1,62 @@
+#include "os/Memory.h"
+
+#include "Internal.h"
+#include "Syscall.h"
+
+#include <elf.h>
+#include <pthread.h>
+#include <sys/mman.h>
+
+namespace ppprofiler::rt::os {
+
+static constexpr int PrivateZeros = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE;
+
+/// The mappings that the kernel would not promise to wipe, as before Linux 4.14
+/// and in some emulators.
+static struct {
+  void *Start;
+  size_t Size;
+} ToWipe[4096];
+static size_t ToWipeCount;
+
+size_t pageSize() {
+  static size_t Size;
+  if (!Size)
+    Size = auxiliaryValue(AT_PAGESZ);
+  return Size;
+}
+
+void *mapPages(size_t Size) {
+  Result Address =
+      trySys(SYS_mmap, 0, Size, PROT_READ | PROT_WRITE, PrivateZeros, -1, 0);
+  return Address < 0 ? nullptr : pointerAt<void>(Address);
+}
+
+void unmapPages(void *Start, size_t Size) { trySys(SYS_munmap, Start, Size); }
+
+void replacePages(void *Start, size_t Size) {
+  trySys(SYS_mmap, Start, Size, PROT_READ | PROT_WRITE,
+         MAP_FIXED | PrivateZeros, -1, 0);
+}
+
+static void wipeAfterFork() {
+  for (size_t I = 0; I < ToWipeCount; ++I)
+    trySys(SYS_madvise, ToWipe[I].Start, ToWipe[I].Size, MADV_DONTNEED);
+}
+
+bool wipeOnFork(void *Start, size_t Size) {
+  if (trySys(SYS_madvise, Start, Size, MADV_WIPEONFORK) == 0)
+    return true;
+  if (ToWipeCount == sizeof(ToWipe) / sizeof(*ToWipe))
+    return false;
+  // A kernel that refuses does so from the first call, which comes as the
+  // program starts, when libc may be called.
+  static bool IsFirst = true;
+  if (IsFirst)
+    pthread_atfork(nullptr, nullptr, wipeAfterFork);
+  IsFirst = false;
+  ToWipe[ToWipeCount++] = {Start, Size};
+  return true;
+}
+
+} // namespace ppprofiler::rt::os

@@ -1,0 +1,59 @@
+#include "os/Process.h"
+
+#include "Internal.h"
+#include "Syscall.h"
+#include "os/Memory.h"
+
+#include <sys/auxv.h>
+#include <sys/utsname.h>
+
+namespace ppprofiler::rt::os {
+
+static bool IsSandboxed;
+
+uintptr_t auxiliaryValue(unsigned Type) {
+  int Saved = errno;
+  uintptr_t Value = getauxval(Type);
+  errno = Saved;
+  return Value;
+}
+
+void initialize() {
+  // Its first call goes to libc, which a probe must not.
+  pageSize();
+  findVdsoClock();
+}
+
+bool isPrivileged() { return auxiliaryValue(AT_SECURE) != 0; }
+
+Bytes programPath() {
+  Bytes Path = pointerAt<const char>(auxiliaryValue(AT_EXECFN));
+  // These name a descriptor, as after fexecve.
+  return Path.startsWith("/proc/") || Path.startsWith("/dev/fd/") ? Bytes()
+                                                                  : Path;
+}
+
+Bytes hostName() {
+  static utsname System;
+  trySys(SYS_uname, &System);
+  return System.nodename;
+}
+
+static int idFrom(Result Id) { return static_cast<int>(max<Result>(Id, 0)); }
+
+int processId() { return idFrom(trySys(SYS_getpid)); }
+int parentProcessId() { return idFrom(trySys(SYS_getppid)); }
+int processGroupId() { return idFrom(trySys(SYS_getpgid, 0)); }
+
+uint64_t addressSpaceLimit() {
+  return IsSandboxed ? UINT64_MAX : limitOf(RLIMIT_AS, UINT64_MAX);
+}
+
+uint64_t lockedMemoryLimit() {
+  return IsSandboxed ? UINT64_MAX : limitOf(RLIMIT_MEMLOCK, UINT64_MAX);
+}
+
+void enterSandbox() { __atomic_store_n(&IsSandboxed, true, __ATOMIC_RELAXED); }
+bool isSandboxed() { return __atomic_load_n(&IsSandboxed, __ATOMIC_RELAXED); }
+
+} // namespace ppprofiler::rt::os

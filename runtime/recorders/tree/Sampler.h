@@ -1,0 +1,20 @@
+// Finds out how the hot nodes divide the time of the timed node above them.
+
+#ifndef PPPROFILER_RECORDERS_TREE_SAMPLER_H
+#define PPPROFILER_RECORDERS_TREE_SAMPLER_H
+
+#include "TreeThread.h"
+
+namespace ppprofiler::rt {
+
+/// Call it while Uninterrupted, once the thread has or may have a hot node.
+void startSampling(TreeThread &Self);
+
+/// Samples see only processor time, so calls that may block are bracketed by
+/// the coarse clock, which costs little and errs either way alike.
+uint64_t beginWait(TreeThread &Self);
+void endWait(TreeThread &Self, uint64_t BegunNs);
+
+} // namespace ppprofiler::rt
+
+#endif

@@ -1,0 +1,166 @@
+#include "Timing.h"
+
+#include "core/Locks.h"
+
+namespace ppprofiler::rt {
+
+// Timing is free up to this much, and a further part of the thread's life.
+static constexpr uint64_t FreeTimingNs = 500'000;
+static constexpr uint64_t TimingPartOfLife = 400;
+
+uint64_t calibrateEvents(Process &P) {
+  uint64_t Least = UINT64_MAX;
+  constexpr unsigned Rounds = 3;
+  constexpr unsigned Reads = 8;
+  for (unsigned Round = 0; Round < Rounds; ++Round) {
+    uint64_t Start = P.Clock.Monotonic();
+    for (unsigned I = 1; I < Reads; ++I)
+      P.Clock.Monotonic();
+    Least = min(Least, P.Clock.Monotonic() - Start);
+  }
+  // The work around the clock read takes about half as long again.
+  uint64_t Picoseconds = Least * 1500 / Reads;
+  P.recording().Record->EventPs = Picoseconds;
+  return Picoseconds / 1000;
+}
+
+Node *ownerOf(TreeThread &Self, Node &N) {
+  if (N.IsOverflow)
+    return Self.Tree.Owner;
+  Node *Owner = &N;
+  while (Owner->IsHot)
+    Owner = Owner->Parent;
+  return Owner->Record ? Owner : nullptr;
+}
+
+static uint64_t takeElapsed(TreeThread &Self, uint64_t Now) {
+  uint64_t Since =
+      max(Self.Record->AccountedNs, Self.recording().Record->StartNs);
+  Self.Record->AccountedNs = max(Now, Since);
+  return Now > Since ? Now - Since : 0;
+}
+
+static uint64_t accountLess(TreeThread &Self, Node &Context, uint64_t CostNs) {
+  uint64_t Now = Self.process().Clock.now();
+  uint64_t Elapsed = takeElapsed(Self, Now);
+  uint64_t Cost = min(Elapsed, CostNs);
+  Self.Record->OverheadNs += Cost;
+  if (Node *Owner = ownerOf(Self, Context))
+    Owner->Record->RegionNs += Elapsed - Cost;
+  return Now;
+}
+
+uint64_t account(TreeThread &Self, Node &Context) {
+  return accountLess(Self, Context, 0);
+}
+
+uint64_t accountEvent(TreeThread &Self, Node &Context) {
+  return accountLess(Self, Context, Self.Shared->EventNs);
+}
+
+uint64_t accountOverhead(TreeThread &Self) {
+  uint64_t Now = Self.process().Clock.now();
+  Self.Record->OverheadNs += takeElapsed(Self, Now);
+  return Now;
+}
+
+void setOwner(TreeThread &Self, Node &Context) {
+  Node *Owner = ownerOf(Self, Context);
+  Self.Tree.Owner = Owner;
+  Self.Record->Owner = Owner ? Owner->Record->Self : 0;
+}
+
+// A call is timed while that is cheap for its length, or the thread can afford
+// it. The further a thread is over its budget, the less evidence it asks for.
+bool shouldStopTiming(const TreeThread &Self, const Edge &Taken, uint64_t Now) {
+  const Node &Callee = *Taken.Callee;
+  const Function &Subject = *Callee.Subject;
+  if (Subject.isRegion())
+    return false;
+  // Nested calls have no length of their own to go by, so their timed
+  // interval serves.
+  uint64_t SpentNs =
+      Taken.Recurses ? Callee.Record->RegionNs : Callee.FinishedNs;
+  auto IsShort = [&](uint64_t LeastCalls, uint64_t MeanNs) {
+    return Callee.TimedCalls >= LeastCalls &&
+           SpentNs < Callee.TimedCalls * MeanNs;
+  };
+  if (IsShort(1000, 300))
+    return true;
+
+  uint64_t Cost = Self.Tree.TimedCalls * 2 * Self.Shared->EventNs;
+  uint64_t Life = Now - min(Now, Self.Record->StartNs);
+  uint64_t Budget = FreeTimingNs + Life / TimingPartOfLife;
+  if (Cost < Budget)
+    return false;
+  if (IsShort(64, 5000))
+    return true;
+  if (Cost < 2 * Budget)
+    return false;
+  bool IsShortElsewhere = Subject.FinishedCalls >= 16 &&
+                          Subject.FinishedNs < Subject.FinishedCalls * 5000;
+  return IsShort(64, 50'000) || IsShort(4, 5000) ||
+         (Callee.TimedCalls == 0 && (IsShortElsewhere || Taken.Recurses));
+}
+
+void beginTimedCall(TreeThread &Self, const Edge &Taken, uint64_t Now) {
+  Node &Callee = *Taken.Callee;
+  Callee.TimedCalls += 1;
+  Self.Tree.TimedCalls += 1;
+  if (!Taken.Recurses)
+    Callee.EnteredNs = Now;
+  Node *Opened = &Callee;
+  for (uint32_t I = 0; I < Taken.site().OpenCount && Opened->Record; ++I) {
+    Opened->Record->TimedCalls += 1;
+    Opened = Opened->Parent;
+  }
+  setOwner(Self, Callee);
+}
+
+static unsigned bucketOf(uint64_t Nanoseconds) {
+  if (Nanoseconds < format::bucketStartNs(0))
+    return 0;
+  unsigned Shift = 61 - __builtin_clzll(Nanoseconds);
+  unsigned Bucket = (Shift - 4) * 4 + (Nanoseconds >> Shift & 3);
+  return min(Bucket, format::DurationBuckets - 1);
+}
+
+static void addDurations(TreeThread &Self, Function &Subject) {
+  Uninterrupted Guard;
+  if (!Guard)
+    return;
+  {
+    ProcessLock Lock(Self.process());
+    if (!Subject.Durations) {
+      RecordBuilder<format::DurationsRecord> Record(Self.recording().File);
+      if (Record) {
+        Record->Function = Subject.Id;
+        Subject.Durations = Record.publish(format::Tag::Durations);
+      }
+    }
+  }
+  accountOverhead(Self);
+}
+
+void finishTimedCall(TreeThread &Self, Node &Callee, bool Recursed,
+                     uint64_t Now) {
+  if (Recursed || Callee.EnteredNs == 0 || Now < Callee.EnteredNs)
+    return;
+  uint64_t Length = Now - Callee.EnteredNs;
+  Length -= min(Length, Self.Shared->EventNs);
+  Function &Subject = *Callee.Subject;
+  Callee.FinishedNs += Length;
+  Subject.FinishedNs += Length;
+  Subject.FinishedCalls += 1;
+  if (Callee.EnteredNs < Self.recording().Record->StartNs)
+    return;
+  Callee.Record->LongestNs = max(Callee.Record->LongestNs, Length);
+  if (!Subject.Durations && !Self.recording().File.isNearlyFull() &&
+      isUnderSizeCap(Self))
+    addDurations(Self, Subject);
+  if (Subject.Durations)
+    __atomic_add_fetch(&Subject.Durations->Buckets[bucketOf(Length)], 1,
+                       __ATOMIC_RELAXED);
+}
+
+} // namespace ppprofiler::rt
