@@ -57,11 +57,10 @@ bool collectRecord(const format::RecordHeader &Header, ProcessRecords &Into) {
     return collect(Header, Into.Durations);
   case format::Tag::TraceBlock:
     return collect(Header, Into.Blocks);
-  case format::Tag::Pending:
-    break;
+  default:
+    // A later release may add kinds of records.
+    return true;
   }
-  // A later release may add kinds of records.
-  return true;
 }
 
 } // namespace ppprofiler
