@@ -19,7 +19,7 @@ from catalog import Build, Program, Variant
 from rounds import Target, print_table
 from workshop import BenchmarkError, Workshop
 
-SECTIONS = ("programs", "agreement", "calls", "process", "report")
+SECTIONS = ("programs", "agreement", "calls", "process", "report", "many")
 
 
 def _add_filter(
@@ -67,6 +67,7 @@ def _builds(
         "calls": ([catalog.CALLS], builds),
         "process": ([catalog.NOTHING], [catalog.STOCK, catalog.DEFAULT]),
         "report": ([catalog.PATHS], [catalog.DEFAULT]),
+        "many": ([catalog.PATHS], [catalog.DEFAULT]),
     }
     return [(p, b) for name in sections for p in needs[name][0] for b in needs[name][1]]
 
@@ -102,6 +103,8 @@ def _run(shop: Workshop, options: argparse.Namespace) -> list[Target]:
         targets += micro.process_cost(shop, options.rounds)
     if "report" in options.sections:
         targets += micro.report_cost(shop)
+    if "many" in options.sections:
+        targets += micro.many_profiles_cost(shop)
     return targets
 
 

@@ -1,6 +1,7 @@
-"""The cost of a call, of a trace event, of a process and of a large report."""
+"""The cost of a call, of a trace event, of a process and of large reports."""
 
 import os
+import tempfile
 import time
 from collections.abc import Sequence
 from dataclasses import replace
@@ -121,4 +122,42 @@ def report_cost(shop: Workshop) -> list[Target]:
         at_most("`report` on a million paths: time", seconds[1].median, 2, " s"),
         at_most("`report` on a million paths: memory", peaks[1] / 1e6, 500, " MB"),
         at_most("`report` on four times the paths: time", growth, 5),
+    ]
+
+
+def many_profiles_cost(shop: Workshop) -> list[Target]:
+    """`report` on processes of 512 paths each, on one core and on all."""
+    program = shop.binary(PATHS, OURS.build).path
+    cores = sorted(os.sched_getaffinity(0))
+    one_core = ["taskset", "--cpu-list", str(cores[0])]
+    seconds, peaks, gains, rows = [], [], [], []
+    with tempfile.TemporaryDirectory(dir=shop.work) as directory:
+        written = 0
+        for count in (1_000, 10_000):
+            for index in range(written, count):
+                variable = f"PPPROFILER_FILE={directory}/{index}.ppp"
+                output_of(["env", variable, program, "9"])
+            written = count
+            command: list[str | Path] = [shop.tool, "report", directory]
+            jobs = {
+                name: partial(measure, [*launcher, *command], shop.work / "empty", {})
+                for name, launcher in (("one", one_core), ("all", []))
+            }
+            runs = interleave(jobs, 3)
+            if f"and {count - 1:,} more processes" not in runs["all"][0].output:
+                raise BenchmarkError(f"the report lacks some of {count} processes")
+            one, every = ([run.seconds for run in runs[name]] for name in jobs)
+            seconds.append(Figure.of(every))
+            gains.append(Figure.of_ratios(every, one).median)
+            peaks.append(max(run.peak_bytes for run in runs["all"]))
+            figures = Figure.of(one), seconds[-1], format_bytes(peaks[-1])
+            rows.append([f"{count:,}", *map(str, figures)])
+    header = ["Profiles", "One core, s", f"{len(cores)} cores, s", "Peak memory"]
+    print_table(header, rows)
+    growth = seconds[1].median / seconds[0].median
+    kilobytes = (peaks[1] - peaks[0]) / 9_000 / 1e3
+    return [
+        at_most("`report` on ten times the profiles: time", growth, 12),
+        at_most("`report` on one more profile: memory", kilobytes, 2, " kB"),
+        at_most("`report` on all cores against one", gains[1], 0.7),
     ]

@@ -9,10 +9,14 @@ set(PPPROFILER_READER_SOURCES
   format/FunctionCatalog.cpp
   format/Inputs.cpp
   format/Intervals.cpp
+  format/Launches.cpp
+  format/LiveCopy.cpp
+  format/ManyFiles.cpp
   format/NodeRecords.cpp
   format/ProfileReader.cpp
   format/Recording.cpp
   format/Records.cpp
+  format/ThreadPools.cpp
   format/Timeline.cpp
   format/Trace.cpp
   format/TraceTree.cpp
@@ -23,11 +27,13 @@ set(PPPROFILER_ANALYSIS_SOURCES
   analysis/Names.cpp
   analysis/Outline.cpp
   analysis/SlowCalls.cpp
+  analysis/Spread.cpp
   analysis/SymbolParts.cpp
   analysis/Totals.cpp
   analysis/View.cpp
   compare/Causes.cpp
   compare/Comparison.cpp
+  compare/Coverage.cpp
   compare/Gate.cpp
   compare/Runs.cpp)
 
@@ -36,8 +42,10 @@ set(PPPROFILER_OUTPUT_SOURCES
   views/Diff.cpp
   views/Header.cpp
   views/Report.cpp
+  views/RunList.cpp
   views/Screen.cpp
   views/Slowest.cpp
+  views/SpreadTable.cpp
   views/Tree.cpp
   export/Callgrind.cpp
   export/Chrome.cpp
@@ -50,11 +58,13 @@ set(PPPROFILER_OUTPUT_SOURCES
 
 set(PPPROFILER_COMMAND_SOURCES
   commands/CallersCommand.cpp
+  commands/CleanCommand.cpp
   commands/Command.cpp
   commands/DiffCommand.cpp
   commands/ExportCommand.cpp
   commands/Flags.cpp
   commands/HtmlCommand.cpp
+  commands/ListCommand.cpp
   commands/Main.cpp
   commands/MergeCommand.cpp
   commands/Output.cpp

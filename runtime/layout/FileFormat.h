@@ -119,6 +119,9 @@ struct ProcessRecord {
   Span Host;
   /// The arguments, each followed by a zero byte.
   Span Command;
+  /// The rank that an MPI or Slurm launcher gave it, plus 1; 0 for none.
+  uint32_t RankPlusOne;
+  uint32_t Reserved;
 };
 
 /// An executable or a shared library.
@@ -350,7 +353,7 @@ struct TraceBlockRecord {
   uint32_t Reserved;
 };
 
-static_assert(sizeof(FileHeader) == 24 && sizeof(ProcessRecord) == 112 &&
+static_assert(sizeof(FileHeader) == 24 && sizeof(ProcessRecord) == 120 &&
                   sizeof(ModuleRecord) == 32 && sizeof(FunctionRecord) == 48 &&
                   sizeof(ThreadRecord) == 80 && sizeof(NodeRecord) == 56 &&
                   sizeof(EdgeRecord) == 24 && sizeof(SharedEdgeRecord) == 24 &&

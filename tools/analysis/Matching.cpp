@@ -2,6 +2,7 @@
 
 #include "support/Failure.h"
 #include "support/Text.h"
+#include "llvm/ADT/StringExtras.h"
 #include <set>
 
 using namespace llvm;
@@ -82,6 +83,10 @@ Error noMatch(StringRef Option, StringRef Pattern,
   return failure(Message);
 }
 
+bool namesOneThread(StringRef Pattern) {
+  return all_of(Pattern, isDigit) || Pattern.ends_with(")");
+}
+
 static bool namesThread(StringRef Pattern, const Thread &Subject) {
   return Pattern == "all" || (Pattern == "main" && Subject.IsMain) ||
          Pattern == std::to_string(Subject.Tid) || Pattern == Subject.title() ||
@@ -93,16 +98,19 @@ Expected<std::vector<size_t>> findThreads(const Profile &Source,
   std::set<size_t> Found;
   for (const std::string &Pattern : Patterns) {
     bool Matched = Pattern == "all";
-    std::vector<std::string> Titles;
     for (auto [Index, Subject] : enumerate(Source.Threads)) {
-      Titles.push_back(Subject.title());
       if (!namesThread(Pattern, Subject))
         continue;
       Found.insert(Index);
       Matched = true;
     }
-    if (!Matched)
-      return noMatch("thread", Pattern, Titles);
+    if (Matched)
+      continue;
+    std::vector<std::string> Titles;
+    Titles.reserve(Source.Threads.size());
+    for (const Thread &Subject : Source.Threads)
+      Titles.push_back(Subject.title());
+    return noMatch("thread", Pattern, Titles);
   }
   return std::vector(Found.begin(), Found.end());
 }

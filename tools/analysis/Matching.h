@@ -20,6 +20,9 @@ bool namesFunction(llvm::StringRef Pattern, const NameParts &Parts,
 llvm::Error noMatch(llvm::StringRef Option, llvm::StringRef Pattern,
                     llvm::ArrayRef<std::string> Names);
 
+/// Whether Pattern may tell apart threads of one name, as an id does.
+bool namesOneThread(llvm::StringRef Pattern);
+
 /// The threads with one of these ids or names, or "main" or "all".
 llvm::Expected<std::vector<size_t>>
 findThreads(const Profile &Source, llvm::ArrayRef<std::string> Patterns);

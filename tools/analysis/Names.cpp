@@ -12,16 +12,80 @@ static bool isWordCharacter(char C) {
   return isAlnum(C) || C == '_' || C == '$' || !isASCII(C);
 }
 
+/// Drops what only keeps a symbol unique in the link.
+static std::string withoutUniqueNumbers(StringRef Suffix) {
+  std::string Kept;
+  while (!Suffix.empty()) {
+    if (Suffix.consume_front(".__uniq.") || Suffix.consume_front(".llvm.")) {
+      Suffix = Suffix.drop_while(isDigit);
+    } else {
+      Kept += Suffix.front();
+      Suffix = Suffix.drop_front();
+    }
+  }
+  return Kept;
+}
+
+/// Names what clang makes of constructs that have no name in the source.
+static void nameGeneratedCode(NameParts &Parts) {
+  StringRef Name = Parts.Bare;
+  StringRef Suffix = Parts.Suffix;
+  std::string Own;
+  if (Name.empty() && Suffix.starts_with(".omp_task_entry.")) {
+    Own = "{omp task}";
+  } else if ((Name.empty() && Suffix.starts_with(".omp")) ||
+             Suffix.contains("_debug__") || Suffix.contains(".omp.reduction") ||
+             Suffix.contains(".__await_suspend_wrapper")) {
+    Parts.IsPlumbing = true;
+    return;
+  } else if (Suffix.contains(".omp_outlined")) {
+    Own = Name.str() + "::{omp region}";
+  } else if (Name == "__cxx_global_var_init") {
+    Own = "{initializer}";
+  } else if (Name == "__cxx_global_array_dtor") {
+    Own = "{array destructor}";
+  } else if (Name.consume_front("_GLOBAL__sub_I_")) {
+    Own = ("{initializers of " + Name + Suffix + "}").str();
+  } else {
+    return;
+  }
+  Parts.Bare = Parts.WithArguments = Own;
+  Parts.Suffix.clear();
+  Parts.Role = NameParts::Kind::Plain;
+}
+
 NameParts::NameParts(const Function &Source) : Source(&Source) {
   Qualified = Bare = WithArguments = Source.Name;
-  StringRef Symbol = Source.Symbol;
-  if (Source.IsRegion || !Symbol.starts_with("_Z") || Symbol == Source.Name)
+  if (Source.IsRegion || Source.Symbol.empty())
     return;
-  StringRef Mangled = Symbol.split('.').first;
-  if (std::optional<SymbolParts> Parsed = parseSymbol(Mangled)) {
+  StringRef Symbol = Source.Symbol;
+  StringRef Stem = Symbol.split('.').first;
+  if (Symbol == Source.Name) {
+    Bare = WithArguments = Stem;
+  } else if (std::optional<SymbolParts> Parsed =
+                 Stem.starts_with("_Z") ? parseSymbol(Stem) : std::nullopt) {
     SymbolParts::operator=(std::move(*Parsed));
-    Suffix = Symbol.substr(Mangled.size());
+  } else {
+    return;
   }
+  Suffix = withoutUniqueNumbers(Symbol.substr(Stem.size()));
+  nameGeneratedCode(*this);
+  // Only C++ has a name apart from its suffix.
+  if (Symbol == Source.Name)
+    Bare = WithArguments = Bare + std::exchange(Suffix, {});
+}
+
+bool NameParts::invokesLambda() const {
+  return (Bare == "std::_Function_handler::_M_invoke" ||
+          Bare == "std::__function::__func::operator()") &&
+         !Closure.empty() && !StringRef(BareClosure).starts_with("std::");
+}
+
+void NameParts::nameAfterLambda() {
+  StandsForLambda = true;
+  Qualified = Closure;
+  Bare = WithArguments = BareClosure;
+  BareScope = StringRef(BareClosure).rsplit("::").first;
 }
 
 /// Adds to Name, a spelling of the qualified name, what must never be lost.
@@ -37,7 +101,11 @@ std::string NameParts::shortName() const { return withRole(*this, Bare); }
 
 bool NameParts::isStandardLibrary() const {
   StringRef File = Source->File;
-  if (File.contains("include/c++/"))
+  // Debian keeps a part of it in include/TARGET/c++/.
+  StringRef UnderTarget = File.rsplit("include/").second.split('/').second;
+  if (StandsForLambda)
+    return false;
+  if (File.contains("include/c++/") || UnderTarget.starts_with("c++/"))
     return true;
   StringRef Name = Bare;
   if (!Name.starts_with("std::") && !Name.starts_with("__gnu_cxx::"))
@@ -83,8 +151,8 @@ static std::vector<std::string> byPlace(const Group &Alike) {
   });
 }
 
-static std::vector<std::string> byPlaceOfLambda(const Group &Alike) {
-  if (!StringRef(Alike.front()->Name).contains(LambdaName))
+static std::vector<std::string> byPlaceOfUnnamed(const Group &Alike) {
+  if (!StringRef(Alike.front()->Name).contains('{'))
     return {};
   return byPlace(Alike);
 }
@@ -166,7 +234,7 @@ distinctShortNames(ArrayRef<const NameParts *> Functions) {
   Group All;
   for (Naming &One : Namings)
     All.push_back(&One);
-  tellApart(All, {byPlaceOfLambda, byTemplateArguments, byParameters,
+  tellApart(All, {byPlaceOfUnnamed, byTemplateArguments, byParameters,
                   byDeletion, byFirstDifference, byFirstDifference, byPlace});
   std::vector<std::string> Names;
   Names.reserve(Namings.size());

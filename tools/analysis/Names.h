@@ -13,12 +13,19 @@ struct NameParts : SymbolParts {
   const Function *Source = nullptr;
   /// Names a part that the compiler split off, such as ".resume".
   std::string Suffix;
+  /// The compiler made it only to call other code, so it is no news to a user.
+  bool IsPlumbing = false;
+  /// It is named after a lambda that was inlined into it.
+  bool StandsForLambda = false;
 
   explicit NameParts(const Function &Source);
 
   /// "Parser::parse", "Node(const Node&)".
   std::string shortName() const;
   bool isStandardLibrary() const;
+  /// Whether std::function calls a lambda of the user's through it.
+  bool invokesLambda() const;
+  void nameAfterLambda();
   bool copiesOrMoves() const {
     return Role == Kind::Copy || Role == Kind::Move;
   }

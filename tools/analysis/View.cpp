@@ -1,7 +1,7 @@
 #include "analysis/View.h"
 
 #include "analysis/Matching.h"
-#include "llvm/ADT/StringMap.h"
+#include "llvm/ADT/StringSet.h"
 #include <algorithm>
 
 using namespace llvm;
@@ -33,7 +33,8 @@ void View::makeRows(const ViewOptions &Options, ArrayRef<NameParts> Parts) {
   std::vector<Label> Shortened;
   for (auto [Index, Subject] : enumerate(Source->Functions)) {
     Role &Own = Roles[Index];
-    if (Own.IsLibrary && Options.Library == LibraryRows::None)
+    if (Own.IsLibrary &&
+        (Options.Library == LibraryRows::None || Parts[Index].IsPlumbing))
       continue;
     Row New{Subject.Name, &Subject};
     bool IsFamily = Own.IsLibrary && !Parts[Index].copiesOrMoves();
@@ -47,7 +48,8 @@ void View::makeRows(const ViewOptions &Options, ArrayRef<NameParts> Parts) {
     if (Own.Shown < Rows.size())
       continue;
     Rows.push_back(std::move(New));
-    if (Options.ShortNames && !IsGrouped && !IsFamily) {
+    if ((Options.ShortNames || Subject.Name.size() > Options.LongestName) &&
+        !IsGrouped && !IsFamily) {
       ToShorten.push_back(&Parts[Index]);
       Shortened.push_back(Own.Shown);
     }
@@ -98,15 +100,6 @@ Error View::applyNames(const ViewOptions &Options, ArrayRef<NameParts> Parts) {
   return Error::success();
 }
 
-/// A thread only waits if it hardly runs, both for its own life and beside the
-/// busiest.
-static bool onlyWaits(const Thread &Subject, uint64_t MostCpuNs) {
-  constexpr uint64_t LeastWaitNs = 1000000;
-  uint64_t WallNs = Subject.Tree.sum(Metric::Time);
-  return WallNs >= LeastWaitNs && Subject.CpuNs < WallNs / 20 &&
-         Subject.CpuNs / Subject.Count < MostCpuNs / 10;
-}
-
 Error View::chooseThreads(const ViewOptions &Options) {
   if (!Options.Threads.empty())
     return findThreads(*Source, Options.Threads).moveInto(Threads);
@@ -123,12 +116,28 @@ Error View::chooseThreads(const ViewOptions &Options) {
     if (Options.SkipWaitingThreads &&
         Subject.CpuNs / Subject.Count >= LeastWorkNs)
       MostCpuNs = std::max(MostCpuNs, Subject.CpuNs / Subject.Count);
-  for (auto [Index, Subject] : enumerate(Source->Threads))
-    (MostCpuNs && onlyWaits(Subject, MostCpuNs) && !RunsNamed(Subject)
-         ? Waiting
-         : Threads)
-        .push_back(Index);
+  // A thread only waits if it hardly runs, both for its own life and beside the
+  // busiest.
+  std::vector<bool> OnlyWaits;
+  for (auto [Index, Subject] : enumerate(Source->Threads)) {
+    OnlyWaits.push_back(Subject.Pool && Subject.Pool->Holder != Index
+                            ? OnlyWaits[Subject.Pool->Holder]
+                            : Subject.CpuNs / Subject.Count < MostCpuNs / 10 &&
+                                  Subject.isIdle() && !RunsNamed(Subject));
+    (OnlyWaits.back() ? Waiting : Threads).push_back(Index);
+  }
   return Error::success();
+}
+
+/// A small lambda has no function of its own, but std::function has one for it.
+static void nameInlinedLambdas(MutableArrayRef<NameParts> Parts) {
+  StringSet<> WithOwnFunction;
+  for (const NameParts &Name : Parts)
+    if (StringRef(Name.Bare).ends_with(LambdaName))
+      WithOwnFunction.insert(Name.Scope);
+  for (NameParts &Name : Parts)
+    if (Name.invokesLambda() && !WithOwnFunction.contains(Name.Closure))
+      Name.nameAfterLambda();
 }
 
 Expected<View> View::create(const Profile &Source, const ViewOptions &Options) {
@@ -143,15 +152,18 @@ Expected<View> View::create(const Profile &Source, const ViewOptions &Options) {
 
   std::vector<NameParts> Parts;
   bool Folds = Options.Library != LibraryRows::All;
-  if (Folds || Options.ShortNames || Result.IsGrouped || Result.HasFocus ||
-      !Options.Hide.empty() || !Options.Subject.empty())
+  if (Folds || Options.ShortNames || Options.LongestName != std::string::npos ||
+      Result.IsGrouped || Result.HasFocus || !Options.Hide.empty() ||
+      !Options.Subject.empty())
     for (const Function &Subject : Source.Functions)
       Parts.emplace_back(Subject);
+  if (Folds && Options.ShortNames)
+    nameInlinedLambdas(Parts);
   for (auto [Own, Name] : zip(Result.Roles, Parts)) {
     auto Names = [&Name = Name](StringRef Pattern) {
       return namesFunction(Pattern, Name, "");
     };
-    Own.IsLibrary = Folds && Name.isStandardLibrary() &&
+    Own.IsLibrary = Folds && (Name.IsPlumbing || Name.isStandardLibrary()) &&
                     !Names(Options.Subject) && none_of(Options.Focus, Names);
   }
 

@@ -32,6 +32,8 @@ struct ViewOptions {
   Grouping Group = Grouping::Function;
   LibraryRows Library = LibraryRows::All;
   bool ShortNames = false;
+  /// A longer name is shortened all the same.
+  size_t LongestName = std::string::npos;
   /// Functions of one name share a row, for formats that know only names.
   bool RowPerName = false;
   bool SkipWaitingThreads = false;

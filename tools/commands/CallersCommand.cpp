@@ -27,13 +27,17 @@ static Expected<ExitStatus> runCallers() {
     return Failure;
   ViewOptions Options = Callers.Views.forPeople();
   Options.Subject = Callers.Subject;
-  return showProfile(Callers.Inputs, Options, [](const View &Shown) {
-    Screen Out = Callers.Views.screen();
-    ListOptions Listing = Callers.Views.listing(Callers.Sort, Callers.Inputs);
-    Listing.MostRows = Callers.Limit;
-    printCallers(Out, Shown, Listing);
-    return Error::success();
-  });
+  return showProfile(
+      Callers.Inputs, Options,
+      [](const View &Shown) {
+        Screen Out = Callers.Views.screen();
+        ListOptions Listing =
+            Callers.Views.listing(Callers.Sort, Callers.Inputs);
+        Listing.MostRows = Callers.Limit;
+        printCallers(Out, Shown, Listing);
+        return Error::success();
+      },
+      Callers.Views.summedDetail());
 }
 
 } // namespace ppprofiler

@@ -1,4 +1,5 @@
 #include "commands/Flags.h"
+#include "compare/Coverage.h"
 #include "export/Exports.h"
 #include "support/Failure.h"
 #include "views/Diff.h"
@@ -109,18 +110,28 @@ static Expected<ExitStatus> runDiff() {
     if (std::optional<Profile> Between = intervalBetween(*Arguments))
       return successUnless(showInterval(*Between));
 
-  Expected<Runs> Compared = readRuns(*Arguments);
+  Expected<Runs> Compared = readRuns(*Arguments, Compare.Views.summedDetail());
   if (!Compared)
     return Compared.takeError();
   for (const GateRule &Rule : *Rules)
     if (Error Failure = Compared->Both.require(Rule.Measure))
       return Failure;
-  Expected<View> Shown =
-      View::create(Compared->Both, Compare.Views.forComparing());
+  if (std::string Missing = missingPrograms(*Compared); !Missing.empty())
+    Compared->Both.Warnings.push_back(Missing);
+  ViewOptions Options = Compare.Views.forComparing();
+  if (Compare.Format == DiffFormat::Json)
+    Options.LongestName = std::string::npos;
+  // Without its caller, nothing says whether a call is the outermost.
+  if (lacksPaths(*Compared))
+    Options.Library = LibraryRows::All;
+  Expected<View> Shown = View::create(Compared->Both, Options);
   if (!Shown)
     return Shown.takeError();
   Diff Subject{*Compared, *Shown, compare(*Compared, *Shown), {}};
   Subject.Gate = applyGate(*Rules, Subject.Changes);
+  if (!Rules->empty())
+    if (Error Failure = checkCoverage(*Compared, *Shown, worstOf(Subject.Gate)))
+      return Failure;
   show(Subject);
   return worstOf(Subject.Gate) == Verdict::Fail ? ExitStatus::GateFailed
                                                 : ExitStatus::Success;

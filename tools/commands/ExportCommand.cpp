@@ -109,11 +109,17 @@ static Expected<ExitStatus> runExport() {
   if (Export.Format == ExportFormat::Pprof && Export.Output == "-" &&
       outs().is_displayed())
     return failure("pprof's format is binary; name a file with -o");
-  return showProfile(Export.Inputs, exportedRows(), [](const View &Shown) {
-    printWarnings(Shown.profile().Warnings);
-    return writeOutput(Export.Output,
-                       [&](raw_ostream &Out) { return writeTree(Out, Shown); });
-  });
+  bool SumsThreads = Export.Format == ExportFormat::Folded ||
+                     Export.Format == ExportFormat::Callgrind;
+  return showProfile(
+      Export.Inputs, exportedRows(),
+      [](const View &Shown) {
+        printWarnings(Shown.profile().Warnings);
+        return writeOutput(Export.Output, [&](raw_ostream &Out) {
+          return writeTree(Out, Shown);
+        });
+      },
+      SumsThreads ? Export.Filters.summedDetail() : Detail::EachThread);
 }
 
 } // namespace ppprofiler

@@ -1,5 +1,6 @@
 #include "commands/Flags.h"
 
+#include "analysis/Matching.h"
 #include "format/Inputs.h"
 #include "support/Failure.h"
 #include "support/Text.h"
@@ -81,6 +82,10 @@ ViewOptions FilterFlags::forPrograms() const {
   return Options;
 }
 
+Detail FilterFlags::summedDetail() const {
+  return any_of(Threads, namesOneThread) ? Detail::EachThread : Detail::Pooled;
+}
+
 ViewFlags::ViewFlags(Command &Owner, double DefaultMinPercent)
     : FilterFlags(Owner),
       Expand(Owner, "expand",
@@ -93,6 +98,7 @@ ViewOptions ViewFlags::forPeople() const {
   ViewOptions Options = forPrograms();
   Options.ShortNames = !Expand;
   Options.Library = Expand ? LibraryRows::All : LibraryRows::None;
+  Options.LongestName = Screen::LongestFullName;
   Options.SkipWaitingThreads = true;
   return Options;
 }
@@ -179,17 +185,19 @@ Expected<uint64_t> durationOf(const Option<std::string> &Given) {
     return 0;
   if (std::optional<uint64_t> Ns = parseDuration(Given))
     return *Ns;
-  return failure("--" + Given.ArgStr + "=" + Given.getValue() +
-                 " is not a time; write it as 250us, 40ms or 1.5s");
+  return failure(
+      "--" + Given.ArgStr + "=" + Given.getValue() +
+      " is not a time; write it as 250us, 40ms, 1.5s, 10min, 2h or 7d");
 }
 
 Expected<ExitStatus> showProfile(const InputFlags &Inputs,
                                  const ViewOptions &Options,
-                                 function_ref<Error(const View &)> Show) {
+                                 function_ref<Error(const View &)> Show,
+                                 Detail Kept) {
   Expected<std::vector<std::string>> Paths = Inputs.paths();
   if (!Paths)
     return Paths.takeError();
-  Expected<Profile> Source = readProfile(*Paths);
+  Expected<Profile> Source = readProfile(*Paths, Kept);
   if (!Source)
     return Source.takeError();
   Expected<View> Shown = View::create(*Source, Options);

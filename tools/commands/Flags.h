@@ -35,6 +35,8 @@ struct FilterFlags {
   explicit FilterFlags(Command &Owner);
   /// Hides nothing that the user did not name.
   ViewOptions forPrograms() const;
+  /// For a command that adds up the chosen threads.
+  Detail summedDetail() const;
 
   ListOption Focus;
   ListOption Hide;
@@ -102,7 +104,8 @@ llvm::Expected<uint64_t> durationOf(const Option<std::string> &Given);
 /// Reads the inputs, and hands their view to Show.
 llvm::Expected<ExitStatus>
 showProfile(const InputFlags &Inputs, const ViewOptions &Options,
-            llvm::function_ref<llvm::Error(const View &)> Show);
+            llvm::function_ref<llvm::Error(const View &)> Show,
+            Detail Kept = Detail::EachThread);
 
 } // namespace ppprofiler
 

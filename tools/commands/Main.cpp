@@ -2,8 +2,12 @@
 #include "commands/Output.h"
 #include "layout/FileFormat.h"
 #include "support/Failure.h"
+#include "support/Platform.h"
 #include "support/Text.h"
+#include "llvm/ADT/ScopeExit.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/Process.h"
+#include <cerrno>
 
 using namespace llvm;
 using namespace ppprofiler;
@@ -12,7 +16,8 @@ static constexpr const char *Overview =
     R"(reads the profiles that programs built with PPProfiler write
 
   Several files are added up, and a directory means the .ppp files in and below
-  it. With none, a command reads the newest run in this directory.
+  it. With none, a command reads the newest run in PPPROFILER_DIR, or else in
+  this directory.
   Exit status: 0 for success, 1 for a failed gate, 2 for bad input or usage.
 )";
 
@@ -47,7 +52,34 @@ static Expected<ExitStatus> run(int Argc, char **Argv) {
                  "--help' lists them");
 }
 
+[[noreturn]] static void exitOutOfMemory() {
+  platform::exitWithError(
+      "out of memory; read fewer profiles at once, or raise the limit",
+      static_cast<int>(ExitStatus::BadInput));
+}
+
+/// LLVM would abort or exit with 1, which a script takes for a failed gate.
+static void takeOverFatalErrors() {
+  std::set_new_handler(exitOutOfMemory);
+  platform::onAbortForMemory(exitOutOfMemory);
+  install_bad_alloc_error_handler(
+      [](void *, const char *, bool) { exitOutOfMemory(); });
+  install_fatal_error_handler([](void *, const char *Reason, bool) {
+    if (errno == ENOMEM)
+      exitOutOfMemory();
+    platform::exitWithError(Reason, static_cast<int>(ExitStatus::BadInput));
+  });
+}
+
 int main(int Argc, char **Argv) {
+  takeOverFatalErrors();
+  // Otherwise an output file could take the place of a closed standard error,
+  // and get the warnings.
+  if (std::error_code Code = sys::Process::FixupStandardFileDescriptors())
+    platform::exitWithError("cannot open /dev/null: " + Code.message(),
+                            static_cast<int>(ExitStatus::BadInput));
+  // A message that could not be written changes no result.
+  auto ForgetLostMessages = make_scope_exit([] { errs().clear_error(); });
   Expected<ExitStatus> Status = run(Argc, Argv);
   // Reports what standard output could not take, such as on a full disk.
   Error Failure =

@@ -1,3 +1,4 @@
+#include "analysis/Spread.h"
 #include "commands/Flags.h"
 #include "commands/Output.h"
 #include "export/Exports.h"
@@ -17,6 +18,12 @@ struct ReportFlags {
   Option<unsigned> Limit{
       Sub, "limit", cl::value_desc("N"),
       cl::desc("List this many functions, not as many as fit the screen")};
+  Option<MemberKind> By{
+      Sub, "by", cl::desc("Give each function's least, mean and most over"),
+      cl::values(clEnumValN(MemberKind::Thread, "thread", "threads"),
+                 clEnumValN(MemberKind::Process, "process", "processes"),
+                 clEnumValN(MemberKind::Rank, "rank", "the ranks of a job"),
+                 clEnumValN(MemberKind::Host, "host", "hosts"))};
   Option<ReportFormat> Format{
       Sub, "format", cl::desc("The format to print"),
       cl::init(ReportFormat::Text),
@@ -46,12 +53,33 @@ static Error showReport(const View &Shown) {
   return Error::success();
 }
 
+static Error showSpread(const View &Shown) {
+  Expected<Spread> Across =
+      spreadOver(Shown, Report.By, Report.Sort, Report.Views.MinPercent);
+  if (!Across)
+    return Across.takeError();
+  if (Report.Format == ReportFormat::Json) {
+    writeSpreadJson(outs(), Shown, *Across);
+  } else if (Report.Format == ReportFormat::Csv) {
+    printWarnings(Shown.profile().Warnings);
+    writeSpreadCsv(outs(), Shown, *Across);
+  } else {
+    Screen Out = Report.Views.screen();
+    printSpread(Out, Shown, *Across, {Report.Sort, 0, Report.Limit, {}});
+  }
+  return Error::success();
+}
+
 static Expected<ExitStatus> runReport() {
-  return showProfile(Report.Inputs,
-                     Report.Format == ReportFormat::Text
-                         ? Report.Views.forPeople()
-                         : Report.Views.forPrograms(),
-                     showReport);
+  ViewOptions Options = Report.Format == ReportFormat::Text
+                            ? Report.Views.forPeople()
+                            : Report.Views.forPrograms();
+  if (!Report.By.getNumOccurrences())
+    return showProfile(Report.Inputs, Options, showReport,
+                       Report.Views.summedDetail());
+  // One that only waited is the other end of an imbalance.
+  Options.SkipWaitingThreads = false;
+  return showProfile(Report.Inputs, Options, showSpread);
 }
 
 } // namespace ppprofiler

@@ -31,8 +31,9 @@ static TopFlags Top{
 /// Looks again each time, as a server may start more processes.
 static Expected<std::vector<Recording>> copyRunningProcesses() {
   Expected<std::vector<std::string>> Paths =
-      Top.Inputs.Arguments.empty() ? profilesIn(".", /*AndBelow=*/false)
-                                   : Top.Inputs.paths();
+      Top.Inputs.Arguments.empty()
+          ? profilesIn(defaultDirectory(), /*AndBelow=*/false)
+          : Top.Inputs.paths();
   if (!Paths)
     return Paths.takeError();
   erase_if(*Paths, [](const std::string &Path) {

@@ -19,11 +19,13 @@ static TreeFlags Paths{{"tree", "Show the call paths", runTree}};
 
 static Expected<ExitStatus> runTree() {
   return showProfile(
-      Paths.Inputs, Paths.Views.forPeople(), [](const View &Shown) {
+      Paths.Inputs, Paths.Views.forPeople(),
+      [](const View &Shown) {
         Screen Out = Paths.Views.screen();
         printTree(Out, Shown, Paths.Views.listing(Paths.Sort, Paths.Inputs));
         return Error::success();
-      });
+      },
+      Paths.Views.summedDetail());
 }
 
 } // namespace ppprofiler

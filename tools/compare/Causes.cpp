@@ -23,9 +23,10 @@ static bool accountsFor(const Change &Caller, const Change &Callee) {
   return 1 - RatioOf(Callee) <= 1.5 * (1 - RatioOf(Caller));
 }
 
-static std::vector<Cause> topmostChanges(const BaseAndNew<CallTree> &Trees,
-                                         const BaseAndNew<size_t> &RunCount,
-                                         const Comparison &Known) {
+static std::vector<Cause>
+topmostChanges(const BaseAndNew<CallTree> &Trees,
+               const BaseAndNew<size_t> &RunCount, const Comparison &Known,
+               const std::vector<bool> &HasLostCallers) {
   TreeMerger Merged;
   BaseAndNew<std::vector<NodeId>> Places{Merged.addPaths(Trees.Base),
                                          Merged.addPaths(Trees.New)};
@@ -44,7 +45,7 @@ static std::vector<Cause> topmostChanges(const BaseAndNew<CallTree> &Trees,
   std::vector<Cause *> Blamed(Union.size());
   for (NodeId Index = 1; Index < Union.size(); ++Index) {
     const CallNode &Node = Union.Nodes[Index];
-    if (!Calls[Index].size())
+    if (!Calls[Index].size() || HasLostCallers[Node.Callee])
       continue;
     Blamed[Index] = Blamed[Node.Parent];
     if (!Blamed[Index] || !accountsFor(Calls[Node.Parent], Calls[Index])) {
@@ -66,63 +67,103 @@ static std::vector<Cause> topmostChanges(const BaseAndNew<CallTree> &Trees,
 
 namespace {
 
-/// A cause, with what its callee's name says about it.
-struct Suspect {
-  Cause Own;
-  NameParts Name;
-  bool IsLibrary = Name.isStandardLibrary();
-  bool Destroys = Name.Role == NameParts::Kind::Destructor;
-  bool Makes = Name.Role != NameParts::Kind::Plain && !Destroys;
-  bool IsJoined = false;
+/// What a function's name says of the objects that it deals with.
+struct Nature {
+  explicit Nature(const NameParts &Name)
+      : Class(Name.Scope), IsLibrary(Name.isStandardLibrary()),
+        Destroys(Name.Role == NameParts::Kind::Destructor),
+        Makes(Name.Role != NameParts::Kind::Plain && !Destroys),
+        Copies(Name.Role == NameParts::Kind::Copy) {}
+
+  std::string Class;
+  bool IsLibrary;
+  bool Destroys;
+  bool Makes;
+  bool Copies;
+};
+
+/// The causes that make objects, by what an effect may have in common with
+/// them. Of several that fit alike, the first is the origin.
+class Origins {
+public:
+  void add(Cause &Maker, const Nature &Callee) {
+    for (Link How : {ClassAndCaller, Class, Caller})
+      First.try_emplace(keyOf(How, Maker, Callee), &Maker);
+    if (Callee.Copies)
+      First.try_emplace(keyOf(CopyInCaller, Maker, Callee), &Maker);
+  }
+
+  Cause *find(const Cause &Effect, const Nature &Callee) const {
+    SmallVector<Link, 3> Links;
+    // More objects made are more destroyed, wherever that happens.
+    if (Callee.Destroys)
+      Links = {ClassAndCaller, Class, Caller};
+    // An inlined destructor leaves only the calls that it makes for its
+    // members.
+    else if (Callee.IsLibrary && !Callee.Makes)
+      Links = {CopyInCaller};
+    for (Link How : Links)
+      if (auto Found = First.find(keyOf(How, Effect, Callee));
+          Found != First.end())
+        return Found->second;
+    return nullptr;
+  }
+
+private:
+  enum Link { ClassAndCaller, Class, Caller, CopyInCaller };
+  using Key = std::tuple<Link, bool, Label, StringRef>;
+
+  static Key keyOf(Link How, const Cause &One, const Nature &Callee) {
+    return {
+        How, One.Edge.Calls.grew(), How == Class ? NoLabel : One.Edge.Caller,
+        How == Class || How == ClassAndCaller ? StringRef(Callee.Class) : ""};
+  }
+
+  std::map<Key, Cause *> First;
 };
 
 } // namespace
 
-/// How well Effect is explained as a consequence of Origin; 0 for not at all.
-static int fitOf(const Suspect &Effect, const Suspect &Origin) {
-  const EdgeChange &Later = Effect.Own.Edge;
-  const EdgeChange &Earlier = Origin.Own.Edge;
-  if (Later.Calls.grew() != Earlier.Calls.grew())
-    return 0;
-  // More objects made are more destroyed, wherever that happens.
-  if (Effect.Destroys && Origin.Makes && Effect.Name.Scope == Origin.Name.Scope)
-    return Later.Caller == Earlier.Caller ? 3 : 2;
-  // An inlined destructor leaves only the calls that it makes for its members.
-  bool IsCleanup = Effect.Destroys || (Effect.IsLibrary && !Effect.Makes);
-  return IsCleanup && Origin.Makes && Later.Caller == Earlier.Caller &&
-         (Effect.Destroys || Origin.Name.Role == NameParts::Kind::Copy);
-}
-
 static void joinConsequences(std::vector<Cause> &Causes, ArrayRef<Row> Rows) {
-  std::vector<Suspect> Suspects;
-  Suspects.reserve(Causes.size());
-  std::vector<Suspect *> Makers;
-  for (const Cause &One : Causes) {
-    Suspects.push_back({One, NameParts(*Rows[One.Edge.Callee].Source)});
-    if (Suspects.back().Makes)
-      Makers.push_back(&Suspects.back());
+  std::vector<std::optional<Nature>> Natures(Rows.size());
+  Origins Makers;
+  for (Cause &One : Causes) {
+    std::optional<Nature> &Callee = Natures[One.Edge.Callee];
+    if (!Callee)
+      Callee.emplace(NameParts(*Rows[One.Edge.Callee].Source));
+    if (Callee->Makes)
+      Makers.add(One, *Callee);
   }
-  for (Suspect &Effect : Suspects) {
-    auto Best = max_element(Makers, [&](const Suspect *A, const Suspect *B) {
-      return fitOf(Effect, *A) < fitOf(Effect, *B);
-    });
-    Effect.IsJoined = Best != Makers.end() && fitOf(Effect, **Best);
-    if (!Effect.IsJoined)
-      continue;
-    (*Best)->Own.CallsBelow += Effect.Own.CallsBelow;
-    (*Best)->Own.NsBelow += Effect.Own.NsBelow;
+  std::vector<const Cause *> Kept;
+  for (const Cause &Effect : Causes) {
+    if (Cause *Origin = Makers.find(Effect, *Natures[Effect.Edge.Callee])) {
+      Origin->CallsBelow += Effect.CallsBelow;
+      Origin->NsBelow += Effect.NsBelow;
+    } else {
+      Kept.push_back(&Effect);
+    }
   }
-  Causes.clear();
-  for (const Suspect &One : Suspects)
-    if (!One.IsJoined)
-      Causes.push_back(One.Own);
+  auto Remaining = make_pointee_range(Kept);
+  Causes = std::vector<Cause>(Remaining.begin(), Remaining.end());
 }
 
 std::vector<Cause> findCauses(const BaseAndNew<CallTree> &Trees,
                               const BaseAndNew<size_t> &RunCount,
-                              const Comparison &Known, ArrayRef<Row> Rows) {
-  std::vector<Cause> Causes = topmostChanges(Trees, RunCount, Known);
-  joinConsequences(Causes, Rows);
+                              const Comparison &Known, const View &Shown) {
+  // Past the cap on paths, a function's count is exact but its edges are not.
+  Label Unknown = Shown.rowOf(UnknownFunction);
+  std::vector<bool> HasLostCallers(Known.Functions.size());
+  for (const EdgeChange &Edge : Known.Edges)
+    if (Edge.Caller == Unknown && Unknown != NoLabel)
+      HasLostCallers[Edge.Callee] = true;
+  std::vector<Cause> Causes =
+      topmostChanges(Trees, RunCount, Known, HasLostCallers);
+  for (const FunctionChange &One : Known.Functions)
+    if (HasLostCallers[One.Row] && One.calls().size())
+      Causes.push_back({{Unknown, One.Row, One.calls(), One.Total},
+                        One.calls(),
+                        One.Self[Metric::Time]});
+  joinConsequences(Causes, Shown.rows());
   // Of equal changes, one that inlining may explain comes last.
   auto Rank = [&](const Cause &One) {
     return std::tuple(

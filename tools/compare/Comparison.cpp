@@ -191,7 +191,7 @@ Comparison compare(const Runs &Compared, const View &Shown) {
   BaseAndNew<CallTree> Trees = treesOfSides(Compared, Real);
   Result.Edges = compareEdges(Trees, Compared, InliningOnly.size());
   addNotes(Compared, Shown, Result);
-  Result.Causes = findCauses(Trees, Compared.Count, Result, Shown.rows());
+  Result.Causes = findCauses(Trees, Compared.Count, Result, Shown);
   return Result;
 }
 

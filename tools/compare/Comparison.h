@@ -76,8 +76,7 @@ Comparison compare(const Runs &Compared, const View &Shown);
 /// Trees are sums over all runs of a side. Known has its functions and edges.
 std::vector<Cause> findCauses(const BaseAndNew<CallTree> &Trees,
                               const BaseAndNew<size_t> &RunCount,
-                              const Comparison &Known,
-                              llvm::ArrayRef<Row> Rows);
+                              const Comparison &Known, const View &Shown);
 
 inline uint64_t meanOf(uint64_t Sum, size_t Count) {
   return (Sum + Count / 2) / Count;

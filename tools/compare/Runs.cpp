@@ -2,7 +2,6 @@
 
 #include "analysis/Names.h"
 #include "format/Inputs.h"
-#include "format/ProfileReader.h"
 #include "format/Warnings.h"
 #include "support/Text.h"
 #include <map>
@@ -35,9 +34,10 @@ static void warnAboutSide(Runs &Compared, bool IsNew) {
     Compared.Both.Warnings.push_back((IsNew ? "new: " : "base: ") + Warning);
 }
 
-Expected<Runs> readRuns(const BaseAndNew<std::vector<std::string>> &Arguments) {
+Expected<Runs> readRuns(const BaseAndNew<std::vector<std::string>> &Arguments,
+                        Detail Kept) {
   Runs Compared;
-  ProfileReader Reader;
+  ProfileReader Reader(Kept);
   size_t Run = 0;
   for (bool IsNew : {false, true}) {
     Compared.Count[IsNew] = Arguments[IsNew].size();
@@ -124,12 +124,7 @@ void matchFunctions(Runs &Compared) {
   }
 
   Both.Functions = std::move(Kept);
-  for (Thread &Running : Both.Threads)
-    for (CallNode &Node : drop_begin(Running.Tree.Nodes))
-      Node.Callee = Labels[Node.Callee];
-  for (Process &Subject : Both.Processes)
-    for (Label &Inlined : Subject.InlinedFunctions)
-      Inlined = Labels[Inlined];
+  Both.relabel(Labels);
 }
 
 } // namespace ppprofiler

@@ -3,7 +3,7 @@
 #ifndef PPPROFILER_TOOLS_COMPARE_RUNS_H
 #define PPPROFILER_TOOLS_COMPARE_RUNS_H
 
-#include "model/Profile.h"
+#include "format/ProfileReader.h"
 #include "llvm/Support/Error.h"
 
 namespace ppprofiler {
@@ -33,7 +33,8 @@ struct Runs {
 
 /// Each argument, a file or a directory, is one run.
 llvm::Expected<Runs>
-readRuns(const BaseAndNew<std::vector<std::string>> &Arguments);
+readRuns(const BaseAndNew<std::vector<std::string>> &Arguments,
+         Detail Kept = Detail::EachThread);
 
 /// Gives one label to a function of the base runs and to what it became in the
 /// new ones.

@@ -61,29 +61,34 @@ void writeCallgrind(raw_ostream &Out, const View &Shown) {
   };
   std::vector<Totals> Figures = totalsByLabel(Tree, Rows.size());
   std::vector<EdgeTotals> Edges = totalsByEdge(Tree, Rows.size());
-  const auto *Edge = Edges.data();
-  for (auto [Index, Caller] : enumerate(Rows)) {
-    const auto *End = Edge;
-    while (End != Edges.data() + Edges.size() && End->Caller == Index)
-      ++End;
-    if (Figures[Index].isEmpty() && Edge == End)
-      continue;
+  ArrayRef<EdgeTotals> Rest = Edges;
+  auto WriteFunction = [&](Label Index, const Row &Caller, const Totals &Own) {
+    ArrayRef<EdgeTotals> Calls = Rest.take_while(
+        [&](const EdgeTotals &Edge) { return Edge.Caller == Index; });
+    Rest = Rest.drop_front(Calls.size());
+    if (Own.isEmpty() && Calls.empty())
+      return;
     Out << "\nfl=" << FileOf(Caller)
         << "\nfn=" << compressed(Names, Caller.Name) << '\n'
         << Caller.Source->Line;
-    const Totals &Own = Figures[Index];
     WriteEach([&](Metric Which) { return Own.self(Which); });
-    for (; Edge != End; ++Edge) {
-      const Row &Callee = Rows[Edge->Callee];
+    for (const EdgeTotals &Edge : Calls) {
+      const Row &Callee = Rows[Edge.Callee];
       // With no calls, readers would take the time for the caller's own.
       Out << "cfi=" << FileOf(Callee)
           << "\ncfn=" << compressed(Names, Callee.Name)
-          << "\ncalls=" << std::max<uint64_t>(Edge->Calls, 1) << ' '
+          << "\ncalls=" << std::max<uint64_t>(Edge.Calls, 1) << ' '
           << Callee.Source->Line << '\n'
           << Caller.Source->Line;
-      WriteEach([&](Metric Which) { return Edge->Total[Which]; });
+      WriteEach([&](Metric Which) { return Edge.Total[Which]; });
     }
-  }
+  };
+  for (auto [Index, Caller] : enumerate(Rows))
+    WriteFunction(Index, Caller, Figures[Index]);
+  // Readers take a function's calls and total from the edges into it, so a
+  // thread's first functions need a caller.
+  Function Nowhere;
+  WriteFunction(NoLabel, {"(start of a thread)", &Nowhere}, {});
 }
 
 } // namespace ppprofiler

@@ -91,21 +91,26 @@ static void writeTitle(raw_ostream &Out, StringRef Kind, StringRef Ids,
       << R"(","args":{"name":)" << jsonString(Title) << "}}";
 }
 
+/// Ids repeat across exec, hosts and pid namespaces, and a viewer would merge
+/// the tracks. Gives Wanted if it is free, and otherwise a new one.
+static uint64_t claimId(std::set<uint64_t> &Taken, uint64_t Wanted) {
+  uint64_t Id = Taken.count(Wanted) ? *Taken.rbegin() + 1 : Wanted;
+  Taken.insert(Id);
+  return Id;
+}
+
 void writeChrome(raw_ostream &Out, const Timeline &Source, const View &Shown,
                  const TimeWindow &Window) {
   std::vector<std::string> Names;
   for (const Row &Subject : Shown.rows())
     Names.push_back(jsonString(Subject.Name));
 
-  // Processes that shared a pid, as images before and after exec do, must not
-  // share a track.
   std::set<uint64_t> Pids;
+  std::set<uint64_t> Tids;
   Out << R"({"displayTimeUnit":"ns","traceEvents":[)";
   for (const Timeline::TracedProcess &Traced : Source.Traces) {
     const Process &Owner = Source.Totals.Processes[Traced.Owner];
-    uint64_t Pid = std::max(Owner.Pid, 1U);
-    while (!Pids.insert(Pid).second)
-      ++Pid;
+    uint64_t Pid = claimId(Pids, std::max(Owner.Pid, 1U));
     std::string ProcessId = "\"pid\":" + std::to_string(Pid);
     Out << (Pids.size() == 1 ? "\n" : ",\n");
     writeTitle(Out, "process_name", ProcessId, Owner.program());
@@ -114,7 +119,8 @@ void writeChrome(raw_ostream &Out, const Timeline &Source, const View &Shown,
       if (!binary_search(Shown.threads(), Traced.FirstThread + Own))
         continue;
       const Thread &Running = Source.Totals.Threads[Traced.FirstThread + Own];
-      std::string Ids = ProcessId + ",\"tid\":" + std::to_string(Running.Tid);
+      std::string Ids =
+          ProcessId + ",\"tid\":" + std::to_string(claimId(Tids, Running.Tid));
       Out << ",\n";
       writeTitle(Out, "thread_name", Ids,
                  Running.Name.empty() ? Running.title() : Running.Name);

@@ -12,6 +12,7 @@ namespace ppprofiler {
 class Timeline;
 struct Diff;
 struct ListOptions;
+struct Spread;
 
 /// Of the JSON that report and diff print. Fields may be added within it.
 inline constexpr int JsonVersion = 1;
@@ -21,6 +22,11 @@ void writeReportJson(llvm::raw_ostream &Out, const View &Shown, SortKey Key,
                      double MinPercent);
 void writeReportCsv(llvm::raw_ostream &Out, const View &Shown, SortKey Key,
                     double MinPercent);
+
+void writeSpreadJson(llvm::raw_ostream &Out, const View &Shown,
+                     const Spread &Across);
+void writeSpreadCsv(llvm::raw_ostream &Out, const View &Shown,
+                    const Spread &Across);
 
 void writeDiffJson(llvm::raw_ostream &Out, const Diff &Subject,
                    const ListOptions &Options);

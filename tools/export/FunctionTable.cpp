@@ -2,6 +2,7 @@
 
 #include "export/Exports.h"
 
+#include "analysis/Spread.h"
 #include "support/Text.h"
 #include "llvm/Support/JSON.h"
 
@@ -46,6 +47,20 @@ StringRef endingName(const Process &Subject) {
   return "unknown";
 }
 
+static void writeIdentity(json::OStream &Json, const Row &Subject) {
+  Json.attribute("name", validUtf8(Subject.Name));
+  Json.attribute("symbol", validUtf8(Subject.Source->Symbol));
+  Json.attribute("file", validUtf8(Subject.Source->File));
+  Json.attribute("line", Subject.Source->Line);
+}
+
+static void writeWarnings(json::OStream &Json, const Profile &Source) {
+  Json.attributeArray("warnings", [&] {
+    for (const std::string &Warning : Source.Warnings)
+      Json.value(validUtf8(Warning));
+  });
+}
+
 static void writeProcess(json::OStream &Json, const Process &Subject,
                          ArrayRef<Thread> Threads) {
   Json.attribute("file", validUtf8(Subject.Source));
@@ -55,6 +70,8 @@ static void writeProcess(json::OStream &Json, const Process &Subject,
   });
   Json.attribute("host", validUtf8(Subject.Host));
   Json.attribute("pid", Subject.Pid);
+  if (Subject.Rank)
+    Json.attribute("rank", *Subject.Rank);
   Json.attribute("mode",
                  Subject.Mode == format::Mode::Trace ? "trace" : "profile");
   Json.attribute("ending", endingName(Subject));
@@ -76,7 +93,7 @@ static void writeProcess(json::OStream &Json, const Process &Subject,
         Json.attribute("name", validUtf8(Running.Name));
         Json.attribute("count", Running.Count);
         Json.attribute("cpu_ns", Running.CpuNs);
-        Json.attribute("total_ns", Running.Tree.sum(Metric::Time));
+        Json.attribute("total_ns", Running.totalNs());
       });
   });
 }
@@ -88,10 +105,7 @@ void writeReportJson(raw_ostream &Out, const View &Shown, SortKey Key,
   MetricSet Metrics = Source.metrics();
   auto WriteRow = [&](const Row &Subject, const Totals &Figures) {
     Json.object([&] {
-      Json.attribute("name", validUtf8(Subject.Name));
-      Json.attribute("symbol", validUtf8(Subject.Source->Symbol));
-      Json.attribute("file", validUtf8(Subject.Source->File));
-      Json.attribute("line", Subject.Source->Line);
+      writeIdentity(Json, Subject);
       forEachField(Metrics, Figures, [&](StringRef Field, uint64_t Value) {
         Json.attribute(Field, Value);
       });
@@ -112,10 +126,7 @@ void writeReportJson(raw_ostream &Out, const View &Shown, SortKey Key,
         Json.object([&] { writeProcess(Json, Source.Processes[Index], Own); });
       }
     });
-    Json.attributeArray("warnings", [&] {
-      for (const std::string &Warning : Source.Warnings)
-        Json.value(validUtf8(Warning));
-    });
+    writeWarnings(Json, Source);
   });
   Out << '\n';
 }
@@ -128,7 +139,16 @@ static void writeCsvText(raw_ostream &Out, StringRef Text) {
     Out << '\'';
   for (char C : printable(Text))
     Out << (C == '"' ? StringRef("\"\"") : StringRef(&C, 1));
-  Out << "\",";
+  Out << '"';
+}
+
+static void writeIdentity(raw_ostream &Out, const Row &Subject) {
+  for (const std::string *Text :
+       {&Subject.Name, &Subject.Source->Symbol, &Subject.Source->File}) {
+    writeCsvText(Out, *Text);
+    Out << ',';
+  }
+  Out << Subject.Source->Line;
 }
 
 void writeReportCsv(raw_ostream &Out, const View &Shown, SortKey Key,
@@ -142,16 +162,51 @@ void writeReportCsv(raw_ostream &Out, const View &Shown, SortKey Key,
   auto WriteValue = [&](StringRef, uint64_t Value) { Out << ',' << Value; };
   forEachRow(Shown, Key, MinPercent,
              [&](const Row &Subject, const Totals &Figures) {
-               writeCsvText(Out, Subject.Name);
-               writeCsvText(Out, Subject.Source->Symbol);
-               writeCsvText(Out, Subject.Source->File);
-               Out << Subject.Source->Line;
+               writeIdentity(Out, Subject);
                forEachField(BasicMetrics, Figures, WriteValue);
                Out << ',' << Figures.LongestNs << ','
                    << (Figures.isSampled(Metric::Time) ? "true" : "false");
                forEachField(Others, Figures, WriteValue);
                Out << '\n';
              });
+}
+
+void writeSpreadJson(raw_ostream &Out, const View &Shown,
+                     const Spread &Across) {
+  json::OStream Json(Out, /*IndentSize=*/1);
+  Json.object([&] {
+    Json.attribute("version", JsonVersion);
+    Json.attribute("by", nounOf(Across.Kind));
+    Json.attribute("members", Across.Members.size());
+    Json.attribute("metric", describe(Across.Measure).Name);
+    Json.attribute("figure", Across.IsTotal ? "total" : "self");
+    Json.attributeArray("functions", [&] {
+      for (const FunctionSpread &Own : Across.Functions)
+        Json.object([&] {
+          writeIdentity(Json, Shown.rows()[Own.Row]);
+          Json.attribute("members", Own.Members);
+          Json.attribute("least", Own.Least);
+          Json.attribute("mean", Own.mean());
+          Json.attribute("most", Own.Most);
+          Json.attribute("sampled", Own.Sampled.contains(Across.Measure));
+          Json.attribute("straggler", validUtf8(Across.Members[Own.Straggler]));
+        });
+    });
+    writeWarnings(Json, Shown.profile());
+  });
+  Out << '\n';
+}
+
+void writeSpreadCsv(raw_ostream &Out, const View &Shown, const Spread &Across) {
+  Out << "name,symbol,file,line,members,least,mean,most,sampled,straggler\n";
+  for (const FunctionSpread &Own : Across.Functions) {
+    writeIdentity(Out, Shown.rows()[Own.Row]);
+    Out << ',' << Own.Members << ',' << Own.Least << ',' << Own.mean() << ','
+        << Own.Most
+        << (Own.Sampled.contains(Across.Measure) ? ",true," : ",false,");
+    writeCsvText(Out, Across.Members[Own.Straggler]);
+    Out << '\n';
+  }
 }
 
 } // namespace ppprofiler

@@ -27,6 +27,8 @@ enum : uint32_t {
   StringTable = 6,
   TimeNanos = 9,
   DurationNanos = 10,
+  PeriodType = 11,
+  Period = 12,
   Comment = 13,
   DefaultSampleType = 14,
 };
@@ -168,6 +170,7 @@ void PprofWriter::writeType(uint32_t Number, Metric Which) {
 void PprofWriter::writeHead() {
   for (Metric Which : Metrics)
     writeType(profile::SampleType, Which);
+  writeType(profile::PeriodType, Shown.metric());
 
   const Profile &Source = Shown.profile();
   const Process &First = Source.firstProcess();
@@ -184,6 +187,8 @@ void PprofWriter::writeHead() {
   Message Whole(Pending);
   Whole.add_uint64(profile::TimeNanos, First.Start.UnixNs);
   Whole.add_uint64(profile::DurationNanos, Source.wallNs());
+  // The values are whole amounts, and no store is to scale them.
+  Whole.add_uint64(profile::Period, 1);
   Whole.add_uint64(profile::DefaultSampleType,
                    intern(describe(Shown.metric()).SampleType));
   for (const std::string &Warning : Source.Warnings)
@@ -219,6 +224,7 @@ void PprofWriter::writeSamples(size_t ThreadIndex) {
        {std::pair<StringRef, std::string>("host", Owner.Host),
         {"process", Owner.program()},
         {"pid", std::to_string(Owner.Pid)},
+        {"rank", Owner.Rank ? std::to_string(*Owner.Rank) : ""},
         {"thread", Running.Name},
         {"tid", std::to_string(Running.Tid)}})
     if (!Text.empty())

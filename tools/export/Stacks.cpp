@@ -10,12 +10,20 @@ using namespace llvm;
 
 namespace ppprofiler {
 
+/// A frame must add no other, and must not end in what reads as a second count.
+static std::string frameOf(StringRef Name) {
+  std::string Frame = printable(Name);
+  std::replace(Frame.begin(), Frame.end(), ';', ':');
+  auto [Before, LastWord] = StringRef(Frame).rtrim(' ').rsplit(' ');
+  if (!LastWord.empty() && LastWord.ltrim("0123456789.").empty())
+    Frame[Before.size()] = '_';
+  return Frame;
+}
+
 void writeFolded(raw_ostream &Out, const View &Shown) {
   std::vector<std::string> Frames;
-  for (const Row &Subject : Shown.rows()) {
-    std::string &Frame = Frames.emplace_back(printable(Subject.Name));
-    std::replace(Frame.begin(), Frame.end(), ';', ':');
-  }
+  for (const Row &Subject : Shown.rows())
+    Frames.push_back(frameOf(Subject.Name));
   CallTree Tree = Shown.tree();
   ChildIndex Children(Tree);
   Children.sortSiblings([&](NodeId A, NodeId B) {

@@ -31,6 +31,7 @@ ProcessWriter::ProcessWriter(RecordWriter &Out, const View &Shown,
     : Out(Out), Shown(Shown), OverheadNs(Subject.OverheadNs) {
   format::ProcessRecord Record{};
   Record.Pid = Subject.Pid;
+  Record.RankPlusOne = Subject.Rank ? *Subject.Rank + 1 : 0;
   Record.RecordingMode = format::Mode::Profile;
   Record.End = Subject.End;
   Record.Losses = Subject.Losses;

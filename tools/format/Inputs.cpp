@@ -1,39 +1,19 @@
 #include "format/Inputs.h"
 
-#include "format/Recording.h"
-#include "model/Profile.h"
 #include "support/Failure.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
+#include "llvm/Support/Process.h"
 #include <algorithm>
-#include <tuple>
 
 using namespace llvm;
 
 namespace ppprofiler {
-namespace {
 
-struct Candidate {
-  std::string Path;
-  uint64_t ModifiedUnixNs;
-  Recording::Peek Head;
-
-  const format::ProcessRecord *operator->() const { return &Head.Process; }
-
-  StartTime start() const { return StartTime(Head.Process); }
-
-  /// For how long the process is known to have run.
-  uint64_t lifeNs() const {
-    const format::ProcessRecord &Record = Head.Process;
-    if (Head.IsLive)
-      return ~uint64_t{0};
-    if (!Record.EndNs)
-      return lessOrZero(ModifiedUnixNs, Record.StartUnixNs);
-    return lessOrZero(Record.EndNs, Record.StartNs) + Record.PausedNs;
-  }
-};
-
-} // namespace
+std::string defaultDirectory() {
+  std::string Named = sys::Process::GetEnv("PPPROFILER_DIR").value_or("");
+  return Named.empty() ? "." : Named;
+}
 
 static uint64_t modifiedUnixNs(const Twine &Path) {
   sys::fs::file_status Status;
@@ -62,62 +42,6 @@ Expected<std::vector<std::string>> profilesIn(StringRef Directory,
   return Paths;
 }
 
-/// Whether Earlier, which started no later, led to Later.
-static bool started(const Candidate &Earlier, const Candidate &Later) {
-  // A pid may be used again, but hardly this soon after its process ended.
-  constexpr uint64_t PidReuseNs = 2000000000;
-  uint64_t GapNs =
-      lessOrZero(Later.start().nsSince(Earlier.start()), Earlier.lifeNs());
-  bool EndIsVague = Earlier->End == format::Ending::Unknown ||
-                    Earlier->End == format::Ending::Exec;
-  if (Later->ParentPid == Earlier->Pid)
-    return EndIsVague || GapNs < PidReuseNs;
-  if (Later->Pid == Earlier->Pid)
-    return Earlier->End == format::Ending::Exec ||
-           (EndIsVague && GapNs < PidReuseNs);
-  // An unprofiled process, such as a shell, may stand between the two.
-  return !GapNs && Later->ProcessGroup == Earlier->ProcessGroup &&
-         Later->ParentPid != Earlier->ParentPid;
-}
-
-/// Orders by start, and drops snapshots and merged files that repeat a process.
-static void keepOriginals(std::vector<Candidate> &Files) {
-  auto Order = [](const Candidate &File) {
-    return std::tuple(
-        File.start(), File->Pid, File->End == format::Ending::Snapshot,
-        File->End == format::Ending::Snapshot ? ~File->EndNs
-                                              : File.ModifiedUnixNs);
-  };
-  std::sort(Files.begin(), Files.end(),
-            [&](auto &A, auto &B) { return Order(A) < Order(B); });
-  auto IsSame = [](const Candidate &A, const Candidate &B) {
-    return A.start() == B.start() && A->Pid == B->Pid;
-  };
-  Files.erase(std::unique(Files.begin(), Files.end(), IsSame), Files.end());
-}
-
-static std::vector<std::string> familyOfLast(ArrayRef<Candidate> Files) {
-  // Of several that could have started a process, the latest did.
-  auto ParentOf = [&](size_t Child) {
-    for (size_t Parent = Child; Parent-- > 0;)
-      if (started(Files[Parent], Files[Child]))
-        return Parent;
-    return Child;
-  };
-  size_t Root = Files.size() - 1;
-  while (ParentOf(Root) != Root)
-    Root = ParentOf(Root);
-
-  std::vector<bool> InFamily(Files.size());
-  std::vector<std::string> Paths;
-  for (size_t Index = Root; Index < Files.size(); ++Index) {
-    InFamily[Index] = Index == Root || InFamily[ParentOf(Index)];
-    if (InFamily[Index])
-      Paths.push_back(Files[Index].Path);
-  }
-  return Paths;
-}
-
 Expected<std::vector<std::string>> newestRun(StringRef Directory) {
   Expected<std::vector<std::string>> Paths = profilesIn(Directory, false);
   if (!Paths)
@@ -128,17 +52,19 @@ Expected<std::vector<std::string>> newestRun(StringRef Directory) {
   if (sys::fs::is_regular_file(Csv))
     Paths->push_back(Csv);
   if (Paths->empty())
-    return failure("no profile in this directory: run a program that was built "
+    return failure("no profile in " +
+                   (Directory == "." ? "this directory" : Directory) +
+                   ": run a program that was built "
                    "with PPProfiler's clang, or name a file or a directory");
 
-  std::vector<Candidate> Files;
+  std::vector<ProfileFile> Files;
   uint64_t NewestNs = 0;
   // A CSV file, or one that opening it will explain.
   std::pair<uint64_t, std::string> NewestOther;
   for (const std::string &Path : *Paths) {
     uint64_t ModifiedNs = modifiedUnixNs(Path);
     if (std::optional<Recording::Peek> Head = Recording::peek(Path)) {
-      Files.push_back({Path, ModifiedNs, *Head});
+      Files.push_back({Path, ModifiedNs, std::move(*Head)});
       NewestNs = std::max(NewestNs, ModifiedNs);
     } else {
       NewestOther = std::max(NewestOther, {ModifiedNs, Path});
@@ -146,13 +72,48 @@ Expected<std::vector<std::string>> newestRun(StringRef Directory) {
   }
   if (Files.empty() || NewestOther.first > NewestNs)
     return std::vector{NewestOther.second};
-  keepOriginals(Files);
-  return familyOfLast(Files);
+  std::vector<std::vector<ProfileFile>> Runs = groupIntoRuns(std::move(Files));
+  Paths->clear();
+  for (const ProfileFile &File : Runs.back())
+    Paths->push_back(File.Path);
+  return Paths;
+}
+
+Expected<std::vector<ProfileFile>>
+findProfiles(ArrayRef<std::string> Arguments) {
+  std::vector<ProfileFile> Files;
+  auto Add = [&](const std::string &Path) {
+    std::optional<Recording::Peek> Head = Recording::peek(Path);
+    if (Head)
+      Files.push_back({Path, modifiedUnixNs(Path), std::move(*Head)});
+    return Head.has_value();
+  };
+  std::string Default = defaultDirectory();
+  // The runtime makes the directory only when it first writes there.
+  if (Arguments.empty() && !sys::fs::exists(Default))
+    return Files;
+  for (const std::string &Argument :
+       Arguments.empty() ? ArrayRef(Default) : Arguments) {
+    if (std::error_code Code =
+            sys::fs::access(Argument, sys::fs::AccessMode::Exist))
+      return failure(Argument + ": " + Code.message());
+    if (!sys::fs::is_directory(Argument)) {
+      if (!Add(Argument))
+        return failure(Argument + ": not a profile that this ppprofiler reads");
+      continue;
+    }
+    Expected<std::vector<std::string>> Found =
+        profilesIn(Argument, /*AndBelow=*/!Arguments.empty());
+    if (!Found)
+      return Found.takeError();
+    for_each(*Found, Add);
+  }
+  return Files;
 }
 
 Expected<std::vector<std::string>> findInputs(ArrayRef<std::string> Arguments) {
   if (Arguments.empty())
-    return newestRun(".");
+    return newestRun(defaultDirectory());
   std::vector<std::string> Paths;
   for (const std::string &Argument : Arguments) {
     if (!sys::fs::is_directory(Argument)) {

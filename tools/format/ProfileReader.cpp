@@ -3,7 +3,6 @@
 #include "format/NodeRecords.h"
 #include "format/TraceTree.h"
 #include "format/Warnings.h"
-#include "support/Progress.h"
 #include "support/Text.h"
 #include "llvm/ADT/StringExtras.h"
 
@@ -27,6 +26,7 @@ static Process describeProcess(const Recording &File,
         {spanText(*Loaded, Loaded->Path).str(),
          toHex(spanText(*Loaded, Loaded->BuildId), /*LowerCase=*/true)});
   Result.Pid = Record.Pid;
+  Result.Rank = rankOf(Record);
   Result.Mode = Record.RecordingMode;
   Result.End = Record.End;
   Result.IsRunning = File.isLive();
@@ -111,18 +111,6 @@ std::vector<FunctionLabels> ProfileReader::add(const Recording &File) {
   return Labels;
 }
 
-Error ProfileReader::addFiles(ArrayRef<std::string> Paths) {
-  Progress Shown("Reading profiles", Paths.size());
-  for (const std::string &Path : Paths) {
-    Expected<Recording> File = Recording::open(Path);
-    if (!File)
-      return File.takeError();
-    add(*File);
-    Shown.advance();
-  }
-  return Error::success();
-}
-
 Profile ProfileReader::take() {
   Result.Functions = Catalog.take();
   return std::move(Result);
@@ -133,8 +121,8 @@ Profile ProfileReader::finish() {
   return take();
 }
 
-Expected<Profile> readProfile(ArrayRef<std::string> Paths) {
-  ProfileReader Reader;
+Expected<Profile> readProfile(ArrayRef<std::string> Paths, Detail Kept) {
+  ProfileReader Reader(Kept);
   if (Error Failure = Reader.addFiles(Paths))
     return Failure;
   return Reader.finish();

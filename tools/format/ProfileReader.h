@@ -10,6 +10,8 @@ namespace ppprofiler {
 /// How much a Profile keeps of the threads' calls.
 enum class Detail {
   EachThread,
+  /// Lets like threads share a tree where there are many processes.
+  Pooled,
   /// Leaves the trees empty, for a command that replays events itself.
   NoPaths,
 };
@@ -21,6 +23,8 @@ public:
   /// Keeps nothing of the recording. Returns the labels of the functions of
   /// each of its processes.
   std::vector<FunctionLabels> add(const Recording &File);
+  /// Reads many files on all cores, with the result of reading them in order.
+  /// No pool spans two calls.
   llvm::Error addFiles(llvm::ArrayRef<std::string> Paths);
 
   /// Adds what the processes of Later did since their snapshots in Earlier.
@@ -35,6 +39,9 @@ public:
   Profile finish();
 
 private:
+  llvm::Error addInOrder(llvm::ArrayRef<std::string> Paths, bool MustPool);
+  llvm::Error addInParallel(llvm::ArrayRef<std::string> Paths);
+  void append(Profile Part);
   FunctionLabels addProcess(const Recording &File,
                             const ProcessRecords &Records,
                             uint64_t TraceSinceNs = 0);
@@ -46,7 +53,8 @@ private:
   FunctionCatalog Catalog;
 };
 
-llvm::Expected<Profile> readProfile(llvm::ArrayRef<std::string> Paths);
+llvm::Expected<Profile> readProfile(llvm::ArrayRef<std::string> Paths,
+                                    Detail Kept);
 
 } // namespace ppprofiler
 

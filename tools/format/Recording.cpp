@@ -1,7 +1,7 @@
 #include "format/Recording.h"
 
 #include "format/CsvEvents.h"
-#include "support/Failure.h"
+#include "format/FileAccess.h"
 #include "support/Platform.h"
 #include "support/Text.h"
 
@@ -21,24 +21,6 @@ struct FileCloser {
 };
 
 } // namespace
-
-static constexpr StringRef MagicText(format::Magic, sizeof format::Magic);
-
-template <typename Value>
-static bool readAt(int File, uint64_t Offset, Value &Result) {
-  MutableArrayRef<char> Bytes(reinterpret_cast<char *>(&Result), sizeof Result);
-  return expectedToOptional(sys::fs::readNativeFileSlice(
-             File, Bytes, Offset)) == sizeof Result;
-}
-
-static bool readHeader(int File, format::FileHeader &Header) {
-  return readAt(File, 0, Header) &&
-         StringRef(Header.Magic, sizeof Header.Magic) == MagicText;
-}
-
-static Error unreadable(StringRef Path, Error Cause) {
-  return failure(Path + ": " + toString(std::move(Cause)));
-}
 
 std::optional<Recording::Peek> Recording::peek(StringRef Path) {
   // To open a pipe would wait for its other end.
@@ -79,6 +61,7 @@ std::optional<Recording::Peek> Recording::peek(StringRef Path) {
               std::min<size_t>(fieldBytes(Record), sizeof Record));
   Result.Host = spanText(Record, Record.Host);
   Result.Command = spanText(Record, Record.Command);
+  Result.Rank = rankOf(Record);
   Result.HasWriter = platform::hasLiveWriter(*File);
   Result.IsLive = Result.HasWriter && Record.End == format::Ending::Unknown;
   return Result;
@@ -104,7 +87,7 @@ Expected<Recording> Recording::open(StringRef Path) {
                                 /*RequiresNullTerminator=*/false);
   if (!Buffer)
     return unreadable(Path, errorCodeToError(Buffer.getError()));
-  return fromBuffer(std::move(*Buffer));
+  return fromBuffer(std::move(*Buffer), Path);
 }
 
 Expected<std::vector<Recording>>
@@ -119,71 +102,10 @@ Recording::openAll(ArrayRef<std::string> Paths) {
   return Files;
 }
 
-/// Writes into a copy what the runtime would if the process ended now.
-static void markAsSnapshot(const ProcessRecords &Records, uint64_t NowNs) {
-  auto &Process = const_cast<format::ProcessRecord &>(*Records.Process);
-  Process.End = format::Ending::Snapshot;
-  Process.EndNs =
-      Process.StoppedAtNs ? Process.StoppedAtNs : NowNs - Process.PausedNs;
-  for (const format::ThreadRecord *Record : Records.Threads) {
-    if (Record->Flags & format::ThreadEnded)
-      continue;
-    std::optional<platform::ThreadState> State = platform::threadState(
-        Process.Pid, spanText(Process, Process.Command), Record->Tid);
-    if (!State)
-      continue;
-    auto &Running = const_cast<format::ThreadRecord &>(*Record);
-    Running.CpuNs = std::max(Running.CpuNs, State->CpuNs);
-    State->Name.resize(sizeof Running.Name);
-    State->Name.copy(Running.Name, sizeof Running.Name);
-  }
-}
-
-Expected<Recording> Recording::copyLive(StringRef Path, int File) {
-  format::FileHeader Header{};
-  sys::fs::file_status Status;
-  if (!readHeader(File, Header) || sys::fs::status(File, Status))
-    return failure(Path + ": changed while it was read");
-  uint64_t Size = std::min(Header.Size, Status.getSize());
-  auto Copy = WritableMemoryBuffer::getNewUninitMemBuffer(Size, Path);
-  if (!Copy || Size < sizeof Header)
-    return failure(Path + ": cannot copy " + countOf(Size, "byte"));
-  char *Start = Copy->getBufferStart();
-  for (uint64_t Done = 0; Done < Size;) {
-    Expected<size_t> Read = sys::fs::readNativeFileSlice(
-        File, Copy->getBuffer().drop_front(Done), Done);
-    if (!Read)
-      return unreadable(Path, Read.takeError());
-    if (!*Read)
-      return failure(Path + ": shrank while it was read");
-    Done += *Read;
-  }
-  uint64_t NowNs = platform::monotonicNs();
-  std::memcpy(Start, &Header, sizeof Header);
-
-  Expected<Recording> Result = fromBuffer(std::move(Copy));
-  if (!Result)
-    return Result;
-  for (const ProcessRecords &Records : Result->Processes) {
-    for (const format::TraceBlockRecord *Block : Records.Blocks) {
-      format::TraceBlockRecord Now{};
-      auto Offset = reinterpret_cast<const char *>(Block) - Start;
-      if (!readAt(File, Offset, Now) || Now.Sequence != Block->Sequence ||
-          Now.Thread != Block->Thread)
-        const_cast<format::TraceBlockRecord *>(Block)->Sequence = 0;
-    }
-    if (Records.Process->End == format::Ending::Unknown) {
-      Result->IsLive = true;
-      markAsSnapshot(Records, NowNs);
-    }
-  }
-  return Result;
-}
-
-Expected<Recording>
-Recording::fromBuffer(std::unique_ptr<MemoryBuffer> Buffer) {
+Expected<Recording> Recording::fromBuffer(std::unique_ptr<MemoryBuffer> Buffer,
+                                          StringRef Path) {
   Recording Result;
-  Result.Path = Buffer->getBufferIdentifier().str();
+  Result.Path = Path;
   StringRef Bytes = Buffer->getBuffer();
   if (Bytes.empty())
     return failure(Result.Path + ": the file is empty");

@@ -19,15 +19,16 @@ public:
   static llvm::Expected<Recording> open(llvm::StringRef Path);
   static llvm::Expected<std::vector<Recording>>
   openAll(llvm::ArrayRef<std::string> Paths);
-  /// The buffer's identifier stands for the path.
+  /// Path is only for messages.
   static llvm::Expected<Recording>
-  fromBuffer(std::unique_ptr<llvm::MemoryBuffer> Buffer);
+  fromBuffer(std::unique_ptr<llvm::MemoryBuffer> Buffer, llvm::StringRef Path);
 
   /// The first process of a profile or a trace, without reading the rest.
   struct Peek {
     /// Fields that the file lacks are 0, and spans cannot be followed.
     format::ProcessRecord Process{};
     std::string Host;
+    std::optional<uint32_t> Rank;
     /// The arguments, each followed by a zero byte.
     std::string Command;
     /// A process has the file open to write, even if it has noted its end.

@@ -81,6 +81,12 @@ std::optional<Value> fieldOf(const Record &Holder, Value Record::*Field) {
   return Holder.*Field;
 }
 
+inline std::optional<uint32_t> rankOf(const format::ProcessRecord &Record) {
+  uint32_t Stored =
+      fieldOf(Record, &format::ProcessRecord::RankPlusOne).value_or(0);
+  return Stored ? std::optional(Stored - 1) : std::nullopt;
+}
+
 inline bool holds(const format::RecordHeader &Header, format::Span Span) {
   return uint64_t{Span.Offset} + Span.Size <= Header.Size;
 }

@@ -33,7 +33,8 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t *Data, size_t Size) {
   std::vector<char> Aligned(Bytes.begin(), Bytes.end());
   std::optional<Recording> File = expectedToOptional(Recording::fromBuffer(
       MemoryBuffer::getMemBuffer(StringRef(Aligned.data(), Size), "input",
-                                 /*RequiresNullTerminator=*/false)));
+                                 /*RequiresNullTerminator=*/false),
+      "input"));
   if (!File)
     return 0;
   ProfileReader Reader;

@@ -31,6 +31,21 @@ std::string Thread::title() const {
   return Title + " (tid " + std::to_string(Tid) + ")";
 }
 
+bool Thread::isIdle() const {
+  constexpr uint64_t LeastWaitNs = 1000000;
+  uint64_t WallNs = totalNs();
+  return WallNs >= LeastWaitNs && CpuNs < WallNs / 20;
+}
+
+void Profile::relabel(llvm::ArrayRef<Label> Labels) {
+  for (Thread &Running : Threads)
+    for (CallNode &Node : llvm::drop_begin(Running.Tree.Nodes))
+      Node.Callee = Labels[Node.Callee];
+  for (Process &Subject : Processes)
+    for (Label &Inlined : Subject.InlinedFunctions)
+      Inlined = Labels[Inlined];
+}
+
 const Process &Profile::firstProcess() const {
   return *llvm::min_element(Processes, [](const auto &A, const auto &B) {
     return A.Start < B.Start;

@@ -63,6 +63,8 @@ struct Process {
   /// Functions of which it ran copies that were inlined into others.
   std::vector<Label> InlinedFunctions;
   uint32_t Pid = 0;
+  /// Where an MPI or Slurm launcher has set one.
+  std::optional<uint32_t> Rank;
   format::Mode Mode = format::Mode::Profile;
   format::Ending End = format::Ending::Unknown;
   bool IsRunning = false;
@@ -98,7 +100,21 @@ struct Thread {
   uint64_t CpuNs = 0;
   /// Its labels are indices into Profile::Functions.
   CallTree Tree;
+  /// Set where like threads of many processes share one tree to save memory.
+  /// A view takes all threads of a pool or none.
+  struct Membership {
+    /// The pool's first thread, which has the tree. The others' are empty.
+    size_t Holder;
+    uint64_t OwnNs;
+  };
+  std::optional<Membership> Pool;
 
+  /// The wall time of its own calls.
+  uint64_t totalNs() const {
+    return Pool ? Pool->OwnNs : Tree.sum(Metric::Time);
+  }
+  /// Whether it ran for hardly any of its time.
+  bool isIdle() const;
   /// "worker (tid 13)".
   std::string title() const;
 };
@@ -108,6 +124,10 @@ struct Profile {
   std::vector<Process> Processes;
   std::vector<Thread> Threads;
   std::vector<std::string> Warnings;
+
+  /// Replaces each label of a function, wherever one is kept, by its entry in
+  /// Labels. Leaves Functions alone.
+  void relabel(llvm::ArrayRef<Label> Labels);
 
   /// The one that started first. A profile has at least one.
   const Process &firstProcess() const;

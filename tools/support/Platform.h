@@ -30,6 +30,13 @@ uint64_t monotonicNs();
 /// stay readable.
 void dropMappedPages(llvm::StringRef Bytes);
 
+/// Calls Handler in place of an abort() that follows a failed allocation, which
+/// is how LLVM's demangler ends.
+void onAbortForMemory(void (*Handler)());
+
+/// Writes to standard error and ends the process, all without allocating.
+[[noreturn]] void exitWithError(llvm::StringRef Message, int Status);
+
 struct TerminalSize {
   unsigned Columns = 0;
   unsigned Lines = 0;

@@ -1,7 +1,9 @@
 #include "support/Platform.h"
 
 #include "llvm/Support/MemoryBuffer.h"
+#include "llvm/Support/Signals.h"
 #include <cerrno>
+#include <csignal>
 #include <ctime>
 #include <sys/file.h>
 #include <sys/ioctl.h>
@@ -48,6 +50,26 @@ void dropMappedPages(llvm::StringRef Bytes) {
   uintptr_t Lead = reinterpret_cast<uintptr_t>(Bytes.data()) % PageSize;
   madvise(const_cast<char *>(Bytes.data() - Lead), Bytes.size() + Lead,
           MADV_DONTNEED);
+}
+
+void onAbortForMemory(void (*Handler)()) {
+  static void (*Chosen)();
+  Chosen = Handler;
+  // Once this returns, abort() goes on to end the process.
+  std::signal(SIGABRT, [](int) {
+    if (errno == ENOMEM)
+      Chosen();
+  });
+}
+
+void exitWithError(llvm::StringRef Message, int Status) {
+  // Removes the output files that are half written.
+  llvm::sys::RunInterruptHandlers();
+  for (llvm::StringRef Part :
+       {llvm::StringRef("ppprofiler: error: "), Message, llvm::StringRef("\n")})
+    if (write(STDERR_FILENO, Part.data(), Part.size()) < 0)
+      break;
+  _exit(Status);
 }
 
 TerminalSize terminalSize() {

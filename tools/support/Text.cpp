@@ -61,7 +61,8 @@ std::optional<uint64_t> parseDuration(StringRef Text) {
   if (Text == "0")
     return 0;
   static constexpr std::pair<StringRef, double> Units[] = {
-      {"ns", 1}, {"us", 1e3}, {"\u00b5s", 1e3}, {"ms", 1e6}, {"s", 1e9}};
+      {"ns", 1},     {"us", 1e3}, {"\u00b5s", 1e3}, {"ms", 1e6},   {"s", 1e9},
+      {"min", 60e9}, {"m", 60e9}, {"h", 3600e9},    {"d", 86400e9}};
   for (auto [Unit, Ns] : Units) {
     if (!Text.consume_back(Unit))
       continue;

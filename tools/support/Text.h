@@ -21,7 +21,7 @@ std::string formatPercent(uint64_t Part, uint64_t Whole);
 /// "1 thread", "2 threads", "2 processes".
 std::string countOf(uint64_t Count, llvm::StringRef Noun);
 
-/// Reads "40ms", "1.5 s" and the like. Only 0 needs no unit.
+/// Reads "40ms", "1.5 s", "7d" and the like. Only 0 needs no unit.
 std::optional<uint64_t> parseDuration(llvm::StringRef Text);
 
 /// Valid UTF-8 in which control characters are spelled as \xNN, so that a name

@@ -91,31 +91,32 @@ void Neighbourhood::printList(StringRef Heading, std::vector<Neighbour> List,
               {Heading, Table::Name},
               {"location", Table::Remark}};
   for (const auto &[Other, Own] : List)
-    Lines.add({formatPercent(Own.total(Which), Whole),
-               figureText(Which, Own.total(Which), Own.TotalSampled),
-               formatCount(Own.calls()),
-               nameOf(Other).str() + (Other == Subject ? " (itself)" : ""),
-               {Other == NoLabel ? "" : locationOf(*Shown.rows()[Other].Source),
-                Style::Faint}});
+    Lines.add(
+        {formatPercent(Own.total(Which), Whole),
+         figureText(Which, Own.total(Which), Own.TotalSampled, Own.calls()),
+         formatCount(Own.calls()),
+         nameOf(Other).str() + (Other == Subject ? " (itself)" : ""),
+         {Other == NoLabel ? "" : locationOf(*Shown.rows()[Other].Source),
+          Style::Faint}});
   Out.endLine();
   Lines.print(Out);
   if (List.size() < Before)
-    Out.line("Not shown: " + countOf(Before - List.size(), "smaller row") +
-                 " (--min-percent=0)",
-             Style::Faint);
+    Out.paragraph("Not shown: " + countOf(Before - List.size(), "smaller row") +
+                      " (--min-percent=0)",
+                  Style::Faint);
 }
 
 void Neighbourhood::print(Label Subject) {
   const Row &Own = Shown.rows()[Subject];
   const Totals &Sum = Figures[Subject];
-  Out.write(printable(Own.Name), Style::Strong);
   std::string Place = locationOf(*Own.Source);
-  Out.line(Place.empty() ? "" : "  " + Place, Style::Faint);
-  Out.paragraph(countOf(Sum.calls(), "call") + ", total " +
-                figureText(Which, Sum.total(Which), Sum.TotalSampled) + " (" +
-                formatPercent(Sum.total(Which), Tree.sum(Which)) +
-                " of all), self " +
-                figureText(Which, Sum.self(Which), Sum.SelfSampled));
+  Out.title(Own.Name, Place.empty() ? "" : "  " + Place);
+  Out.paragraph(
+      countOf(Sum.calls(), "call") + ", total " +
+      figureText(Which, Sum.total(Which), Sum.TotalSampled, Sum.calls()) +
+      " (" + formatPercent(Sum.total(Which), Tree.sum(Which)) +
+      " of all), self " +
+      figureText(Which, Sum.self(Which), Sum.SelfSampled, Sum.calls()));
 
   std::vector<Neighbour> Callers;
   for (const EdgeTotals &Edge : Edges) {
@@ -144,17 +145,18 @@ void printCallers(Screen &Out, const View &Shown, const ListOptions &Options) {
                        Shown.rows()[B].Name);
   });
   if (Subjects.empty())
-    Out.line("It has no calls in the chosen threads and focus.");
+    Out.paragraph("It has no calls in the chosen threads and focus.");
   for (Label Subject : ArrayRef(Subjects).take_front(Options.MostRows)) {
     if (Subject != Subjects.front())
       Out.endLine();
     Around.print(Subject);
   }
   if (Subjects.size() > Options.MostRows)
-    Out.line("Not shown: " +
-                 countOf(Subjects.size() - Options.MostRows, "more function") +
-                 " of that name (--limit=N)",
-             Style::Faint);
+    Out.paragraph(
+        "Not shown: " +
+            countOf(Subjects.size() - Options.MostRows, "more function") +
+            " of that name (--limit=N)",
+        Style::Faint);
 }
 
 } // namespace ppprofiler

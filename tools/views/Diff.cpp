@@ -201,9 +201,13 @@ static std::vector<std::string> figuresOf(const FunctionChange &One,
 static void printSections(Screen &Out, ArrayRef<Section> Sections) {
   for (const Section &Part : Sections) {
     Out.endLine();
-    Out.line(Part.Heading, Part.Look);
+    Out.paragraph(Part.Heading, Part.Look);
     for (const Item &One : Part.Items) {
-      Out.line("  " + One.Text);
+      // A script that reads the text wants an item on one line.
+      if (Out.KnowsWidth && Out.FitsNames)
+        Out.paragraph("  " + One.Text);
+      else
+        Out.line("  " + One.Text);
       if (!One.Detail.empty())
         Out.paragraph("    " + One.Detail, Style::Faint);
     }

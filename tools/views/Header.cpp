@@ -8,8 +8,8 @@ using namespace llvm;
 
 namespace ppprofiler {
 
-static StringRef endingText(const Process &Subject) {
-  switch (Subject.End) {
+StringRef endingText(format::Ending End, bool IsRunning) {
+  switch (End) {
   case format::Ending::Exit:
     return "exited";
   case format::Ending::ImmediateExit:
@@ -19,7 +19,7 @@ static StringRef endingText(const Process &Subject) {
   case format::Ending::Exec:
     return "ended by exec";
   case format::Ending::Snapshot:
-    return Subject.IsRunning ? "still running" : "snapshot";
+    return IsRunning ? "still running" : "snapshot";
   case format::Ending::Unknown:
     break;
   }
@@ -81,7 +81,7 @@ static void printWaitingThreads(Screen &Out, const View &Shown) {
 void printHeader(Screen &Out, const View &Shown) {
   const Profile &Source = Shown.profile();
   const Process &First = Source.firstProcess();
-  std::string State = "  (" + endingText(First).str();
+  std::string State = "  (" + endingText(First.End, First.IsRunning).str();
   if (First.Mode == format::Mode::Trace)
     State += ", traced";
   if (Source.Processes.size() > 1)

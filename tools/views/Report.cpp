@@ -65,8 +65,8 @@ std::vector<Cell> Ranking::cellsOf(Label Index, bool IsNarrow) const {
               formatDuration(Own.LongestNs);
   std::vector<Cell> Cells{
       {formatPercent(Self, Whole), Look},
-      {figureText(Which, Self, Own.SelfSampled), Look},
-      figureText(Which, Total, Own.TotalSampled),
+      {figureText(Which, Self, Own.SelfSampled, Own.calls()), Look},
+      figureText(Which, Total, Own.TotalSampled, Own.calls()),
       IsNarrow ? roundedCount(Own.calls()) : formatCount(Own.calls()),
       Own.calls() ? figureText(Which, Total / Own.calls(), Own.TotalSampled)
                   : "-",

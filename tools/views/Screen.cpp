@@ -27,6 +27,7 @@ static void takeSize(size_t &Size, const char *Variable, unsigned OfTerminal,
 Screen Screen::standardOutput() {
   Screen Result(outs());
   platform::TerminalSize Size = platform::terminalSize();
+  Result.KnowsWidth = Size.Columns || !environment("COLUMNS").empty();
   takeSize(Result.Width, "COLUMNS", Size.Columns, 40);
   takeSize(Result.Height, "LINES", Size.Lines, 16);
   Result.HasColor = outs().is_displayed() && environment("NO_COLOR").empty() &&
@@ -55,12 +56,30 @@ void Screen::line(StringRef Text, Style Look) {
   endLine();
 }
 
+size_t Screen::roomForName(size_t Taken) const {
+  constexpr size_t LeastName = 8;
+  return FitsNames ? std::max(lessOrZero(Width, Taken), LeastName)
+                   : LongestFullName;
+}
+
+void Screen::title(StringRef Name, StringRef Remark) {
+  std::string Tail = printable(Remark);
+  if (FitsNames)
+    Tail = elide(Tail, Width / 2, Width / 8);
+  write(fitName(printable(Name), roomForName(displayWidth(Tail))),
+        Style::Strong);
+  line(Tail, Style::Faint);
+}
+
 void Screen::paragraph(StringRef Text, Style Look) {
   StringRef Margin = Text.take_while([](char C) { return C == ' '; });
   std::string Safe = printable(Text.drop_front(Margin.size()));
   std::string Line = Margin.str();
   StringRef Space;
-  for (StringRef Word : split(Safe, ' ')) {
+  for (StringRef Whole : split(Safe, ' ')) {
+    // A long path or name would be no use in pieces either.
+    size_t Room = roomForName(Margin.size() + 2);
+    std::string Word = KnowsWidth ? elide(Whole, Room, Room / 2) : Whole.str();
     if (!Space.empty() && displayWidth(Line) + displayWidth(Word) >= Width) {
       line(Line, Look);
       Line = Margin.str() + " ";
@@ -152,6 +171,7 @@ std::vector<size_t> Table::widthsFor(const Screen &Out, size_t &Gap) const {
         Width = Least ? std::max(Least, lessOrZero(Width, Over)) : 0;
   };
   Shrink(Name, Indent + 48);
+  Shrink(Remark, Screen::LongestFullName / 2);
   if (!Out.FitsNames)
     return Widths;
   Shrink(Remark, 24);
@@ -166,7 +186,11 @@ std::vector<size_t> Table::widthsFor(const Screen &Out, size_t &Gap) const {
   Shrink(Remark, 11);
   Shrink(Name, Indent + 20);
   Shrink(Remark, 0);
-  Shrink(Name, 8);
+  // A name needs room for the marks of callers that were left out, too.
+  Shrink(Name, Indent + 13);
+  for (size_t Index = Columns.size(); Excess() && Index-- > 1;)
+    if (Columns[Index].Holds == Figure)
+      Widths[Index] = 0;
   // The name has the most use for what the later steps have freed.
   for (auto [Width, Wanted, One] : zip(Widths, Natural, Columns))
     if (One.Holds == Name)
@@ -182,14 +206,15 @@ static size_t writeName(Screen &Out, const Cell &Name, size_t Width) {
       Reserved + displayWidth(chainOf(Name.Callers, 0)) > Width)
     Reserved =
         displayWidth(Name.Indent) + displayWidth(withoutScopes(Name.Text));
-  std::string Callers = callersThatFit(
-      Name.Callers, Out.FitsNames ? lessOrZero(Width, Reserved) : ~size_t{0});
+  std::string Callers =
+      callersThatFit(Name.Callers, Out.FitsNames ? lessOrZero(Width, Reserved)
+                                                 : Screen::LongestFullName / 2);
   size_t Lead = displayWidth(Name.Indent + Callers);
   constexpr size_t LeastName = 8;
   std::string Text =
       Out.FitsNames
           ? fitName(Name.Text, std::max(lessOrZero(Width, Lead), LeastName))
-          : Name.Text;
+          : fitName(Name.Text, Screen::LongestFullName);
   Out.write(Name.Indent + Callers, Style::Faint);
   Out.write(Text, Name.Look);
   return Lead + displayWidth(Text);
@@ -226,7 +251,13 @@ void Table::print(Screen &Out) const {
   }
 }
 
-std::string figureText(Metric Which, uint64_t Value, MetricSet Sampled) {
+std::string figureText(Metric Which, uint64_t Value, MetricSet Sampled,
+                       uint64_t Calls) {
+  // A cycle of a fast processor.
+  constexpr uint64_t MostCallsANs = 5;
+  if (Sampled.contains(Which) && describe(Which).In == Unit::Nanoseconds &&
+      Value < Calls / MostCallsANs)
+    Value = 0;
   return (Sampled.contains(Which) ? "~" : "") + formatFigure(Which, Value);
 }
 

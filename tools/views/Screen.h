@@ -26,17 +26,26 @@ public:
   void line(llvm::StringRef Text, Style Look = Style::Plain);
   /// Any text, broken between words.
   void paragraph(llvm::StringRef Text, Style Look = Style::Plain);
+  /// A name and a remark on it, on a line that fits.
+  void title(llvm::StringRef Name, llvm::StringRef Remark);
   /// How many lines have been written.
   size_t lines() const { return Lines; }
 
+  /// Even where names need not fit, a longer one would only flood the screen.
+  static constexpr size_t LongestFullName = 240;
+
   size_t Width = 100;
+  /// A terminal or COLUMNS gave the width.
+  bool KnowsWidth = false;
   size_t Height = 40;
   bool HasColor = false;
   bool HasUnicode = false;
-  /// Otherwise lines grow as long as their names are.
+  /// Otherwise lines grow with their names.
   bool FitsNames = true;
 
 private:
+  size_t roomForName(size_t Taken) const;
+
   llvm::raw_ostream &Out;
   size_t Lines = 0;
 };
@@ -81,8 +90,11 @@ private:
   std::vector<std::vector<Cell>> Rows;
 };
 
-/// A figure, after a ~ if it is an estimate from samples.
-std::string figureText(Metric Which, uint64_t Value, MetricSet Sampled);
+/// A figure, after a ~ if it is an estimate from samples. An estimate of
+/// less time than its Calls can take only says that samples missed them, and is
+/// ~0.
+std::string figureText(Metric Which, uint64_t Value, MetricSet Sampled,
+                       uint64_t Calls = 0);
 
 void printWarnings(Screen &Out, llvm::ArrayRef<std::string> Warnings);
 

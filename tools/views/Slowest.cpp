@@ -13,14 +13,13 @@ namespace ppprofiler {
 static void printSubject(Screen &Out, const View &Shown) {
   std::vector<Label> Subjects = Shown.subjectRows();
   const Row &First = Shown.rows()[Subjects.front()];
-  Out.write(printable(First.Name), Style::Strong);
+  std::string Place = locationOf(*First.Source);
   if (Subjects.size() > 1)
-    Out.line(" and " + countOf(Subjects.size() - 1, "more function") +
-             " of that name");
-  else if (std::string Place = locationOf(*First.Source); !Place.empty())
-    Out.line("  " + Place, Style::Faint);
+    Out.title(First.Name, " and " +
+                              countOf(Subjects.size() - 1, "more function") +
+                              " of that name");
   else
-    Out.endLine();
+    Out.title(First.Name, Place.empty() ? "" : "  " + Place);
 }
 
 static std::string spreadText(const Distribution &Spread, bool IsRounded) {

@@ -95,8 +95,9 @@ void printTree(Screen &Out, const View &Shown, const ListOptions &Options) {
     if (Self >= Below[RootNode] / 10 && Self)
       Name.Look = Style::Hot;
     Paths.add({formatPercent(Below[Line.Last], Below[RootNode]),
-               figureText(Which, Below[Line.Last], Node.TotalSampled),
-               figureText(Which, Self, Node.SelfSampled),
+               figureText(Which, Below[Line.Last], Node.TotalSampled,
+                          Tree.calls(Line.Last)),
+               figureText(Which, Self, Node.SelfSampled, Tree.calls(Line.Last)),
                formatCount(Tree.calls(Line.Last)),
                std::move(Name),
                {locationOf(*RowOf(Line.Last).Source), Style::Faint}});

@@ -10,6 +10,7 @@
 namespace ppprofiler {
 
 class Timeline;
+struct Spread;
 
 struct ListOptions {
   SortKey Key = SortKey::Self;
@@ -21,6 +22,8 @@ struct ListOptions {
   std::optional<std::string> Arguments;
 };
 
+/// "exited", "still running" and so on.
+llvm::StringRef endingText(format::Ending End, bool IsRunning);
 /// The command, how it ended, and what it took.
 std::string commandText(const Profile &Source);
 std::string summaryText(const Profile &Source);
@@ -34,6 +37,8 @@ std::vector<Cell> outlineCells(const Screen &Out, const View &Shown,
 
 void printReport(Screen &Out, const View &Shown, const ListOptions &Options);
 void printTree(Screen &Out, const View &Shown, const ListOptions &Options);
+void printSpread(Screen &Out, const View &Shown, const Spread &Across,
+                 const ListOptions &Options);
 /// Of the view's subject.
 void printCallers(Screen &Out, const View &Shown, const ListOptions &Options);
 /// The slowest calls of the view's subject. Without traces, only how long its

@@ -1,3 +1,3 @@
 ppprofiler_add_unittest(ToolsTests
-  SOURCES MetricsTest.cpp NamesTest.cpp ReaderTest.cpp TraceTest.cpp
+  SOURCES MetricsTest.cpp NamesTest.cpp RanksTest.cpp ReaderTest.cpp TraceTest.cpp
   LIBRARIES ppprofiler-tools)

@@ -179,10 +179,11 @@ TEST_F(Reader, WarnsOfRecordsThatNameNothing) {
 TEST_F(Reader, RefusesATextOutsideItsRecord) {
   format::FunctionRecord Record{};
   Record.Symbol = {40, ~uint32_t{0}};
+  size_t Start = bytes().size();
   Body.add(format::Tag::Function, Record);
   EXPECT_EQ(toString(open(bytes()).takeError()),
-            "test.ppp: damaged: the record at byte 224 is too short for its "
-            "contents");
+            "test.ppp: damaged: the record at byte " + std::to_string(Start) +
+                " is too short for its contents");
 }
 
 TEST_F(Reader, IntervalIsWhatALaterCopyGained) {

@@ -43,8 +43,8 @@ protected:
   }
 
   static llvm::Expected<Recording> open(llvm::StringRef Bytes) {
-    return Recording::fromBuffer(
-        llvm::MemoryBuffer::getMemBufferCopy(Bytes, "test.ppp"));
+    return Recording::fromBuffer(llvm::MemoryBuffer::getMemBufferCopy(Bytes),
+                                 "test.ppp");
   }
 
   /// The totals of each function that has any, by name.

@@ -3,10 +3,11 @@
 
 It follows docs/file-format.md, and shares no code with the reader. TEXT has:
 
-    process ./prog arg pid=7 wall=9ms   also: parent group start cpu end losses build
+    process ./prog arg pid=7 wall=9ms   also: parent group start cpu end losses build rank
     thread worker tid=8 cpu=5ms         the first of a process is its main thread
     main @main.c:3 calls=1 self=1ms     a call path; also: longest timed unit inlined
       parse calls=10 self=8ms           indented under its caller
+    - overflow=1 calls=0                stands for callers that were lost
     at 5us enter parse                  or the events of a trace
     at 9us exit
 
@@ -35,13 +36,15 @@ def raw(word: str) -> bytes:
     return word.encode().decode("unicode_escape").encode("latin-1")
 
 
-def record(tag: int, layout: str, *fields: object, spans: list[bytes] = []) -> bytes:
+def record(
+    tag: int, layout: str, *fields: object, spans: list[bytes] = [], later: bytes = b""
+) -> bytes:
     body = struct.pack(f"<{layout}", *fields)
-    offset = 8 + len(body) + 8 * len(spans)
+    offset = 8 + len(body) + 8 * len(spans) + len(later)
     for text in spans:
         body += struct.pack("<II", offset, len(text))
         offset += len(text)
-    body += b"".join(spans)
+    body += later + b"".join(spans)
     body += bytes(-len(body) % 8)
     return struct.pack("<II", 8 + len(body), tag) + body
 
@@ -92,7 +95,8 @@ class Process:
         del self.path[line.depth :]
         parent = self.path[-1] if self.path else 0
         calls = line("calls", 1)
-        place = self.thread, parent, self.function(line.words, line), 0, 0
+        flags = 2 * line("overflow")
+        place = self.thread, parent, self.function(line.words, line), flags, 0
         times = line("timed", calls), line("self"), line("longest")
         self.path.append(self.add(NODE, "IIIIIQQQ", *place, *times, spans=[]))
         self.records.append(record(EDGE, "IIQ", parent, self.path[-1], calls))
@@ -113,7 +117,9 @@ class Process:
         command = b"".join(raw(word) + b"\0" for word in line.words[1:])
         host = raw(line.options.get("host", "example"))
         build = [raw(line.words[1]), raw(line.options.get("build", "1"))]
-        head = record(PROCESS, "6I4Q32x", *fields, spans=[host, command])
+        # Without a rank, the record is as short as the first release wrote it.
+        rank = struct.pack("<I4x", line("rank") + 1) if "rank" in line.options else b""
+        head = record(PROCESS, "6I4Q32x", *fields, spans=[host, command], later=rank)
         self.records.append(record(MODULE, "II", 1, 0, spans=build))
         for thread, events in self.events.items():
             block = thread, 56, 1, 0, START_NS, 1 << 32, 0, 0, *events
