@@ -115,7 +115,8 @@ groupIntoRuns(std::vector<ProfileFile> Files) {
   for (auto [Index, File] : enumerate(Files))
     Runs[RunOf[Index]].push_back(std::move(File));
   sort(Runs, [](const auto &A, const auto &B) {
-    return std::pair(A.back().start(), A.back()->Pid) < std::pair(B.back().start(), B.back()->Pid);
+    return std::pair(A.back().start(), A.back()->Pid) <
+           std::pair(B.back().start(), B.back()->Pid);
   });
   return Runs;
 }

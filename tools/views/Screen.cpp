@@ -63,9 +63,8 @@ size_t Screen::roomForName(size_t Taken) const {
 }
 
 void Screen::title(StringRef Name, StringRef Remark) {
-  std::string Tail = printable(Remark);
-  if (FitsNames)
-    Tail = elide(Tail, Width / 2, Width / 8);
+  size_t Room = roomForName(0) / 2;
+  std::string Tail = elide(printable(Remark), Room, Room / 4);
   write(fitName(printable(Name), roomForName(displayWidth(Tail))),
         Style::Strong);
   line(Tail, Style::Faint);

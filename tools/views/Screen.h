@@ -32,7 +32,7 @@ public:
   size_t lines() const { return Lines; }
 
   /// Even where names need not fit, a longer one would only flood the screen.
-  static constexpr size_t LongestFullName = 240;
+  static constexpr size_t LongestFullName = 200;
 
   size_t Width = 100;
   /// A terminal or COLUMNS gave the width.

@@ -21,9 +21,9 @@ ProfileFile rankOn(StringRef Host, uint32_t Rank, uint64_t StartSeconds) {
 }
 
 TEST(Ranks, ThatOverlapAreOneRunOnAnyHosts) {
-  auto Runs = groupIntoRuns({rankOn("a", 0, 1), rankOn("b", 1, 4),
-                             rankOn("a", 0, 60), rankOn("b", 1, 61),
-                             rankOn("c", 2, 62)});
+  auto Runs =
+      groupIntoRuns({rankOn("a", 0, 1), rankOn("b", 1, 4), rankOn("a", 0, 60),
+                     rankOn("b", 1, 61), rankOn("c", 2, 62)});
   ASSERT_EQ(Runs.size(), 2U);
   EXPECT_EQ(Runs[0].size(), 2U);
   EXPECT_EQ(Runs[1].size(), 3U);

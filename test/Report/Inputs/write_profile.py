@@ -3,7 +3,8 @@
 
 It follows docs/file-format.md, and shares no code with the reader. TEXT has:
 
-    process ./prog arg pid=7 wall=9ms   also: parent group start cpu end losses build rank
+    process ./prog arg pid=7 wall=9ms   also: parent group start cpu end losses build
+                                        host rank
     thread worker tid=8 cpu=5ms         the first of a process is its main thread
     main @main.c:3 calls=1 self=1ms     a call path; also: longest timed unit inlined
       parse calls=10 self=8ms           indented under its caller
