@@ -47,7 +47,7 @@ TREES = {
             "export html",
             "commands fuzz",
         ),
-        layouts=("runtime/layout",),
+        layouts=("runtime/layout", "extension/abi"),
     ),
 }
 

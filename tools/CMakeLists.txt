@@ -11,7 +11,8 @@ endif()
 
 add_library(ppprofiler-tools-settings INTERFACE)
 target_include_directories(ppprofiler-tools-settings INTERFACE
-  "${CMAKE_CURRENT_SOURCE_DIR}" "${PPPROFILER_SOURCE_DIR}/runtime")
+  "${CMAKE_CURRENT_SOURCE_DIR}" "${PPPROFILER_SOURCE_DIR}/runtime"
+  "${PPPROFILER_SOURCE_DIR}/extension")
 # Loading all of libLLVM would take longer than most reports do, so only its
 # headers come from ppprofiler-llvm.
 target_compile_options(ppprofiler-tools-settings INTERFACE -fno-exceptions

@@ -5,6 +5,10 @@ set(PPPROFILER_READER_SOURCES
   model/CallTree.cpp
   model/Metric.cpp
   model/Profile.cpp
+  model/Site.cpp
+  format/BlockCounts.cpp
+  format/Blocks.cpp
+  format/CodeDetails.cpp
   format/CsvEvents.cpp
   format/FunctionCatalog.cpp
   format/Inputs.cpp
@@ -16,6 +20,8 @@ set(PPPROFILER_READER_SOURCES
   format/ProfileReader.cpp
   format/Recording.cpp
   format/Records.cpp
+  format/SiteCatalog.cpp
+  format/Summaries.cpp
   format/ThreadPools.cpp
   format/Timeline.cpp
   format/Trace.cpp
@@ -26,6 +32,7 @@ set(PPPROFILER_ANALYSIS_SOURCES
   analysis/Matching.cpp
   analysis/Names.cpp
   analysis/Outline.cpp
+  analysis/SiteTotals.cpp
   analysis/SlowCalls.cpp
   analysis/Spread.cpp
   analysis/SymbolParts.cpp
@@ -52,6 +59,7 @@ set(PPPROFILER_OUTPUT_SOURCES
   export/DiffJson.cpp
   export/FunctionTable.cpp
   export/Pprof.cpp
+  export/SiteLists.cpp
   export/Stacks.cpp
   export/ViewFile.cpp
   html/Page.cpp)

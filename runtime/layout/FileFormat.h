@@ -41,6 +41,9 @@ enum class Tag : uint32_t {
   Text = 11,
   Layout = 12,
   Block = 13,
+  Figure = 20,
+  Site = 21,
+  SiteCount = 22,
 };
 
 struct RecordHeader {
@@ -138,6 +141,8 @@ enum FunctionFlag : uint32_t {
   FunctionRegion = 1U << 0,
   /// This record counts copies that were inlined into other functions.
   FunctionInlined = 1U << 1,
+  /// Beside summary records: only its calls and times were recorded.
+  FunctionWithoutCounts = 1U << 8,
 };
 
 /// Records with the same Symbol, last component of File and Unit are one
@@ -303,6 +308,50 @@ struct LibraryShareRecord {
   ShareRecord Share;
   Id Block;
   uint32_t Slot;
+};
+
+enum FigureFlag : uint32_t {
+  FigureSelfSampled = 1U << 0,
+  FigureTotalSampled = 1U << 1,
+};
+
+/// A node's self figure in a metric other than calls and time. This and the two
+/// records below are summaries, which only the tools write.
+struct FigureRecord {
+  RecordHeader Header;
+  /// 0 only says that the process has the metric.
+  Id Node;
+  /// Its place in tools/model/Metrics.def.
+  uint32_t Metric;
+  uint64_t Value;
+  uint32_t Flags;
+  uint32_t Reserved;
+};
+
+/// A call or a loop in a function's code.
+struct SiteRecord {
+  RecordHeader Header;
+  Id Self;
+  Id Function;
+  /// 0 for a call of Callee, 1 for a library call of Symbol, 2 for a loop.
+  uint32_t Kind;
+  Id Callee;
+  uint32_t Line;
+  /// Of abi2::SiteFlag.
+  uint32_t Flags;
+  Span File;
+  Span Symbol;
+};
+
+/// What a site counted on one call path. The node's figures include it.
+struct SiteCountRecord {
+  RecordHeader Header;
+  Id Node;
+  Id Site;
+  uint64_t Count;
+  uint64_t Bytes;
+  uint64_t Work;
+  uint64_t Ns;
 };
 
 inline constexpr unsigned DurationBuckets = 128;

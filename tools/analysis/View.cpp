@@ -220,6 +220,8 @@ void View::addTo(TreeMerger &Merged, const CallTree &Tree) const {
     bool HasRow = false;
     bool InFocus = false;
     bool InLibrary = false;
+    /// The node that has its figures, if any has.
+    NodeId Heir = RootNode;
   };
   std::vector<Place> Places(Tree.size());
   Places[RootNode].InFocus = !HasFocus;
@@ -240,21 +242,26 @@ void View::addTo(TreeMerger &Merged, const CallTree &Tree) const {
       // A call within a group stays in the group's node.
       if (!IsGrouped || Merged[Above.Node].Callee != Own.Shown)
         Here.Node = Merged.child(Above.Node, Own.Shown);
+      Here.Heir = Here.Node;
       Merged.absorb(Here.Node, Tree, Index);
       Merged.noteCaller(Above.Node, Here.Node,
                         lessOrZero(Tree.calls(Index), FromElsewhere[Index]));
     } else if (Here.Node != RootNode) {
-      Merged.inherit(Here.Node, Tree, Index);
+      Here.Heir = Here.Node;
+      Merged.inherit(Here.Heir, Tree, Index);
     } else if (hasLegacy(Tree, Index)) {
-      Merged.inherit(
-          Merged.child(RootNode, Own.IsLibrary ? LibraryRow : HiddenRow), Tree,
-          Index);
+      Here.Heir =
+          Merged.child(RootNode, Own.IsLibrary ? LibraryRow : HiddenRow);
+      Merged.inherit(Here.Heir, Tree, Index);
     }
   }
   for (const CrossCall &Call : Tree.CrossCalls)
     if (Places[Call.Callee].HasRow)
       Merged.noteCaller(Places[Call.Caller].Node, Places[Call.Callee].Node,
                         Call.Calls);
+  for (const SiteCount &Own : Tree.Sites)
+    if (NodeId Heir = Places[Own.Node].Heir; Heir != RootNode)
+      Merged.noteSite(Heir, Own.Site, Own.Figures);
 }
 
 CallTree View::treeOf(ArrayRef<size_t> SomeThreads) const {

@@ -2,7 +2,9 @@
 
 #include "export/Exports.h"
 
+#include "analysis/SiteTotals.h"
 #include "analysis/Spread.h"
+#include "export/SiteLists.h"
 #include "support/Text.h"
 #include "llvm/Support/JSON.h"
 
@@ -103,12 +105,14 @@ void writeReportJson(raw_ostream &Out, const View &Shown, SortKey Key,
   const Profile &Source = Shown.profile();
   json::OStream Json(Out, /*IndentSize=*/1);
   MetricSet Metrics = Source.metrics();
+  AbsentMetrics Absent(Source);
   auto WriteRow = [&](const Row &Subject, const Totals &Figures) {
     Json.object([&] {
       writeIdentity(Json, Subject);
-      forEachField(Metrics, Figures, [&](StringRef Field, uint64_t Value) {
-        Json.attribute(Field, Value);
-      });
+      forEachField(Metrics.without(Absent(Subject)), Figures,
+                   [&](StringRef Field, uint64_t Value) {
+                     Json.attribute(Field, Value);
+                   });
       Json.attribute("longest_ns", Figures.LongestNs);
       Json.attribute("sampled", Figures.isSampled(Metric::Time));
     });
@@ -117,6 +121,8 @@ void writeReportJson(raw_ostream &Out, const View &Shown, SortKey Key,
     Json.attribute("version", JsonVersion);
     Json.attributeArray("functions",
                         [&] { forEachRow(Shown, Key, MinPercent, WriteRow); });
+    if (Metrics.contains(Metric::Work))
+      writeSiteLists(Json, Shown);
     Json.attributeArray("processes", [&] {
       ArrayRef<Thread> Rest = Source.Threads;
       for (size_t Index = 0; Index < Source.Processes.size(); ++Index) {
@@ -159,6 +165,7 @@ void writeReportCsv(raw_ostream &Out, const View &Shown, SortKey Key,
   forEachField(Others, {},
                [&](StringRef Field, uint64_t) { Out << ',' << Field; });
   Out << '\n';
+  AbsentMetrics Absent(Shown.profile());
   auto WriteValue = [&](StringRef, uint64_t Value) { Out << ',' << Value; };
   forEachRow(Shown, Key, MinPercent,
              [&](const Row &Subject, const Totals &Figures) {
@@ -166,7 +173,11 @@ void writeReportCsv(raw_ostream &Out, const View &Shown, SortKey Key,
                forEachField(BasicMetrics, Figures, WriteValue);
                Out << ',' << Figures.LongestNs << ','
                    << (Figures.isSampled(Metric::Time) ? "true" : "false");
-               forEachField(Others, Figures, WriteValue);
+               for (Metric Which : Others)
+                 if (Absent(Subject).contains(Which))
+                   Out << (describe(Which).hasTotal() ? ",," : ",");
+                 else
+                   forEachField({Which}, Figures, WriteValue);
                Out << '\n';
              });
 }

@@ -1,5 +1,6 @@
 #include "export/ViewFile.h"
 
+#include "analysis/SiteTotals.h"
 #include "format/RecordWriter.h"
 #include "llvm/ADT/StringExtras.h"
 
@@ -10,16 +11,23 @@ namespace {
 
 class ProcessWriter {
 public:
-  ProcessWriter(RecordWriter &Out, const View &Shown, const Process &Subject);
+  ProcessWriter(RecordWriter &Out, const View &Shown,
+                const AbsentMetrics &Absent, const Process &Subject);
   void addThread(size_t Index);
 
 private:
   format::Id functionOf(Label Index);
+  format::Id siteOf(SiteId Index, Label Holder);
+  void addFigures(const CallTree &Tree, NodeId Node, format::Id Id);
 
   RecordWriter &Out;
   const View &Shown;
   format::Id LastId = 0;
   DenseMap<Label, format::Id> Functions;
+  DenseMap<std::pair<SiteId, Label>, format::Id> Sites;
+  const AbsentMetrics &Absent;
+  /// Those that nodes and edges do not hold.
+  MetricSet Summarized;
   /// It goes into the record of the first thread.
   uint64_t OverheadNs;
 };
@@ -27,8 +35,11 @@ private:
 } // namespace
 
 ProcessWriter::ProcessWriter(RecordWriter &Out, const View &Shown,
+                             const AbsentMetrics &Absent,
                              const Process &Subject)
-    : Out(Out), Shown(Shown), OverheadNs(Subject.OverheadNs) {
+    : Out(Out), Shown(Shown), Absent(Absent),
+      Summarized(Subject.Metrics.without(BasicMetrics)),
+      OverheadNs(Subject.OverheadNs) {
   format::ProcessRecord Record{};
   Record.Pid = Subject.Pid;
   Record.RankPlusOne = Subject.Rank ? *Subject.Rank + 1 : 0;
@@ -44,6 +55,9 @@ ProcessWriter::ProcessWriter(RecordWriter &Out, const View &Shown,
   for (const std::string &Argument : Subject.Command)
     Command += Argument + '\0';
   Out.addProcess(Record, Subject.Host, Command);
+  for (Metric Which : Summarized)
+    Out.add(format::Tag::Figure,
+            format::FigureRecord{{}, 0, static_cast<uint32_t>(Which), 0, 0, 0});
 
   for (const Module &Loaded : Subject.Modules) {
     format::ModuleRecord Own{};
@@ -68,8 +82,49 @@ format::Id ProcessWriter::functionOf(Label Index) {
   Record.Unit = Source.Unit;
   Record.Line = Source.Line;
   Record.Flags = IsName ? format::FunctionRegion : 0U;
+  if (!Absent(Own).empty())
+    Record.Flags |= format::FunctionWithoutCounts;
   Out.addFunction(Record, IsName ? Own.Name : Source.Symbol, Source.File);
   return Known;
+}
+
+/// 0 for a call of a function that is folded away.
+format::Id ProcessWriter::siteOf(SiteId Index, Label Holder) {
+  const Site &Own = Shown.profile().Sites[Index];
+  bool IsCall = Own.Kind == SiteKind::Call;
+  if (IsCall && Shown.rowOf(Own.Callee) == NoLabel)
+    return 0;
+  format::Id &Known = Sites[{Index, Holder}];
+  if (Known)
+    return Known;
+  format::SiteRecord Record{};
+  Record.Function = functionOf(Holder);
+  Record.Callee = IsCall ? functionOf(Shown.rowOf(Own.Callee)) : 0;
+  Record.Self = Known = ++LastId;
+  Record.Kind = static_cast<uint32_t>(Own.Kind);
+  Record.Line = Own.Line;
+  Record.Flags = Own.Flags;
+  std::string Tail;
+  Record.File = RecordWriter::append(Tail, Record, Own.File);
+  Record.Symbol = RecordWriter::append(Tail, Record, Own.Symbol);
+  Out.add(format::Tag::Site, Record, Tail);
+  return Known;
+}
+
+void ProcessWriter::addFigures(const CallTree &Tree, NodeId Node,
+                               format::Id Id) {
+  for (Metric Which : Summarized) {
+    format::FigureRecord Record{};
+    Record.Node = Id;
+    Record.Metric = static_cast<uint32_t>(Which);
+    Record.Value = Tree.self(Which, Node);
+    if (Tree.Nodes[Node].SelfSampled.contains(Which))
+      Record.Flags |= format::FigureSelfSampled;
+    if (Tree.Nodes[Node].TotalSampled.contains(Which))
+      Record.Flags |= format::FigureTotalSampled;
+    if (Record.Value || Record.Flags)
+      Out.add(format::Tag::Figure, Record);
+  }
 }
 
 void ProcessWriter::addThread(size_t Index) {
@@ -100,6 +155,7 @@ void ProcessWriter::addThread(size_t Index) {
     Own.RegionNs = Tree.self(Metric::Time, Place);
     Own.LongestNs = Node.LongestNs;
     Out.add(format::Tag::Node, Own);
+    addFigures(Tree, Place, Own.Self);
     Out.add(format::Tag::Edge,
             format::EdgeRecord{
                 {},
@@ -116,14 +172,21 @@ void ProcessWriter::addThread(size_t Index) {
     Out.add(
         format::Tag::Edge,
         format::EdgeRecord{{}, Ids[Call.Caller], Ids[Call.Callee], Call.Calls});
+  for (const auto &[Node, Place, Own] : Tree.Sites)
+    if (format::Id Known = siteOf(Place, Tree.Nodes[Node].Callee))
+      Out.add(
+          format::Tag::SiteCount,
+          format::SiteCountRecord{
+              {}, Ids[Node], Known, Own.Count, Own.Bytes, Own.Work, Own.Ns});
 }
 
 std::string fileOfView(const View &Shown) {
   const Profile &Source = Shown.profile();
   RecordWriter Out;
+  AbsentMetrics Absent(Source);
   for (ArrayRef<size_t> Rest = Shown.threads(); !Rest.empty();) {
     uint32_t Owner = Source.Threads[Rest.front()].Owner;
-    ProcessWriter Writer(Out, Shown, Source.Processes[Owner]);
+    ProcessWriter Writer(Out, Shown, Absent, Source.Processes[Owner]);
     for (; !Rest.empty() && Source.Threads[Rest.front()].Owner == Owner;
          Rest = Rest.drop_front())
       Writer.addThread(Rest.front());

@@ -42,7 +42,12 @@ Error ProfileReader::addInOrder(ArrayRef<std::string> Paths, bool MustPool) {
 
 void ProfileReader::append(Profile Part) {
   Part.relabel(Catalog.add(Part.Functions));
+  std::vector<SiteId> SiteIds;
+  for (const Site &Own : Part.Sites)
+    SiteIds.push_back(Sites.add(Own));
   for (Thread &Running : Part.Threads) {
+    for (SiteCount &Own : Running.Tree.Sites)
+      Own.Site = SiteIds[Own.Site];
     Running.Owner += Result.Processes.size();
     if (Running.Pool)
       Running.Pool->Holder += Result.Threads.size();

@@ -1,5 +1,7 @@
 #include "format/NodeRecords.h"
 
+#include "format/BlockCounts.h"
+#include "format/Summaries.h"
 #include <algorithm>
 #include <cmath>
 
@@ -31,9 +33,10 @@ struct TimedInterval {
 
 class NodeReader {
 public:
-  NodeReader(const ProcessRecords &Records, Process &Owner,
-             MutableArrayRef<Thread> Threads)
-      : Records(Records), Owner(Owner), Threads(Threads) {}
+  NodeReader(const ProcessRecords &Records, const BlockTable &Blocks,
+             Process &Owner, MutableArrayRef<Thread> Threads)
+      : Records(Records), Blocks(Blocks), Owner(Owner), Threads(Threads),
+        Places{Threads, {}} {}
 
   void placeNodes(const FunctionLabels &Labels);
   void countCalls();
@@ -41,25 +44,25 @@ public:
   void divideIntervals();
   void addOverhead();
 
-private:
-  struct Place {
-    uint32_t Thread;
-    NodeId Node;
-  };
+  const NodePlaces &places() const { return Places; }
+  ArrayRef<LibraryTime> libraryTimes() const { return LibraryTimes; }
 
-  CallNode &at(Place Where) {
-    return Threads[Where.Thread].Tree.Nodes[Where.Node];
-  }
+private:
+  using Place = NodePlace;
+
+  CallNode &at(Place Where) { return Places.at(Where); }
   uint64_t &figure(Metric Which, Place Where) {
-    return Threads[Where.Thread].Tree.edit(Which, Where.Node);
+    return Places.figure(Which, Where);
   }
   void addEdge(format::Id Caller, format::Id Callee, uint64_t Calls);
   const format::EdgeRecord *counterOf(const format::SharedEdgeRecord &Edge);
 
   const ProcessRecords &Records;
+  const BlockTable &Blocks;
   Process &Owner;
   MutableArrayRef<Thread> Threads;
-  IdMap<Place> Places;
+  NodePlaces Places;
+  std::vector<LibraryTime> LibraryTimes;
   uint64_t UntimedCalls = 0;
   uint64_t SampledOverheadNs = 0;
 };
@@ -75,7 +78,7 @@ void NodeReader::placeNodes(const FunctionLabels &Labels) {
   if (!is_sorted(Nodes, ById))
     std::sort(Nodes.begin(), Nodes.end(), ById);
 
-  Places.reserve(Nodes.size());
+  Places.ById.reserve(Nodes.size());
   for (const format::NodeRecord *Record : Nodes) {
     const uint32_t *Index = ThreadIndex.find(Record->Thread);
     const Place *Parent = Places.find(Record->Parent);
@@ -89,14 +92,14 @@ void NodeReader::placeNodes(const FunctionLabels &Labels) {
     }
     NodeId Node =
         Threads[*Index].Tree.add(Parent ? Parent->Node : RootNode, *Callee);
-    Places.set(Record->Self, {*Index, Node});
+    Places.ById.set(Record->Self, {*Index, Node});
   }
 }
 
 void NodeReader::addEdge(format::Id Caller, format::Id Callee, uint64_t Calls) {
   const Place *To = Places.find(Callee);
   if (!To) {
-    Owner.OrphanRecords += Calls != 0;
+    Owner.OrphanRecords += Callee && Calls;
     return;
   }
   CallNode &Node = at(*To);
@@ -124,10 +127,10 @@ NodeReader::counterOf(const format::SharedEdgeRecord &Edge) {
 
 void NodeReader::countCalls() {
   for (const format::EdgeRecord *Edge : Records.Edges)
-    addEdge(Edge->Caller, Edge->Callee, Edge->Calls);
+    addEdge(Edge->Caller, Edge->Callee, Blocks.callsOf(*Edge));
   for (const format::SharedEdgeRecord *Edge : Records.SharedEdges) {
     if (const format::EdgeRecord *Counter = counterOf(*Edge))
-      addEdge(Edge->Caller, Edge->Callee, Counter->Calls);
+      addEdge(Edge->Caller, Edge->Callee, Blocks.callsOf(*Counter));
     else
       ++Owner.OrphanRecords;
   }
@@ -184,6 +187,11 @@ void NodeReader::divideIntervals() {
     uint64_t Ns = std::min(figure(Metric::Time, *From), SampledNs + WaitNs);
     figure(Metric::Time, *From) -= Ns;
     (To ? figure(Metric::Time, *To) : SampledOverheadNs) += Ns;
+    if (Seen->Header.Size >= sizeof(format::LibraryShareRecord)) {
+      const auto *Call =
+          reinterpret_cast<const format::LibraryShareRecord *>(Seen);
+      LibraryTimes.push_back({Call->Block, Call->Slot, Ns});
+    }
     for (const Place *Changed : {From, To})
       if (Changed && SampledNs)
         at(*Changed).SelfSampled.insert(Metric::Time);
@@ -196,15 +204,20 @@ void NodeReader::addOverhead() {
                                UntimedCalls * Records.Process->ProbePs / 1000);
 }
 
-void readNodeRecords(const ProcessRecords &Records,
-                     const FunctionLabels &Labels, uint64_t EndNs,
-                     Process &Owner, MutableArrayRef<Thread> Threads) {
-  NodeReader Reader(Records, Owner, Threads);
+void readNodeRecords(const Recording &File, const ProcessRecords &Records,
+                     const FunctionLabels &Labels, SiteCatalog &Sites,
+                     uint64_t EndNs, Process &Owner,
+                     MutableArrayRef<Thread> Threads) {
+  BlockTable Blocks(Records, File.records());
+  NodeReader Reader(Records, Blocks, Owner, Threads);
   Reader.placeNodes(Labels);
   Reader.countCalls();
   Reader.chargeIntervals(EndNs);
   Reader.divideIntervals();
   Reader.addOverhead();
+  readBlockCounts(Records, Blocks, Labels, Reader.places(),
+                  Reader.libraryTimes(), Sites, Owner);
+  readSummaries(Records, Labels, Reader.places(), Sites, Owner);
 }
 
 } // namespace ppprofiler

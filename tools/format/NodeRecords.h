@@ -3,6 +3,7 @@
 #ifndef PPPROFILER_TOOLS_FORMAT_NODERECORDS_H
 #define PPPROFILER_TOOLS_FORMAT_NODERECORDS_H
 
+#include "format/SiteCatalog.h"
 #include "format/Trace.h"
 #include "model/Profile.h"
 
@@ -10,9 +11,10 @@ namespace ppprofiler {
 
 /// Threads are those of Records, in their order. Adds to the overhead and the
 /// orphans of Owner.
-void readNodeRecords(const ProcessRecords &Records,
-                     const FunctionLabels &Labels, uint64_t EndNs,
-                     Process &Owner, llvm::MutableArrayRef<Thread> Threads);
+void readNodeRecords(const Recording &File, const ProcessRecords &Records,
+                     const FunctionLabels &Labels, SiteCatalog &Sites,
+                     uint64_t EndNs, Process &Owner,
+                     llvm::MutableArrayRef<Thread> Threads);
 
 } // namespace ppprofiler
 

@@ -94,7 +94,7 @@ FunctionLabels ProfileReader::addProcess(const Recording &File,
     if (Events.completeSinceNs() > std::max(Events.startNs(), TraceSinceNs))
       Owner.Losses |= format::LossTraceStart;
   } else if (Kept != Detail::NoPaths) {
-    readNodeRecords(Records, Labels, EndNs, Owner, Threads);
+    readNodeRecords(File, Records, Labels, Sites, EndNs, Owner, Threads);
   }
   for (const Thread &Running : Threads)
     Owner.Metrics |= Running.Tree.metrics();
@@ -113,6 +113,7 @@ std::vector<FunctionLabels> ProfileReader::add(const Recording &File) {
 
 Profile ProfileReader::take() {
   Result.Functions = Catalog.take();
+  Result.Sites = Sites.take();
   return std::move(Result);
 }
 

@@ -4,6 +4,7 @@
 #define PPPROFILER_TOOLS_FORMAT_PROFILEREADER_H
 
 #include "format/FunctionCatalog.h"
+#include "format/SiteCatalog.h"
 
 namespace ppprofiler {
 
@@ -51,6 +52,7 @@ private:
   Detail Kept;
   Profile Result;
   FunctionCatalog Catalog;
+  SiteCatalog Sites;
 };
 
 llvm::Expected<Profile> readProfile(llvm::ArrayRef<std::string> Paths,

@@ -19,6 +19,18 @@ static bool holdsItsParts(const format::TraceBlockRecord &R) {
          R.EventsOffset <= R.Header.Size &&
          R.EventsOffset % format::RecordAlignment == 0;
 }
+static bool holdsItsParts(const format::TextRecord &R) {
+  return holds(R.Header, R.Bytes);
+}
+static bool holdsItsParts(const format::LayoutRecord &R) {
+  return holds(R.Header, R.Details) && holds(R.Header, R.Texts);
+}
+static bool holdsItsParts(const format::BlockRecord &R) {
+  return holds(R.Header, R.Nodes);
+}
+static bool holdsItsParts(const format::SiteRecord &R) {
+  return holds(R.Header, R.File) && holds(R.Header, R.Symbol);
+}
 
 template <typename Record>
 static const Record *recordAs(const format::RecordHeader &Header) {
@@ -57,6 +69,18 @@ bool collectRecord(const format::RecordHeader &Header, ProcessRecords &Into) {
     return collect(Header, Into.Durations);
   case format::Tag::TraceBlock:
     return collect(Header, Into.Blocks);
+  case format::Tag::Text:
+    return collect(Header, Into.Texts);
+  case format::Tag::Layout:
+    return collect(Header, Into.Layouts);
+  case format::Tag::Block:
+    return collect(Header, Into.CounterBlocks);
+  case format::Tag::Figure:
+    return collect(Header, Into.Figures);
+  case format::Tag::Site:
+    return collect(Header, Into.Sites);
+  case format::Tag::SiteCount:
+    return collect(Header, Into.SiteCounts);
   default:
     // A later release may add kinds of records.
     return true;

@@ -10,6 +10,7 @@
 #include "layout/FileFormat.h"
 #include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/StringRef.h"
+#include "llvm/Support/Endian.h"
 #include <algorithm>
 #include <optional>
 #include <vector>
@@ -27,6 +28,12 @@ struct ProcessRecords {
   std::vector<const format::ShareRecord *> Attributions;
   std::vector<const format::DurationsRecord *> Durations;
   std::vector<const format::TraceBlockRecord *> Blocks;
+  std::vector<const format::TextRecord *> Texts;
+  std::vector<const format::LayoutRecord *> Layouts;
+  std::vector<const format::BlockRecord *> CounterBlocks;
+  std::vector<const format::FigureRecord *> Figures;
+  std::vector<const format::SiteRecord *> Sites;
+  std::vector<const format::SiteCountRecord *> SiteCounts;
 };
 
 /// The size of a record in the first release that had it. A kind of record gets
@@ -97,6 +104,16 @@ llvm::StringRef spanText(const Record &Holder, format::Span Span) {
   if (!Span.Size || !holds(Holder.Header, Span))
     return {};
   return {reinterpret_cast<const char *>(&Holder) + Span.Offset, Span.Size};
+}
+
+/// An entry of a span of ids, or 0 for one that it does not have.
+template <typename Record>
+format::Id idAt(const Record &Holder, format::Span Ids, uint64_t Index) {
+  llvm::StringRef Bytes = spanText(Holder, Ids);
+  if (Index >= Bytes.size() / sizeof(format::Id))
+    return 0;
+  return llvm::support::endian::read32le(Bytes.data() +
+                                         Index * sizeof(format::Id));
 }
 
 /// Adds a record to those of its process, or skips one of an unknown kind.

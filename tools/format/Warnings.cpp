@@ -60,6 +60,10 @@ static std::map<unsigned, std::string> troublesOf(const Process &Subject) {
   Check(Subject.MinDurationNs,
         "calls shorter than " + formatDuration(Subject.MinDurationNs) +
             " were dropped, and their time is their callers'");
+  Check(!Subject.FunctionsWithoutCounts.empty(),
+        "work, iterations, library calls and allocations leave out " +
+            countOf(Subject.FunctionsWithoutCounts.size(), "function") +
+            " with no counters; rebuild what an earlier PPProfiler compiled");
   // A copy of a running process may well end between two records.
   Check(Subject.OrphanRecords && Subject.End != format::Ending::Snapshot,
         "the file is damaged or unfinished: " +

@@ -24,7 +24,12 @@ static void checkShape(const Profile &Read) {
     for (const CrossCall &Call : Tree.CrossCalls)
       require(Call.Caller < Tree.size() && Call.Callee != RootNode &&
               Call.Callee < Tree.size());
+    for (const SiteCount &Own : Tree.Sites)
+      require(Own.Node != RootNode && Own.Node < Tree.size() &&
+              Own.Site < Read.Sites.size());
   }
+  for (const Site &Own : Read.Sites)
+    require(std::max(Own.Owner, Own.Callee) < Read.Functions.size());
 }
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t *Data, size_t Size) {

@@ -1,5 +1,6 @@
 #include "model/CallTree.h"
 
+#include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/STLExtras.h"
 #include <algorithm>
 #include <numeric>
@@ -76,6 +77,18 @@ void TreeMerger::addTree(const CallTree &Source) {
     absorb(Places[Node], Source, Node);
   for (const CrossCall &Call : Source.CrossCalls)
     noteCaller(Places[Call.Caller], Places[Call.Callee], Call.Calls);
+  for (const SiteCount &Own : Source.Sites)
+    noteSite(Places[Own.Node], Own.Site, Own.Figures);
+}
+
+void TreeMerger::noteSite(NodeId Node, SiteId Site,
+                          const SiteFigures &Figures) {
+  if (Figures.isEmpty())
+    return;
+  auto [Slot, IsNew] = SiteIndex.try_emplace({Node, Site}, Tree.Sites.size());
+  if (IsNew)
+    Tree.Sites.push_back({Node, Site, {}});
+  Tree.Sites[Slot->second].Figures += Figures;
 }
 
 void TreeMerger::noteCaller(NodeId Caller, NodeId Callee, uint64_t Calls) {
@@ -99,6 +112,27 @@ std::vector<NodeId> TreeMerger::addPaths(const CallTree &Source) {
 void TreeMerger::reserve(size_t Nodes) {
   Tree.Nodes.reserve(Nodes);
   Children.reserve(static_cast<unsigned>(Nodes));
+}
+
+/// Then and Now say where the nodes of either side went.
+static std::vector<SiteCount> siteGrowth(ArrayRef<SiteCount> Earlier,
+                                         ArrayRef<NodeId> Then,
+                                         ArrayRef<SiteCount> Later,
+                                         ArrayRef<NodeId> Now) {
+  MapVector<std::pair<NodeId, SiteId>, SiteFigures> Sums;
+  for (const SiteCount &Own : Later)
+    Sums[{Now[Own.Node], Own.Site}] += Own.Figures;
+  for (const SiteCount &Own : Earlier) {
+    SiteFigures &Sum = Sums[{Then[Own.Node], Own.Site}];
+    for (auto Field : {&SiteFigures::Count, &SiteFigures::Bytes,
+                       &SiteFigures::Work, &SiteFigures::Ns})
+      Sum.*Field = lessOrZero(Sum.*Field, Own.Figures.*Field);
+  }
+  std::vector<SiteCount> Growth;
+  for (const auto &[Where, Sum] : Sums)
+    if (!Sum.isEmpty())
+      Growth.push_back({Where.first, Where.second, Sum});
+  return Growth;
 }
 
 CallTree growthSince(const CallTree &Earlier, const CallTree &Later) {
@@ -127,7 +161,9 @@ CallTree growthSince(const CallTree &Earlier, const CallTree &Later) {
     Growth.noteCaller(Edge.first, Edge.second,
                       lessOrZero(Call.Calls, OldCalls.lookup(Edge)));
   }
-  return Growth.take();
+  CallTree Result = Growth.take();
+  Result.Sites = siteGrowth(Earlier.Sites, Then, Later.Sites, Now);
+  return Result;
 }
 
 ChildIndex::ChildIndex(const CallTree &Tree)

@@ -6,6 +6,7 @@
 #define PPPROFILER_TOOLS_MODEL_CALLTREE_H
 
 #include "model/Metric.h"
+#include "model/Site.h"
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/STLFunctionalExtras.h"
@@ -53,10 +54,20 @@ struct CrossCall {
   uint64_t Calls;
 };
 
+/// What a site counted on one call path. After folding, the site's owner may
+/// be a callee of the node's function.
+struct SiteCount {
+  NodeId Node;
+  SiteId Site;
+  SiteFigures Figures;
+};
+
 class CallTree {
 public:
   std::vector<CallNode> Nodes{CallNode{}};
   std::vector<CrossCall> CrossCalls;
+  /// In no order. Several may have the same node and site.
+  std::vector<SiteCount> Sites;
 
   NodeId size() const { return static_cast<NodeId>(Nodes.size()); }
   NodeId add(NodeId Parent, Label Callee);
@@ -102,10 +113,12 @@ public:
   void absorb(NodeId Node, const CallTree &Source, NodeId From);
   /// Adds what a caller inherits of a node of Source that is folded into it.
   void inherit(NodeId Heir, const CallTree &Source, NodeId From);
-  /// Adds Source whole: its paths, figures and cross calls.
+  /// Adds Source whole: its paths, figures, cross calls and sites.
   void addTree(const CallTree &Source);
   /// Says where some calls came from that Callee has already absorbed.
   void noteCaller(NodeId Caller, NodeId Callee, uint64_t Calls);
+  /// Says where some of the figures came from that Node has already taken.
+  void noteSite(NodeId Node, SiteId Site, const SiteFigures &Figures);
   /// Adds the paths of Source with no figures, and says where each went.
   std::vector<NodeId> addPaths(const CallTree &Source);
   void reserve(size_t Nodes);
@@ -115,6 +128,7 @@ private:
   CallTree Tree;
   llvm::DenseMap<std::pair<NodeId, Label>, NodeId> Children;
   llvm::DenseMap<std::pair<NodeId, NodeId>, size_t> CrossCallIndex;
+  llvm::DenseMap<std::pair<NodeId, SiteId>, uint32_t> SiteIndex;
 };
 
 /// What Later has gained over Earlier, a state of the same process.

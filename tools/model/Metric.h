@@ -119,6 +119,10 @@ private:
 
 /// Those that every profile has.
 inline constexpr MetricSet BasicMetrics{Metric::Calls, Metric::Time};
+/// Those that come from the counters of call sites and loops.
+inline constexpr MetricSet CountedMetrics{
+    Metric::Iterations, Metric::LibraryCalls, Metric::Allocations,
+    Metric::Allocated, Metric::Work};
 
 /// A value for each metric, with memory only up to the last that was written.
 template <typename Value> class PerMetric {

@@ -42,8 +42,13 @@ void Profile::relabel(llvm::ArrayRef<Label> Labels) {
     for (CallNode &Node : llvm::drop_begin(Running.Tree.Nodes))
       Node.Callee = Labels[Node.Callee];
   for (Process &Subject : Processes)
-    for (Label &Inlined : Subject.InlinedFunctions)
-      Inlined = Labels[Inlined];
+    for (Label &Own : llvm::concat<Label>(Subject.InlinedFunctions,
+                                          Subject.FunctionsWithoutCounts))
+      Own = Labels[Own];
+  for (Site &Own : Sites) {
+    Own.Owner = Labels[Own.Owner];
+    Own.Callee = Labels[Own.Callee];
+  }
 }
 
 const Process &Profile::firstProcess() const {

@@ -62,6 +62,9 @@ struct Process {
   std::vector<Module> Modules;
   /// Functions of which it ran copies that were inlined into others.
   std::vector<Label> InlinedFunctions;
+  /// Functions that it ran without the counters of CountedMetrics, though it
+  /// has those metrics.
+  std::vector<Label> FunctionsWithoutCounts;
   uint32_t Pid = 0;
   /// Where an MPI or Slurm launcher has set one.
   std::optional<uint32_t> Rank;
@@ -121,6 +124,7 @@ struct Thread {
 
 struct Profile {
   std::vector<Function> Functions;
+  std::vector<Site> Sites;
   std::vector<Process> Processes;
   std::vector<Thread> Threads;
   std::vector<std::string> Warnings;

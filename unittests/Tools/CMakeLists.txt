@@ -1,3 +1,4 @@
 ppprofiler_add_unittest(ToolsTests
-  SOURCES MetricsTest.cpp NamesTest.cpp RanksTest.cpp ReaderTest.cpp TraceTest.cpp
+  SOURCES CountsTest.cpp
+    MetricsTest.cpp NamesTest.cpp RanksTest.cpp ReaderTest.cpp TraceTest.cpp
   LIBRARIES ppprofiler-tools)

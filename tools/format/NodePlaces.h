@@ -1,0 +1,33 @@
+// Where the nodes of one process's records went in its threads' trees.
+
+#ifndef PPPROFILER_TOOLS_FORMAT_NODEPLACES_H
+#define PPPROFILER_TOOLS_FORMAT_NODEPLACES_H
+
+#include "format/Records.h"
+#include "model/Profile.h"
+
+namespace ppprofiler {
+
+struct NodePlace {
+  /// An index into the process's own threads.
+  uint32_t Thread;
+  NodeId Node;
+};
+
+struct NodePlaces {
+  llvm::MutableArrayRef<Thread> Threads;
+  IdMap<NodePlace> ById;
+
+  const NodePlace *find(format::Id Node) const { return ById.find(Node); }
+  CallTree &treeOf(NodePlace Where) const { return Threads[Where.Thread].Tree; }
+  CallNode &at(NodePlace Where) const {
+    return treeOf(Where).Nodes[Where.Node];
+  }
+  uint64_t &figure(Metric Which, NodePlace Where) const {
+    return treeOf(Where).edit(Which, Where.Node);
+  }
+};
+
+} // namespace ppprofiler
+
+#endif

@@ -1,0 +1,26 @@
+#include "format/SiteCatalog.h"
+
+#include "format/RecordWriter.h"
+#include "support/Text.h"
+#include "llvm/ADT/SmallString.h"
+
+using namespace llvm;
+
+namespace ppprofiler {
+
+SiteId SiteCatalog::add(const Site &Place) {
+  SmallString<256> Identity{bytesOf(Place.Kind),   bytesOf(Place.Owner),
+                            bytesOf(Place.Callee), bytesOf(Place.Line),
+                            baseName(Place.File),  "/",
+                            Place.Symbol};
+  auto [Slot, IsNew] = Identities.try_emplace(Identity, Sites.size());
+  if (IsNew)
+    Sites.push_back(Place);
+  // Of two builds that are compared, the user has the later one's source open.
+  Site &Known = Sites[Slot->second];
+  Known.File = Place.File;
+  Known.Flags |= Place.Flags;
+  return Slot->second;
+}
+
+} // namespace ppprofiler
