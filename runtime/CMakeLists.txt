@@ -52,6 +52,7 @@ add_runtime_objects(ppprofiler-runtime-core
   os/linux/CpuTimer.cpp
   os/linux/File.cpp
   os/linux/Image.cpp
+  os/linux/LoadedCode.cpp
   os/linux/Memory.cpp
   os/linux/Process.cpp
   os/linux/Thread.cpp
@@ -67,7 +68,11 @@ add_runtime_objects(ppprofiler-runtime-core
   recorders/tree/Sampler.cpp
   recorders/tree/Timing.cpp
   recorders/tree/TreeRecorder.cpp
-  support/Result.cpp)
+  support/Result.cpp
+  unwind/CallFrameInfo.cpp
+  unwind/Expression.cpp
+  unwind/PageCache.cpp
+  unwind/Unwinder.cpp)
 add_runtime_objects(ppprofiler-runtime-executable link/Executable.cpp)
 add_runtime_objects(ppprofiler-runtime-init link/Init.S)
 add_runtime_objects(ppprofiler-runtime-stub link/Stub.cpp link/SharedRuntime.S)

@@ -27,7 +27,9 @@ TREES = {
         layers=(
             "layout include",
             "support",
-            "os arch",
+            "arch",
+            "os",
+            "unwind",
             "core",
             "recorders/stream",
             "recorders/tree recorders/trace recorders/csv",

@@ -4,18 +4,11 @@
 #ifndef PPPROFILER_OS_CPUTIMER_H
 #define PPPROFILER_OS_CPUTIMER_H
 
-#include <stdint.h>
+#include "arch/Registers.h"
 
 namespace ppprofiler::rt::os {
 
-/// The interrupted code's, as far as unwinding its stack needs them.
-struct Registers {
-  uintptr_t ProgramCounter;
-  uintptr_t StackPointer;
-  uintptr_t FramePointer;
-  /// Zero on a processor that has none.
-  uintptr_t LinkRegister;
-};
+using arch::Registers;
 
 /// All zero bytes is a stopped timer.
 class CpuTimer {

@@ -1,6 +1,7 @@
 #include "os/Image.h"
 
 #include "ElfNotes.h"
+#include "os/Memory.h"
 
 namespace ppprofiler::rt::os {
 namespace {
@@ -42,6 +43,17 @@ ImageLayout layoutOf(const abi::LoadedImage &Image) {
     }
   }
   return Layout;
+}
+
+uintptr_t programBias(const Elf64_Phdr *Segments, size_t Count) {
+  for (size_t I = 0; I < Count; ++I) {
+    if (Segments[I].p_type == PT_PHDR)
+      return addressOf(Segments) - Segments[I].p_vaddr;
+    // Without that, the headers are in the file's first page.
+    if (Segments[I].p_type == PT_LOAD && Segments[I].p_offset == 0)
+      return alignDown(addressOf(Segments), pageSize()) - Segments[I].p_vaddr;
+  }
+  return 0;
 }
 
 /// Version 1, with the 32-bit fields above, as all linkers write it.

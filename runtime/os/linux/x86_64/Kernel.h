@@ -25,10 +25,15 @@ inline intptr_t rawSyscall(intptr_t Number, intptr_t A = 0, intptr_t B = 0,
 }
 
 inline Registers registersOf(const ucontext_t &Context) {
-  const greg_t *Saved = Context.uc_mcontext.gregs;
-  return {static_cast<uintptr_t>(Saved[REG_RIP]),
-          static_cast<uintptr_t>(Saved[REG_RSP]),
-          static_cast<uintptr_t>(Saved[REG_RBP]), 0};
+  static constexpr uint8_t InDwarfOrder[arch::RegisterCount] = {
+      REG_RAX, REG_RDX, REG_RCX, REG_RBX, REG_RSI, REG_RDI,
+      REG_RBP, REG_RSP, REG_R8,  REG_R9,  REG_R10, REG_R11,
+      REG_R12, REG_R13, REG_R14, REG_R15, REG_RIP};
+  Registers Saved;
+  Saved.ProgramCounter = Context.uc_mcontext.gregs[REG_RIP];
+  for (unsigned I = 0; I < arch::RegisterCount; ++I)
+    Saved.Values[I] = Context.uc_mcontext.gregs[InDwarfOrder[I]];
+  return Saved;
 }
 
 /// Where a signal handler returns to.

@@ -1,0 +1,105 @@
+// Walks the calling thread's stack by .eh_frame, so it needs neither frame
+// pointers nor debug information. It may run in a signal handler: it never
+// faults, locks or allocates. Where the tables end or make no sense, it says
+// that the stack is cut, and does not guess.
+//
+// Nearly every instruction's rules fit a few bytes, and those are cached. The
+// rest, such as a signal frame's, are interpreted each time.
+
+#ifndef PPPROFILER_UNWIND_UNWINDER_H
+#define PPPROFILER_UNWIND_UNWINDER_H
+
+#include "CallFrameInfo.h"
+#include "Expression.h"
+
+namespace ppprofiler::rt::unwind {
+
+struct Frame {
+  /// Inside the instruction that it is executing.
+  uintptr_t Address;
+  /// The start of the machine function; zero in a linker's stub.
+  uintptr_t Function;
+  /// The caller's stack pointer before its call.
+  uintptr_t FrameAddress;
+};
+
+/// All zero bytes is a new one. One thread uses it at a time, with signals
+/// held, after os::prepareToFindCode.
+class Unwinder {
+public:
+  /// A walk always ends, however the stack has been overwritten.
+  static constexpr unsigned MaxFrames = 1 << 18;
+
+  void begin(const arch::Registers &Innermost);
+
+  /// Gives the frames from the innermost outwards.
+  bool next(Frame &Found);
+
+  /// Once next has failed: whether there are frames that it did not give.
+  bool isCut() const { return State != Progress::Finished; }
+
+  /// A word of the stack that is being walked.
+  template <typename T> bool read(T &To, uintptr_t From) {
+    return Memory.read(To, From);
+  }
+
+  /// The start of the machine function around Address, or zero. It ends a walk.
+  uintptr_t functionAt(uintptr_t Address);
+
+private:
+  enum class Progress : uint8_t { Cut, Walking, Finished };
+
+  struct Image {
+    os::LoadedCode Code;
+    /// Tells apart all images that were ever in this table.
+    uint32_t Serial;
+    /// The walk in which it was last seen to be there.
+    uint32_t CheckedIn;
+  };
+
+  static constexpr unsigned KeptCount = sizeof(arch::KeptRegisters);
+
+  struct CompactRule {
+    enum class Form : uint8_t { Missing, Simple, Outermost, Complex };
+    uintptr_t Address;
+    uint32_t ImageSerial;
+    uint32_t OffsetInFunction;
+    int32_t FrameOffset;
+    Form Kind;
+    uint8_t FrameRegister;
+    /// Each of the KeptRegisters, in words from the frame address; zero if it
+    /// is unchanged.
+    int8_t SavedAt[KeptCount];
+  };
+
+  static constexpr unsigned ImageCount = 32;
+  static constexpr unsigned RuleBits = 12;
+
+  const Image &imageAt(uintptr_t Address);
+  const CompactRule &ruleAt(uintptr_t Address);
+  static void compact(const FrameRules &Full, CompactRule &Rule);
+  bool stepByRule(const CompactRule &Rule, uintptr_t &FrameAddress);
+  bool stepByTables(uintptr_t Address, uintptr_t &FrameAddress);
+  bool stepWithoutTables(uintptr_t &FrameAddress);
+  bool recover(const RegisterRule &Rule, uintptr_t FrameAddress,
+               uintptr_t &Value);
+
+  Progress State;
+  /// The frame was interrupted, so ProgramCounter is no return address.
+  bool IsInterrupted;
+  uintptr_t ProgramCounter;
+  KnownRegisters Registers;
+  unsigned FrameCount;
+
+  uint32_t Walk;
+  uint32_t LastSerial;
+  unsigned LastImage;
+  Image Images[ImageCount];
+  RuleInterpreter Interpreter;
+  PageCache Memory;
+  CompactRule Rules[1 << RuleBits];
+};
+
+} // namespace ppprofiler::rt::unwind
+
+#endif
