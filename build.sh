@@ -9,7 +9,7 @@ readonly root
 source "$root/scripts/common.sh"
 source "$root/scripts/options.sh"
 source "$root/scripts/packages.sh"
-source "$root/scripts/llvm-source.sh"
+source "$root/scripts/sources.sh"
 source "$root/scripts/routes.sh"
 source "$root/scripts/commands.sh"
 source "$root/scripts/install.sh"

@@ -7,6 +7,7 @@ docs/benchmarks.md describes the method.
 import argparse
 import os
 import re
+import shlex
 import shutil
 import sys
 from collections.abc import Sequence
@@ -47,6 +48,7 @@ def _parse_options() -> argparse.Namespace:
     add("--toolchain", type=Path, default=build, help="holds bin/ (default: build)")
     add("--stock", default="clang-19", help="the plain compiler (default: clang-19)")
     add("--work", type=Path, help="for builds and runs (default: TOOLCHAIN/bench)")
+    add("--flags", type=shlex.split, default=[], help="more flags for our builds")
     add("--rebuild", action="store_true", help="compile everything afresh")
     add("--build-only", action="store_true", help="build the programs and stop")
     add("--explain", type=int, default=0, metavar="N", help="list N gaps to perf")
@@ -116,7 +118,8 @@ def main() -> int:
         stock = shutil.which(options.stock)
         if not stock:
             raise BenchmarkError(f"{options.stock} is not installed")
-        shop = Workshop(toolchain, Path(stock).resolve().parent, work, options.rebuild)
+        stock_bin = Path(stock).resolve().parent
+        shop = Workshop(toolchain, stock_bin, work, options.rebuild, options.flags)
         targets = _run(shop, options)
     except (BenchmarkError, OSError) as error:
         print(f"bench: {error}", file=sys.stderr)

@@ -1,10 +1,14 @@
 """What the benchmark runs: its programs, their builds and the profilers."""
 
+import os
+import sysconfig
 from dataclasses import dataclass, field
 from pathlib import Path
 
 SOURCES = Path(__file__).resolve().parent / "programs"
 DUKTAPE = Path("/usr/share/duktape")
+# scripts/sources.sh unpacks source packages here.
+CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "ppprofiler"
 
 # Units of work in a run of about 0.4 s, and in one of a profiler that is slow.
 UNITS = 20
@@ -52,6 +56,17 @@ PROGRAMS = (
     Program("stb", (SOURCES / "images.c",)),
     Program("spirit", (SOURCES / "parser.cpp",)),
     Program("threads", (SOURCES / "threads.cpp",)),
+    Program(
+        "sqlite",
+        (SOURCES / "database.c", CACHE / "sqlite3/sqlite3.c"),
+        tuple(f"-DSQLITE_OMIT_{part}" for part in ("JSON", "LOAD_EXTENSION", "WAL")),
+    ),
+    Program(
+        "tcc",
+        (SOURCES / "compiler.c", CACHE / "tcc/libtcc.c"),
+        (f'-DCONFIG_TRIPLET="{sysconfig.get_config_var("MULTIARCH")}"',),
+        (str(CACHE / "tcc/libtcc.c"), str(CACHE / "tcc")),
+    ),
 )
 CALLS = Program("calls", (SOURCES / "calls.c",))
 NOTHING = Program("nothing", (SOURCES / "nothing.c",))

@@ -1,6 +1,7 @@
 """The cost of a call, of a trace event, of a process and of large reports."""
 
 import os
+import subprocess
 import tempfile
 import time
 from collections.abc import Sequence
@@ -135,8 +136,10 @@ def many_profiles_cost(shop: Workshop) -> list[Target]:
         written = 0
         for count in (1_000, 10_000):
             for index in range(written, count):
-                variable = f"PPPROFILER_FILE={directory}/{index}.ppp"
-                output_of(["env", variable, program, "9"])
+                variables = {"PPPROFILER_FILE": f"{directory}/{index}.ppp"}
+                subprocess.run(
+                    [program, "9"], env=variables, stdout=subprocess.DEVNULL, check=True
+                )
             written = count
             command: list[str | Path] = [shop.tool, "report", directory]
             jobs = {

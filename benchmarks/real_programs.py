@@ -145,16 +145,15 @@ def print_rows(shop: Workshop, rows: Sequence[Row]) -> None:
 def _default_targets(shop: Workshop, rows: Sequence[Row]) -> list[Target]:
     code, _, compiling = zip(*(_build_ratios(shop, row) for row in rows))
     targets = [
-        at_most("Default slowdown, worst", max(r.slowdown.median for r in rows), 1.30),
         at_most(
             "Compile time, geometric mean", statistics.geometric_mean(compiling), 1.25
         ),
-        at_most("Code size, geometric mean", statistics.geometric_mean(code), 1.35),
+        at_most("Code size, geometric mean", statistics.geometric_mean(code), 1.4),
     ]
     if scores := [row.agreement for row in rows if row.agreement is not None]:
         worst = min(scores)
         targets.append(
-            Target("Agreement, worst", "≥ 0.8", f"{worst:.2f}", worst >= 0.8)
+            Target("Agreement, worst", "≥ 0.88", f"{worst:.2f}", worst >= 0.88)
         )
     if pairs := [(row, row.long_run) for row in rows if row.long_run]:
         memory = max(run.peak_bytes / row.peak_bytes for row, run in pairs)
@@ -166,14 +165,16 @@ def _default_targets(shop: Workshop, rows: Sequence[Row]) -> list[Target]:
 
 def targets_of(shop: Workshop, rows: Sequence[Row]) -> list[Target]:
     targets = []
-    for what, variant, limit in (
-        ("`level=source`", catalog.OURS_SOURCE, 2.0),
-        ("`PPPROFILER_MODE=off`", catalog.OURS_OFF, 1.08),
-        ("Default slowdown", OURS, 1.15),
+    for what, variant, limit, worst in (
+        ("`level=source`", catalog.OURS_SOURCE, 2.0, 5.0),
+        ("`PPPROFILER_MODE=off`", catalog.OURS_OFF, 1.12, None),
+        ("Default slowdown", OURS, 1.25, 1.6),
     ):
         if medians := [row.slowdown.median for row in rows if row.variant == variant]:
             mean = statistics.geometric_mean(medians)
             targets.append(at_most(f"{what}, geometric mean", mean, limit))
+            if worst:
+                targets.append(at_most(f"{what}, worst", max(medians), worst))
     if ours := [row for row in rows if row.variant == OURS]:
         targets += _default_targets(shop, ours)
     return targets

@@ -10,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
-from catalog import SOURCES, Build, Program, Variant
+from catalog import CACHE, SOURCES, Build, Program, Variant
 
 
 class BenchmarkError(Exception):
@@ -77,8 +77,14 @@ def _image_bytes(executable: Path) -> int:
     return int(text) + int(data)
 
 
+def _digest(*parts: object) -> str:
+    return hashlib.sha256(repr(parts).encode()).hexdigest()[:16]
+
+
 class Workshop:
-    def __init__(self, toolchain: Path, stock: Path, work: Path, rebuild: bool) -> None:
+    def __init__(
+        self, toolchain: Path, stock: Path, work: Path, rebuild: bool, flags: list[str]
+    ) -> None:
         self.tool = toolchain / "bin" / "ppprofiler"
         self.stock = stock
         self.work = work
@@ -86,6 +92,7 @@ class Workshop:
         self.scratch = work / "run"
         self._ours = toolchain / "bin"
         self._rebuild = rebuild
+        self._our_flags = flags
         self._binaries: dict[tuple[Program, Build], Binary] = {}
 
     def prepare(self, wanted: Iterable[tuple[Program, Build]]) -> None:
@@ -112,6 +119,7 @@ class Workshop:
         directory = self.work / program.name / build.name
         directory.mkdir(parents=True, exist_ok=True)
         flags = [*program.flags, *build.compile_flags]
+        flags += self._our_flags if build.ours else []
         own = [self._compile(build, file, flags, directory) for file in program.sources]
         support = [self._compile(build, file, [], directory) for file in build.support]
         executable = directory / program.name
@@ -129,12 +137,20 @@ class Workshop:
         self, build: Build, source: Path, flags: list[str], directory: Path
     ) -> tuple[Path, float]:
         driver = self._driver(build, source)
-        target = directory / f"{source.stem}.o"
-        command = [str(driver), "-O2", *flags, "-c", str(source), "-o", str(target)]
-        inputs = (driver, source, SOURCES / "Workload.h")
-        state = repr((command, [path.stat().st_mtime_ns for path in inputs]))
-        stamp = directory / f"{hashlib.sha256(state.encode()).hexdigest()[:16]}.seconds"
-        if self._rebuild or not (stamp.exists() and target.exists()):
-            run = measure(command, directory / "empty", {})
-            stamp.write_text(str(run.cpu_seconds))
-        return target, float(stamp.read_text())
+        command = [str(driver), "-O2", *flags, "-c"]
+        texts = [path.read_bytes() for path in (source, SOURCES / "Workload.h")]
+        if not build.ours:
+            # These outlast a build directory, and serve every checkout.
+            directory = CACHE / "bench"
+            directory.mkdir(parents=True, exist_ok=True)
+        target = directory / f"{source.stem}-{_digest(command, texts)}.o"
+        stamp = target.with_suffix(".stamp")
+        version = str(driver.stat().st_mtime_ns)
+        kept = stamp.read_text().split() if stamp.exists() and target.exists() else []
+        if self._rebuild or kept[:1] != [version]:
+            # clang gives the object its name only when it is whole.
+            command += [str(source), "-o", str(target)]
+            run = measure(command, self.work / "empty" / target.stem, {})
+            kept = [version, str(run.cpu_seconds)]
+            stamp.write_text(" ".join(kept))
+        return target, float(kept[1])

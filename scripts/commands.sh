@@ -39,12 +39,13 @@ command_test() {
 
 require_bench_packages() {
   require_packages duktape-dev nlohmann-json3-dev libstb-dev libboost-dev \
-    libcpptoml-dev libconcurrentqueue-dev
+    libcpptoml-dev libconcurrentqueue-dev libsqlite3-dev libtcc-dev
 }
 
 command_bench() {
   require_bench_packages
   require_packages binutils libclang-rt-19-dev linux-perf llvm-19 time uftrace
+  require_bench_sources
   build_toolchain
   python3 "$root/benchmarks/bench.py" --toolchain "$build" "${arguments[@]}"
 }
