@@ -55,7 +55,9 @@ add_runtime_objects(ppprofiler-runtime-core
   os/linux/LoadedCode.cpp
   os/linux/Memory.cpp
   os/linux/Process.cpp
+  os/linux/SignalStack.cpp
   os/linux/Thread.cpp
+  os/linux/TimerSignal.cpp
   os/linux/x86_64/Signal.S
   recorders/csv/Csv.cpp
   recorders/stream/CallStack.cpp
@@ -73,15 +75,18 @@ add_runtime_objects(ppprofiler-runtime-core
   unwind/Expression.cpp
   unwind/PageCache.cpp
   unwind/Unwinder.cpp)
-add_runtime_objects(ppprofiler-runtime-executable link/Executable.cpp)
+add_runtime_objects(ppprofiler-runtime-executable
+  link/Executable.cpp link/Interposers.cpp)
 add_runtime_objects(ppprofiler-runtime-init link/Init.S)
-add_runtime_objects(ppprofiler-runtime-stub link/Stub.cpp link/SharedRuntime.S)
+add_runtime_objects(ppprofiler-runtime-stub
+  core/Settings.cpp link/Stub.cpp link/SharedRuntime.S)
 
 set(shared_runtime "${CMAKE_CURRENT_BINARY_DIR}/ppprofiler_shared.so")
 set(core $<TARGET_OBJECTS:ppprofiler-runtime-core>)
+# Linked without libc, so that it asks for no version that an older glibc lacks.
 add_custom_command(OUTPUT "${shared_runtime}"
-  COMMAND "${CMAKE_C_COMPILER}" -shared -s -pthread
-    -Wl,-z,defs,-z,now,-z,noseparate-code ${core} -o "${shared_runtime}"
+  COMMAND "${CMAKE_C_COMPILER}" -shared -s -nodefaultlibs
+    -Wl,-z,now,-z,noseparate-code ${core} -l:libc_nonshared.a -o "${shared_runtime}"
   DEPENDS ppprofiler-runtime-core ${core}
   COMMAND_EXPAND_LISTS VERBATIM)
 set_source_files_properties(link/SharedRuntime.S PROPERTIES

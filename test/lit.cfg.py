@@ -3,6 +3,7 @@
 import os
 import shlex
 import shutil
+import subprocess
 import sys
 from pathlib import Path
 
@@ -30,7 +31,13 @@ config.test_format = lit.formats.ShTest(
 )
 config.environment["PATH"] = f"{stock / 'bin'}{os.pathsep}{os.environ['PATH']}"
 # What build.sh goes by, for the tests that run it.
-for name in ("HOME", "XDG_CACHE_HOME", "LLVM_CONFIG", "PPPROFILER_SKIP_PACKAGES"):
+for name in (
+    "HOME",
+    "XDG_CACHE_HOME",
+    "LLVM_CONFIG",
+    "PPPROFILER_SKIP_PACKAGES",
+    "OLD_GLIBC_SYSROOT",
+):
     if name in os.environ:
         config.environment[name] = os.environ[name]
 config.environment["LC_ALL"] = "C"
@@ -88,6 +95,12 @@ config.substitutions[:0] = [
 # For tests that run build.sh on the build directory itself.
 lit_config.parallelism_groups["build-directory"] = 1
 
+
+def may_unshare(*command: str) -> bool:
+    """Containers often forbid namespaces and mounts."""
+    return subprocess.run(["unshare", *command], capture_output=True).returncode == 0
+
+
 # A clang built from source has only the parts that were built with it.
 llvm = build if route == "source" else stock
 search_path = config.environment["PATH"]
@@ -95,14 +108,30 @@ features = {
     f"route-{route}": True,
     f"llvm-{config.llvm_major}": True,
     "long": "long" in lit_config.params or "PPPROFILER_LONG_TESTS" in os.environ,
+    "old-glibc": "OLD_GLIBC_SYSROOT" in os.environ,
     "root": os.geteuid() == 0,
     "compiler-rt": any(llvm.glob("lib/clang/*/lib/*/libclang_rt.profile*.a")),
     "gold-plugin": (llvm / "lib" / "LLVMgold.so").exists(),
+    "namespaces": may_unshare(
+        "--map-root-user", "--pid", "--fork", "--mount-proc", "true"
+    ),
+    "overlay": may_unshare("--map-root-user", "--mount", "true")
+    and "overlay" in Path("/proc/filesystems").read_text(),
     "polly": route != "source",
     "lld": (stock / "bin" / "ld.lld").exists(),
     "gold": shutil.which("ld.gold", path=search_path),
 }
-for program in ("autoconf", "ccache", "distcc", "dpkg", "mold"):
+for program in (
+    "autoconf",
+    "ccache",
+    "distcc",
+    "dpkg",
+    "gdb",
+    "go",
+    "mold",
+    "musl-gcc",
+    "patchelf",
+):
     features[program] = shutil.which(program, path=search_path)
 for target in config.llvm_targets:
     features[f"{target.lower()}-registered-target"] = True

@@ -196,11 +196,15 @@ void enterSandbox(Process &P, bool IsStrict) {
   P.recording().File.reserve(SandboxReserve);
   P.Memory.reserve(4 * SandboxReserve);
   os::enterSandbox();
-  if (IsStrict) {
-    P.Mode->giveUpCycleCounter(P);
-    os::forbidCycleCounter();
-    P.beginEpoch();
-  }
+  if (IsStrict)
+    giveUpCycleCounter(P);
+}
+
+void giveUpCycleCounter(Process &P) {
+  ProcessLock Lock(P);
+  P.Mode->giveUpCycleCounter(P);
+  os::forbidCycleCounter();
+  P.beginEpoch();
 }
 
 } // namespace ppprofiler::rt

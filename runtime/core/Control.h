@@ -19,6 +19,8 @@ void continueRecording(Process &P);
 /// Gets by with no system call from now on. A strict sandbox also takes the
 /// cycle counter away.
 void enterSandbox(Process &P, bool IsStrict);
+/// Gets by without the cycle counter from now on, in all threads.
+void giveUpCycleCounter(Process &P);
 
 } // namespace ppprofiler::rt
 

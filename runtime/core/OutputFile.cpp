@@ -15,23 +15,53 @@ static Path Name;
 
 static constexpr unsigned MaxVariants = 1000;
 
-static void expand(const Process &P, Bytes Pattern, Bytes Directory) {
-  Expanded.clear();
-  if (!os::isAbsolute(Pattern) && !Directory.empty())
-    Expanded << Directory << "/";
-  for (size_t I = 0; I < Pattern.Size; ++I) {
-    bool IsPattern = Pattern.Data[I] == '%' && I + 1 < Pattern.Size;
-    char Letter = IsPattern ? Pattern.Data[++I] : '\0';
-    if (Letter == 'e') {
+static void startAt(Bytes Part) {
+  Bytes Before = Expanded.bytes();
+  if (os::isAbsolute(Part))
+    Expanded.clear();
+  else if (!Before.empty() && !Before.endsWith("/"))
+    Expanded << "/";
+}
+
+/// A directory's name is no pattern.
+static void enterDirectory(Bytes Directory) {
+  startAt(Directory);
+  Expanded << Directory;
+}
+
+/// Goes on from the path so far. Returns whether the pattern has the pid.
+static bool expand(const Process &P, Bytes Pattern) {
+  bool HasPid = false;
+  startAt(Pattern);
+  for (Bytes Literal; !Pattern.empty();) {
+    char Letter = takeFromPattern(Pattern, Literal);
+    HasPid |= Letter == 'p';
+    if (Letter == 'e')
       Expanded << P.Name;
-    } else if (Letter == 'p') {
+    else if (Letter == 'p')
       Expanded.number(P.recording().Pid);
-    } else if (Letter == 'h') {
+    else if (Letter == 'h')
       Expanded << os::hostName();
-    } else {
-      Expanded << Bytes(Pattern.Data + I, 1);
-    }
+    else
+      Expanded << (Letter ? Bytes(&Letter, 1) : Literal);
   }
+  return HasPid;
+}
+
+/// Those above Expanded. Gives the error of the outermost that stays missing.
+static Result makeDirectories() {
+  Bytes Whole = Expanded.bytes();
+  for (size_t End = 1; End < Whole.Size; ++End) {
+    if (Whole.Data[End] != '/')
+      continue;
+    const char *Above = (Name.clear() << Bytes(Whole.Data, End)).terminated();
+    if (os::leadsToDirectory(Above))
+      continue;
+    // Another process may be making it too.
+    if (Result Error = os::makeDirectory(Above); Error < 0 && Error != -EEXIST)
+      return Error;
+  }
+  return 0;
 }
 
 static void nameVariant(int Pid, unsigned Variant) {
@@ -49,8 +79,9 @@ static void nameVariant(int Pid, unsigned Variant) {
   Name << Extension;
 }
 
-/// It is our pid if this process wrote the file before an exec.
-static int writerOf(os::Descriptor File) {
+/// Whether nobody has a claim to an unlocked file. This process has one if it
+/// wrote the file before an exec.
+static bool isStale(os::Descriptor File, int OwnPid) {
   struct {
     format::FileHeader Header;
     format::ProcessRecord Process;
@@ -59,10 +90,12 @@ static int writerOf(os::Descriptor File) {
   os::readStart(File, &Start, sizeof(Start));
   if (!(Bytes(Start.Header.Magic, sizeof(format::Magic)) ==
         Bytes(format::Magic, sizeof(format::Magic))))
-    return os::writerOf(File);
-  return Start.Process.End == format::Ending::Snapshot
-             ? 0
-             : static_cast<int>(Start.Process.Pid);
+    return os::writerOf(File) != OwnPid;
+  if (Start.Process.End == format::Ending::Snapshot)
+    return true;
+  int Writer = static_cast<int>(Start.Process.Pid);
+  return Writer != OwnPid &&
+         (os::mappingKeepsLock(File) || !os::processExists(Writer));
 }
 
 /// A reader may have the old file mapped, so it is unlinked, never truncated.
@@ -70,7 +103,7 @@ static void removeIfStale(const char *FileName, int Pid) {
   os::Descriptor File = os::openAbandoned(FileName);
   if (File < 0)
     return;
-  if (writerOf(File) != Pid)
+  if (isStale(File, Pid))
     os::removeFile(FileName);
   os::closeFile(File);
 }
@@ -102,26 +135,36 @@ static os::Descriptor create(int Pid, unsigned FirstVariant, bool MayReplace) {
   return File;
 }
 
-static bool mentionsPid(Bytes Pattern) {
-  for (; !Pattern.empty(); Pattern = Pattern.from(1))
-    if (Pattern.startsWith("%p"))
-      return true;
-  return false;
+static os::Descriptor createWithDirectories(const Process &P,
+                                            unsigned FirstVariant,
+                                            bool MayReplace) {
+  int Pid = P.recording().Pid;
+  os::Descriptor File = create(Pid, FirstVariant, MayReplace);
+  // After a chroot, the path no longer means what the user meant.
+  if (File != -ENOENT || !(P.StartRoot == os::FileIdentity::ofRoot()))
+    return File;
+  Result Error = makeDirectories();
+  return Error < 0 ? Error : create(Pid, FirstVariant, MayReplace);
 }
 
 os::Descriptor createOutputFile(Process &P, Bytes DefaultPattern) {
-  Bytes Pattern =
-      P.Chosen.FilePattern.empty() ? DefaultPattern : P.Chosen.FilePattern;
-  if (os::isNullDevice(Pattern))
+  Bytes Pattern = P.Chosen.FilePattern;
+  if (os::isNullDevice(Pattern) || os::isNullDevice(P.Chosen.Directory))
     return -ESPIPE;
-  expand(P, Pattern, P.StartDirectory);
+  Expanded.clear() << P.StartDirectory;
+  enterDirectory(P.Chosen.Directory);
+  bool HasPid = expand(P, Pattern);
+  if (Pattern.empty() || Pattern.endsWith("/") ||
+      os::kindOfFile(Expanded.terminated()) == os::FileKind::Directory)
+    HasPid |= expand(P, DefaultPattern);
   // A forked child leaves the plain name to its parent, even one that has
   // ended. A file that has our pid in its name is never an older run's to
   // replace, as containers reuse pids.
-  int Pid = P.recording().Pid;
-  bool HasPid = mentionsPid(Pattern);
-  os::Descriptor File =
-      create(Pid, Pid != P.FirstPid && !HasPid ? 1 : 0, !HasPid);
+  unsigned FirstVariant = P.recording().Pid != P.FirstPid && !HasPid ? 1 : 0;
+  // A start directory that has been removed stays so.
+  os::Descriptor File = Pattern.empty() && P.Chosen.Directory.empty()
+                            ? create(P.recording().Pid, FirstVariant, !HasPid)
+                            : createWithDirectories(P, FirstVariant, !HasPid);
   if (File < 0)
     warn("nothing is recorded: cannot create ", Name.bytes(), ": ",
          describeError(File));
@@ -145,7 +188,8 @@ void abandonOutputFile(const Process &P, Result Error) {
 }
 
 os::Descriptor createSnapshotFile(const Process &P, Bytes Pattern) {
-  expand(P, Pattern, {});
+  Expanded.clear();
+  expand(P, Pattern);
   return create(P.recording().Pid, 0, /*MayReplace=*/true);
 }
 

@@ -68,10 +68,15 @@ bool ensureRecording(Process &P) {
   P.Chosen.MaxSize = min(P.Chosen.MaxSize, allowedAddressSpace());
   Now.Failed = os::isSandboxed() || !P.Mode->beginRecording(P);
   if (Now.Failed) {
+    // A forked child's standard error often leads nowhere.
+    if (P.MappedRecord)
+      __atomic_or_fetch(&P.MappedRecord->Losses, format::LossChild,
+                        __ATOMIC_RELAXED);
     P.IsOn = false;
     updateGates(P);
     return false;
   }
+  P.MappedRecord = Now.Record;
   P.beginEpoch();
   // Last, as other threads take it to mean that all the rest is there.
   __atomic_store_n(&Now.Generation, ++P.Generations, __ATOMIC_RELEASE);

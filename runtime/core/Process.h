@@ -63,12 +63,15 @@ struct Process {
   Settings Chosen;
   Bytes Name;
   Bytes StartDirectory;
+  os::FileIdentity StartRoot = {};
   Bytes Command;
   /// Absolute and terminated, once the output file exists.
   Bytes OutputPath;
   /// The mapping of that file, which a forked child has from its parent.
   char *MappedStart = nullptr;
   uint64_t MappedSize = 0;
+  /// The process's record in it.
+  format::ProcessRecord *MappedRecord = nullptr;
 
   Recording &recording() const { return *Current; }
   void beginEpoch() { Current->Epoch = ++Epochs; }

@@ -87,6 +87,31 @@ static const char *parseMode(Bytes Value, Mode &Result) {
   return "profile, trace, csv or off";
 }
 
+char takeFromPattern(Bytes &Pattern, Bytes &Literal) {
+  char Next = Pattern.Data[0] == '%' && Pattern.Size > 1 ? Pattern.Data[1] : 0;
+  bool IsLetter = (Next >= 'a' && Next <= 'z') || (Next >= 'A' && Next <= 'Z');
+  Literal = {Pattern.Data, IsLetter ? 0U : 1U};
+  Pattern = Pattern.from(IsLetter || Next == '%' ? 2 : 1);
+  return IsLetter ? Next : 0;
+}
+
+static const char *parsePath(Bytes Value, Bytes &Result) {
+  // It would make a directory called ~.
+  if (Value == "~" || Value.startsWith("~/"))
+    return "a path without ~, which only a shell expands";
+  Result = Value;
+  return nullptr;
+}
+
+static const char *parsePattern(Bytes Value, Bytes &Result) {
+  for (Bytes Rest = Value, Literal; !Rest.empty();) {
+    char Letter = takeFromPattern(Rest, Literal);
+    if (Letter && Letter != 'e' && Letter != 'p' && Letter != 'h')
+      return "a path with no other pattern than %e, %p, %h and %%";
+  }
+  return parsePath(Value, Result);
+}
+
 const char *Settings::read(Bytes Variable) {
   Bytes Value;
   auto Names = [&](Bytes Prefix) {
@@ -98,6 +123,10 @@ const char *Settings::read(Bytes Variable) {
   };
   if (Names("PPPROFILER_MODE="))
     return parseMode(Value, Recording);
+  if (Names("PPPROFILER_FILE="))
+    return parsePattern(Value, FilePattern);
+  if (Names("PPPROFILER_DIR="))
+    return parsePath(Value, Directory);
   if (Names("PPPROFILER_MAX_SIZE="))
     return parseSize(Value, MaxSize);
   if (Names("PPPROFILER_TRACE_MIN_DURATION="))
@@ -111,15 +140,6 @@ const char *Settings::read(Bytes Variable) {
     if (!isWord(Value, "on") && !isWord(Value, "off"))
       return "on or off";
     Samples = isWord(Value, "on");
-  } else if (Names("PPPROFILER_FILE=")) {
-    for (size_t I = 0; I < Value.Size; ++I) {
-      if (Value.Data[I] != '%')
-        continue;
-      char Letter = ++I < Value.Size ? Value.Data[I] : '\0';
-      if (Letter != 'e' && Letter != 'p' && Letter != 'h' && Letter != '%')
-        return "a path with no other pattern than %e, %p, %h and %%";
-    }
-    FilePattern = Value;
   }
   return nullptr;
 }

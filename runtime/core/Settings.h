@@ -10,14 +10,19 @@ namespace ppprofiler::rt {
 
 enum class Mode : uint8_t { Off, Profile, Trace, Csv };
 
+/// Takes one part off a pattern that is not empty: a percent sign and a letter
+/// give that letter, and anything else gives zero and sets Literal.
+char takeFromPattern(Bytes &Pattern, Bytes &Literal);
+
 struct Settings {
   Mode Recording = Mode::Profile;
   bool Samples = true;
   uint64_t MaxSize = 160 * Megabyte;
   uint64_t TraceSize = 64 * Megabyte;
   uint64_t MinDurationNs = 0;
-  /// Points into the environment. Empty for the default.
+  /// These point into the environment, and are empty for the default.
   Bytes FilePattern;
+  Bytes Directory;
 
   /// Takes in one NAME=VALUE of the environment. If that is a bad setting, it
   /// changes nothing and returns what was expected.

@@ -5,6 +5,7 @@
 #include "core/Locks.h"
 #include "core/Thread.h"
 #include "core/Warning.h"
+#include "os/CpuTimer.h"
 #include "os/Memory.h"
 #include "os/Process.h"
 #include "recorders/csv/Csv.h"
@@ -56,6 +57,8 @@ static void rememberInvocation(Process &P,
                                const abi::ProgramArguments &Arguments) {
   Arena &Memory = P.Memory;
   P.Chosen.FilePattern = Memory.copy(P.Chosen.FilePattern);
+  P.Chosen.Directory = Memory.copy(P.Chosen.Directory);
+  P.StartRoot = os::FileIdentity::ofRoot();
   Bytes Program = os::programPath();
   if (Program.empty() && Arguments.Count > 0)
     Program = Arguments.Values[0];
@@ -97,6 +100,8 @@ static void start(Process &P, const abi::ProgramArguments &Arguments) {
   P.FirstPid = os::processId();
   rememberInvocation(P, Arguments);
   watchThreadEnds();
+  os::CpuTimer::setGapHandler(
+      [] { TheProcess.recording().noteLoss(format::LossSamples); });
   P.IsOn = true;
 }
 

@@ -90,6 +90,8 @@ enum Loss : uint32_t {
   LossSpace = 1U << 4,
   /// Older trace blocks were overwritten.
   LossTraceStart = 1U << 5,
+  /// A process that was forked from this one could not begin its own file.
+  LossChild = 1U << 12,
 };
 
 /// The records after this one, up to the next Process, belong to it.

@@ -1,16 +1,38 @@
 // Starts the runtime inside an executable, before any library's constructor.
 
+#include "Interposers.h"
 #include "Module.h"
 #include "entry/Startup.h"
 #include "os/Image.h"
+#include "os/Memory.h"
+#include "os/linux/Syscall.h"
 #include "support/Numbers.h"
 
 #include <sys/auxv.h>
+#include <sys/mman.h>
 
 namespace ppprofiler::rt {
 
+/// In memory, so that libraries of every release find the runtime after
+/// patchelf has moved the note.
+static void correctNote(const abi::LoadedImage &Image) {
+  uintptr_t Note = addressOf(findRuntimeNote(Image));
+  auto Distance = static_cast<abi::Relative>(
+      reinterpret_cast<uintptr_t>(ppprofilerConnect) - Note);
+  const Elf64_Phdr *Segment = Note ? segmentAt(Image, Note) : nullptr;
+  if (!Segment || *pointerAt<abi::Relative>(Note) == Distance)
+    return;
+  int Protection = PROT_READ | (Segment->p_flags & PF_W ? PROT_WRITE : 0) |
+                   (Segment->p_flags & PF_X ? PROT_EXEC : 0);
+  uintptr_t Page = alignDown(Note, os::pageSize());
+  if (os::sys(SYS_mprotect, Page, os::pageSize(), Protection | PROT_WRITE) < 0)
+    return;
+  *pointerAt<abi::Relative>(Note) = Distance;
+  os::sys(SYS_mprotect, Page, os::pageSize(), Protection);
+}
+
 // Sanitizers intercept dl_iterate_phdr, and may not have started yet.
-void ppprofilerAttach(int Count, char **Values, char **Environment) {
+static void attachProgram(int Count, char **Values, char **Environment) {
   static bool IsAttached;
   if (IsAttached)
     return;
@@ -19,13 +41,21 @@ void ppprofilerAttach(int Count, char **Values, char **Environment) {
       &ThisModule, 0, pointerAt<const Elf64_Phdr>(getauxval(AT_PHDR)),
       getauxval(AT_PHNUM), pointerAt<const char>(getauxval(AT_EXECFN))};
   Image.Bias = os::programBias(Image.Segments, Image.SegmentCount);
+  correctNote(Image);
+  findInterposedFunctions();
   abi::ProgramArguments Arguments = {Count, Values, Environment};
   ppprofilerConnect(&Image, &Arguments);
+}
+
+// For a linker script that has no .preinit_array. musl runs only this one.
+void ppprofilerAttach(int Count, char **Values, char **Environment) {
+  if (&gnu_get_libc_version)
+    attachProgram(Count, Values, Environment);
 }
 
 void ppprofilerDetach() {}
 
 __attribute__((used, section(".preinit_array"))) static void (*const First)(
-    int, char **, char **) = ppprofilerAttach;
+    int, char **, char **) = attachProgram;
 
 } // namespace ppprofiler::rt

@@ -2,15 +2,16 @@
 // so version scripts and -Bsymbolic cannot split the profile.
 
 #include "Module.h"
-#include "layout/RuntimeNote.h"
-#include "os/linux/ElfNotes.h"
+#include "core/Settings.h"
 #include "os/linux/Syscall.h"
 
 #include <dlfcn.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <link.h>
 #include <sys/auxv.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 
 // The library may be linked without these: before glibc 2.34, or with -static.
 #pragma weak dlopen
@@ -21,7 +22,6 @@
 
 namespace ppprofiler::rt {
 
-using os::findNote;
 using os::sys;
 
 #pragma GCC visibility push(hidden)
@@ -35,32 +35,65 @@ static abi::LoadedImage ThisImage;
 /// Not so after dlmopen, nor in a static program. There the library has a libc
 /// of its own, whose thread keys would overwrite the program's.
 static bool SharesProgramsLibc;
+/// Whether the process has one, even if it cannot be reached.
+static bool HasRuntime;
+
+/// Null if the note leads nowhere: it was moved, and its runtime is too old to
+/// correct it, or has not run yet.
+static abi::Connect follow(const abi::LoadedImage &Image,
+                           const abi::Relative &Note) {
+  uintptr_t Target = addressOf(&Note) + Note;
+  const Elf64_Phdr *Segment = segmentAt(Image, Target);
+  if (!Segment || !(Segment->p_flags & PF_X))
+    return nullptr;
+#ifdef __x86_64__
+  // The function starts with endbr64 in every release.
+  if (!(Bytes(pointerAt<const char>(Target), 4) == "\xf3\x0f\x1e\xfa"))
+    return nullptr;
+#endif
+  return reinterpret_cast<abi::Connect>(Target);
+}
 
 static int inspectImage(dl_phdr_info *Info, size_t, void *) {
   abi::LoadedImage Image = {&ThisModule, Info->dlpi_addr, Info->dlpi_phdr,
                             Info->dlpi_phnum, Info->dlpi_name};
-  for (size_t I = 0; I < Image.SegmentCount; ++I) {
-    const Elf64_Phdr &Segment = Image.Segments[I];
-    SharesProgramsLibc |= Segment.p_type == PT_INTERP &&
+  for (size_t I = 0; I < Image.SegmentCount; ++I)
+    SharesProgramsLibc |= Image.Segments[I].p_type == PT_INTERP &&
                           addressOf(Image.Segments) == getauxval(AT_PHDR);
-    if (Segment.p_type == PT_LOAD &&
-        addressOf(&ThisModule) - Image.Bias - Segment.p_vaddr < Segment.p_memsz)
-      ThisImage = Image;
+  if (segmentAt(Image, addressOf(&ThisModule)))
+    ThisImage = Image;
+  if (const abi::Relative *Note =
+          HasRuntime ? nullptr : findRuntimeNote(Image)) {
+    HasRuntime = true;
+    Connect = follow(Image, *Note);
   }
-  if (!Connect) {
-    Bytes Note = findNote(Image, PPPROFILER_NOTE_NAME, PPPROFILER_NOTE_TYPE);
-    if (Note.Size == sizeof(abi::Relative))
-      Connect = reinterpret_cast<abi::Connect>(const_cast<char *>(
-          Note.Data + *reinterpret_cast<const abi::Relative *>(Note.Data)));
-  }
-  return Connect && ThisImage.Probes;
+  return HasRuntime && ThisImage.Probes;
 }
 
+/// A bad value is for the runtime to warn of.
 static bool isTurnedOff(char **Environment) {
+  Settings Chosen;
   for (char **Each = Environment; Each && *Each; ++Each)
-    if (Bytes(*Each) == "PPPROFILER_MODE=off")
-      return true;
-  return false;
+    Chosen.read(*Each);
+  return Chosen.Recording == Mode::Off;
+}
+
+/// Names an open file in /proc, and returns whether that name leads to it.
+static bool nameDescriptor(Result File, Text<96> &Path) {
+  // A debugger opens the name too, hence not "self". The link gives the ids
+  // that this /proc knows, which in a pid namespace are not getpid's.
+  char Thread[48];
+  Result Size = sys(SYS_readlinkat, AT_FDCWD, &"/proc/thread-self"[0],
+                    &Thread[0], sizeof(Thread));
+  if (Size <= 0)
+    return false;
+  // The loader remembers the name, so it must be one that the program will not
+  // use for the same descriptor.
+  (Path.clear() << "/proc/" << Bytes(Thread, Size) << "/fd/././").number(File);
+  struct stat Named, Open;
+  return sys(SYS_newfstatat, AT_FDCWD, Path.terminated(), &Named, 0) == 0 &&
+         sys(SYS_fstat, File, &Open) == 0 && Named.st_dev == Open.st_dev &&
+         Named.st_ino == Open.st_ino;
 }
 
 /// For a program that has no runtime. The library carries one, so that it works
@@ -71,12 +104,9 @@ static void loadSharedRuntime() {
   long File = sys(SYS_memfd_create, "ppprofiler", MFD_CLOEXEC);
   if (File < 0)
     return;
-  // The loader remembers the name, so it must be one that the program will not
-  // use for the same descriptor. A debugger opens it too, hence not "self".
-  Text<64> Path;
-  ((Path.clear() << "/proc/").number(sys(SYS_getpid)) << "/fd/././")
-      .number(File);
-  if (sys(SYS_write, File, PPProfilerSharedRuntime,
+  Text<96> Path;
+  if (nameDescriptor(File, Path) &&
+      sys(SYS_write, File, PPProfilerSharedRuntime,
           PPProfilerSharedRuntimeSize) ==
           static_cast<long>(PPProfilerSharedRuntimeSize) &&
       !dlopen(Path.terminated(), RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE))
@@ -85,12 +115,12 @@ static void loadSharedRuntime() {
 }
 
 void ppprofilerAttach(int Count, char **Values, char **Environment) {
-  if (!&dl_iterate_phdr)
+  if (!&dl_iterate_phdr || !&gnu_get_libc_version)
     return;
   int Saved = errno;
   dl_iterate_phdr(inspectImage, nullptr);
   bool HasOwnHooks = ThisModule.EnterHook && ThisModule.ExitHook;
-  if (!Connect && SharesProgramsLibc && !HasOwnHooks && &dlopen &&
+  if (!HasRuntime && SharesProgramsLibc && !HasOwnHooks && &dlopen &&
       !isTurnedOff(Environment) && !getauxval(AT_SECURE)) {
     loadSharedRuntime();
     dl_iterate_phdr(inspectImage, nullptr);

@@ -20,7 +20,12 @@ struct FileIdentity {
   uint64_t Inode;
 
   static FileIdentity of(Descriptor File);
-  bool isOpenAs(Descriptor File) const;
+  /// The process's root directory.
+  static FileIdentity ofRoot();
+  bool operator==(FileIdentity Other) const {
+    return Inode != 0 && Inode == Other.Inode && Device == Other.Device;
+  }
+  bool isOpenAs(Descriptor File) const { return *this == of(File); }
 };
 
 enum class FileKind { Unknown, Link, Regular, Directory, Device };
@@ -31,12 +36,19 @@ FileKind kindOfFile(const char *Path);
 Descriptor createLocked(const char *Path);
 /// An existing file whose writer has ended, with its lock.
 Descriptor openAbandoned(const char *Path);
+/// On some file systems a lock ends with its descriptor, so a file whose lock
+/// is free may still have a writer.
+bool mappingKeepsLock(Descriptor File);
 Descriptor openToAppend(const char *Path);
 /// Renumbers File, out of the way of those that the program expects to get.
 Descriptor moveAside(Descriptor File);
 Descriptor standardError();
 void closeFile(Descriptor File);
 void removeFile(const char *Path);
+/// -EEXIST if the name is taken.
+Result makeDirectory(const char *Path);
+/// Also through a symbolic link.
+bool leadsToDirectory(const char *Path);
 
 Result readStart(Descriptor File, void *To, size_t Size);
 /// Call it with signals held back, so that those it raises can be discarded.

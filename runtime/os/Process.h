@@ -24,6 +24,7 @@ Bytes hostName();
 int processId();
 int parentProcessId();
 int processGroupId();
+bool processExists(int Pid);
 
 /// UINT64_MAX where there is no limit.
 uint64_t addressSpaceLimit();

@@ -11,7 +11,7 @@
 // EXPECT: rows unwanted = 0
 // EXPECT: calls tick = 9002
 // EXPECT: path main;serve;request;tick = 6000
-// EXPECT: path main;serve;request;request 1;tick = 3000
+// EXPECT: path main;serve;request;request_1;tick = 3000
 // EXPECT: path main;tick = 2
 // EXPECT: total main = ..2000
 

@@ -62,7 +62,7 @@ std::optional<Recording::Peek> Recording::peek(StringRef Path) {
   Result.Host = spanText(Record, Record.Host);
   Result.Command = spanText(Record, Record.Command);
   Result.Rank = rankOf(Record);
-  Result.HasWriter = platform::hasLiveWriter(*File);
+  Result.HasWriter = platform::hasLiveWriter(*File, Path, Record.Pid);
   Result.IsLive = Result.HasWriter && Record.End == format::Ending::Unknown;
   return Result;
 }
@@ -74,7 +74,10 @@ Expected<Recording> Recording::open(StringRef Path) {
   FileCloser Closer{*File};
 
   format::FileHeader Header{};
-  if (readHeader(*File, Header) && platform::hasLiveWriter(*File)) {
+  format::ProcessRecord First{};
+  bool IsProfile = readHeader(*File, Header);
+  readAt(*File, Header.HeaderSize, First);
+  if (IsProfile && platform::hasLiveWriter(*File, Path, First.Pid)) {
     // A copy can catch a record between two stores; the next will not.
     constexpr unsigned Retries = 4;
     for (unsigned Try = 0; Try < Retries; ++Try)

@@ -26,6 +26,10 @@ static constexpr std::pair<format::Loss, const char *> LossWarnings[] = {
     {format::LossSpace,
      "the disk or the file size limit left too little room, so data may be "
      "missing; free some space, or point PPPROFILER_FILE elsewhere"},
+    {format::LossChild,
+     "a forked child could not create its profile, so its calls are missing; "
+     "after setuid or chroot, point PPPROFILER_DIR at a directory that it can "
+     "still write"},
 };
 
 /// Each trouble of one process, with a number for its kind.

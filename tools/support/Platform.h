@@ -10,8 +10,8 @@
 
 namespace ppprofiler::platform {
 
-/// Whether a process holds the lock that the runtime keeps on its file.
-bool hasLiveWriter(int File);
+/// Whether the process Pid, which began the open file at Path, still has it.
+bool hasLiveWriter(int File, llvm::StringRef Path, uint32_t Pid);
 
 struct ThreadState {
   std::string Name;

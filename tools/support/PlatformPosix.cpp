@@ -1,27 +1,35 @@
 #include "support/Platform.h"
 
 #include "llvm/Support/MemoryBuffer.h"
+#include "llvm/Support/Path.h"
 #include "llvm/Support/Signals.h"
 #include <cerrno>
 #include <csignal>
 #include <ctime>
+#include <linux/magic.h>
 #include <sys/file.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
+#include <sys/vfs.h>
 #include <unistd.h>
 
 namespace ppprofiler::platform {
 
-bool hasLiveWriter(int File) {
-  if (flock(File, LOCK_SH | LOCK_NB) != 0)
-    return errno == EWOULDBLOCK;
-  flock(File, LOCK_UN);
-  return false;
-}
-
 static std::string textOf(const llvm::Twine &Path) {
   auto File = llvm::MemoryBuffer::getFileAsStream(Path);
   return File ? (*File)->getBuffer().str() : "";
+}
+
+bool hasLiveWriter(int File, llvm::StringRef Path, uint32_t Pid) {
+  if (flock(File, LOCK_SH | LOCK_NB) != 0)
+    return errno == EWOULDBLOCK;
+  flock(File, LOCK_UN);
+  // On overlayfs, the runtime's mapping does not keep its lock.
+  struct statfs System = {};
+  return fstatfs(File, &System) == 0 &&
+         System.f_type == OVERLAYFS_SUPER_MAGIC &&
+         llvm::StringRef(textOf("/proc/" + llvm::Twine(Pid) + "/maps"))
+             .contains(("/" + llvm::sys::path::filename(Path) + "\n").str());
 }
 
 std::optional<ThreadState> threadState(uint32_t Pid, llvm::StringRef Command,

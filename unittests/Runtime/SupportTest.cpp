@@ -67,7 +67,7 @@ TEST(Settings, ABadValueChangesNothing) {
   for (const char *Bad : {"PPPROFILER_MODE=fast", "PPPROFILER_MAX_SIZE=1",
                           "PPPROFILER_MAX_SIZE=M", "PPPROFILER_MAX_SIZE=-4M",
                           "PPPROFILER_MAX_SIZE=18446744073709551680K",
-                          "PPPROFILER_FILE=out%", "PPPROFILER_FILE=%z.ppp"})
+                          "PPPROFILER_FILE=~/o", "PPPROFILER_FILE=%z.ppp"})
     EXPECT_NE(Chosen.read(Bad), nullptr) << Bad;
   EXPECT_EQ(Chosen.Recording, Mode::Profile);
   EXPECT_EQ(Chosen.MaxSize, Settings().MaxSize);

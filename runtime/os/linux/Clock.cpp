@@ -47,18 +47,20 @@ static uint64_t read(clockid_t Clock, ClockReader With) {
   return Time.tv_sec * uint64_t{1'000'000'000} + Time.tv_nsec;
 }
 
-// The vDSO reads the cycle counter for all but the coarse clocks.
+/// The vDSO reads the cycle counter for all but the coarse clocks.
+static uint64_t readFinest(clockid_t Fine, clockid_t Coarse) {
+  if (!IsCounterForbidden)
+    return read(Fine, Reader);
+  return isSandboxed() ? read(Coarse, Reader) : read(Fine, readBySyscall);
+}
+
 uint64_t monotonicNs() {
-  return read(IsCounterForbidden ? CLOCK_MONOTONIC_COARSE : CLOCK_MONOTONIC,
-              Reader);
+  return readFinest(CLOCK_MONOTONIC, CLOCK_MONOTONIC_COARSE);
 }
 
 uint64_t coarseMonotonicNs() { return read(CLOCK_MONOTONIC_COARSE, Reader); }
 
-uint64_t unixNs() {
-  return read(IsCounterForbidden ? CLOCK_REALTIME_COARSE : CLOCK_REALTIME,
-              Reader);
-}
+uint64_t unixNs() { return readFinest(CLOCK_REALTIME, CLOCK_REALTIME_COARSE); }
 
 uint64_t processCpuNs() {
   return read(CLOCK_PROCESS_CPUTIME_ID, readBySyscall);

@@ -1,94 +1,174 @@
 #include "os/CpuTimer.h"
 
+#include "SignalStack.h"
 #include "Syscall.h"
+#include "TimerSignal.h"
+#include "os/Clock.h"
+#include "os/Thread.h"
 
-#include <signal.h>
 #include <time.h>
 
 namespace ppprofiler::rt::os {
-namespace {
 
-using Handler = void (*)(int, siginfo_t *, void *);
-
-struct KernelAction {
-  Handler Function;
-  uint64_t Flags;
-  void (*Restorer)();
-  uint64_t Mask;
-};
-
-} // namespace
-
-/// glibc keeps this signal for pthread_cancel, so a program can neither handle,
-/// block nor wait for it, and glibc's own handler ignores a timer's.
-static constexpr int TickSignal = 32;
-static constexpr uint64_t HasRestorer = 0x04000000;
 /// Shorter than any kernel's tick, which is what such timers advance by.
 static constexpr long IntervalNs = 500'000;
+/// Two of the longest tick.
+static constexpr uint64_t LongestGapNs = 20'000'000;
 
 static CpuTimer::Callback Tick;
-static Handler Displaced;
+static void (*OnGap)();
+/// A forked child has its parent's, which is not running there.
+static __thread CpuTimer *Latest __attribute__((tls_model("initial-exec")));
 
-static void onSignal(int Number, siginfo_t *Info, void *Context) {
-  if (Info->si_code == SI_TIMER && Info->si_value.sival_ptr == &Tick) {
-    Tick(registersOf(*static_cast<ucontext_t *>(Context)));
-  } else if (Displaced) {
-    // A cancellation never returns, and must not leave our mask behind.
-    trySys(SYS_rt_sigprocmask, SIG_SETMASK,
-           &static_cast<ucontext_t *>(Context)->uc_sigmask, 0,
-           sizeof(uint64_t));
-    Displaced(Number, Info, Context);
+/// The timers of the process CountedIn.
+static uint64_t RunningCount;
+static int CountedIn;
+
+/// Each timer takes one of the signals that a user's processes may have queued,
+/// as the program's own timers and its sigqueue do.
+static uint64_t allowedTimers() {
+  constexpr uint64_t LeftToProgram = 1024;
+  uint64_t Limit = isSandboxed() ? 0 : limitOf(RLIMIT_SIGPENDING, 0);
+  return (Limit - min(Limit, LeftToProgram)) / 4;
+}
+
+struct TimerSignalHandler {
+  static void handle(const siginfo_t &Info, ucontext_t &Interrupted) {
+    CpuTimer *Timer = Latest;
+    if (Info.si_value.sival_ptr != Timer || !Timer)
+      return;
+    // A system call that we did not see may have changed the signal stack.
+    stack_t &Stack = Interrupted.uc_stack;
+    uintptr_t Room = addressOf(&Timer) - addressOf(Stack.ss_sp);
+    if (Stack.ss_size == 0) {
+      // The return from the signal installs it.
+      Stack = describeSignalStack(Timer->Stack);
+    } else if (Room < CpuTimer::CallbackStack) {
+      OnGap();
+    } else {
+      if (Timer->IsProvisional)
+        Timer->LastCpuNs = threadCpuNs();
+      CpuTimer::reclaimSignal();
+      Tick(registersOf(Interrupted));
+    }
   }
+};
+
+void CpuTimer::setGapHandler(void (*Handler)()) { OnGap = Handler; }
+
+CpuTimer *CpuTimer::ofThisThread() {
+  return Latest && Latest->isRunning() && Latest->Tid == threadId() ? Latest
+                                                                    : nullptr;
 }
 
-/// A program's alternate stack may be too small for a signal frame, or freed.
-/// But runtimes whose own stacks are tiny, as Go's are, set up a large one, and
-/// rely on its use.
-static uint64_t stackFlag() {
-  constexpr size_t LargeStack = 32768;
-  stack_t Alternate = {nullptr, 0, 0};
-  trySys(SYS_sigaltstack, 0, &Alternate);
-  return Alternate.ss_size >= LargeStack ? SA_ONSTACK : 0;
+/// Returns the new timer's id plus one, or zero.
+int CpuTimer::create() {
+  sigevent Event;
+  zeroBytes(&Event, sizeof(Event));
+  Event.sigev_notify = SIGEV_THREAD_ID;
+  Event.sigev_signo = claimTimerSignal(TimerSignalHandler::handle);
+  Event.sigev_value.sival_ptr = this;
+  Event._sigev_un._tid = Tid;
+  IsProvisional =
+      Event.sigev_signo == ProvisionalSignal && !isLastingSignalReady();
+  int Id = 0;
+  return Event.sigev_signo && trySys(SYS_timer_create, CLOCK_THREAD_CPUTIME_ID,
+                                     &Event, &Id) == 0
+             ? Id + 1
+             : 0;
 }
 
-static bool installHandler() {
-  KernelAction Old = {};
-  trySys(SYS_rt_sigaction, TickSignal, 0, &Old, sizeof(uint64_t));
-  if (Old.Function == onSignal)
-    return true;
-  if (Old.Flags & SA_SIGINFO)
-    Displaced = Old.Function;
-  KernelAction Ours = {onSignal,
-                       SA_SIGINFO | SA_RESTART | stackFlag() | HasRestorer,
-                       ppprofilerSignalReturn, ~uint64_t{0}};
-  return trySys(SYS_rt_sigaction, TickSignal, &Ours, 0, sizeof(uint64_t)) == 0;
+/// A delay of zero disarms it.
+bool CpuTimer::arm(long DelayNs) const {
+  itimerspec Period = {{0, IntervalNs}, {0, DelayNs}};
+  return trySys(SYS_timer_settime, IdPlusOne - 1, 0, &Period, 0) == 0;
+}
+
+bool CpuTimer::armIfSafe() {
+  switch (provideSignalStack(Stack)) {
+  case SignalStack::Ours:
+    return arm(1);
+  case SignalStack::Programs:
+    // Some coroutine libraries set a signal stack for a moment, and keep the
+    // frames that a handler leaves on it.
+    return arm(IntervalNs);
+  case SignalStack::Unfit:
+    break;
+  }
+  return false;
 }
 
 bool CpuTimer::start(Callback OnSample) {
   Tick = OnSample;
-  sigevent Event;
-  zeroBytes(&Event, sizeof(Event));
-  Event.sigev_notify = SIGEV_THREAD_ID;
-  Event.sigev_signo = TickSignal;
-  Event.sigev_value.sival_ptr = static_cast<void *>(&Tick);
-  Event._sigev_un._tid = static_cast<int>(trySys(SYS_gettid));
-  int Id = 0;
-  if (!installHandler() ||
-      trySys(SYS_timer_create, CLOCK_THREAD_CPUTIME_ID, &Event, &Id) != 0)
+  if (int Pid = processId(); CountedIn != Pid) {
+    CountedIn = Pid;
+    RunningCount = 0;
+  }
+  if (RunningCount >= allowedTimers())
     return false;
-  IdPlusOne = Id + 1;
-  itimerspec Period = {{0, IntervalNs}, {0, IntervalNs}};
-  return trySys(SYS_timer_settime, Id, 0, &Period, 0) == 0;
-}
-
-void CpuTimer::reclaimSignal() {
-  if (Tick)
-    installHandler();
+  if (!Stack)
+    Stack = Latest ? Latest->Stack : mapSignalStack();
+  Tid = threadId();
+  IdPlusOne = Stack ? create() : 0;
+  if (!IdPlusOne)
+    return false;
+  __atomic_add_fetch(&RunningCount, 1, __ATOMIC_RELAXED);
+  LastCpuNs = IsProvisional ? threadCpuNs() : 0;
+  Latest = this;
+  // It stays, for the program may yet choose another signal stack.
+  if (!armIfSafe())
+    OnGap();
+  return true;
 }
 
 void CpuTimer::stop() {
-  if (int Running = __atomic_exchange_n(&IdPlusOne, 0, __ATOMIC_RELAXED))
+  if (int Running = __atomic_exchange_n(&IdPlusOne, 0, __ATOMIC_RELAXED)) {
     trySys(SYS_timer_delete, Running - 1);
+    __atomic_sub_fetch(&RunningCount, 1, __ATOMIC_RELAXED);
+  }
+}
+
+bool CpuTimer::areTooMany() {
+  return CountedIn == processId() && RunningCount > allowedTimers();
+}
+
+void CpuTimer::moveToLastingSignal() {
+  if (hasLostProvisionalSignal() && threadCpuNs() > LastCpuNs + LongestGapNs)
+    OnGap();
+  int Old = IdPlusOne;
+  int New = create();
+  if (!New) {
+    OnGap();
+    return;
+  }
+  // Another thread may have stopped it meanwhile.
+  bool IsReplaced =
+      Old && __atomic_compare_exchange_n(&IdPlusOne, &Old, New, false,
+                                         __ATOMIC_RELAXED, __ATOMIC_RELAXED);
+  trySys(SYS_timer_delete, (IsReplaced ? Old : New) - 1);
+  if (IsReplaced && !armIfSafe())
+    OnGap();
+}
+
+void CpuTimer::reclaimSignal() {
+  if (!Latest || !Latest->IsProvisional || !isLastingSignalReady() ||
+      !Latest->isRunning())
+    return;
+  SignalsHeld Held;
+  if (CpuTimer *Timer = ofThisThread(); Timer && Timer->IsProvisional)
+    Timer->moveToLastingSignal();
+}
+
+void CpuTimer::suspend() {
+  if (CpuTimer *Timer = ofThisThread())
+    Timer->arm(0);
+  if (Latest)
+    withdrawSignalStack(Latest->Stack);
+}
+
+void CpuTimer::resume() {
+  if (CpuTimer *Timer = ofThisThread(); Timer && !Timer->armIfSafe())
+    OnGap();
 }
 
 } // namespace ppprofiler::rt::os

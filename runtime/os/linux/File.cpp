@@ -5,10 +5,12 @@
 #include "os/Memory.h"
 
 #include <fcntl.h>
+#include <linux/magic.h>
 #include <signal.h>
 #include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
+#include <sys/vfs.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -29,9 +31,22 @@ FileIdentity FileIdentity::of(Descriptor File) {
   return {Status.st_dev, Status.st_ino};
 }
 
-bool FileIdentity::isOpenAs(Descriptor File) const {
-  FileIdentity Now = of(File);
-  return Now.Inode != 0 && Now.Inode == Inode && Now.Device == Device;
+FileIdentity FileIdentity::ofRoot() {
+  struct stat Status;
+  zeroBytes(&Status, sizeof(Status));
+  trySys(SYS_newfstatat, AT_FDCWD, "/", &Status, 0);
+  return {Status.st_dev, Status.st_ino};
+}
+
+bool leadsToDirectory(const char *Path) {
+  struct stat Status;
+  Status.st_mode = 0;
+  trySys(SYS_newfstatat, AT_FDCWD, Path, &Status, 0);
+  return S_ISDIR(Status.st_mode);
+}
+
+Result makeDirectory(const char *Path) {
+  return trySys(SYS_mkdirat, AT_FDCWD, Path, 0777);
 }
 
 FileKind kindOfFile(const char *Path) {
@@ -72,6 +87,14 @@ Descriptor createLocked(const char *Path) {
 
 Descriptor openAbandoned(const char *Path) {
   return lock(openFile(Path, O_RDWR | O_NOFOLLOW | O_NONBLOCK));
+}
+
+// overlayfs locks its own file, but maps the one beneath.
+bool mappingKeepsLock(Descriptor File) {
+  struct statfs System;
+  System.f_type = 0;
+  trySys(SYS_fstatfs, File, &System);
+  return System.f_type != OVERLAYFS_SUPER_MAGIC;
 }
 
 Descriptor openToAppend(const char *Path) {

@@ -10,6 +10,9 @@ namespace ppprofiler::rt::os {
 /// getauxval, with errno kept.
 uintptr_t auxiliaryValue(unsigned Type);
 
+/// The most that the kernel puts on a stack for one signal.
+size_t signalFrameSize();
+
 /// Until this is called, each read of a clock is a system call.
 void findVdsoClock();
 

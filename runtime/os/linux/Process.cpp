@@ -18,9 +18,22 @@ uintptr_t auxiliaryValue(unsigned Type) {
   return Value;
 }
 
+size_t signalFrameSize() {
+  // AT_MINSIGSTKSZ. A kernel that lacks it has no frame larger than AVX-512's.
+  constexpr unsigned LeastSignalStack = 51;
+  constexpr size_t LargestOldFrame = 3584;
+  static size_t Size;
+  if (!Size)
+    Size = auxiliaryValue(LeastSignalStack);
+  if (!Size)
+    Size = LargestOldFrame;
+  return Size;
+}
+
 void initialize() {
-  // Its first call goes to libc, which a probe must not.
+  // Their first calls go to libc, which a probe must not.
   pageSize();
+  signalFrameSize();
   findVdsoClock();
 }
 
@@ -44,6 +57,10 @@ static int idFrom(Result Id) { return static_cast<int>(max<Result>(Id, 0)); }
 int processId() { return idFrom(trySys(SYS_getpid)); }
 int parentProcessId() { return idFrom(trySys(SYS_getppid)); }
 int processGroupId() { return idFrom(trySys(SYS_getpgid, 0)); }
+
+bool processExists(int Pid) {
+  return Pid > 0 && trySys(SYS_kill, Pid, 0) != -ESRCH;
+}
 
 uint64_t addressSpaceLimit() {
   return IsSandboxed ? UINT64_MAX : limitOf(RLIMIT_AS, UINT64_MAX);

@@ -8,6 +8,14 @@
 #include <signal.h>
 #include <sys/prctl.h>
 
+// Before glibc 2.34 these are in libpthread, which a program without threads
+// lacks. A static link takes no member for a weak name, so the later glibc's
+// inner names are asked for too: nothing refers to them, so they may be
+// missing.
+#pragma weak pthread_key_create
+#pragma weak pthread_setspecific
+asm(".globl ___pthread_key_create, ___pthread_setspecific");
+
 namespace ppprofiler::rt::os {
 
 /// glibc stores the values of higher keys in memory from malloc.
@@ -42,7 +50,8 @@ uint64_t threadSleeps() {
 }
 
 void setThreadEndHandler(void (*Handler)(void *)) {
-  if (pthread_key_create(&EndKey, Handler) != 0)
+  if (!&pthread_key_create || !&pthread_setspecific ||
+      pthread_key_create(&EndKey, Handler) != 0)
     EndKey = KeysWithoutMalloc;
 }
 

@@ -41,6 +41,7 @@ static uint64_t takeElapsed(TreeThread &Self, uint64_t Now) {
 }
 
 static uint64_t accountLess(TreeThread &Self, Node &Context, uint64_t CostNs) {
+  os::CpuTimer::reclaimSignal();
   uint64_t Now = Self.process().Clock.now();
   uint64_t Elapsed = takeElapsed(Self, Now);
   uint64_t Cost = min(Elapsed, CostNs);

@@ -1,0 +1,90 @@
+// An executable's own sigaltstack and prctl, so that calls from code without
+// probes reach the runtime too. Either call can make its next step fatal. They
+// are weak, and pass each call on to whatever would have had it.
+
+#include "Interposers.h"
+
+#include "core/Control.h"
+#include "core/Locks.h"
+#include "entry/Instance.h"
+#include "os/CpuTimer.h"
+#include "os/linux/Syscall.h"
+
+#include <dlfcn.h>
+#include <linux/prctl.h>
+#include <linux/seccomp.h>
+#include <signal.h>
+#include <sys/auxv.h>
+
+// Before glibc 2.34 it is in libdl.
+#pragma weak dlsym
+
+using Word = unsigned long;
+using Prctl = int(int, Word, Word, Word, Word);
+using Sigaltstack = int(const stack_t *, stack_t *);
+
+// A sanitizer's own are weak too, and lose to ours.
+__attribute__((weak, visibility("default")))
+Prctl sanitizersPrctl asm("__interceptor_prctl");
+__attribute__((weak, visibility("default")))
+Sigaltstack sanitizersSigaltstack asm("__interceptor_sigaltstack");
+
+namespace ppprofiler::rt {
+
+static Prctl *NextPrctl = sanitizersPrctl;
+static Sigaltstack *NextSigaltstack = sanitizersSigaltstack;
+
+void findInterposedFunctions() {
+  bool IsDynamic = getauxval(AT_BASE) != 0;
+  if (!IsDynamic || !&dlsym)
+    return;
+  if (!NextPrctl)
+    NextPrctl = reinterpret_cast<Prctl *>(dlsym(RTLD_NEXT, "prctl"));
+  if (!NextSigaltstack)
+    NextSigaltstack =
+        reinterpret_cast<Sigaltstack *>(dlsym(RTLD_NEXT, "sigaltstack"));
+}
+
+static int asLibcResult(Result Outcome) {
+  if (Outcome >= 0)
+    return static_cast<int>(Outcome);
+  errno = static_cast<int>(-Outcome);
+  return -1;
+}
+
+static void beforePrctl(Process &P, int Option, Word Mode, Word Filter) {
+  bool IsStrict = Mode == SECCOMP_MODE_STRICT;
+  // With a null filter, a program only asks whether the kernel has filters.
+  bool Confines = Option == PR_SET_SECCOMP &&
+                  (IsStrict || (Mode == SECCOMP_MODE_FILTER && Filter));
+  bool ForbidsCounter = Option == PR_SET_TSC && Mode == PR_TSC_SIGSEGV;
+  if (!P.IsOn || !(Confines || ForbidsCounter))
+    return;
+  Uninterrupted Guard;
+  if (Guard && Confines)
+    enterSandbox(P, IsStrict);
+  else if (Guard)
+    giveUpCycleCounter(P);
+}
+
+#define INTERPOSES(Name) asm(Name) __attribute__((weak, visibility("default")))
+
+// Linux's calling conventions pass variadic integers as they do others.
+Prctl interposedPrctl INTERPOSES("prctl");
+int interposedPrctl(int Option, Word A, Word B, Word C, Word D) {
+  beforePrctl(TheProcess, Option, A, B);
+  return NextPrctl ? NextPrctl(Option, A, B, C, D)
+                   : asLibcResult(os::sys(SYS_prctl, Option, A, B, C, D));
+}
+
+Sigaltstack interposedSigaltstack INTERPOSES("sigaltstack");
+int interposedSigaltstack(const stack_t *New, stack_t *Old) {
+  os::CpuTimer::suspend();
+  int Outcome = NextSigaltstack
+                    ? NextSigaltstack(New, Old)
+                    : asLibcResult(os::sys(SYS_sigaltstack, New, Old));
+  os::CpuTimer::resume();
+  return Outcome;
+}
+
+} // namespace ppprofiler::rt

@@ -1,0 +1,39 @@
+// Samples go on when a library starts and cancels threads, and glibc still gets
+// the signals that it sends itself.
+//
+// RUN: gcc -fPIC -shared %S/Inputs/Library.c -o library.so
+// RUN: %clang -O2 %s $PWD/library.so -o %t
+// RUN: %clang -O2 %s -x c %S/Inputs/Library.c -static -o %t.static
+// RUN: for how in cancel-at-once cancel-later cancel-first set-id; do \
+// RUN:   %check --modes=profile %s %t $how || exit 1; \
+// RUN:   %check --modes=profile %s %t.static $how || exit 1; \
+// RUN: done
+//
+// EXPECT: self late = 30..
+// EXPECT: warnings = 0
+
+#include "TestProgram.h"
+
+pthread_t libraryStartThread(void);
+int libraryCancel(pthread_t Thread);
+
+LEAF(early)
+
+ROW void late(void) {
+  for (int I = 0; I < 300; ++I)
+    EFFECT();
+}
+
+int main(int Argc, char **Argv) {
+  if (same(Argv[1], "cancel-first"))
+    REQUIRE(libraryCancel(libraryStartThread()));
+  callForMs(early, 20);
+  pthread_t Thread = libraryStartThread();
+  if (!same(Argv[1], "cancel-at-once"))
+    callForMs(early, 30);
+  // It waits until every thread has handled a signal.
+  if (same(Argv[1], "set-id"))
+    REQUIRE(setuid(getuid()) == 0);
+  REQUIRE(libraryCancel(Thread));
+  callForMs(late, 100);
+}
