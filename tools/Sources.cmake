@@ -62,7 +62,12 @@ set(PPPROFILER_OUTPUT_SOURCES
   export/SiteLists.cpp
   export/Stacks.cpp
   export/ViewFile.cpp
-  html/Page.cpp)
+  html/Lines.cpp
+  html/Page.cpp
+  html/PageData.cpp
+  html/Series.cpp
+  html/SourceFiles.cpp
+  html/Tracks.cpp)
 
 set(PPPROFILER_COMMAND_SOURCES
   commands/CallersCommand.cpp

@@ -1,11 +1,11 @@
-// model.js describes the data that is written here.
-
 #include "html/Page.h"
 
+#include "html/Lines.h"
+#include "html/Series.h"
+#include "html/Tracks.h"
 #include "support/Text.h"
 #include "views/Views.h"
-#include "llvm/Support/JSON.h"
-#include <map>
+#include "llvm/ADT/StringExtras.h"
 
 using namespace llvm;
 
@@ -15,121 +15,128 @@ static constexpr char PageTemplate[] = {
 #include "PageTemplate.inc"
 };
 
-namespace {
-
-/// Threads that the page's selector shows as one.
-struct Series {
-  std::string Title;
-  bool IsNew;
-  bool IsWaiting;
-  std::vector<size_t> Threads;
-};
-
-} // namespace
-
-static std::vector<Series> seriesOf(const View &Shown, const Runs *Compared) {
-  constexpr size_t MostListed = 64;
-  const Profile &Source = Shown.profile();
-  // Ids differ from run to run, and a long list is no help.
-  bool ByName = Compared || Source.Threads.size() > MostListed;
-  std::vector<Series> All;
-  std::map<std::tuple<std::string, bool, bool>, size_t> Index;
-  for (bool IsWaiting : {false, true}) {
-    for (size_t Own : IsWaiting ? Shown.waitingThreads() : Shown.threads()) {
-      const Thread &Running = Source.Threads[Own];
-      std::string Title = Running.title();
-      if (ByName)
-        Title = Running.IsMain ? "main" : "threads named " + Running.Name;
-      bool IsNew = !Compared || Compared->isNew(Compared->runOf(Running));
-      auto [Slot, IsFirst] =
-          Index.try_emplace({Title, IsNew, IsWaiting}, All.size());
-      if (IsFirst)
-        All.push_back({Title, IsNew, IsWaiting, {}});
-      All[Slot->second].Threads.push_back(Own);
-    }
+static StringRef unitName(Unit In) {
+  switch (In) {
+  case Unit::Nanoseconds:
+    return "ns";
+  case Unit::Bytes:
+    return "bytes";
+  case Unit::Count:
+    break;
   }
-  return All;
+  return "count";
 }
 
-/// Adds the series' paths to Union, by whose nodes it gives its figures.
-static void writeSeries(json::OStream &Json, const Series &Own,
-                        const CallTree &Tree, TreeMerger &Union) {
-  std::vector<NodeId> Places = Union.addPaths(Tree);
-  Json.attribute("title", printable(Own.Title));
-  Json.attribute("isNew", Own.IsNew);
-  Json.attribute("isWaiting", Own.IsWaiting);
-  Json.attributeArray("figures", [&] {
-    for (NodeId Index = 1; Index < Tree.size(); ++Index) {
-      const CallNode &Node = Tree.Nodes[Index];
-      Json.value(Places[Index]);
-      Json.value(Tree.calls(Index));
-      Json.value(Tree.self(Metric::Time, Index));
-      Json.value(int{Node.SelfSampled.contains(Metric::Time)} +
-                 2 * int{Node.TotalSampled.contains(Metric::Time)});
-    }
-  });
-  Json.attributeArray("crossCalls", [&] {
-    for (const CrossCall &Call : Tree.CrossCalls) {
-      Json.value(Places[Call.Caller]);
-      Json.value(Places[Call.Callee]);
-      Json.value(Call.Calls);
-    }
-  });
-}
-
-static void writeData(json::OStream &Json, const View &Shown,
-                      const Runs *Compared) {
-  const Profile &Source = Shown.profile();
-  Json.attribute("command", printable(commandText(Source)));
-  Json.attribute("summary", Compared ? "" : summaryText(Source));
-  Json.attribute("baseRuns", Compared ? Compared->Count.Base : 0);
-  Json.attribute("newRuns", Compared ? Compared->Count.New : 1);
-  Json.attributeArray("warnings", [&] {
-    for (const std::string &Warning : Source.Warnings)
-      Json.value(printable(Warning));
-  });
-  Json.attributeArray("rows", [&] {
-    for (const Row &Own : Shown.rows())
+static void writeMetrics(json::OStream &Json, const View &Shown) {
+  Json.attribute("firstMetric", describe(Shown.metric()).Name);
+  Json.attributeArray("metrics", [&] {
+    for (Metric Which : Shown.profile().metrics())
       Json.object([&] {
-        Json.attribute("name", printable(Own.Name));
-        Json.attribute("fullName", printable(Own.Source->Name));
-        Json.attribute("location", printable(locationOf(*Own.Source)));
+        Json.attribute("name", describe(Which).Name);
+        Json.attribute("summary", describe(Which).Summary);
+        Json.attribute("unit", unitName(describe(Which).In));
       });
   });
-  TreeMerger Merged;
-  Json.attributeArray("series", [&] {
-    for (const Series &Own : seriesOf(Shown, Compared))
-      Json.object(
-          [&] { writeSeries(Json, Own, Shown.treeOf(Own.Threads), Merged); });
-  });
-  CallTree Union = Merged.take();
-  Json.attributeArray("nodes", [&] {
-    for (const CallNode &Node : drop_begin(Union.Nodes)) {
-      Json.value(Node.Parent);
-      Json.value(Node.Callee);
-    }
+}
+
+/// "a.ppp, b.ppp (./server --fast)".
+static std::string sideTitle(const PageOptions &Options, bool IsNew) {
+  constexpr size_t MostNamed = 3;
+  ArrayRef<std::string> Arguments = Options.SideArguments[IsNew];
+  std::string Title = join(Arguments.take_front(MostNamed), ", ");
+  if (Arguments.size() > MostNamed)
+    Title += " and " + formatCount(Arguments.size() - MostNamed) + " more";
+  const Runs &Compared = *Options.Compared;
+  for (auto [Owner, Run] : zip(Compared.Both.Processes, Compared.RunOfProcess))
+    if (Compared.isNew(Run) == IsNew && !Owner.Command.empty())
+      return Title + " (" +
+             elide(printable(join(map_range(Owner.Command, shellWord), " ")),
+                   100) +
+             ")";
+  return Title;
+}
+
+static void writeHeading(json::OStream &Json, const Profile &Source,
+                         const PageOptions &Options) {
+  Json.attribute("command", printable(commandText(Source)));
+  Json.attribute("summary", Options.Compared ? "" : summaryText(Source));
+  Json.attributeArray("sides", [&] {
+    if (!Options.Compared)
+      return;
+    for (bool IsNew : {false, true})
+      Json.object([&] {
+        Json.attribute("title", printable(sideTitle(Options, IsNew)));
+        Json.attribute("runs", Options.Compared->Count[IsNew]);
+      });
   });
 }
 
-void writePage(raw_ostream &Out, const View &Shown, const Runs *Compared,
-               double MinPercent) {
-  std::string Data;
-  raw_string_ostream DataStream(Data);
-  json::OStream Json(DataStream);
-  Json.object([&] {
-    Json.attribute("minPercent", MinPercent);
-    writeData(Json, Shown, Compared);
+static void writeFunction(PageData &Data, StringRef Name,
+                          const Function &Source, MetricSet Absent) {
+  auto WriteOtherName = [&](StringRef Key, StringRef Other) {
+    Data.optionalText(Key, Other == Name ? "" : Other);
+  };
+  Data.Json.object([&] {
+    Data.Json.attribute("name", printable(Name));
+    WriteOtherName("bareName", NameParts(Source).Bare);
+    WriteOtherName("fullName", Source.Name);
+    WriteOtherName("symbol", Source.Symbol);
+    Data.optionalText("file", Source.File);
+    Data.optionalText("location", locationOf(Source));
+    if (!Absent.empty())
+      Data.Json.attributeArray("lacks", [&] {
+        for (Metric Which : Absent)
+          Data.Json.value(describe(Which).Name);
+      });
   });
+}
 
-  auto [Before, After] = StringRef(PageTemplate).split("\"PROFILE\"");
-  Out << Before;
-  // Without a '<', no name can end the element that holds the data.
-  for (StringRef Rest = Data; !Rest.empty();) {
-    StringRef Plain = Rest.take_front(Rest.find('<'));
-    Out << Plain << (Plain.size() < Rest.size() ? "\\u003c" : "");
-    Rest = Rest.substr(Plain.size() + 1);
+static void writeProfile(PageData &Data, const View &Shown,
+                         const PageOptions &Options) {
+  json::OStream &Json = Data.Json;
+  writeHeading(Json, Shown.profile(), Options);
+  Json.attribute("minPercent", Options.MinPercent);
+  Json.attribute("foldsLibrary", Options.FoldsLibrary);
+  writeMetrics(Json, Shown);
+
+  std::vector<Series> All = seriesOf(Shown, Options.Compared);
+  Label SmallPaths = Shown.rows().size();
+  std::vector<CallTree> Trees;
+  std::vector<std::vector<SiteTotals>> Sites;
+  for (const Series &Own : All) {
+    Trees.push_back(Shown.treeOf(Own.Threads));
+    // Lines move between the sides of a comparison, so only one is listed.
+    if (!Own.IsNew)
+      Trees.back().Sites.clear();
+    Sites.push_back(totalsBySite(Shown, Trees.back()));
   }
-  Out << After;
+  writeLines(Data, Shown, Sites, Options.Sources);
+  if (writeSeries(Data, Shown, All, Trees, Options.MostPaths, SmallPaths))
+    Json.attribute("smallPaths", SmallPaths);
+  AbsentMetrics Absent(Shown.profile());
+  Json.attributeArray("functions", [&] {
+    for (const Row &Own : Shown.rows())
+      writeFunction(Data, Own.Name, *Own.Source, Absent(Own));
+    writeFunction(Data, "(small paths)", Function(), {});
+  });
+  if (Options.Events)
+    writeTracks(Data, *Options.Events, Shown, All, Options.MostCalls);
+}
+
+Expected<std::vector<std::string>>
+writePage(raw_ostream &Out, const View &Shown, const PageOptions &Options) {
+  PageData Data;
+  Data.Warnings = Shown.profile().Warnings;
+  Data.Json.object([&] {
+    writeProfile(Data, Shown, Options);
+    Data.Json.attributeArray("warnings", [&] {
+      for (const std::string &Warning : Data.Warnings)
+        Data.Json.value(printable(Warning));
+    });
+  });
+  if (Error Failure = Data.writeInto(Out, PageTemplate))
+    return Failure;
+  return std::move(Data.Warnings);
 }
 
 } // namespace ppprofiler

@@ -1,18 +1,37 @@
-// One HTML page that holds a profile and the script that shows it.
+// One HTML page that holds a profile and the script that shows it. It needs no
+// other file and no network.
 
 #ifndef PPPROFILER_TOOLS_HTML_PAGE_H
 #define PPPROFILER_TOOLS_HTML_PAGE_H
 
 #include "analysis/View.h"
 #include "compare/Runs.h"
+#include "format/Timeline.h"
+#include "html/SourceFiles.h"
 #include "llvm/Support/raw_ostream.h"
 
 namespace ppprofiler {
 
-/// With Compared, of which Shown is then a view, the page shows the difference.
-/// Its table leaves out functions with less than MinPercent of the time.
-void writePage(llvm::raw_ostream &Out, const View &Shown, const Runs *Compared,
-               double MinPercent);
+struct PageOptions {
+  /// The table of functions leaves out those with less of the total.
+  double MinPercent = 0;
+  size_t MostPaths = 0;
+  size_t MostCalls = 0;
+  bool FoldsLibrary = false;
+  /// Set only if the user asked for source in the page.
+  SourceFiles *Sources = nullptr;
+  /// For a timeline. The view is of its profile.
+  const Timeline *Events = nullptr;
+  /// For a comparison. The view is of its profile.
+  const Runs *Compared = nullptr;
+  /// The files and directories that name each side of a comparison.
+  BaseAndNew<std::vector<std::string>> SideArguments;
+};
+
+/// Returns the warnings that the page shows: the profile's, and its own.
+llvm::Expected<std::vector<std::string>> writePage(llvm::raw_ostream &Out,
+                                                   const View &Shown,
+                                                   const PageOptions &Options);
 
 } // namespace ppprofiler
 

@@ -25,7 +25,7 @@ lint() {
   mv "$packages/page/eslint.config.mjs" "$packages"
   cd "$packages"
   PATH=$packages/node_modules/.bin:$PATH
-  prettier --check --log-level=warn page/*.{js,css,html} tests ./*.mjs
+  prettier --check --log-level=warn page/*.{css,html} page/script tests ./*.mjs
   eslint --max-warnings=0 page tests ./*.mjs
   tsc --project page
 }

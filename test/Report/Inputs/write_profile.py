@@ -8,6 +8,9 @@ It follows docs/file-format.md, and shares no code with the reader. TEXT has:
     thread worker tid=8 cpu=5ms         the first of a process is its main thread
     main @main.c:3 calls=1 self=1ms     a call path; also: longest timed unit inlined
       parse calls=10 self=8ms           indented under its caller
+      lex work=90 leaked=8              other metrics; uncounted=1 for old code
+      site free @lex.c:4 count=2        of the path above, or `site loop`; also:
+                                        library bytes work ns
     - overflow=1 calls=0                stands for callers that were lost
     at 5us enter parse                  or the events of a trace
     at 9us exit
@@ -22,6 +25,8 @@ import sys
 from pathlib import Path
 
 PROCESS, MODULE, FUNCTION, THREAD, NODE, EDGE, TRACE_BLOCK = 1, 2, 3, 4, 5, 6, 10
+FIGURE, SITE, SITE_COUNT = 20, 21, 22
+METRICS = "cpu wait iterations librarycalls allocations allocated work peak leaked"
 ENDINGS = ["unknown", "exit", "_exit", "abort", "exec", "snapshot"]
 UNITS = {"": 1, "ns": 1, "us": 10**3, "ms": 10**6, "s": 10**9}
 START_NS = 10**12
@@ -70,6 +75,8 @@ class Process:
         self.ids = 1
         self.thread = 0
         self.path: list[int] = []
+        self.owner = 0
+        self.sites: list[tuple[int, int, int, str, str, int, Line]] = []
         self.events: dict[int, list[int]] = {}
 
     def add(self, tag: int, layout: str, *fields: object, spans: list[bytes]) -> int:
@@ -81,7 +88,8 @@ class Process:
         key = (words[0], line("unit"))
         if key not in self.functions:
             file, _, row = "".join(words[1:]).lstrip("@").partition(":")
-            fields = 1, line("unit"), int(row or 0), 2 * line("inlined")
+            flags = 2 * line("inlined") + 256 * line("uncounted")
+            fields = 1, line("unit"), int(row or 0), flags
             spans = [raw(words[0]), raw(file)]
             self.functions[key] = self.add(FUNCTION, "IQII", *fields, spans=spans)
         return self.functions[key]
@@ -97,10 +105,30 @@ class Process:
         parent = self.path[-1] if self.path else 0
         calls = line("calls", 1)
         flags = 2 * line("overflow")
-        place = self.thread, parent, self.function(line.words, line), flags, 0
+        self.owner = self.function(line.words, line)
+        place = self.thread, parent, self.owner, flags, 0
         times = line("timed", calls), line("self"), line("longest")
         self.path.append(self.add(NODE, "IIIIIQQQ", *place, *times, spans=[]))
         self.records.append(record(EDGE, "IIQ", parent, self.path[-1], calls))
+        for metric, name in enumerate(METRICS.split(), start=2):
+            if name in line.options:
+                figure = self.path[-1], metric, line(name)
+                self.records.append(record(FIGURE, "IIQ8x", *figure))
+
+    def add_site(self, line: Line) -> None:
+        _, name, place = line.words
+        file, _, row = place.lstrip("@").partition(":")
+        kind = 2 if name == "loop" else line("library")
+        self.sites.append((self.path[-1], self.owner, kind, name, file, int(row), line))
+
+    def finish_sites(self) -> None:
+        """A site may name a function whose path comes after it."""
+        for node, owner, kind, name, file, row, line in self.sites:
+            callee = 0 if kind else self.functions[name, 0]
+            spans = [raw(file), raw(name if kind == 1 else "")]
+            site = self.add(SITE, "5I", owner, kind, callee, row, 0, spans=spans)
+            figures = map(line, ("count", "bytes", "work", "ns"))
+            self.records.append(record(SITE_COUNT, "II4Q", node, site, *figures))
 
     def add_event(self, line: Line) -> None:
         word = 2 << 62 | number(line.words[1])
@@ -109,6 +137,7 @@ class Process:
         self.events.setdefault(self.thread, []).append(word)
 
     def finish(self) -> bytes:
+        self.finish_sites()
         line = self.line
         ending = ENDINGS.index(line.options.get("end", "exit"))
         mode = 2 if self.events else 1
@@ -137,6 +166,8 @@ def profile(text: str) -> bytes:
             processes[-1].add_thread(line)
         elif line.words[0] == "at":
             processes[-1].add_event(line)
+        elif line.words[0] == "site":
+            processes[-1].add_site(line)
         else:
             processes[-1].add_node(line)
     records = b"".join(process.finish() for process in processes)

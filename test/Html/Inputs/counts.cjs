@@ -1,0 +1,81 @@
+// What the counters and the threads' clocks add: metrics, lines, and running and waiting.
+
+const assert = require("node:assert/strict");
+
+exports.everyMetric = async (user, page) => {
+  await user.open("counts.html");
+  const offered = await page.locator("#metric option").allTextContents();
+  assert.deepEqual(offered, ["calls", "time", "iterations", "allocated", "work", "leaked"]);
+  await page.selectOption("#metric", "allocated");
+  const parse = "parse: 640 B allocated (90.9%), self 640 B, calls 10";
+  assert.equal(await user.hover("flame", 2, 0.5), parse);
+  assert.deepEqual((await user.cells("metrics")).slice(2), [
+    ["iterations", "207", "207"],
+    ["allocated", "704 B", "704 B"],
+    ["work", "5,050", "5,050"],
+    ["leaked", "64 B", "64 B"],
+  ]);
+  // What was not counted is not 0.
+  const old = (await user.cells("functions")).find(([name]) => name === "old");
+  assert.deepEqual(old.slice(2, 4), ["–", "–"]);
+};
+
+exports.sitesByLine = async (user, page) => {
+  await user.open("counts.html");
+  await page.click("#tabs >> text=Lines");
+  assert.equal(await user.text("lines-subject"), "parse in src/app.c");
+  assert.deepEqual(await user.cells("lines"), [
+    ["4", "→ malloc (library)", "10", "640 B", "500", ""],
+    ["5", "↻ loop", "207", "", "621", ""],
+    ["6", "→ memcpy (library)", "200", "8.00 kB", "3,000", "~4.00 ms"],
+    ["util.h:2", "→ fail() (library)", "1", "", "", ""],
+  ]);
+  await page.selectOption("#thread", { label: "helper (tid 10)" });
+  assert.deepEqual(await user.cells("lines"), [["5", "↻ loop", "7", "21"]]);
+  await user.back();
+
+  await page.click("#callers td:text-is('main')");
+  await user.press("g", "ArrowDown", "Enter");
+  assert.equal(await user.text("selected"), "old");
+  assert.equal(await user.focus(), "no-lines");
+
+  await user.open("counts-twice.html", "#view=lines");
+  await page.click("#functions td:text-is('parse')");
+  assert.deepEqual((await user.cells("lines"))[1].slice(0, 3), ["5", "↻ loop", "207"]);
+};
+
+exports.sourceStaysText = async (user, page) => {
+  await user.open("source.html", "#view=lines");
+  const lines = (await user.cells("lines")).map((cells) => cells.slice(0, 3).join("|"));
+  assert.deepEqual(lines.slice(0, 7), [
+    "3|void parse(char *Text) {|",
+    '4|  char *Copy = malloc(64); // </script><img src=x onerror=alert(1)> "NUMBERS"|',
+    "4|→ malloc (library)|10",
+    "5|  for (int At = 0; Text[At]; ++At)|",
+    "5|↻ loop|207",
+    "6|    memcpy(Copy, Text, 40);|",
+    "6|→ memcpy (library)|200",
+  ]);
+  assert.deepEqual(lines.slice(-3), [
+    "8|}|",
+    "util.h:2|  fail();|",
+    "util.h:2|→ fail() (library)|1",
+  ]);
+  assert.equal(await page.locator("img").count(), 0);
+  await page.click("#callers td:text-is('main')");
+  assert.equal((await user.cells("lines"))[1][1], '  parse("é");');
+};
+
+exports.runningAndWaiting = async (user) => {
+  await user.open("counts.html", "#view=threads");
+  assert.deepEqual(await user.cells("threads"), [
+    ["counts (tid 1)", "100 ms", "60.0 ms", "~40.0 ms (40.0%)"],
+    ["helper (tid 10)", "20.0 ms", "10.0 ms", "~10.0 ms (50.0%)"],
+  ]);
+  await user.press("g", "ArrowDown", "Enter");
+  assert.deepEqual(await user.names("functions"), ["parse", "gone"]);
+  assert.equal(await user.focus(), "threads helper (tid 10)");
+
+  await user.open("deep.html", "#view=threads");
+  assert.deepEqual(await user.cells("threads"), [["large (tid 1)", "120 ms", "–", "–"]]);
+};

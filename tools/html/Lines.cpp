@@ -1,0 +1,190 @@
+#include "html/Lines.h"
+
+#include "support/Text.h"
+#include "llvm/Demangle/Demangle.h"
+#include <map>
+#include <set>
+
+using namespace llvm;
+
+namespace ppprofiler {
+namespace {
+
+/// The order of the entries of one line. script/lines.js has the same numbers.
+enum class EntryKind { Source, Loop, Call, LibraryCall };
+
+/// A line of source, or the sites of a line that look the same.
+struct Entry {
+  Label Holder;
+  /// The holder's own file comes first.
+  bool IsElsewhere;
+  StringRef File;
+  uint32_t Line;
+  EntryKind Kind;
+  /// The source, or the symbol of a library call.
+  StringRef Text;
+  /// NoLabel if there is none, or it has no row.
+  Label Callee;
+
+  auto key() const {
+    return std::tie(Holder, IsElsewhere, File, Line, Kind, Text, Callee);
+  }
+  bool operator<(const Entry &Other) const { return key() < Other.key(); }
+};
+
+/// Each entry's number in the page.
+using Entries = std::map<Entry, size_t>;
+
+} // namespace
+
+static Entry entryOf(const View &Shown, const SiteTotals &Own) {
+  const Site &Place = *Own.Place;
+  bool IsElsewhere = Place.File != Shown.rows()[Own.Holder].Source->File;
+  Entry Made{Own.Holder,      IsElsewhere, Place.File, Place.Line,
+             EntryKind::Loop, "",          NoLabel};
+  if (Place.Kind == SiteKind::LibraryCall) {
+    Made.Kind = EntryKind::LibraryCall;
+    Made.Text = Place.Symbol;
+  } else if (Place.Kind == SiteKind::Call) {
+    Made.Kind = EntryKind::Call;
+    Made.Callee = Shown.rowOf(Place.Callee);
+    if (Made.Callee == NoLabel)
+      Made.Text = Shown.profile().Functions[Place.Callee].Name;
+  }
+  return Made;
+}
+
+/// A profile does not say where a function ends. So this takes the lines after
+/// its start and around each site, and stops at the next function that it
+/// knows, or at a closing brace in the first column.
+static void addSource(Entries &All, const View &Shown, SourceFiles &Sources) {
+  constexpr uint32_t AfterStart = 20;
+  constexpr uint32_t AroundSite = 5;
+  std::set<std::pair<StringRef, uint32_t>> Starts;
+  for (const Function &Own : Shown.profile().Functions)
+    Starts.emplace(Own.File, Own.Line);
+
+  std::vector<Entry> Found;
+  auto AddAround = [&](const Entry &Middle, uint32_t Before, uint32_t After) {
+    if (!Middle.Line)
+      return;
+    ArrayRef<StringRef> Lines = Sources.linesOf(Middle.File);
+    uint32_t First = Middle.Line > Before ? Middle.Line - Before : 1;
+    uint64_t Last = std::min(uint64_t{Middle.Line} + After, Lines.size());
+    auto Next = Starts.upper_bound({Middle.File, Middle.Line});
+    if (Next != Starts.end() && Next->first == Middle.File)
+      Last = std::min<uint64_t>(Last, Next->second - 1);
+    if (Next != Starts.begin() && std::prev(Next)->first == Middle.File)
+      First = std::max(First, std::prev(Next)->second);
+    for (uint32_t Line = First; Line <= Last; ++Line) {
+      if (!Lines[Line - 1].starts_with("}"))
+        continue;
+      if (Line < Middle.Line)
+        First = Line + 1;
+      else
+        Last = Line;
+    }
+    for (uint32_t Line = First; Line <= Last; ++Line)
+      Found.push_back({Middle.Holder, Middle.IsElsewhere, Middle.File, Line,
+                       EntryKind::Source, Lines[Line - 1], NoLabel});
+  };
+  for (const Entry &Own : make_first_range(All)) {
+    uint32_t Around = Own.IsElsewhere ? 0 : AroundSite;
+    AddAround(Own, Around, Around);
+  }
+  for (auto [Holder, Own] : enumerate(Shown.rows()))
+    AddAround({Label(Holder), false, Own.Source->File, Own.Source->Line,
+               EntryKind::Source, "", NoLabel},
+              0, AfterStart);
+  for (const Entry &Own : Found)
+    All.emplace(Own, 0);
+}
+
+static std::string shownText(const Entry &Own) {
+  constexpr size_t LongestText = 400;
+  constexpr size_t TabWidth = 4;
+  std::string Text;
+  if (Own.Kind != EntryKind::Source)
+    return elide(printable(demangle(Own.Text)), LongestText);
+  for (char Next : Own.Text.take_front(8 * LongestText).rtrim())
+    if (Next == '\t')
+      Text.append(TabWidth - Text.size() % TabWidth, ' ');
+    else
+      Text += Next;
+  return elide(printable(Text), LongestText);
+}
+
+static void writeEntries(PageData &Data, const Entries &All) {
+  std::vector<const Entry *> List;
+  for (const Entry &Own : make_first_range(All))
+    List.push_back(&Own);
+  auto Write = [&](StringRef Key, function_ref<uint64_t(const Entry &)> Read) {
+    Data.list(
+        Key, List.size(), [&](size_t At) { return Read(*List[At]); },
+        PageData::Packing::Differences);
+  };
+  StringMap<size_t> Numbers;
+  std::vector<StringRef> Texts;
+  auto NumberOf = [&](StringRef Text) {
+    auto [Slot, IsNew] = Numbers.try_emplace(Text, Texts.size());
+    if (IsNew)
+      Texts.push_back(Slot->first());
+    return Slot->second;
+  };
+  Write("holders", [](const Entry &Own) { return Own.Holder; });
+  Write("files",
+        [&](const Entry &Own) { return NumberOf(printable(Own.File)); });
+  Write("numbers", [](const Entry &Own) { return Own.Line; });
+  Write("kinds", [](const Entry &Own) { return uint64_t(Own.Kind); });
+  Write("contents", [&](const Entry &Own) { return NumberOf(shownText(Own)); });
+  // NoLabel wraps to 0.
+  Write("callees", [](const Entry &Own) { return Label(Own.Callee + 1); });
+  Data.Json.attributeArray("texts", [&] {
+    for (StringRef Text : Texts)
+      Data.Json.value(Text);
+  });
+}
+
+static void writeFigures(PageData &Data, const View &Shown, const Entries &All,
+                         ArrayRef<SiteTotals> Sites) {
+  Data.list(
+      "places", Sites.size(),
+      [&](size_t At) { return All.at(entryOf(Shown, Sites[At])); },
+      PageData::Packing::Differences);
+  Data.Json.attributeArray("self", [&] {
+    for (auto Field : {&SiteFigures::Count, &SiteFigures::Bytes,
+                       &SiteFigures::Work, &SiteFigures::Ns})
+      Data.list(Sites.size(),
+                [&](size_t At) { return Sites[At].Figures.*Field; });
+  });
+}
+
+void writeLines(PageData &Data, const View &Shown,
+                ArrayRef<std::vector<SiteTotals>> OfSeries,
+                SourceFiles *Sources) {
+  Entries All;
+  for (ArrayRef<SiteTotals> Sites : OfSeries)
+    for (const SiteTotals &Own : Sites)
+      All.emplace(entryOf(Shown, Own), 0);
+  if (Sources) {
+    addSource(All, Shown, *Sources);
+    append_range(Data.Warnings, Sources->warnings());
+  }
+  if (All.empty())
+    return;
+  size_t Next = 0;
+  for (size_t &Number : make_second_range(All))
+    Number = Next++;
+
+  json::OStream &Json = Data.Json;
+  Json.attributeObject("lines", [&] {
+    Json.attribute("hasSource", Sources != nullptr);
+    writeEntries(Data, All);
+    Json.attributeArray("figures", [&] {
+      for (ArrayRef<SiteTotals> Sites : OfSeries)
+        Json.object([&] { writeFigures(Data, Shown, All, Sites); });
+    });
+  });
+}
+
+} // namespace ppprofiler

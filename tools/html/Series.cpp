@@ -1,0 +1,286 @@
+#include "html/Series.h"
+
+#include "analysis/Totals.h"
+#include "support/Text.h"
+#include "llvm/ADT/StringSet.h"
+#include <map>
+#include <numeric>
+
+using namespace llvm;
+
+namespace ppprofiler {
+
+std::vector<Series> seriesOf(const View &Shown, const Runs *Compared) {
+  constexpr size_t MostListed = 64;
+  const Profile &Source = Shown.profile();
+  // Ids differ from run to run, and a long list is no help.
+  bool ByName = Compared || Source.Threads.size() > MostListed;
+  std::vector<Series> All;
+  StringSet<> Titles;
+  std::map<std::tuple<std::string, bool, bool>, size_t> Index;
+  for (bool IsWaiting : {false, true}) {
+    for (size_t Own : IsWaiting ? Shown.waitingThreads() : Shown.threads()) {
+      const Thread &Running = Source.Threads[Own];
+      std::string Title = Running.title();
+      if (ByName)
+        Title = Running.IsMain ? "main" : "threads named " + Running.Name;
+      if (Titles.size() < MostListed)
+        Titles.insert(Title);
+      if (!Titles.contains(Title))
+        Title = "other threads";
+      bool IsNew = !Compared || Compared->isNew(Compared->runOf(Running));
+      auto [Slot, IsFirst] =
+          Index.try_emplace({Title, IsNew, IsWaiting}, All.size());
+      if (IsFirst)
+        All.push_back({Title, IsNew, IsWaiting, {}});
+      All[Slot->second].Threads.push_back(Own);
+    }
+  }
+  return All;
+}
+
+/// For each node, the greatest share that it has of any metric, with all below
+/// it. No node has more than its parent.
+static std::vector<double> greatestShares(const CallTree &Tree) {
+  std::vector<double> Shares(Tree.size());
+  for (Metric Which : Tree.metrics()) {
+    std::vector<uint64_t> Totals = Tree.totals(Which);
+    double Whole = std::max<double>(Totals[RootNode], 1);
+    for (auto [Share, Total] : zip(Shares, Totals))
+      Share = std::max(Share, double(Total) / Whole);
+  }
+  return Shares;
+}
+
+static CallTree pruned(const CallTree &Tree, function_ref<bool(NodeId)> IsKept,
+                       Label SmallPaths) {
+  TreeMerger Merged;
+  std::vector<NodeId> Places(Tree.size(), RootNode);
+  for (NodeId Index = 1; Index < Tree.size(); ++Index) {
+    const CallNode &Node = Tree.Nodes[Index];
+    NodeId Above = Places[Node.Parent];
+    Places[Index] =
+        Merged[Above].Callee == SmallPaths
+            ? Above
+            : Merged.child(Above, IsKept(Index) ? Node.Callee : SmallPaths);
+    Merged.absorb(Places[Index], Tree, Index);
+  }
+  for (const CrossCall &Call : Tree.CrossCalls)
+    if (Merged[Places[Call.Callee]].Callee != SmallPaths)
+      Merged.noteCaller(Places[Call.Caller], Places[Call.Callee], Call.Calls);
+  return Merged.take();
+}
+
+/// A path stays in all trees or in none, so that they can still be compared.
+static void keepLargest(MutableArrayRef<CallTree> Trees, size_t MostPaths,
+                        Label SmallPaths) {
+  TreeMerger Merged;
+  std::vector<std::vector<NodeId>> Places;
+  for (const CallTree &Tree : Trees) {
+    Places.push_back(Merged.addPaths(Tree));
+    for (NodeId Node = 1; Node < Tree.size(); ++Node)
+      Merged.absorb(Places.back()[Node], Tree, Node);
+  }
+  std::vector<double> Shares = greatestShares(Merged.take());
+  std::vector<uint32_t> Holders(Shares.size());
+  for (ArrayRef<NodeId> OfTree : Places)
+    for (NodeId Place : OfTree.drop_front())
+      ++Holders[Place];
+
+  // Among equals a parent comes first, as it does in a tree.
+  std::vector<NodeId> Ranked(Shares.size());
+  std::iota(Ranked.begin(), Ranked.end(), RootNode);
+  std::sort(Ranked.begin(), Ranked.end(), [&](NodeId A, NodeId B) {
+    return std::pair(Shares[B], A) < std::pair(Shares[A], B);
+  });
+  std::vector<bool> IsKept(Shares.size());
+  for (NodeId Node : Ranked) {
+    if (Holders[Node] > MostPaths)
+      break;
+    MostPaths -= Holders[Node];
+    IsKept[Node] = true;
+  }
+  for (size_t Own = 0; Own < Trees.size(); ++Own)
+    Trees[Own] = pruned(
+        Trees[Own], [&](NodeId Node) { return IsKept[Places[Own][Node]]; },
+        SmallPaths);
+}
+
+/// Writes the paths of all trees as one, depth first, and returns the number
+/// there of each tree's nodes.
+static std::vector<std::vector<NodeId>> writePaths(PageData &Data,
+                                                   ArrayRef<CallTree> Trees) {
+  TreeMerger Merged;
+  std::vector<std::vector<NodeId>> Places;
+  for (const CallTree &Tree : Trees)
+    Places.push_back(Merged.addPaths(Tree));
+  CallTree Union = Merged.take();
+
+  std::vector<NodeId> Numbers(Union.size());
+  std::vector<std::pair<uint32_t, Label>> Visits;
+  uint32_t Depth = 0;
+  ChildIndex(Union).walk(
+      [&](NodeId Node) {
+        Visits.emplace_back(++Depth, Union.Nodes[Node].Callee);
+        Numbers[Node] = Visits.size();
+        return true;
+      },
+      [&](NodeId) { --Depth; });
+  Data.Json.attributeObject("paths", [&] {
+    Data.list(
+        "depths", Visits.size(), [&](size_t At) { return Visits[At].first; },
+        PageData::Packing::Differences);
+    Data.list("functions", Visits.size(),
+              [&](size_t At) { return Visits[At].second; });
+  });
+  for (std::vector<NodeId> &OfTree : Places)
+    for (NodeId &Place : OfTree)
+      Place = Numbers[Place];
+  return Places;
+}
+
+namespace {
+
+/// Writes the figures of some nodes or functions, for the profile's metrics.
+struct FigureWriter {
+  PageData &Data;
+  MetricSet Metrics;
+  size_t Size;
+
+  void places(PageData::Reader Read) const {
+    Data.list("places", Size, Read, PageData::Packing::Differences);
+  }
+
+  void figures(StringRef Key,
+               function_ref<uint64_t(Metric, size_t)> Read) const {
+    Data.Json.attributeArray(Key, [&] {
+      for (Metric Which : Metrics)
+        Data.list(Size, [&](size_t At) { return Read(Which, At); });
+    });
+  }
+
+  void sampled(StringRef Key, function_ref<MetricSet(size_t)> Read) const {
+    Data.list(Key, Size, [&](size_t At) {
+      MetricSet Sampled = Read(At);
+      uint64_t Bits = 0;
+      unsigned Bit = 0;
+      for (Metric Which : Metrics)
+        Bits |= uint64_t{Sampled.contains(Which)} << Bit++;
+      return Bits;
+    });
+  }
+};
+
+} // namespace
+
+using FunctionTotals = std::vector<std::pair<Label, Totals>>;
+
+static FunctionTotals functionsOf(const CallTree &Tree, size_t Labels) {
+  std::vector<bool> IsThere(Labels);
+  for (const CallNode &Node : drop_begin(Tree.Nodes))
+    IsThere[Node.Callee] = true;
+  FunctionTotals Present;
+  for (auto [Own, Sum] : enumerate(totalsByLabel(Tree, Labels)))
+    if (IsThere[Own])
+      Present.emplace_back(Own, Sum);
+  return Present;
+}
+
+static void writeFunctions(PageData &Data, MetricSet Metrics,
+                           const FunctionTotals &Sums) {
+  FigureWriter Write{Data, Metrics, Sums.size()};
+  Write.places([&](size_t At) { return Sums[At].first; });
+  Write.figures("self", [&](Metric Which, size_t At) {
+    return Sums[At].second.self(Which);
+  });
+  Write.figures("total", [&](Metric Which, size_t At) {
+    return Sums[At].second.total(Which);
+  });
+  Write.sampled("selfSampled",
+                [&](size_t At) { return Sums[At].second.SelfSampled; });
+  Write.sampled("totalSampled",
+                [&](size_t At) { return Sums[At].second.TotalSampled; });
+}
+
+static void writeNodes(PageData &Data, MetricSet Metrics, const CallTree &Tree,
+                       ArrayRef<NodeId> Places) {
+  FigureWriter Write{Data, Metrics, Tree.size()};
+  Write.places([&](size_t At) { return Places[At]; });
+  Write.figures("self",
+                [&](Metric Which, size_t At) { return Tree.self(Which, At); });
+  Write.sampled("selfSampled",
+                [&](size_t At) { return Tree.Nodes[At].SelfSampled; });
+  Write.sampled("totalSampled",
+                [&](size_t At) { return Tree.Nodes[At].TotalSampled; });
+}
+
+static void writeCrossCalls(PageData &Data, const CallTree &Tree,
+                            ArrayRef<NodeId> Places) {
+  std::vector<uint64_t> Triples;
+  for (const CrossCall &Call : Tree.CrossCalls)
+    append_range(Triples, ArrayRef<uint64_t>{Places[Call.Caller],
+                                             Places[Call.Callee], Call.Calls});
+  Data.list("crossCalls", Triples.size(),
+            [&](size_t At) { return Triples[At]; });
+}
+
+static void writeTimes(json::OStream &Json, const Profile &Source,
+                       ArrayRef<size_t> Threads) {
+  uint64_t Count = 0;
+  uint64_t WallNs = 0;
+  uint64_t CpuNs = 0;
+  bool HasCpu = true;
+  for (size_t Own : Threads) {
+    const Thread &Running = Source.Threads[Own];
+    Count += Running.Count;
+    WallNs += Running.totalNs();
+    CpuNs += Running.CpuNs;
+    HasCpu &= Running.CpuNs != 0;
+  }
+  Json.attribute("count", Count);
+  Json.attribute("wallNs", WallNs);
+  Json.attribute("cpuNs", CpuNs);
+  Json.attribute("hasCpu", HasCpu);
+}
+
+bool writeSeries(PageData &Data, const View &Shown, ArrayRef<Series> All,
+                 MutableArrayRef<CallTree> Trees, size_t MostPaths,
+                 Label SmallPaths) {
+  std::vector<FunctionTotals> Functions;
+  size_t Paths = 0;
+  for (const CallTree &Tree : Trees) {
+    Functions.push_back(functionsOf(Tree, Shown.rows().size()));
+    Paths += Tree.size() - 1;
+  }
+  if (Paths > MostPaths) {
+    keepLargest(Trees, MostPaths, SmallPaths);
+    Data.Warnings.push_back(
+        "the page keeps the largest " + formatCount(MostPaths) + " of " +
+        countOf(Paths, "call path") +
+        " (--max-paths); its graphs add up the rest as \"(small paths)\", and "
+        "its table of functions is complete");
+  }
+
+  std::vector<std::vector<NodeId>> Places = writePaths(Data, Trees);
+  MetricSet Metrics = Shown.profile().metrics();
+  json::OStream &Json = Data.Json;
+  Json.attributeArray("series", [&] {
+    for (size_t Own = 0; Own < All.size(); ++Own)
+      Json.object([&] {
+        Json.attribute("title", printable(All[Own].Title));
+        Json.attribute("isNew", All[Own].IsNew);
+        Json.attribute("isWaiting", All[Own].IsWaiting);
+        writeTimes(Json, Shown.profile(), All[Own].Threads);
+        Json.attributeObject("nodes", [&] {
+          writeNodes(Data, Metrics, Trees[Own], Places[Own]);
+        });
+        Json.attributeObject("functions", [&] {
+          writeFunctions(Data, Metrics, Functions[Own]);
+        });
+        writeCrossCalls(Data, Trees[Own], Places[Own]);
+      });
+  });
+  return Paths > MostPaths;
+}
+
+} // namespace ppprofiler

@@ -1,0 +1,124 @@
+// All that the page knows of the selected function.
+
+import { go, selecting } from "./address.js";
+import { figureColumns, readFunction, textColumn } from "./columns.js";
+import { CALLS, data, element, isComparison, nameOf, NO_FUNCTION } from "./data.js";
+import { countOf, duration, moment } from "./format.js";
+import { neighboursOf, noEdge } from "./neighbours.js";
+import { Table } from "./tables.js";
+import { showingCall, slowestCalls, spellCall } from "./tracks.js";
+
+/** @typedef {import("./scene.js").Scene} Scene */
+
+const SLOWEST_LISTED = 5;
+
+const callerTable = new Table("callers");
+const calleeTable = new Table("callees");
+const slowestTable = new Table("slowest");
+const metricTable = new Table("metrics");
+
+/**
+ * @param {Table} table
+ * @param {string} title
+ * @param {Scene} scene
+ * @param {Map<number, import("./neighbours.js").Edge>[]} sides
+ */
+function showEdges(table, title, { descriptor, metric }, sides) {
+  /** @type {(side: number, other: number) => import("./neighbours.js").Edge} */
+  const edge = (side, other) => sides[side].get(other) ?? noEdge();
+  const name = (/** @type {number} */ other) =>
+    (other === NO_FUNCTION ? "(start)" : nameOf(other)) +
+    (sides.some((edges) => edges.get(other)?.isRecursive) ? " (recursive)" : "");
+  const totals = figureColumns(
+    "Total",
+    () => descriptor,
+    (side, other) => [edge(side, other).total, edge(side, other).isTotalSampled],
+  ).map((column) => ({
+    ...column,
+    // Collapsed recursion has calls, but no path of its own to have other figures.
+    text: (/** @type {number} */ other) =>
+      sides.some((edges) => edges.get(other)?.hasPath) ? column.text(other) : "–",
+  }));
+  const calls = figureColumns(
+    "Calls",
+    () => data.metrics[CALLS],
+    (side, other) => [edge(side, other).calls, edge(side, other).areCallsSampled],
+  );
+  table.show({
+    columns: [textColumn(title, "name", name), ...(metric === CALLS ? [] : totals), ...calls],
+    lines: [...new Set(sides.flatMap((edges) => [...edges.keys()]))],
+    sortedBy: 1,
+    onChoose: (other) => other !== NO_FUNCTION && go({ ...selecting(other), match: "" }),
+  });
+}
+
+/** @param {Scene} scene */
+function showSlowest({ subject, threads, state }) {
+  const { slowest, durations } = slowestCalls(subject, threads, SLOWEST_LISTED);
+  const percentile = (/** @type {number} */ rank) =>
+    duration(durations[Math.ceil((durations.length * rank) / 100) - 1]);
+  // Without the shortest calls, percentiles would be too high.
+  element("spread").textContent =
+    data.timeline?.isWhole && durations.length > 1
+      ? `${countOf(durations.length, "traced call")}: median ${percentile(50)}, ` +
+        `99th percentile ${percentile(99)}`
+      : "";
+  const startOf = (/** @type {number} */ at) => slowest[at].track.starts[slowest[at].index];
+  slowestTable.show({
+    columns: [
+      textColumn("Slowest calls", "name", (at) => slowest[at].track.title),
+      { title: "At", value: startOf, text: (at) => moment(startOf(at), startOf(at) / 1000) },
+      {
+        title: "Took",
+        value: (at) => slowest[at].ns,
+        text: (at) =>
+          (slowest[at].track.cuts[slowest[at].index] ? ">" : "") + duration(slowest[at].ns),
+      },
+    ],
+    lines: [...slowest.keys()],
+    sortedBy: 2,
+    chosen: slowest.findIndex((call) => spellCall(call) === state.call),
+    onChoose: (at) => go({ ...selecting(subject), ...showingCall(slowest[at]) }),
+  });
+}
+
+/** @param {Scene} scene */
+function showMetrics({ sides, subject, metric }) {
+  /** @type {(title: string, extent: import("./sums.js").Extent) => import("./tables.js").Column[]} */
+  const figures = (title, extent) =>
+    figureColumns(
+      title,
+      (which) => data.metrics[which],
+      (side, which) => readFunction(sides[side], extent, which, subject),
+    );
+  const names = textColumn("Metric", "name", (which) => data.metrics[which].name);
+  metricTable.show({
+    columns: [
+      { ...names, value: Number },
+      ...figures("Self", "self"),
+      ...figures("Total", "total"),
+    ],
+    lines: [...data.metrics.keys()],
+    sortedBy: 0,
+    chosen: metric,
+    onChoose: (which) => go({ metric: data.metrics[which].name, match: "" }),
+  });
+}
+
+/** @param {Scene} scene */
+export function showDetails(scene) {
+  const { subject } = scene;
+  element("details").hidden = subject === NO_FUNCTION;
+  if (subject === NO_FUNCTION) return;
+  const { name, fullName = "", location = "", file = "" } = data.functions[subject];
+  if (element("selected").textContent !== name) element("details").scrollTo(0, 0);
+  element("selected").textContent = name;
+  element("full-name").textContent = `${location}  ${fullName}`.trim();
+  element("full-name").title = file;
+  const sides = scene.sides.map((sums) => neighboursOf(sums, scene.metric, subject));
+  const [callers, callees] = [sides.map((one) => one.callers), sides.map((one) => one.callees)];
+  showEdges(callerTable, "Called by", scene, callers);
+  showEdges(calleeTable, "Calls to", scene, callees);
+  if (!isComparison) showSlowest(scene);
+  showMetrics(scene);
+}

@@ -1,0 +1,90 @@
+// Shows the scene that the address names, whenever it changes.
+
+import { currentState, followAddress } from "./address.js";
+import { setUpControls, showControls } from "./controls.js";
+import { data, element, isComparison, nameOf, NO_FUNCTION } from "./data.js";
+import { showDetails } from "./details.js";
+import { Flame } from "./flame.js";
+import { showFunctions } from "./functions.js";
+import { Lines } from "./lines.js";
+import { searchResult } from "./matches.js";
+import { paths } from "./paths.js";
+import { Scene } from "./scene.js";
+import { explain } from "./surface.js";
+import { showThreads } from "./threads.js";
+import { Timeline } from "./timeline.js";
+
+/** @type {Record<string, string>} */
+const hints = {
+  flame: "Callees lie below their callers. Click a frame to zoom in.",
+  inverted: "Each function's own part comes first, with its callers below. Click to zoom in.",
+  pair: "Click a frame to zoom in, and Shift-click to go to its function.",
+  timeline: "Drag to pan, Ctrl and the wheel to zoom, and double-click a call to fill the width.",
+  lines:
+    "Calls and loops' iterations; click a call to follow it." +
+    (data.lines?.hasSource ? "" : " html --source=DIR adds the source."),
+  threads: "Click a thread to see only its functions.",
+};
+
+let pageScene = new Scene(currentState());
+/** @type {Record<string, Flame>} Each is made when it is first shown. */
+const flames = {};
+/** @type {Timeline | undefined} */
+let timeline;
+/** @type {Lines | undefined} */
+let lineView;
+
+/**
+ * @param {Scene} scene
+ * @param {number[] | undefined} marked
+ */
+function showView(scene, marked) {
+  const { view, subject } = scene;
+  if (view === "flame" || view === "inverted") {
+    const towards = view === "flame" ? "callees" : "callers";
+    flames[view] ??= new Flame(view, towards, "zoom", scene, NO_FUNCTION);
+    flames[view].show(scene, NO_FUNCTION, marked);
+  } else if (view === "pair") {
+    for (const towards of /** @type {const} */ (["callers", "callees"])) {
+      element(`${towards}-subject`).textContent = nameOf(subject);
+      flames[towards] ??= new Flame(`${towards}-graph`, towards, towards, scene, subject);
+      flames[towards].show(scene, subject);
+    }
+  } else if (view === "timeline") {
+    (timeline ??= new Timeline(scene)).show(scene);
+  } else if (view === "lines" && data.lines) {
+    (lineView ??= new Lines(data.lines)).show(scene);
+  } else {
+    showThreads(scene);
+  }
+}
+
+/** @param {import("./address.js").State} state */
+function showPage(state) {
+  const scene = (pageScene = new Scene(state, pageScene));
+  const { marked, status } = searchResult(scene);
+  showControls(scene, status);
+  const viewHadFocus = element("views").contains(document.activeElement);
+  for (const view of element("views").children)
+    view.toggleAttribute("hidden", view.id !== `${scene.view}-view`);
+  document.body.dataset.view = scene.view;
+  const legend =
+    isComparison && !["lines", "threads"].includes(scene.view)
+      ? "Red grew from base to new, and blue shrank. "
+      : "";
+  element("hover").dataset.hint = `${legend}${hints[scene.view]} ~ marks estimates.`;
+  explain();
+  showFunctions(scene);
+  showDetails(scene);
+  showView(scene, marked);
+  const shown = element(`${scene.view}-view`);
+  if (viewHadFocus && !shown.contains(document.activeElement))
+    /** @type {HTMLElement | null} */ (shown.querySelector("[tabindex='0']"))?.focus();
+}
+
+element("views").style.setProperty("--levels", String(paths.depth + 1));
+setUpControls(() => pageScene);
+followAddress(showPage);
+// A browser may restore the controls of an earlier visit after the script has run.
+addEventListener("pageshow", () => showControls(pageScene, searchResult(pageScene).status));
+document.body.ariaBusy = "false";

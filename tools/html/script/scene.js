@@ -1,0 +1,100 @@
+// What a state means for this profile. Whatever an address holds, a scene is valid, and every part
+// of the page draws from the same one.
+
+import { readPath } from "./address.js";
+import { CALLS, data, isComparison, NO_FUNCTION } from "./data.js";
+import { findFunctions } from "./search.js";
+import { Sums } from "./sums.js";
+
+/**
+ * @typedef {object} ThreadChoice
+ * @property {string} id
+ * @property {string} title
+ * @property {(series: import("./data.js").Series) => boolean} includes
+ */
+
+/** @type {ThreadChoice} */
+const allThreads = { id: "all", title: "all", includes: () => true };
+/** @type {ThreadChoice[]} */
+export const threadChoices = [allThreads];
+if (data.series.some((one) => one.isWaiting))
+  threadChoices.unshift({ id: "working", title: "those that work", includes: (s) => !s.isWaiting });
+for (const title of new Set(data.series.map((one) => one.title)))
+  threadChoices.push({ id: title, title, includes: (one) => one.title === title });
+
+export const views = [
+  { id: "flame", title: "Flame graph" },
+  { id: "inverted", title: "Inverted" },
+  { id: "pair", title: "Callers and callees" },
+  ...(data.timeline ? [{ id: "timeline", title: "Timeline" }] : []),
+  ...(data.lines ? [{ id: "lines", title: "Lines" }] : []),
+  { id: "threads", title: "Threads" },
+];
+
+/**
+ * @param {ThreadChoice} threads
+ * @param {boolean} isNew
+ */
+function sumsOf(threads, isNew) {
+  const series = data.series.filter((one) => one.isNew === isNew && threads.includes(one));
+  return new Sums(series, data.sides[Number(isNew)]?.runs ?? 1);
+}
+
+export class Scene {
+  /**
+   * @param {import("./address.js").State} state
+   * @param {Scene} [last] Lends what has not changed.
+   */
+  constructor(state, last) {
+    this.state = state;
+    this.view = (views.find(({ id }) => id === state.view) ?? views[0]).id;
+    // What a slow call waits for is often in a thread that hardly runs.
+    const usual = this.view === "timeline" ? allThreads : threadChoices[0];
+    /** @type {ThreadChoice} */
+    this.threads = threadChoices.find(({ id }) => id === state.thread) ?? usual;
+    const named = (/** @type {unknown} */ name) => data.metrics.findIndex((m) => m.name === name);
+    this.metric = named(state.metric) < 0 ? named(data.firstMetric) : named(state.metric);
+    this.descriptor = data.metrics[this.metric];
+
+    /** @type {Sums[]} The base side, if there is one, and the new. */
+    this.sides =
+      last?.threads === this.threads
+        ? last.sides
+        : (isComparison ? [false, true] : [true]).map((isNew) => sumsOf(this.threads, isNew));
+    this.current = this.sides[this.sides.length - 1];
+    /** The side that gives the widths. */
+    this.shown = state.side === "base" ? this.sides[0] : this.current;
+
+    /** @type {string} */
+    this.search = state.search?.trim() ?? "";
+    /** @type {boolean[] | undefined} By function; there only during a search. */
+    this.found = undefined;
+    if (this.search)
+      this.found = last?.search === this.search ? last.found : findFunctions(this.search);
+
+    const [chosen] = readPath(state.function);
+    /** The function whose details are shown. */
+    this.subject = chosen ?? this.costliest();
+  }
+
+  /** @param {number} fn */
+  hasRun(fn) {
+    return this.sides.some(
+      ({ functions }) =>
+        functions.of("self", CALLS)[fn] || functions.of("total", this.metric)[fn] > 0,
+    );
+  }
+
+  /** The function with the greatest figure of its own or, in a comparison, growth. */
+  costliest() {
+    const [after, before] = [this.current, this.sides[0]].map((sums) =>
+      sums.functions.of("self", this.metric),
+    );
+    let [best, most] = [NO_FUNCTION, -Infinity];
+    for (let fn = 0; fn < after.length; fn++) {
+      const cost = after[fn] - (isComparison ? before[fn] : 0);
+      if (cost > most && this.hasRun(fn)) [best, most] = [fn, cost];
+    }
+    return best;
+  }
+}
