@@ -15,12 +15,13 @@ from pathlib import Path
 
 import catalog
 import micro
+import page
 import real_programs
 from catalog import Build, Program, Variant
 from rounds import Target, print_table
 from workshop import BenchmarkError, Workshop
 
-SECTIONS = ("programs", "agreement", "calls", "process", "report", "many")
+SECTIONS = ("programs", "agreement", "calls", "process", "report", "many", "page")
 
 
 def _add_filter(
@@ -70,6 +71,7 @@ def _builds(
         "process": ([catalog.NOTHING], [catalog.STOCK, catalog.DEFAULT]),
         "report": ([catalog.PATHS], [catalog.DEFAULT]),
         "many": ([catalog.PATHS], [catalog.DEFAULT]),
+        "page": ([catalog.PATHS], [catalog.DEFAULT]),
     }
     return [(p, b) for name in sections for p in needs[name][0] for b in needs[name][1]]
 
@@ -107,6 +109,8 @@ def _run(shop: Workshop, options: argparse.Namespace) -> list[Target]:
         targets += micro.report_cost(shop)
     if "many" in options.sections:
         targets += micro.many_profiles_cost(shop)
+    if "page" in options.sections:
+        targets += page.page_cost(shop, options.rounds)
     return targets
 
 

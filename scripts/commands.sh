@@ -46,6 +46,7 @@ command_bench() {
   require_bench_packages
   require_packages binutils libclang-rt-19-dev linux-perf llvm-19 time uftrace
   require_bench_sources
+  require_browser
   build_toolchain
   python3 "$root/benchmarks/bench.py" --toolchain "$build" "${arguments[@]}"
 }

@@ -49,7 +49,12 @@ require_test_packages() {
 
 # The viewers that the exports are opened in, and the HTML page's browser.
 require_viewers() {
-  require_packages chromium fonts-dejavu-core golang-go libdevel-nytprof-perl man-db valgrind
+  require_packages golang-go libdevel-nytprof-perl man-db valgrind
+  require_browser
+}
+
+require_browser() {
+  require_packages chromium fonts-dejavu-core
   require_npm_packages
 }
 
