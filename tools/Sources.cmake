@@ -26,6 +26,7 @@ set(PPPROFILER_READER_SOURCES
   format/Timeline.cpp
   format/Trace.cpp
   format/TraceTree.cpp
+  format/UnsampledTime.cpp
   format/Warnings.cpp)
 
 set(PPPROFILER_ANALYSIS_SOURCES

@@ -180,7 +180,8 @@ struct ThreadRecord {
   uint64_t AccountedNs;
   /// Whose region the thread has been in since AccountedNs, if anyone's.
   Id Owner;
-  uint32_t Reserved;
+  /// The processor time between two samples; 0 if none were taken.
+  uint32_t TickNs;
   uint64_t CpuNs;
   /// Measured time in the runtime, which is in no RegionNs.
   uint64_t OverheadNs;

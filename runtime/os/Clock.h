@@ -11,6 +11,8 @@ namespace ppprofiler::rt::os {
 uint64_t monotonicNs();
 /// Cheaper, and advances only on the scheduler's tick.
 uint64_t coarseMonotonicNs();
+/// The length of that tick.
+uint32_t tickNs();
 uint64_t unixNs();
 
 uint64_t processCpuNs();

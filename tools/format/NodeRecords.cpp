@@ -2,6 +2,7 @@
 
 #include "format/BlockCounts.h"
 #include "format/Summaries.h"
+#include "format/UnsampledTime.h"
 #include <algorithm>
 #include <cmath>
 
@@ -42,6 +43,7 @@ public:
   void countCalls();
   void chargeIntervals(uint64_t EndNs);
   void divideIntervals();
+  void divideUnsampledTime();
   void addOverhead();
 
   const NodePlaces &places() const { return Places; }
@@ -63,6 +65,7 @@ private:
   MutableArrayRef<Thread> Threads;
   NodePlaces Places;
   std::vector<LibraryTime> LibraryTimes;
+  DenseMap<CallNode *, TimedInterval> Intervals;
   uint64_t UntimedCalls = 0;
   uint64_t SampledOverheadNs = 0;
 };
@@ -163,7 +166,6 @@ void NodeReader::chargeIntervals(uint64_t EndNs) {
 }
 
 void NodeReader::divideIntervals() {
-  DenseMap<CallNode *, TimedInterval> Intervals;
   for (const format::ShareRecord *Seen : Records.Attributions) {
     const Place *Where = Places.find(Seen->Owner);
     if (!Where)
@@ -198,6 +200,27 @@ void NodeReader::divideIntervals() {
   }
 }
 
+void NodeReader::divideUnsampledTime() {
+  std::vector<std::vector<IntervalEvidence>> Evidence(Threads.size());
+  for (uint32_t Index = 0; Index < Threads.size(); ++Index)
+    if (Records.Threads[Index]->TickNs)
+      Evidence[Index].resize(Threads[Index].Tree.size());
+  for (const format::NodeRecord *Record : Records.Nodes) {
+    const Place *Where = Places.find(Record->Self);
+    if (!Where || Evidence[Where->Thread].empty())
+      continue;
+    TimedInterval Whole = Intervals.lookup(&at(*Where));
+    Evidence[Where->Thread][Where->Node] = {
+        Record->TimedCalls, std::max(Record->RegionNs, Whole.Ns),
+        Whole.sampleBudgetNs(), Whole.waitBudgetNs()};
+  }
+  for (uint32_t Index = 0; Index < Threads.size(); ++Index)
+    if (const format::ThreadRecord &Record = *Records.Threads[Index];
+        Record.TickNs)
+      ppprofiler::divideUnsampledTime(Threads[Index].Tree, Evidence[Index],
+                                      uint64_t{Record.TickNs} * Record.Count);
+}
+
 void NodeReader::addOverhead() {
   // Samples and the calibrated cost are two estimates of the same probes.
   Owner.OverheadNs += std::max(SampledOverheadNs,
@@ -214,6 +237,7 @@ void readNodeRecords(const Recording &File, const ProcessRecords &Records,
   Reader.countCalls();
   Reader.chargeIntervals(EndNs);
   Reader.divideIntervals();
+  Reader.divideUnsampledTime();
   Reader.addOverhead();
   readBlockCounts(Records, Blocks, Labels, Reader.places(),
                   Reader.libraryTimes(), Sites, Owner);

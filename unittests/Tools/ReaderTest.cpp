@@ -61,6 +61,52 @@ TEST_F(TimedInterval, SamplesStretchOnlyAsFarAsChanceExplains) {
   EXPECT_EQ(Rows["main"].self(Metric::Time), 700U);
 }
 
+class UnsampledTime : public Reader {
+protected:
+  UnsampledTime() {
+    Running.TickNs = 4000;
+    Running.Count = 1;
+  }
+  uint64_t selfNs(const char *Name) {
+    return totals()[Name].self(Metric::Time);
+  }
+};
+
+TEST_F(UnsampledTime, GoesByTheTimedCalls) {
+  format::Id Main = node(0, function("main"), 1, 1, 3000);
+  node(Main, function("hot"), 110, 10, 200);
+  EXPECT_EQ(selfNs("hot"), 2200U);
+  EXPECT_EQ(selfNs("main"), 1000U);
+  EXPECT_TRUE(totals()["hot"].SelfSampled.contains(Metric::Time));
+}
+
+TEST_F(UnsampledTime, IsAtMostATickForEachThread) {
+  format::Id Main = node(0, function("main"), 1, 1, 100000);
+  node(Main, function("hot"), 10010, 10, 200);
+  EXPECT_EQ(selfNs("hot"), 4200U);
+  Running.Count = 3;
+  EXPECT_EQ(selfNs("hot"), 12200U);
+  Running.TickNs = 0;
+  EXPECT_EQ(selfNs("hot"), 200U);
+}
+
+TEST_F(UnsampledTime, ReachesNestedCallsOnce) {
+  format::Id Main = node(0, function("main"), 1, 1, 4000);
+  // A call of outer takes 10 ns itself, and 20 in inner.
+  format::Id Outer = node(Main, function("outer"), 100, 50, 1500);
+  node(Outer, function("inner"), 110, 10, 200);
+  EXPECT_EQ(selfNs("inner"), 2200U);
+  EXPECT_EQ(selfNs("outer"), 1000U);
+  EXPECT_EQ(selfNs("main"), 2500U);
+}
+
+TEST_F(UnsampledTime, YieldsToSamples) {
+  format::Id Main = node(0, function("main"), 1, 1, 9000);
+  node(Main, function("cheaperLater"), 1010, 10, 200);
+  attribute(Main, Main, 2, 8000);
+  EXPECT_EQ(selfNs("cheaperLater"), 200U);
+}
+
 TEST_F(TimedInterval, WaitsComeBeforeSamples) {
   attribute(Main, Hot, 0, 0, 900);
   attribute(Main, Warm, 4, 400);

@@ -60,6 +60,12 @@ uint64_t monotonicNs() {
 
 uint64_t coarseMonotonicNs() { return read(CLOCK_MONOTONIC_COARSE, Reader); }
 
+uint32_t tickNs() {
+  timespec Resolution = {0, 0};
+  trySys(SYS_clock_getres, CLOCK_MONOTONIC_COARSE, &Resolution);
+  return static_cast<uint32_t>(Resolution.tv_nsec);
+}
+
 uint64_t unixNs() { return readFinest(CLOCK_REALTIME, CLOCK_REALTIME_COARSE); }
 
 uint64_t processCpuNs() {

@@ -164,6 +164,7 @@ void startSampling(TreeThread &Self) {
     Self.recording().noteLoss(format::LossSamples);
     return;
   }
+  Self.Record->TickNs = os::tickNs();
   takeWeight(Self);
 }
 
