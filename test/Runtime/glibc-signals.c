@@ -35,5 +35,7 @@ int main(int Argc, char **Argv) {
   if (same(Argv[1], "set-id"))
     REQUIRE(setuid(getuid()) == 0);
   REQUIRE(libraryCancel(Thread));
-  callForMs(late, 100);
+  // A loop that reads the processor time can be scheduled between all ticks.
+  for (int I = 0; I < 2000000; ++I)
+    late();
 }

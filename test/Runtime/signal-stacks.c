@@ -104,7 +104,7 @@ int main(int Argc, char **Argv) {
     setSignalStack(2048);
   } else if (same(How, "unseen-disable")) {
     syscall(SYS_sigaltstack, &(stack_t){.ss_flags = SS_DISABLE}, NULL);
-    callForMs(late, 30);
+    spin();
     spinOnTinyStack();
   } else if (same(How, "unnoticed")) {
     requireNoSignalStack();
@@ -120,5 +120,7 @@ int main(int Argc, char **Argv) {
   } else {
     keepFramesOnSignalStack();
   }
-  callForMs(late, 100);
+  // A loop that reads the processor time can be scheduled between all ticks.
+  for (int I = 0; I < 2000000; ++I)
+    late();
 }
