@@ -8,10 +8,10 @@ namespace ppprofiler::rt {
 enum LockState : uint32_t { Free, Taken, Contended };
 
 // A program may recover from a stack overflow, so let that come first.
-Uninterrupted::StackTouched::StackTouched() {
-  constexpr uintptr_t StackNeeded = 1024;
-  (void)*pointerAt<volatile char>(addressOf(__builtin_frame_address(0)) -
-                                  StackNeeded);
+__attribute__((noinline)) Uninterrupted::StackTouched::StackTouched() {
+  char Needed[1024];
+  Needed[0] = 0;
+  asm volatile("" : : "r"(Needed) : "memory");
 }
 
 Uninterrupted::Uninterrupted()

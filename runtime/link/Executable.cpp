@@ -42,7 +42,7 @@ static void attachProgram(int Count, char **Values, char **Environment) {
       getauxval(AT_PHNUM), pointerAt<const char>(getauxval(AT_EXECFN))};
   Image.Bias = os::programBias(Image.Segments, Image.SegmentCount);
   correctNote(Image);
-  findInterposedFunctions();
+  findInterposedFunctions(Image);
   abi::ProgramArguments Arguments = {Count, Values, Environment};
   ppprofilerConnect(&Image, &Arguments);
 }

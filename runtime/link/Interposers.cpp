@@ -14,7 +14,6 @@
 #include <linux/prctl.h>
 #include <linux/seccomp.h>
 #include <signal.h>
-#include <sys/auxv.h>
 
 // Before glibc 2.34 it is in libdl.
 #pragma weak dlsym
@@ -34,8 +33,10 @@ namespace ppprofiler::rt {
 static Prctl *NextPrctl = sanitizersPrctl;
 static Sigaltstack *NextSigaltstack = sanitizersSigaltstack;
 
-void findInterposedFunctions() {
-  bool IsDynamic = getauxval(AT_BASE) != 0;
+void findInterposedFunctions(const abi::LoadedImage &Program) {
+  bool IsDynamic = false;
+  for (size_t I = 0; I < Program.SegmentCount; ++I)
+    IsDynamic |= Program.Segments[I].p_type == PT_INTERP;
   if (!IsDynamic || !&dlsym)
     return;
   if (!NextPrctl)
@@ -79,11 +80,15 @@ int interposedPrctl(int Option, Word A, Word B, Word C, Word D) {
 
 Sigaltstack interposedSigaltstack INTERPOSES("sigaltstack");
 int interposedSigaltstack(const stack_t *New, stack_t *Old) {
-  os::CpuTimer::suspend();
+  if (New)
+    os::CpuTimer::suspend();
   int Outcome = NextSigaltstack
                     ? NextSigaltstack(New, Old)
                     : asLibcResult(os::sys(SYS_sigaltstack, New, Old));
-  os::CpuTimer::resume();
+  if (New)
+    os::CpuTimer::resume();
+  if (Outcome == 0 && Old && os::CpuTimer::isOwnStack(Old->ss_sp))
+    *Old = {nullptr, SS_DISABLE, 0};
   return Outcome;
 }
 

@@ -24,8 +24,8 @@ public:
   /// missed samples.
   static void setGapHandler(void (*Handler)());
 
-  /// For the calling thread, with signals held. All timers share one callback.
-  /// Fails if the program might need the timer for itself.
+  /// For the calling thread, with signals held, and no two at once. All timers
+  /// share one callback. Fails if the program might need the timer for itself.
   bool start(Callback OnSample);
   /// Any thread may call it.
   void stop();
@@ -45,6 +45,7 @@ public:
   /// no sample comes.
   static void suspend();
   static void resume();
+  static bool isOwnStack(const void *Start);
 
 private:
   friend struct TimerSignalHandler;
@@ -57,6 +58,8 @@ private:
 
   int IdPlusOne = 0;
   int Tid = 0;
+  /// Tells the timers of this process from those that a fork left behind.
+  uint32_t Generation = 0;
   /// Its signal is the one that pthread_cancel takes.
   bool IsProvisional = false;
   /// While it is: the thread's processor time at the last signal.

@@ -4,6 +4,7 @@
 #include "Syscall.h"
 #include "TimerSignal.h"
 #include "os/Clock.h"
+#include "os/Memory.h"
 #include "os/Thread.h"
 
 #include <time.h>
@@ -20,9 +21,24 @@ static void (*OnGap)();
 /// A forked child has its parent's, which is not running there.
 static __thread CpuTimer *Latest __attribute__((tls_model("initial-exec")));
 
-/// The timers of the process CountedIn.
-static uint64_t RunningCount;
-static int CountedIn;
+/// Zeroed in a forked child, which inherits no timer.
+static struct Census {
+  uint32_t Generation;
+  uint32_t Running;
+} *Timers;
+
+static bool beginCensus() {
+  static uint32_t Generations;
+  if (!Timers) {
+    void *Page = mapPages(pageSize());
+    if (!Page || !wipeOnFork(Page, pageSize()))
+      return false;
+    Timers = static_cast<Census *>(Page);
+  }
+  if (!Timers->Generation)
+    Timers->Generation = ++Generations;
+  return true;
+}
 
 /// Each timer takes one of the signals that a user's processes may have queued,
 /// as the program's own timers and its sigqueue do.
@@ -57,8 +73,11 @@ struct TimerSignalHandler {
 void CpuTimer::setGapHandler(void (*Handler)()) { OnGap = Handler; }
 
 CpuTimer *CpuTimer::ofThisThread() {
-  return Latest && Latest->isRunning() && Latest->Tid == threadId() ? Latest
-                                                                    : nullptr;
+  // A vfork child has its parent's memory, but not its thread id.
+  bool IsOwn = Latest && Latest->isRunning() &&
+               Latest->Generation == Timers->Generation &&
+               Latest->Tid == threadId();
+  return IsOwn ? Latest : nullptr;
 }
 
 /// Returns the new timer's id plus one, or zero.
@@ -100,19 +119,16 @@ bool CpuTimer::armIfSafe() {
 
 bool CpuTimer::start(Callback OnSample) {
   Tick = OnSample;
-  if (int Pid = processId(); CountedIn != Pid) {
-    CountedIn = Pid;
-    RunningCount = 0;
-  }
-  if (RunningCount >= allowedTimers())
+  if (!beginCensus() || Timers->Running >= allowedTimers())
     return false;
+  Generation = Timers->Generation;
   if (!Stack)
     Stack = Latest ? Latest->Stack : mapSignalStack();
   Tid = threadId();
   IdPlusOne = Stack ? create() : 0;
   if (!IdPlusOne)
     return false;
-  __atomic_add_fetch(&RunningCount, 1, __ATOMIC_RELAXED);
+  __atomic_add_fetch(&Timers->Running, 1, __ATOMIC_RELAXED);
   LastCpuNs = IsProvisional ? threadCpuNs() : 0;
   Latest = this;
   // It stays, for the program may yet choose another signal stack.
@@ -124,12 +140,12 @@ bool CpuTimer::start(Callback OnSample) {
 void CpuTimer::stop() {
   if (int Running = __atomic_exchange_n(&IdPlusOne, 0, __ATOMIC_RELAXED)) {
     trySys(SYS_timer_delete, Running - 1);
-    __atomic_sub_fetch(&RunningCount, 1, __ATOMIC_RELAXED);
+    __atomic_sub_fetch(&Timers->Running, 1, __ATOMIC_RELAXED);
   }
 }
 
 bool CpuTimer::areTooMany() {
-  return CountedIn == processId() && RunningCount > allowedTimers();
+  return Timers && Timers->Running > allowedTimers();
 }
 
 void CpuTimer::moveToLastingSignal() {
@@ -152,7 +168,7 @@ void CpuTimer::moveToLastingSignal() {
 
 void CpuTimer::reclaimSignal() {
   if (!Latest || !Latest->IsProvisional || !isLastingSignalReady() ||
-      !Latest->isRunning())
+      !Latest->isRunning() || Latest->Generation != Timers->Generation)
     return;
   SignalsHeld Held;
   if (CpuTimer *Timer = ofThisThread(); Timer && Timer->IsProvisional)
@@ -164,6 +180,10 @@ void CpuTimer::suspend() {
     Timer->arm(0);
   if (Latest)
     withdrawSignalStack(Latest->Stack);
+}
+
+bool CpuTimer::isOwnStack(const void *Start) {
+  return Latest && Latest->Stack == Start;
 }
 
 void CpuTimer::resume() {
