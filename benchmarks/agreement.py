@@ -36,6 +36,21 @@ def _file_offset_bias(executable: Path) -> int:
     return int(code[2], 16) - int(code[1], 16)
 
 
+def symbolize(
+    shop: Workshop, executable: Path, addresses: list[str]
+) -> dict[str, Stack]:
+    """The function at each address, after those that are inlined there."""
+    symbolizer = shop.stock / "llvm-symbolizer"
+    answers = output_of(
+        [symbolizer, f"--obj={executable}", "--no-demangle", "--output-style=JSON"],
+        "\n".join(addresses),
+    )
+    return {
+        address: tuple(canonical(s["FunctionName"]) for s in json.loads(line)["Symbol"])
+        for address, line in zip(addresses, answers.splitlines())
+    }
+
+
 def _record_stacks(shop: Workshop, program: Program, build: Build) -> list[Stack]:
     executable = shop.binary(program, build).path
     shop.run(
@@ -50,15 +65,7 @@ def _record_stacks(shop: Workshop, program: Program, build: Build) -> list[Stack
         for sample in script.split("\n\n")
     ]
     addresses = sorted({address for sample in samples for address in sample})
-    symbolizer = shop.stock / "llvm-symbolizer"
-    answers = output_of(
-        [symbolizer, f"--obj={executable}", "--no-demangle", "--output-style=JSON"],
-        "\n".join(addresses),
-    )
-    symbols = {
-        address: [canonical(s["FunctionName"]) for s in json.loads(answer)["Symbol"]]
-        for address, answer in zip(addresses, answers.splitlines())
-    }
+    symbols = symbolize(shop, executable, addresses)
     stacks = [tuple(s for a in sample for s in symbols[a]) for sample in samples]
     if sum(map(bool, stacks)) < 0.9 * len(stacks):
         raise BenchmarkError(f"perf unwound under 90% of {program.name}'s samples")

@@ -17,11 +17,12 @@ import catalog
 import micro
 import page
 import real_programs
+import work
 from catalog import Build, Program, Variant
 from rounds import Target, print_table
 from workshop import BenchmarkError, Workshop
 
-SECTIONS = ("programs", "agreement", "calls", "process", "report", "many", "page")
+SECTIONS = "programs agreement work calls process report many page".split()
 
 
 def _add_filter(
@@ -52,7 +53,7 @@ def _parse_options() -> argparse.Namespace:
     add("--flags", type=shlex.split, default=[], help="more flags for our builds")
     add("--rebuild", action="store_true", help="compile everything afresh")
     add("--build-only", action="store_true", help="build the programs and stop")
-    add("--explain", type=int, default=0, metavar="N", help="list N gaps to perf")
+    add("--explain", type=int, default=0, metavar="N", help="list the N widest gaps")
     add("--check", action="store_true", help="exit with 1 if a target is missed")
     options = parser.parse_args()
     if options.rounds < 1:
@@ -67,6 +68,7 @@ def _builds(
     needs = {
         "programs": (programs, builds),
         "agreement": (programs, [*builds, catalog.DEBUG, catalog.DEBUG_NO_JUMPS]),
+        "work": (programs, [catalog.DEBUG, catalog.DEFAULT]),
         "calls": ([catalog.CALLS], builds),
         "process": ([catalog.NOTHING], [catalog.STOCK, catalog.DEFAULT]),
         "report": ([catalog.PATHS], [catalog.DEFAULT]),
@@ -101,6 +103,8 @@ def _run(shop: Workshop, options: argparse.Namespace) -> list[Target]:
             rows += own
         real_programs.print_rows(shop, rows)
         targets += real_programs.targets_of(shop, rows)
+    if "work" in options.sections:
+        targets += work.against_callgrind(shop, programs, options.explain)
     if "calls" in options.sections:
         targets += micro.call_cost(shop, variants, options.rounds)
     if "process" in options.sections:
@@ -117,19 +121,19 @@ def _run(shop: Workshop, options: argparse.Namespace) -> list[Target]:
 def main() -> int:
     options = _parse_options()
     toolchain = options.toolchain.resolve()
-    work = (options.work or toolchain / "bench").resolve()
+    directory = (options.work or toolchain / "bench").resolve()
     try:
         stock = shutil.which(options.stock)
         if not stock:
             raise BenchmarkError(f"{options.stock} is not installed")
         stock_bin = Path(stock).resolve().parent
-        shop = Workshop(toolchain, stock_bin, work, options.rebuild, options.flags)
+        shop = Workshop(toolchain, stock_bin, directory, options.rebuild, options.flags)
         targets = _run(shop, options)
     except (BenchmarkError, OSError) as error:
         print(f"bench: {error}", file=sys.stderr)
         return 2
     finally:
-        shutil.rmtree(work / "run", ignore_errors=True)
+        shutil.rmtree(directory / "run", ignore_errors=True)
     if targets:
         rows = [[t.what, t.goal, t.measured, "yes" if t.met else "no"] for t in targets]
         print_table(["Target", "Goal", "Measured", "Met"], rows)
