@@ -30,28 +30,39 @@ set(PPPROFILER_READER_SOURCES
   format/Warnings.cpp)
 
 set(PPPROFILER_ANALYSIS_SOURCES
+  analysis/Lines.cpp
   analysis/Matching.cpp
   analysis/Names.cpp
   analysis/Outline.cpp
   analysis/SiteTotals.cpp
   analysis/SlowCalls.cpp
+  analysis/SourceFinder.cpp
   analysis/Spread.cpp
   analysis/SymbolParts.cpp
   analysis/Totals.cpp
   analysis/View.cpp
   compare/Causes.cpp
   compare/Comparison.cpp
+  compare/CountChanges.cpp
   compare/Coverage.cpp
   compare/Gate.cpp
-  compare/Runs.cpp)
+  compare/Growth.cpp
+  compare/LineCauses.cpp
+  compare/PathChanges.cpp
+  compare/Runs.cpp
+  compare/Successors.cpp
+  compare/Timing.cpp)
 
 set(PPPROFILER_OUTPUT_SOURCES
+  views/Annotate.cpp
   views/Callers.cpp
   views/Diff.cpp
+  views/GrowthTable.cpp
   views/Header.cpp
   views/Report.cpp
   views/RunList.cpp
   views/Screen.cpp
+  views/SiteTable.cpp
   views/Slowest.cpp
   views/SpreadTable.cpp
   views/Tree.cpp
@@ -59,6 +70,7 @@ set(PPPROFILER_OUTPUT_SOURCES
   export/Chrome.cpp
   export/DiffJson.cpp
   export/FunctionTable.cpp
+  export/GrowthJson.cpp
   export/Pprof.cpp
   export/SiteLists.cpp
   export/Stacks.cpp
@@ -71,12 +83,14 @@ set(PPPROFILER_OUTPUT_SOURCES
   html/Tracks.cpp)
 
 set(PPPROFILER_COMMAND_SOURCES
+  commands/AnnotateCommand.cpp
   commands/CallersCommand.cpp
   commands/CleanCommand.cpp
   commands/Command.cpp
   commands/DiffCommand.cpp
   commands/ExportCommand.cpp
   commands/Flags.cpp
+  commands/GrowthCommand.cpp
   commands/HtmlCommand.cpp
   commands/ListCommand.cpp
   commands/Main.cpp

@@ -1,5 +1,6 @@
 #include "analysis/Names.h"
 
+#include "format/FunctionCatalog.h"
 #include "support/Text.h"
 #include "llvm/ADT/StringExtras.h"
 #include <map>
@@ -98,6 +99,31 @@ static std::string withRole(const NameParts &Parts, std::string Name) {
 }
 
 std::string NameParts::shortName() const { return withRole(*this, Bare); }
+
+std::string plainName(const NameParts &Parts) {
+  std::string Short = Parts.shortName();
+  SmallVector<StringRef> Scopes;
+  StringRef(Short).split(Scopes, "::");
+  for (StringRef &Name : Scopes) {
+    // The C library's headers swap these in for what the user wrote.
+    if (Name.starts_with("__"))
+      Name.consume_back("_chk");
+    for (StringRef Mark : {"_M_", "_S_", "__isoc99_", "__isoc23_", "__"})
+      Name.consume_front(Mark);
+    if (Name.size() > 1 && Name[0] == '_' && isUpper(Name[1]))
+      Name = Name.drop_front();
+    if (Name == "basic_string")
+      Name = "string";
+  }
+  return join(Scopes, "::");
+}
+
+std::string libraryName(StringRef Symbol, bool IsShort) {
+  Function Callee;
+  Callee.Symbol = Symbol;
+  Callee.Name = demangledName(Symbol);
+  return IsShort ? plainName(NameParts(Callee)) : Callee.Name;
+}
 
 bool NameParts::isStandardLibrary() const {
   StringRef File = Source->File;

@@ -31,6 +31,12 @@ struct NameParts : SymbolParts {
   }
 };
 
+/// The short name without the marks of an implementation's own names:
+/// "std::string::append" for std::basic_string::_M_append.
+std::string plainName(const NameParts &Parts);
+/// Of a function that only a call site names. Demangled in full, or plain.
+std::string libraryName(llvm::StringRef Symbol, bool IsShort);
+
 /// A short name for each function, longer only where two would look alike.
 std::vector<std::string>
 distinctShortNames(llvm::ArrayRef<const NameParts *> Functions);

@@ -7,8 +7,7 @@ using namespace llvm;
 
 namespace ppprofiler {
 
-/// For each node, whether it is the outermost call of its label on its path.
-static std::vector<bool> outermostCalls(const CallTree &Tree, size_t Labels) {
+std::vector<bool> outermostCalls(const CallTree &Tree, size_t Labels) {
   std::vector<bool> IsOutermost(Tree.size());
   std::vector<uint32_t> OnPath(Labels);
   ChildIndex(Tree).walk(

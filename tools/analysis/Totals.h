@@ -33,6 +33,9 @@ struct Totals {
   }
 };
 
+/// For each node, whether it is the outermost call of its label on its path.
+std::vector<bool> outermostCalls(const CallTree &Tree, size_t Labels);
+
 /// Indexed by label.
 std::vector<Totals> totalsByLabel(const CallTree &Tree, size_t Labels);
 

@@ -1,8 +1,10 @@
 #include "analysis/View.h"
 
 #include "analysis/Matching.h"
+#include "format/FunctionCatalog.h"
 #include "llvm/ADT/StringSet.h"
 #include <algorithm>
+#include <set>
 
 using namespace llvm;
 
@@ -59,7 +61,30 @@ void View::makeRows(const ViewOptions &Options, ArrayRef<NameParts> Parts) {
     Rows[Index].Name = std::move(Name);
 }
 
+static std::set<StringRef> librarySymbols(const Profile &Source) {
+  std::set<StringRef> Symbols;
+  for (const Site &Place : Source.Sites)
+    if (Place.Kind == SiteKind::LibraryCall)
+      Symbols.insert(Place.Symbol);
+  return Symbols;
+}
+
+static bool namesLibraryFunction(StringRef Pattern, StringRef Symbol) {
+  Function Callee;
+  Callee.Symbol = Symbol;
+  Callee.Name = demangledName(Symbol);
+  NameParts Parts(Callee);
+  return namesFunction(Pattern, Parts, plainName(Parts));
+}
+
 Error View::applyNames(const ViewOptions &Options, ArrayRef<NameParts> Parts) {
+  std::set<StringRef> Symbols;
+  if (Options.SubjectMayBeLibrary)
+    Symbols = librarySymbols(*Source);
+  for (StringRef Symbol : Symbols)
+    if (namesLibraryFunction(Options.Subject, Symbol))
+      LibrarySubjects.push_back(Symbol);
+
   auto ForEachMatch = [&](StringRef Option, StringRef Pattern,
                           function_ref<void(Role &)> Apply) -> Error {
     bool Matched = false;
@@ -71,9 +96,13 @@ Error View::applyNames(const ViewOptions &Options, ArrayRef<NameParts> Parts) {
       Apply(Own);
       Matched = true;
     }
-    if (Matched)
+    bool IsSubject = Option == "function";
+    if (Matched || (IsSubject && !LibrarySubjects.empty()))
       return Error::success();
     std::vector<std::string> Names;
+    if (IsSubject)
+      for (StringRef Symbol : Symbols)
+        Names.push_back(libraryName(Symbol, /*IsShort=*/true));
     for (const NameParts &Name : Parts)
       if (!Name.Source->Symbol.empty())
         Names.push_back(IsGrouped ? groupOf(Name, Options.Group)
@@ -113,7 +142,7 @@ Error View::chooseThreads(const ViewOptions &Options) {
   constexpr uint64_t LeastWorkNs = 5000000;
   uint64_t MostCpuNs = 0;
   for (const Thread &Subject : Source->Threads)
-    if (Options.SkipWaitingThreads &&
+    if (Options.SkipWaitingThreads && LibrarySubjects.empty() &&
         Subject.CpuNs / Subject.Count >= LeastWorkNs)
       MostCpuNs = std::max(MostCpuNs, Subject.CpuNs / Subject.Count);
   // A thread only waits if it hardly runs, both for its own life and beside the
@@ -146,6 +175,7 @@ Expected<View> View::create(const Profile &Source, const ViewOptions &Options) {
   View Result;
   Result.Measure = Options.Measure;
   Result.Source = &Source;
+  Result.HasShortNames = Options.ShortNames;
   Result.HasFocus = !Options.Focus.empty();
   Result.IsGrouped = Options.Group != Grouping::Function;
   Result.Roles.resize(Source.Functions.size());
@@ -213,6 +243,21 @@ static bool hasLegacy(const CallTree &Tree, NodeId Node) {
   return false;
 }
 
+/// For a node and a function that it calls, the site with most of those calls.
+static DenseMap<std::pair<NodeId, Label>, const SiteCount *>
+busiestCallsOfFolded(const View &Shown, const CallTree &Tree) {
+  DenseMap<std::pair<NodeId, Label>, const SiteCount *> Busiest;
+  for (const SiteCount &Own : Tree.Sites) {
+    const Site &Place = Shown.profile().Sites[Own.Site];
+    if (Place.Kind != SiteKind::Call || Shown.rowOf(Place.Callee) != NoLabel)
+      continue;
+    const SiteCount *&Known = Busiest[{Own.Node, Place.Callee}];
+    if (!Known || Known->Figures.Count < Own.Figures.Count)
+      Known = &Own;
+  }
+  return Busiest;
+}
+
 void View::addTo(TreeMerger &Merged, const CallTree &Tree) const {
   struct Place {
     /// The node itself if it has a row, and else the one it is folded into.
@@ -222,7 +267,9 @@ void View::addTo(TreeMerger &Merged, const CallTree &Tree) const {
     bool InLibrary = false;
     /// The node that has its figures, if any has.
     NodeId Heir = RootNode;
+    SiteId Through = NoSite;
   };
+  auto Busiest = busiestCallsOfFolded(*this, Tree);
   std::vector<Place> Places(Tree.size());
   Places[RootNode].InFocus = !HasFocus;
   // What starts a thread was not called by the user's code.
@@ -249,6 +296,11 @@ void View::addTo(TreeMerger &Merged, const CallTree &Tree) const {
     } else if (Here.Node != RootNode) {
       Here.Heir = Here.Node;
       Merged.inherit(Here.Heir, Tree, Index);
+      if (!Above.HasRow)
+        Here.Through = Above.Through;
+      else if (const SiteCount *Call =
+                   Busiest.lookup({Node.Parent, Node.Callee}))
+        Here.Through = Call->Site;
     } else if (hasLegacy(Tree, Index)) {
       Here.Heir =
           Merged.child(RootNode, Own.IsLibrary ? LibraryRow : HiddenRow);
@@ -261,7 +313,7 @@ void View::addTo(TreeMerger &Merged, const CallTree &Tree) const {
                         Call.Calls);
   for (const SiteCount &Own : Tree.Sites)
     if (NodeId Heir = Places[Own.Node].Heir; Heir != RootNode)
-      Merged.noteSite(Heir, Own.Site, Own.Figures);
+      Merged.noteSite(Heir, Own.Site, Own.Figures, Places[Own.Node].Through);
 }
 
 CallTree View::treeOf(ArrayRef<size_t> SomeThreads) const {

@@ -27,6 +27,8 @@ struct ViewOptions {
   std::vector<std::string> Threads;
   /// The function that the command is about, if any. It is never folded.
   std::string Subject;
+  /// Lets Subject name a function that has no row, such as malloc.
+  bool SubjectMayBeLibrary = false;
   /// What is shown, ranked and pruned by. The profile must have it.
   Metric Measure = Metric::Time;
   Grouping Group = Grouping::Function;
@@ -60,10 +62,15 @@ public:
   /// Whether only calls of focused functions, and all below them, are shown.
   bool hasFocus() const { return HasFocus; }
   bool isSubject(Label Function) const { return Roles[Function].IsSubject; }
+  bool hasShortNames() const { return HasShortNames; }
   View withoutFocus() const;
   View withoutLibrary() const;
   /// The rows of ViewOptions::Subject.
   std::vector<Label> subjectRows() const;
+  /// The symbols of the library functions that it names, in order.
+  llvm::ArrayRef<llvm::StringRef> librarySubjects() const {
+    return LibrarySubjects;
+  }
 
   /// Indices into Profile::Threads.
   llvm::ArrayRef<size_t> threads() const { return Threads; }
@@ -97,6 +104,8 @@ private:
   std::vector<Row> Rows;
   std::vector<size_t> Threads;
   std::vector<size_t> Waiting;
+  std::vector<llvm::StringRef> LibrarySubjects;
+  bool HasShortNames = false;
   bool HasFocus = false;
   bool IsGrouped = false;
 };

@@ -27,6 +27,7 @@ static Expected<ExitStatus> runCallers() {
     return Failure;
   ViewOptions Options = Callers.Views.forPeople();
   Options.Subject = Callers.Subject;
+  Options.SubjectMayBeLibrary = true;
   return showProfile(
       Callers.Inputs, Options,
       [](const View &Shown) {

@@ -21,9 +21,9 @@ struct DiffFlags {
                          cl::desc("Show this many items in each list")};
   Option<std::string> FailOn{
       Sub, "fail-on", cl::value_desc("RULES"),
-      cl::desc("Exit with 1 if any function grew so: 'calls>10%,time>20%'")};
+      cl::desc("Exit with 1 if any function grew so: 'work>10%'")};
   Option<std::string> MinDelta{
-      Sub, "min-delta", cl::value_desc("CALLS,TIME"),
+      Sub, "min-delta", cl::value_desc("COUNT,TIME"),
       cl::desc("Let less growth pass --fail-on (default: 1,1ms)")};
   Option<DiffFormat> Format{
       Sub, "format", cl::desc("The format to print"),
@@ -114,7 +114,7 @@ static Expected<ExitStatus> runDiff() {
   if (!Compared)
     return Compared.takeError();
   for (const GateRule &Rule : *Rules)
-    if (Error Failure = Compared->Both.require(Rule.Measure))
+    if (Error Failure = checkCounts(*Compared, Rule.Measure))
       return Failure;
   if (std::string Missing = missingPrograms(*Compared); !Missing.empty())
     Compared->Both.Warnings.push_back(Missing);
@@ -129,6 +129,7 @@ static Expected<ExitStatus> runDiff() {
     return Shown.takeError();
   Diff Subject{*Compared, *Shown, compare(*Compared, *Shown), {}};
   Subject.Gate = applyGate(*Rules, Subject.Changes);
+  Subject.explainCounts();
   if (!Rules->empty())
     if (Error Failure = checkCoverage(*Compared, *Shown, worstOf(Subject.Gate)))
       return Failure;

@@ -40,7 +40,7 @@ static void addRun(FunctionChange &Sum, bool IsNew, const Totals &Figures,
   for (Metric Which : Metrics) {
     Sum.Self.edit(Which)[IsNew] += Figures.self(Which);
     Sum.Total.edit(Which)[IsNew] += Figures.total(Which);
-    if (describe(Which).Kind == Precision::Measured)
+    if (describe(Which).Kind == Precision::Measured || Which == Metric::Work)
       Sum.TotalOfRuns.edit(Which)[IsNew].push_back(Figures.total(Which));
   }
   Sum.Sampled |= Figures.SelfSampled;
@@ -172,10 +172,29 @@ static void addNotes(const Runs &Compared, const View &Shown,
     Subject.Note =
         noteOn(Subject, Shown.rows()[Subject.Row],
                HasInlinedCopies[Subject.Row], !CallsCommonRows[Subject.Row]);
-  for (const auto &[Renamed, OldName] : Compared.Renamed)
+  for (const auto &[Renamed, Old] : Compared.Renamed)
     if (Label Index = Shown.rowOf(Renamed);
-        Index != NoLabel && !Shown.rows()[Index].Source->Symbol.empty())
-      Result.Functions[Index].OldName = OldName;
+        Index != NoLabel && !Shown.rows()[Index].Source->Symbol.empty()) {
+      Result.Functions[Index].OldName = Old.Name;
+      Result.Functions[Index].IsRenamed =
+          NameParts(Old).Qualified !=
+          NameParts(Compared.Both.Functions[Renamed]).Qualified;
+    }
+}
+
+bool lacksPaths(const Runs &Compared) {
+  return any_of(Compared.Both.Processes, [](const Process &Subject) {
+    return Subject.Losses & format::LossPaths;
+  });
+}
+
+CountChanges compareCounts(const Runs &Compared, const View &Shown,
+                           Metric Which) {
+  // How the standard library divides its work is no concern of the user's.
+  View Own = Shown.withoutLibrary();
+  return findGrowth(comparePaths(treesOfSides(Compared, Own), Compared.Count,
+                                 Own, Which, lacksPaths(Compared)),
+                    Own, Which);
 }
 
 Comparison compare(const Runs &Compared, const View &Shown) {
@@ -192,6 +211,8 @@ Comparison compare(const Runs &Compared, const View &Shown) {
   Result.Edges = compareEdges(Trees, Compared, InliningOnly.size());
   addNotes(Compared, Shown, Result);
   Result.Causes = findCauses(Trees, Compared.Count, Result, Shown);
+  if (Compared.Both.metrics().contains(Metric::Work))
+    Result.Work = compareCounts(Compared, Shown, Metric::Work);
   return Result;
 }
 

@@ -4,26 +4,16 @@
 #define PPPROFILER_TOOLS_COMPARE_COMPARISON_H
 
 #include "analysis/Totals.h"
-#include "compare/Runs.h"
+#include "compare/CountChanges.h"
 
 namespace ppprofiler {
-
-struct Change : BaseAndNew<uint64_t> {
-  bool grew() const { return New > Base; }
-  uint64_t size() const { return grew() ? New - Base : Base - New; }
-  Change &operator+=(const Change &Other) {
-    Base += Other.Base;
-    New += Other.New;
-    return *this;
-  }
-};
 
 struct FunctionChange {
   /// NoLabel for the whole program.
   Label Row = NoLabel;
   PerMetric<Change> Self;
   PerMetric<Change> Total;
-  /// Only for the metrics that are measured, whose noise a gate needs.
+  /// Only for work and the metrics that are measured, whose noise a gate needs.
   PerMetric<BaseAndNew<std::vector<uint64_t>>> TotalOfRuns;
   /// The metrics with samples in either figure, and in the total.
   MetricSet Sampled;
@@ -32,8 +22,10 @@ struct FunctionChange {
   bool IsInliningOnly = false;
   /// What inlining may have to do with the change.
   llvm::StringRef Note;
-  /// The name in the base runs, if the parameters have changed since.
+  /// The name in the base runs, if it has changed since.
   std::string OldName;
+  /// More than its parameters changed.
+  bool IsRenamed = false;
 
   const Change &calls() const { return Self[Metric::Calls]; }
   /// The figure that a gate looks at.
@@ -66,6 +58,8 @@ struct Comparison {
   std::vector<EdgeChange> Edges;
   /// The one that explains most calls first.
   std::vector<Cause> Causes;
+  /// Of work, if both sides have it.
+  std::optional<CountChanges> Work;
 
   const EdgeChange *edge(Label Caller, Label Callee) const;
 };
@@ -73,14 +67,17 @@ struct Comparison {
 /// Shown is a view of Compared.Both.
 Comparison compare(const Runs &Compared, const View &Shown);
 
+/// Both sides must have the metric, which is one of CountedMetrics.
+CountChanges compareCounts(const Runs &Compared, const View &Shown,
+                           Metric Which);
+
+/// Whether any process reached the cap on its paths.
+bool lacksPaths(const Runs &Compared);
+
 /// Trees are sums over all runs of a side. Known has its functions and edges.
 std::vector<Cause> findCauses(const BaseAndNew<CallTree> &Trees,
                               const BaseAndNew<size_t> &RunCount,
                               const Comparison &Known, const View &Shown);
-
-inline uint64_t meanOf(uint64_t Sum, size_t Count) {
-  return (Sum + Count / 2) / Count;
-}
 
 } // namespace ppprofiler
 

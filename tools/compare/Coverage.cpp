@@ -42,10 +42,27 @@ std::string missingPrograms(const Runs &Compared) {
   return "new: no profile of " + join(Missing, ", ") + ", which the base has";
 }
 
-bool lacksPaths(const Runs &Compared) {
-  return any_of(Compared.Both.Processes, [](const Process &Subject) {
-    return Subject.Losses & format::LossPaths;
-  });
+Error checkCounts(const Runs &Compared, Metric Which) {
+  if (Error Failure = Compared.Both.require(Which))
+    return Failure;
+  if (!CountedMetrics.contains(Which))
+    return Error::success();
+  std::vector<BaseAndNew<bool>> Lacks(Compared.Both.Functions.size());
+  for (auto [Subject, Run] :
+       zip(Compared.Both.Processes, Compared.RunOfProcess))
+    for (Label Own : Subject.FunctionsWithoutCounts)
+      Lacks[Own][Compared.isNew(Run)] = true;
+  for (const Thread &Running : Compared.Both.Threads) {
+    bool IsNew = Compared.isNew(Compared.runOf(Running));
+    for (const CallNode &Node : drop_begin(Running.Tree.Nodes))
+      if (Lacks[Node.Callee][!IsNew] && !Lacks[Node.Callee][IsNew])
+        return failure("the gate cannot judge these runs: " +
+                       Compared.Both.Functions[Node.Callee].Name + " has no '" +
+                       describe(Which).Name + "' in the " +
+                       (IsNew ? "base" : "new") + " runs; " +
+                       describe(Which).Remedy);
+  }
+  return Error::success();
 }
 
 static bool wasCutShort(const Process &Subject) {

@@ -11,8 +11,8 @@ namespace ppprofiler {
 /// Names the programs of the base runs that a new run lacks; empty if none.
 std::string missingPrograms(const Runs &Compared);
 
-/// Whether any process reached the cap on its paths.
-bool lacksPaths(const Runs &Compared);
+/// Fails unless both sides have the metric, and have it for the same functions.
+llvm::Error checkCounts(const Runs &Compared, Metric Which);
 
 /// Says why Answer cannot be believed, if it cannot.
 llvm::Error checkCoverage(const Runs &Compared, const View &Shown,

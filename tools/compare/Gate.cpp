@@ -45,14 +45,16 @@ static std::optional<GateRule> parseRule(StringRef Text) {
 
 Expected<std::vector<GateRule>> parseGate(StringRef FailOn,
                                           StringRef MinDelta) {
-  uint64_t LeastCount = 1;
+  std::optional<uint64_t> LeastCount;
   // Less than this is lost in the scheduling of any shared machine.
   uint64_t LeastNs = 1000000;
   SmallVector<StringRef> Deltas;
   MinDelta.split(Deltas, ',', /*MaxSplit=*/-1, /*KeepEmpty=*/false);
   for (StringRef Text : Deltas) {
-    if (!Text.trim().getAsInteger(10, LeastCount))
+    if (uint64_t Count = 0; !Text.trim().getAsInteger(10, Count)) {
+      LeastCount = Count;
       continue;
+    }
     std::optional<uint64_t> Ns = parseDuration(Text);
     if (!Ns)
       return failure("--min-delta: '" + Text +
@@ -65,11 +67,13 @@ Expected<std::vector<GateRule>> parseGate(StringRef FailOn,
     std::optional<GateRule> Rule = parseRule(Text);
     if (!Rule)
       return failure("--fail-on: '" + Text +
-                     "' is not a rule; write calls>10%, calls>1000, time>20% "
+                     "' is not a rule; write work>10%, calls>1000, time>20% "
                      "or time>5ms, in quotes. The metrics are " +
                      metricNames());
+    Rule->HasFloor = LeastCount || Rule->Amount;
     Rule->Amount = std::max(
-        Rule->Amount, lessOrZero(isTime(*Rule) ? LeastNs : LeastCount, 1));
+        Rule->Amount,
+        lessOrZero(isTime(*Rule) ? LeastNs : LeastCount.value_or(1), 1));
     Rules.push_back(*Rule);
   }
   return Rules;
@@ -91,6 +95,26 @@ static Finding judgeExact(const GateRule &Rule, const FunctionChange &Subject) {
   bool Breaks = Figure.grew() && !IsExempt &&
                 double(Figure.size()) > allowance(Rule, Figure);
   return {Subject.Row, Breaks ? Verdict::Fail : Verdict::Pass, Figure, {}};
+}
+
+uint64_t leastNotableWork(const CountChanges &Work) {
+  return std::max<uint64_t>(1000, Work.Whole.Total.Base / 10000);
+}
+
+static Finding judgeWork(const GateRule &Rule, const FunctionChange &Subject,
+                         const CountChanges &Work) {
+  const NetGrowth &Own =
+      Subject.Row == NoLabel ? Work.Whole : Work.Functions[Subject.Row];
+  // Repeats show how far a program differs from itself.
+  uint64_t Range = 0;
+  for (bool IsNew : {false, true}) {
+    ArrayRef<uint64_t> Runs = Subject.TotalOfRuns[Metric::Work][IsNew];
+    Range = std::max(Range, *max_element(Runs) - *min_element(Runs));
+  }
+  bool Breaks = double(Own.Amount) > allowance(Rule, Own.Total) &&
+                Own.Amount > Range &&
+                (Rule.HasFloor || Own.Amount >= leastNotableWork(Work));
+  return {Subject.Row, Breaks ? Verdict::Fail : Verdict::Pass, Own.Total, {}};
 }
 
 /// The variance of the mean of some runs.
@@ -192,6 +216,8 @@ static RuleResult applyRule(const GateRule &Rule, const Comparison &Changes) {
   auto Judge = [&](const FunctionChange &Subject) {
     Finding Found = describe(Rule.Measure).Kind == Precision::Measured
                         ? judgeMeasured(Rule, Subject, Changes.Whole)
+                    : Rule.Measure == Metric::Work && Changes.Work
+                        ? judgeWork(Rule, Subject, *Changes.Work)
                         : judgeExact(Rule, Subject);
     Result.Answer = std::max(Result.Answer, Found.Answer);
     if (Found.Answer != Verdict::Pass)

@@ -19,6 +19,8 @@ struct GateRule {
   double Percent = 0;
   /// In the metric's unit.
   uint64_t Amount = 0;
+  /// The user has said what is too little to matter.
+  bool HasFloor = false;
 };
 
 /// FailOn is like "calls>10%,time>5ms", and MinDelta like "100,2ms".
@@ -43,6 +45,9 @@ struct RuleResult {
   /// All that did not pass, the worst first.
   std::vector<Finding> Findings;
 };
+
+/// Less growth than this is what a longer path name or another address causes.
+uint64_t leastNotableWork(const CountChanges &Work);
 
 /// Applies each rule to the whole program and to each function, and those on
 /// calls also to each cause.

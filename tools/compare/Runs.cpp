@@ -1,11 +1,9 @@
 #include "compare/Runs.h"
 
-#include "analysis/Names.h"
+#include "compare/Successors.h"
 #include "format/Inputs.h"
 #include "format/Warnings.h"
-#include "support/Text.h"
 #include <map>
-#include <numeric>
 #include <set>
 
 using namespace llvm;
@@ -57,55 +55,6 @@ Expected<Runs> readRuns(const BaseAndNew<std::vector<std::string>> &Arguments,
   return Compared;
 }
 
-// Ever looser ways to recognise a function. An empty key matches nothing.
-
-static std::string bySymbolAndFile(const Function &Subject) {
-  return baseName(Subject.File).str() + "/" + Subject.Symbol;
-}
-
-static std::string bySymbol(const Function &Subject) { return Subject.Symbol; }
-
-static std::string byNameAlone(const Function &Subject) {
-  // Where a copy replaces a move, another overload is called: that is the news.
-  NameParts Parts(Subject);
-  if (Parts.copiesOrMoves() || Parts.isStandardLibrary())
-    return {};
-  return Parts.Qualified + Parts.Suffix;
-}
-
-/// For each function, the one that it became, which is mostly itself.
-static std::vector<Label> findSuccessors(const Runs &Compared) {
-  const std::vector<Function> &Functions = Compared.Both.Functions;
-  std::vector<BaseAndNew<bool>> Unmatched(Functions.size());
-  for (const Thread &Running : Compared.Both.Threads)
-    for (const CallNode &Node : drop_begin(Running.Tree.Nodes))
-      Unmatched[Node.Callee][Compared.isNew(Compared.runOf(Running))] = true;
-  std::vector<Label> Successors(Functions.size());
-  std::iota(Successors.begin(), Successors.end(), 0);
-  std::vector<Label> ByPlace = Successors;
-  std::sort(ByPlace.begin(), ByPlace.end(), [&](Label A, Label B) {
-    return std::tie(Functions[A].File, Functions[A].Line, A) <
-           std::tie(Functions[B].File, Functions[B].Line, B);
-  });
-
-  for (auto *KeyOf : {bySymbolAndFile, bySymbol, byNameAlone}) {
-    std::map<std::string, BaseAndNew<std::vector<Label>>> Groups;
-    for (Label Index : ByPlace)
-      if (Unmatched[Index].Base != Unmatched[Index].New)
-        Groups[KeyOf(Functions[Index])][Unmatched[Index].New].push_back(Index);
-    Groups.erase("");
-    for (const auto &[Key, Alike] : Groups) {
-      if (Alike.Base.size() != Alike.New.size())
-        continue;
-      for (auto [Old, New] : zip(Alike.Base, Alike.New)) {
-        Successors[Old] = New;
-        Unmatched[Old] = Unmatched[New] = {};
-      }
-    }
-  }
-  return Successors;
-}
-
 void matchFunctions(Runs &Compared) {
   Profile &Both = Compared.Both;
   std::vector<Label> Successors = findSuccessors(Compared);
@@ -120,7 +69,7 @@ void matchFunctions(Runs &Compared) {
   for (Label Old = 0; Old < Labels.size(); ++Old) {
     Labels[Old] = Labels[Successors[Old]];
     if (Both.Functions[Old].Name != Kept[Labels[Old]].Name)
-      Compared.Renamed.emplace_back(Labels[Old], Both.Functions[Old].Name);
+      Compared.Renamed.emplace_back(Labels[Old], Both.Functions[Old]);
   }
 
   Both.Functions = std::move(Kept);

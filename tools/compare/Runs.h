@@ -21,9 +21,9 @@ struct Runs {
   BaseAndNew<size_t> Count;
   /// For each process, its run. The base runs come first.
   std::vector<size_t> RunOfProcess;
-  /// The functions that were matched although their parameters changed, with
-  /// their old names.
-  std::vector<std::pair<Label, std::string>> Renamed;
+  /// The functions that were matched although their names or parameters
+  /// changed, as they were.
+  std::vector<std::pair<Label, Function>> Renamed;
 
   bool isNew(size_t Run) const { return Run >= Count.Base; }
   size_t runOf(const Thread &Running) const {

@@ -2,6 +2,7 @@
 
 #include "export/Exports.h"
 
+#include "analysis/Lines.h"
 #include "support/Text.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringMap.h"
@@ -55,40 +56,43 @@ void writeCallgrind(raw_ostream &Out, const View &Shown) {
 
   StringMap<size_t> Files;
   StringMap<size_t> Names;
-  auto FileOf = [&](const Row &Subject) {
-    StringRef File = Subject.Source->File;
+  auto FileOf = [&](StringRef File) {
     return compressed(Files, File.empty() ? "???" : File);
   };
-  std::vector<Totals> Figures = totalsByLabel(Tree, Rows.size());
-  std::vector<EdgeTotals> Edges = totalsByEdge(Tree, Rows.size());
-  ArrayRef<EdgeTotals> Rest = Edges;
-  auto WriteFunction = [&](Label Index, const Row &Caller, const Totals &Own) {
-    ArrayRef<EdgeTotals> Calls = Rest.take_while(
-        [&](const EdgeTotals &Edge) { return Edge.Caller == Index; });
-    Rest = Rest.drop_front(Calls.size());
-    if (Own.isEmpty() && Calls.empty())
+  LineTable Table(Shown, Tree);
+  auto WriteFunction = [&](Label Index, const Row &Caller) {
+    std::map<SourceLine, LineTotals> Lines = Table.linesOf(Index);
+    if ((Index == NoLabel || Table.figuresOf(Index).isEmpty()) &&
+        Lines.size() == 1 && Lines.begin()->second.Edges.empty())
       return;
-    Out << "\nfl=" << FileOf(Caller)
-        << "\nfn=" << compressed(Names, Caller.Name) << '\n'
-        << Caller.Source->Line;
-    WriteEach([&](Metric Which) { return Own.self(Which); });
-    for (const EdgeTotals &Edge : Calls) {
-      const Row &Callee = Rows[Edge.Callee];
-      // With no calls, readers would take the time for the caller's own.
-      Out << "cfi=" << FileOf(Callee)
-          << "\ncfn=" << compressed(Names, Callee.Name)
-          << "\ncalls=" << std::max<uint64_t>(Edge.Calls, 1) << ' '
-          << Callee.Source->Line << '\n'
-          << Caller.Source->Line;
-      WriteEach([&](Metric Which) { return Edge.Total[Which]; });
+    StringRef File = Caller.Source->File;
+    Out << "\nfl=" << FileOf(File) << "\nfn=" << compressed(Names, Caller.Name)
+        << '\n';
+    for (const auto &Entry : Lines) {
+      const LineTotals &Line = Entry.second;
+      // Readers take a line of another file for another function.
+      uint32_t Number =
+          Entry.first.File == File ? Entry.first.Number : Caller.Source->Line;
+      Out << Number;
+      WriteEach([&](Metric Which) { return Line.Self[Which]; });
+      for (const EdgeTotals &Edge : Line.Edges) {
+        const Row &Callee = Rows[Edge.Callee];
+        // With no calls, readers would take the time for the caller's own.
+        Out << "cfi=" << FileOf(Callee.Source->File)
+            << "\ncfn=" << compressed(Names, Callee.Name)
+            << "\ncalls=" << std::max<uint64_t>(Edge.Calls, 1) << ' '
+            << Callee.Source->Line << '\n'
+            << Number;
+        WriteEach([&](Metric Which) { return Edge.Total[Which]; });
+      }
     }
   };
   for (auto [Index, Caller] : enumerate(Rows))
-    WriteFunction(Index, Caller, Figures[Index]);
+    WriteFunction(Index, Caller);
   // Readers take a function's calls and total from the edges into it, so a
   // thread's first functions need a caller.
   Function Nowhere;
-  WriteFunction(NoLabel, {"(start of a thread)", &Nowhere}, {});
+  WriteFunction(NoLabel, {"(start of a thread)", &Nowhere});
 }
 
 } // namespace ppprofiler

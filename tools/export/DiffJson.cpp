@@ -45,6 +45,7 @@ private:
   void edge(const EdgeChange &Edge);
   void function(const FunctionChange &One);
   void rule(const RuleResult &Result);
+  void lines();
 
   json::OStream Json;
   const Diff &Subject;
@@ -94,6 +95,29 @@ void DiffJson::rule(const RuleResult &Result) {
   });
 }
 
+void DiffJson::lines() {
+  auto Place = [&](Label Row, SourceLine At) {
+    name("function", Row);
+    Json.attribute("file", validUtf8(At.File));
+    Json.attribute("line", At.Number);
+  };
+  objects("lines", Subject.Lines->Causes, [&](const LineCause &One) {
+    Place(One.Row, One.At);
+    Json.attribute("what", One.What);
+    if (!One.Callee.empty())
+      Json.attribute("callee", validUtf8(One.Callee));
+    sides("count", One.Count);
+    Json.attribute("metric", describe(Subject.Lines->Measure).Name);
+    Json.attribute("growth", One.Amount);
+  });
+  objects("waits", Subject.Lines->LeftOut, [&](const Polling &One) {
+    Place(One.Where.Holder, One.Where.At);
+    Json.attribute("name",
+                   validUtf8(siteName(Subject.Shown, *One.Where.Place)));
+    sides("count", One.Count);
+  });
+}
+
 void DiffJson::write(const ListOptions &Options) {
   const Comparison &Changes = Subject.Changes;
   Json.objectBegin();
@@ -106,6 +130,8 @@ void DiffJson::write(const ListOptions &Options) {
       Json.attribute("verdict", verdictName(worstOf(Subject.Gate)));
       objects("rules", Subject.Gate, [&](const RuleResult &One) { rule(One); });
     });
+  if (Subject.Lines)
+    lines();
   objects("causes", Changes.Causes, [&](const Cause &One) {
     edge(One.Edge);
     sides("subtree_calls", One.CallsBelow);

@@ -11,6 +11,7 @@ namespace ppprofiler {
 
 class Timeline;
 struct Diff;
+struct Growth;
 struct ListOptions;
 struct Spread;
 
@@ -30,6 +31,9 @@ void writeSpreadCsv(llvm::raw_ostream &Out, const View &Shown,
 
 void writeDiffJson(llvm::raw_ostream &Out, const Diff &Subject,
                    const ListOptions &Options);
+
+void writeGrowthJson(llvm::raw_ostream &Out, const View &Shown,
+                     const Growth &Found);
 
 /// One "main;parse;lex 42" line for each call path.
 void writeFolded(llvm::raw_ostream &Out, const View &Shown);

@@ -2,6 +2,7 @@
 
 #include "export/Exports.h"
 
+#include "analysis/SiteTotals.h"
 #include "support/Failure.h"
 #include "support/Text.h"
 #include "llvm/ADT/StringMap.h"
@@ -124,6 +125,8 @@ public:
 
 private:
   void writeType(uint32_t Number, Metric Which);
+  /// Writes it the first time.
+  uint64_t locationOf(Label Row, uint32_t Number);
   uint64_t intern(StringRef Text) {
     auto [Slot, IsNew] = StringIndex.try_emplace(Text, Strings.size());
     if (IsNew)
@@ -148,6 +151,7 @@ private:
   std::string Pending;
   StringMap<uint64_t> StringIndex;
   std::vector<StringRef> Strings;
+  DenseMap<std::pair<Label, uint32_t>, uint64_t> Locations;
 };
 
 } // namespace
@@ -206,14 +210,22 @@ void PprofWriter::writeFunctions() {
       Part.add_uint64(function::Filename, intern(Subject.Source->File));
       Part.add_uint64(function::StartLine, Subject.Source->Line);
     });
+  }
+}
+
+uint64_t PprofWriter::locationOf(Label Row, uint32_t Number) {
+  auto [Slot, IsNew] =
+      Locations.try_emplace({Row, Number}, Locations.size() + 1);
+  uint64_t Id = Slot->second;
+  if (IsNew)
     field(profile::Location, [&](Message &Part) {
       Part.add_uint64(location::Id, Id);
       Part.add_uint64(location::MappingId, OnlyMapping);
       Message Line(Part, location::Line);
-      Line.add_uint64(line::FunctionId, Id);
-      Line.add_uint64(line::Number, Subject.Source->Line);
+      Line.add_uint64(line::FunctionId, Row + uint64_t{1});
+      Line.add_uint64(line::Number, Number);
     });
-  }
+  return Id;
 }
 
 void PprofWriter::writeSamples(size_t ThreadIndex) {
@@ -232,14 +244,14 @@ void PprofWriter::writeSamples(size_t ThreadIndex) {
 
   CallTree Tree = Shown.treeOf(ThreadIndex);
   std::vector<uint64_t> Stack;
-  auto Enter = [&](NodeId Index) {
-    const CallNode &Node = Tree.Nodes[Index];
-    Stack.push_back(Node.Callee + uint64_t{1});
+  auto WriteSample = [&](Label Row, uint32_t Line,
+                         const PerMetric<uint64_t> &Own) {
     SmallVector<uint64_t, 16> Values;
     for (Metric Which : Metrics)
-      Values.push_back(Tree.self(Which, Index));
+      Values.push_back(Own[Which]);
     if (all_of(Values, [](uint64_t Value) { return Value == 0; }))
-      return true;
+      return;
+    Stack.back() = locationOf(Row, Line);
     field(profile::Sample, [&](Message &Part) {
       Part.add_packed_uint64(sample::LocationId, Stack.rbegin(), Stack.rend());
       Part.add_packed_uint64(sample::Value, std::begin(Values),
@@ -250,6 +262,42 @@ void PprofWriter::writeSamples(size_t ThreadIndex) {
         Pair.add_uint64(label::Text, Text);
       }
     });
+  };
+  // So a callee's last site is the one that made most of its calls.
+  sort(Tree.Sites, [](const SiteCount &A, const SiteCount &B) {
+    return std::tie(A.Node, A.Figures.Count, A.Site) <
+           std::tie(B.Node, B.Figures.Count, B.Site);
+  });
+  DenseMap<std::pair<NodeId, Label>, uint32_t> CallLines;
+  auto Enter = [&](NodeId Index) {
+    const CallNode &Node = Tree.Nodes[Index];
+    if (Label Caller = Tree.Nodes[Node.Parent].Callee; Caller != NoLabel) {
+      uint32_t Line = CallLines.lookup({Node.Parent, Node.Callee});
+      Stack.back() =
+          locationOf(Caller, Line ? Line : Shown.rows()[Caller].Source->Line);
+    }
+    Stack.emplace_back();
+    const Function &Source = *Shown.rows()[Node.Callee].Source;
+    PerMetric<uint64_t> Rest;
+    for (Metric Which : Metrics)
+      Rest.edit(Which) = Tree.self(Which, Index);
+    for (auto At = partition_point(
+             Tree.Sites,
+             [&](const SiteCount &One) { return One.Node < Index; });
+         At != Tree.Sites.end() && At->Node == Index; ++At) {
+      SiteTotals Own = locate(Shown, Tree, *At);
+      // A function has one file.
+      if (Own.At.File != Source.File)
+        continue;
+      CallLines[{Index, Own.callee(Shown)}] = Own.At.Number;
+      PerMetric<uint64_t> Part;
+      for (Metric Which : Metrics) {
+        Part.edit(Which) = std::min(Own.figureOf(Which), Rest[Which]);
+        Rest.edit(Which) -= Part[Which];
+      }
+      WriteSample(Node.Callee, Own.At.Number, Part);
+    }
+    WriteSample(Node.Callee, Source.Line, Rest);
     return true;
   };
   ChildIndex(Tree).walk(Enter, [&](NodeId) { Stack.pop_back(); });

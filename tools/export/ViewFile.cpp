@@ -172,7 +172,7 @@ void ProcessWriter::addThread(size_t Index) {
     Out.add(
         format::Tag::Edge,
         format::EdgeRecord{{}, Ids[Call.Caller], Ids[Call.Callee], Call.Calls});
-  for (const auto &[Node, Place, Own] : Tree.Sites)
+  for (const auto &[Node, Place, Own, Through] : Tree.Sites)
     if (format::Id Known = siteOf(Place, Tree.Nodes[Node].Callee))
       Out.add(
           format::Tag::SiteCount,

@@ -9,7 +9,7 @@ using namespace llvm;
 
 namespace ppprofiler {
 
-static std::string demangledName(StringRef Symbol) {
+std::string demangledName(StringRef Symbol) {
   // The demangler recurses once for each character of some symbols.
   constexpr size_t LongestDemangled = 16384;
   Symbol.consume_front("\1");

@@ -10,6 +10,9 @@
 
 namespace ppprofiler {
 
+/// The symbol itself, if it is not mangled.
+std::string demangledName(llvm::StringRef Symbol);
+
 class FunctionCatalog {
 public:
   FunctionCatalog();

@@ -44,10 +44,25 @@ std::vector<uint64_t> CallTree::crossCallsInto() const {
 }
 
 NodeId TreeMerger::child(NodeId Parent, Label Callee) {
-  auto [Slot, IsNew] = Children.try_emplace({Parent, Callee}, Tree.size());
-  if (IsNew)
-    Tree.add(Parent, Callee);
-  return Slot->second;
+  constexpr unsigned MostListed = 6;
+  unsigned Listed = 0;
+  for (NodeId Child = Links[Parent].FirstChild; Child != RootNode;
+       Child = Links[Child].NextSibling, ++Listed)
+    if (Tree.Nodes[Child].Callee == Callee)
+      return Child;
+
+  NodeId New = Tree.size();
+  if (Listed < MostListed) {
+    NodeId Sibling = std::exchange(Links[Parent].FirstChild, New);
+    Links.push_back({RootNode, Sibling});
+  } else if (auto [Slot, IsNew] =
+                 LaterChildren.try_emplace({Parent, Callee}, New);
+             IsNew) {
+    Links.emplace_back();
+  } else {
+    return Slot->second;
+  }
+  return Tree.add(Parent, Callee);
 }
 
 void TreeMerger::absorb(NodeId Node, const CallTree &Source, NodeId From) {
@@ -81,13 +96,14 @@ void TreeMerger::addTree(const CallTree &Source) {
     noteSite(Places[Own.Node], Own.Site, Own.Figures);
 }
 
-void TreeMerger::noteSite(NodeId Node, SiteId Site,
-                          const SiteFigures &Figures) {
+void TreeMerger::noteSite(NodeId Node, SiteId Site, const SiteFigures &Figures,
+                          SiteId Through) {
   if (Figures.isEmpty())
     return;
-  auto [Slot, IsNew] = SiteIndex.try_emplace({Node, Site}, Tree.Sites.size());
+  auto [Slot, IsNew] =
+      SiteIndex.try_emplace({Node, Site, Through}, Tree.Sites.size());
   if (IsNew)
-    Tree.Sites.push_back({Node, Site, {}});
+    Tree.Sites.push_back({Node, Site, {}, Through});
   Tree.Sites[Slot->second].Figures += Figures;
 }
 
@@ -111,7 +127,7 @@ std::vector<NodeId> TreeMerger::addPaths(const CallTree &Source) {
 
 void TreeMerger::reserve(size_t Nodes) {
   Tree.Nodes.reserve(Nodes);
-  Children.reserve(static_cast<unsigned>(Nodes));
+  Links.reserve(Nodes);
 }
 
 /// Then and Now say where the nodes of either side went.

@@ -60,6 +60,8 @@ struct SiteCount {
   NodeId Node;
   SiteId Site;
   SiteFigures Figures;
+  /// After folding, the call in the node's own function that leads to the site.
+  SiteId Through = NoSite;
 };
 
 class CallTree {
@@ -118,17 +120,27 @@ public:
   /// Says where some calls came from that Callee has already absorbed.
   void noteCaller(NodeId Caller, NodeId Callee, uint64_t Calls);
   /// Says where some of the figures came from that Node has already taken.
-  void noteSite(NodeId Node, SiteId Site, const SiteFigures &Figures);
+  void noteSite(NodeId Node, SiteId Site, const SiteFigures &Figures,
+                SiteId Through = NoSite);
   /// Adds the paths of Source with no figures, and says where each went.
   std::vector<NodeId> addPaths(const CallTree &Source);
   void reserve(size_t Nodes);
   CallTree take() { return std::move(Tree); }
 
 private:
+  /// RootNode ends a list.
+  struct Link {
+    NodeId FirstChild = RootNode;
+    NodeId NextSibling = RootNode;
+  };
+
   CallTree Tree;
-  llvm::DenseMap<std::pair<NodeId, Label>, NodeId> Children;
+  /// Each node's first few children. Most have no more, and a short list misses
+  /// the cache less than a table of all nodes does.
+  std::vector<Link> Links{Link{}};
+  llvm::DenseMap<std::pair<NodeId, Label>, NodeId> LaterChildren;
   llvm::DenseMap<std::pair<NodeId, NodeId>, size_t> CrossCallIndex;
-  llvm::DenseMap<std::pair<NodeId, SiteId>, uint32_t> SiteIndex;
+  llvm::DenseMap<std::tuple<NodeId, SiteId, SiteId>, uint32_t> SiteIndex;
 };
 
 /// What Later has gained over Earlier, a state of the same process.

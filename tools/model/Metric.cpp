@@ -35,8 +35,8 @@ std::string metricNames() {
   return Names;
 }
 
-std::string formatFigure(Metric Which, uint64_t Value) {
-  switch (describe(Which).In) {
+std::string formatFigure(Unit In, uint64_t Value) {
+  switch (In) {
   case Unit::Nanoseconds:
     return formatDuration(Value);
   case Unit::Bytes:

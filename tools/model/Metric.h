@@ -70,7 +70,10 @@ std::optional<Metric> metricNamed(llvm::StringRef Name);
 /// "calls, time, ...", for an error message.
 std::string metricNames();
 /// "1.25 ms", "1,234", "1.50 MB".
-std::string formatFigure(Metric Which, uint64_t Value);
+std::string formatFigure(Unit In, uint64_t Value);
+inline std::string formatFigure(Metric Which, uint64_t Value) {
+  return formatFigure(describe(Which).In, Value);
+}
 
 /// Yields its metrics in the order of Metrics.def.
 class MetricSet {

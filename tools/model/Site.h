@@ -12,6 +12,7 @@ namespace ppprofiler {
 
 /// An index into Profile::Sites.
 using SiteId = uint32_t;
+inline constexpr SiteId NoSite = ~SiteId{0};
 
 enum class SiteKind : uint32_t {
   /// Of a function of the profile. An indirect call is a site for each callee.
@@ -37,6 +38,8 @@ struct Site {
   /// Whether its bytes were allocated. Others are copied, set or compared.
   bool allocates() const;
   bool entersKernel() const;
+  /// Whether it calls a function of the profile that is not inlined there.
+  bool isMachineCall() const;
   /// Whether its count may depend on timing: it waits, polls or yields.
   bool mayWait() const;
 };

@@ -2,7 +2,10 @@
 
 #include "views/Views.h"
 
+#include "support/Ranking.h"
 #include "support/Text.h"
+#include "views/SiteTable.h"
+#include <map>
 
 using namespace llvm;
 
@@ -20,10 +23,13 @@ public:
   Neighbourhood(Screen &Out, const View &Shown, const ListOptions &Options)
       : Out(Out), Shown(Shown), Options(Options), Which(Shown.metric()),
         Tree(Shown.tree()), Figures(totalsByLabel(Tree, Shown.rows().size())),
-        Edges(totalsByEdge(Tree, Shown.rows().size())) {}
+        Edges(totalsByEdge(Tree, Shown.rows().size())),
+        Sites(totalsBySite(Shown, Tree)) {}
 
   const Totals &figuresOf(Label Subject) const { return Figures[Subject]; }
   void print(Label Subject);
+  /// Returns whether the subject names any that were called.
+  bool printLibraryFunctions();
 
 private:
   StringRef nameOf(Label Other) const {
@@ -32,6 +38,8 @@ private:
   }
   std::vector<Neighbour> calleesOf(Label Subject) const;
   void printList(StringRef Heading, std::vector<Neighbour> List, Label Subject);
+  void printSiteList(std::vector<SiteTotals> List, StringRef Heading,
+                     SiteNames Names);
 
   Screen &Out;
   const View &Shown;
@@ -40,9 +48,19 @@ private:
   CallTree Tree;
   std::vector<Totals> Figures;
   std::vector<EdgeTotals> Edges;
+  std::vector<SiteTotals> Sites;
 };
 
 } // namespace
+
+static void printOmitted(Screen &Out, size_t Functions,
+                         const ListOptions &Options) {
+  if (Functions > Options.MostRows)
+    Out.paragraph(
+        "Not shown: " + countOf(Functions - Options.MostRows, "more function") +
+            " of that name (--limit=N)",
+        Style::Faint);
+}
 
 /// Each moment goes to the callee of the subject's innermost call, so the
 /// callees' figures and the subject's own add up to its total.
@@ -130,18 +148,63 @@ void Neighbourhood::print(Label Subject) {
   }
   printList("called by", std::move(Callers), Subject);
   printList("calls to", calleesOf(Subject), Subject);
+  printSiteList(heaviestSites(Shown, sitesOf(Sites, Subject), Figures,
+                              percentOf(Options.MinPercent, Sum.total(Which))),
+                "in its self figure", SiteNames::Site);
 }
 
-void printCallers(Screen &Out, const View &Shown, const ListOptions &Options) {
-  printWarnings(Out, Shown.profile().Warnings);
-  Neighbourhood Around(Out, Shown, Options);
+void Neighbourhood::printSiteList(std::vector<SiteTotals> List,
+                                  StringRef Heading, SiteNames Names) {
+  constexpr size_t MostSites = 20;
+  if (List.empty())
+    return;
+  Out.endLine();
+  size_t Room = Out.FitsNames ? MostSites : List.size();
+  printSites(Out, Shown, ArrayRef(List).take_front(Room), Heading, Names);
+  if (List.size() > Room)
+    Out.paragraph("Not shown: " + countOf(List.size() - Room, "smaller row") +
+                      " (--expand)",
+                  Style::Faint);
+}
+
+bool Neighbourhood::printLibraryFunctions() {
+  std::map<std::string, std::vector<SiteTotals>> ByName;
+  for (const SiteTotals &Own : Sites)
+    if (Own.Place->Kind == SiteKind::LibraryCall &&
+        binary_search(Shown.librarySubjects(), StringRef(Own.Place->Symbol)))
+      ByName[siteName(Shown, *Own.Place)].push_back(Own);
+  std::vector<std::pair<SiteFigures, StringRef>> Ranked;
+  for (const auto &[Name, List] : ByName) {
+    Ranked.emplace_back(SiteFigures(), Name);
+    for (const SiteTotals &Own : List)
+      Ranked.back().first += Own.Figures;
+  }
+  rankBy(Ranked, [](const auto &One) { return One.first.Work; });
+  for (const auto &[Sum, Name] :
+       ArrayRef(Ranked).take_front(Options.MostRows)) {
+    if (Name != Ranked.front().second)
+      Out.endLine();
+    Out.title(Name, "  (library)");
+    Out.paragraph(countOf(Sum.Count, "call") +
+                  (Sum.Bytes ? ", " + formatBytes(Sum.Bytes) : "") + ", work " +
+                  formatCount(Sum.Work) +
+                  (Sum.Ns ? ", time ~" + formatDuration(Sum.Ns) : ""));
+    printSiteList(heaviestSites(Shown, ByName[Name.str()], Figures, 0),
+                  "called by", SiteNames::Holder);
+  }
+  printOmitted(Out, Ranked.size(), Options);
+  return !Ranked.empty();
+}
+
+void forEachSubject(Screen &Out, const View &Shown, const ListOptions &Options,
+                    function_ref<const Totals &(Label)> FiguresOf,
+                    function_ref<void(Label)> Print) {
   std::vector<Label> Subjects = Shown.subjectRows();
-  erase_if(Subjects, [&](Label One) {
-    return Around.figuresOf(One).isEmpty(Shown.metric());
-  });
+  erase_if(Subjects,
+           [&](Label One) { return FiguresOf(One).isEmpty(Shown.metric()); });
   std::sort(Subjects.begin(), Subjects.end(), [&](Label A, Label B) {
-    return ranksBefore(SortKey::Total, Shown.metric(), Around.figuresOf(A),
-                       Shown.rows()[A].Name, Around.figuresOf(B),
+    return ranksBefore(SortKey::Total, Shown.metric(), FiguresOf(A),
+                       Shown.rows()[A].Name, FiguresOf(B),
                        Shown.rows()[B].Name);
   });
   if (Subjects.empty())
@@ -149,14 +212,23 @@ void printCallers(Screen &Out, const View &Shown, const ListOptions &Options) {
   for (Label Subject : ArrayRef(Subjects).take_front(Options.MostRows)) {
     if (Subject != Subjects.front())
       Out.endLine();
-    Around.print(Subject);
+    Print(Subject);
   }
-  if (Subjects.size() > Options.MostRows)
-    Out.paragraph(
-        "Not shown: " +
-            countOf(Subjects.size() - Options.MostRows, "more function") +
-            " of that name (--limit=N)",
-        Style::Faint);
+  printOmitted(Out, Subjects.size(), Options);
+}
+
+void printCallers(Screen &Out, const View &Shown, const ListOptions &Options) {
+  printWarnings(Out, Shown.profile().Warnings);
+  Neighbourhood Around(Out, Shown, Options);
+  if (Around.printLibraryFunctions()) {
+    if (Shown.subjectRows().empty())
+      return;
+    Out.endLine();
+  }
+  forEachSubject(
+      Out, Shown, Options,
+      [&](Label One) -> const Totals & { return Around.figuresOf(One); },
+      [&](Label One) { Around.print(One); });
 }
 
 } // namespace ppprofiler

@@ -2,6 +2,7 @@
 
 #include "views/Diff.h"
 
+#include "support/Ranking.h"
 #include "support/Text.h"
 #include "llvm/ADT/StringExtras.h"
 
@@ -15,6 +16,32 @@ StringRef Diff::nameOf(Label Row) const {
 
 StringRef Diff::callerName(Label Row) const {
   return Row == NoLabel ? "(start)" : nameOf(Row);
+}
+
+void Diff::explainCounts() {
+  if (!Changes.Work)
+    return;
+  const auto Failed = find_if(Gate, [](const RuleResult &One) {
+    return One.Answer == Verdict::Fail &&
+           CountedMetrics.contains(One.Rule.Measure);
+  });
+  Metric Which = Failed != Gate.end() ? Failed->Rule.Measure : Shown.metric();
+  Lines = Which != Metric::Work && CountedMetrics.contains(Which)
+              ? compareCounts(Compared, Shown, Which)
+              : Changes.Work;
+  DenseSet<Label> Failing;
+  if (Failed != Gate.end())
+    for (const Finding &Found : Failed->Findings)
+      if (Found.Row != NoLabel)
+        Failing.insert(Found.Row);
+  auto Fails = [&](const LineCause &One) {
+    return Failing.contains(One.Judged);
+  };
+  if (Lines->Measure == Metric::Work)
+    erase_if(Lines->Causes, [&](const LineCause &One) {
+      return One.Amount < leastNotableWork(*Lines) && !Fails(One);
+    });
+  rankBy(Lines->Causes, Fails);
 }
 
 std::vector<const FunctionChange *>
@@ -86,7 +113,10 @@ static std::string headline(const Diff &Subject) {
   std::string Text = "calls " + withPercent(Whole.calls(), Metric::Calls) +
                      ", time " +
                      withPercent(Whole.Total[Metric::Time], Metric::Time);
-  if (Metric Which = Subject.Shown.metric(); !BasicMetrics.contains(Which))
+  Metric Which = Subject.Shown.metric();
+  if (BasicMetrics.contains(Which) && Subject.Lines)
+    Which = Subject.Lines->Measure;
+  if (!BasicMetrics.contains(Which))
     Text += ", " + describe(Which).Name.str() + " " +
             withPercent(Whole.Total[Which], Which);
   const BaseAndNew<size_t> &Count = Subject.Compared.Count;
@@ -136,6 +166,47 @@ static void limit(Section &Part, size_t MostItems) {
   Part.Items.resize(Part.Items.size() - Part.Omitted);
 }
 
+static std::string placeOf(const Diff &Subject, Label Row, SourceLine At,
+                           Quoting Quote) {
+  return Quote(Subject.nameOf(Row)) +
+         (At.File.empty() ? "" : ", " + Quote(At.text())) + ": ";
+}
+
+static Section lineCauses(const Diff &Subject, Quoting Quote) {
+  Metric Which = Subject.Lines->Measure;
+  std::string Name = describe(Which).Name.str();
+  Section Part{"Where " + Name + " grew", Style::Strong, {}};
+  Label Previous = NoLabel;
+  for (const LineCause &One : Subject.Lines->Causes) {
+    bool IsFirst = std::exchange(Previous, One.Judged) != One.Judged;
+    std::string What = One.What;
+    if (!One.Callee.empty())
+      What += " " + Quote(One.Callee);
+    Part.Items.push_back(
+        {placeOf(Subject, One.Row, One.At, Quote) + What + " " +
+             formatFigure(One.In, One.Count.Base) + " -> " +
+             formatFigure(One.In, One.Count.New) +
+             (IsFirst
+                  ? " (+" + formatFigure(Which, One.Amount) + " " + Name + ")"
+                  : ""),
+         {}});
+  }
+  return Part;
+}
+
+static Section leftOut(const Diff &Subject, Quoting Quote) {
+  Section Part{"Not judged, as it depends on timing: these waits, and what ran "
+               "more or less often with them",
+               Style::Warning,
+               {}};
+  for (const auto &[Where, Count] : Subject.Changes.Work->LeftOut)
+    Part.Items.push_back({placeOf(Subject, Where.Holder, Where.At, Quote) +
+                              Quote(siteName(Subject.Shown, *Where.Place)) +
+                              " " + fromTo(Count, Metric::Calls),
+                          {}});
+  return Part;
+}
+
 /// What comes before the table of functions.
 static std::vector<Section> explanations(const Diff &Subject, size_t MostItems,
                                          Quoting Quote) {
@@ -145,11 +216,13 @@ static std::vector<Section> explanations(const Diff &Subject, size_t MostItems,
   Section Inlining{"Inlining changed these rows, but not the calls below them",
                    Style::Strong,
                    {}};
-  Section Renamed{"Parameters changed", Style::Strong, {}};
+  Section Retyped{"Parameters changed", Style::Strong, {}};
+  Section Renamed{"Renamed", Style::Strong, {}};
   for (const FunctionChange &One : Subject.Changes.Functions) {
     std::string Name = Quote(Subject.nameOf(One.Row));
     if (!One.OldName.empty())
-      Renamed.Items.push_back({Name + ": was " + Quote(One.OldName), {}});
+      (One.IsRenamed ? Renamed : Retyped)
+          .Items.push_back({Name + ": was " + Quote(One.OldName), {}});
     if (One.IsInliningOnly || (!One.Note.empty() && !One.calls().size()))
       Inlining.Items.push_back({Name + ": " +
                                     fromTo(One.calls(), Metric::Calls) +
@@ -160,13 +233,16 @@ static std::vector<Section> explanations(const Diff &Subject, size_t MostItems,
     Causes.Heading = Inlining.Items.empty() ? "No call count changed."
                                             : "No other call count changed.";
   std::vector<Section> Sections;
-  for (Section *Part : {&Causes, &Renamed, &Inlining}) {
+  for (Section *Part : {&Causes, &Retyped, &Renamed, &Inlining}) {
     limit(*Part, MostItems);
     if (Part == &Causes || !Part->Items.empty())
       Sections.push_back(*Part);
   }
   if (Causes.Items.empty())
     std::rotate(Sections.begin(), Sections.begin() + 1, Sections.end());
+  if (Subject.Lines && !Subject.Lines->Causes.empty())
+    limit(*Sections.insert(Sections.begin(), lineCauses(Subject, Quote)),
+          MostItems);
   return Sections;
 }
 
@@ -183,6 +259,9 @@ static std::vector<Section> verdicts(const Diff &Subject, size_t MostItems,
       Part.Items.push_back(findingItem(Subject, Result.Rule, Found, Quote));
     limit(Part, MostItems);
     Sections.push_back(std::move(Part));
+    if (Result.Rule.Measure == Metric::Work &&
+        !Subject.Changes.Work->LeftOut.empty())
+      limit(Sections.emplace_back(leftOut(Subject, Quote)), MostItems);
   }
   return Sections;
 }

@@ -14,7 +14,12 @@ struct Diff {
   Comparison Changes;
   /// Empty if there is no gate.
   std::vector<RuleResult> Gate;
+  /// The lines that are worth showing, for one metric.
+  std::optional<CountChanges> Lines = std::nullopt;
 
+  /// Sets Lines: for the metric of a failed rule, else for the one that is
+  /// shown, else for work.
+  void explainCounts();
   llvm::StringRef nameOf(Label Row) const;
   llvm::StringRef callerName(Label Row) const;
   /// The functions that changed by at least MinPercent of the whole, the

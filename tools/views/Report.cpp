@@ -3,6 +3,7 @@
 #include "views/Views.h"
 
 #include "support/Text.h"
+#include "views/SiteTable.h"
 
 using namespace llvm;
 
@@ -21,8 +22,10 @@ public:
 
   /// Leaves LinesAfter of the screen free, unless the rows were asked for.
   void print(Screen &Out, size_t LinesAfter) const;
+  /// The loops and library calls that make up much of the whole.
+  std::vector<SiteTotals> heavySites(const CallTree &Tree, size_t Most) const;
   /// The command that answers the question that the rows raise.
-  std::string nextCommand() const;
+  std::string nextCommand(ArrayRef<SiteTotals> Heavy) const;
 
 private:
   std::vector<Cell> cellsOf(Label Index, bool IsNarrow) const;
@@ -113,7 +116,18 @@ void Ranking::print(Screen &Out, size_t LinesAfter) const {
     Out.paragraph(StringRef(Legend).rtrim(), Style::Faint);
 }
 
-std::string Ranking::nextCommand() const {
+std::vector<SiteTotals> Ranking::heavySites(const CallTree &Tree,
+                                            size_t Most) const {
+  constexpr double LeastPercent = 2;
+  std::vector<SiteTotals> Sites = heaviestSites(
+      Shown, totalsBySite(Shown, Tree), Figures,
+      std::max<uint64_t>(
+          percentOf(std::max(Options.MinPercent, LeastPercent), Whole), 1));
+  Sites.resize(std::min(Sites.size(), Most));
+  return Sites;
+}
+
+std::string Ranking::nextCommand(ArrayRef<SiteTotals> Heavy) const {
   constexpr uint64_t ManyCalls = 50;
   Label Costliest = NoLabel;
   Label Outlier = NoLabel;
@@ -138,6 +152,8 @@ std::string Ranking::nextCommand() const {
   }
   if (Outlier != NoLabel)
     return "slowest --function=" + shellWord(Shown.rows()[Outlier].Name);
+  if (!Heavy.empty() && Heavy.front().Holder == Costliest)
+    return "annotate --function=" + shellWord(Shown.rows()[Costliest].Name);
   if (Costliest != NoLabel && Figures[Costliest].calls() > 1)
     return "callers --function=" + shellWord(Shown.rows()[Costliest].Name);
   return "tree";
@@ -181,12 +197,21 @@ void printReport(Screen &Out, const View &Shown, const ListOptions &Options) {
   }
   printHotPaths(Out, Shown, Tree, Options.MinPercent);
   Ranking Functions(Shown, Tree, Options);
-  // The suggestion, and the shell's prompt.
-  Functions.print(Out, /*LinesAfter=*/2);
+  // The least that the functions, the suggestion and the prompt need.
+  constexpr size_t OtherLines = 10;
+  constexpr size_t MostSites = 5;
+  std::vector<SiteTotals> Heavy = Functions.heavySites(
+      Tree, std::min(lessOrZero(Out.Height, Out.lines() + OtherLines) / 2,
+                     MostSites));
+  Functions.print(Out, /*LinesAfter=*/Heavy.empty() ? 2 : Heavy.size() + 4);
+  if (!Heavy.empty()) {
+    Out.endLine();
+    printSites(Out, Shown, Heavy, "loop or library call", SiteNames::Both);
+  }
   if (!Options.Arguments)
     return;
   Out.write("Next: ", Style::Faint);
-  Out.line("ppprofiler " + Functions.nextCommand() + *Options.Arguments);
+  Out.line("ppprofiler " + Functions.nextCommand(Heavy) + *Options.Arguments);
 }
 
 void printTop(Screen &Out, const View &Shown, const ListOptions &Options) {

@@ -2,7 +2,10 @@
 
 #include "views/Views.h"
 
+#include "support/Ranking.h"
 #include "support/Text.h"
+#include "views/SiteTable.h"
+#include <map>
 
 using namespace llvm;
 
@@ -28,11 +31,18 @@ static std::string indentOf(const Screen &Out, const OutlineLine &Line,
   return Indent + (Out.HasUnicode ? "\u251c " : "+ ");
 }
 
+static const std::string &nameOf(const View &Shown,
+                                 ArrayRef<std::string> MoreNames, Label Index) {
+  size_t Rows = Shown.rows().size();
+  return Index < Rows ? Shown.rows()[Index].Name : MoreNames[Index - Rows];
+}
+
 std::vector<Cell> outlineCells(const Screen &Out, const View &Shown,
                                const CallTree &Tree,
-                               ArrayRef<OutlineLine> Lines) {
+                               ArrayRef<OutlineLine> Lines,
+                               ArrayRef<std::string> MoreNames) {
   auto NameOf = [&](NodeId Node) {
-    return Shown.rows()[Tree.Nodes[Node].Callee].Name;
+    return nameOf(Shown, MoreNames, Tree.Nodes[Node].Callee);
   };
   std::vector<Cell> Cells;
   std::vector<bool> Continues;
@@ -50,6 +60,27 @@ std::vector<Cell> outlineCells(const Screen &Out, const View &Shown,
   return Cells;
 }
 
+/// A node's calls of one library function, at the line that makes most of them.
+static std::map<std::pair<NodeId, StringRef>, SiteTotals>
+libraryCallsOf(const View &Shown, const CallTree &Tree,
+               function_ref<bool(NodeId)> IsWanted) {
+  std::vector<SiteCount> Wanted;
+  for (const SiteCount &Own : Tree.Sites)
+    if (IsWanted(Own.Node) &&
+        Shown.profile().Sites[Own.Site].Kind == SiteKind::LibraryCall)
+      Wanted.push_back(Own);
+  rankBy(Wanted, [](const SiteCount &One) { return One.Figures.Count; });
+  std::map<std::pair<NodeId, StringRef>, SiteTotals> Sums;
+  for (const SiteCount &Own : Wanted) {
+    SiteTotals One = locate(Shown, Tree, Own);
+    if (auto [Known, IsNew] =
+            Sums.try_emplace({Own.Node, One.Place->Symbol}, One);
+        !IsNew)
+      Known->second.Figures += One.Figures;
+  }
+  return Sums;
+}
+
 void printTree(Screen &Out, const View &Shown, const ListOptions &Options) {
   printHeader(Out, Shown);
   Out.endLine();
@@ -57,6 +88,25 @@ void printTree(Screen &Out, const View &Shown, const ListOptions &Options) {
   Metric Which = Shown.metric();
   std::vector<uint64_t> Below = Tree.totals(Which);
   std::vector<uint64_t> CallsBelow = Tree.totals(Metric::Calls);
+  uint64_t Least = percentOf(Options.MinPercent, Below[RootNode]);
+
+  // Library calls become leaves, whose figures their parents' self includes.
+  NodeId FirstLeaf = Tree.size();
+  std::vector<SiteTotals> Leaves;
+  std::vector<std::string> LeafNames;
+  for (const auto &[Where, Own] : libraryCallsOf(
+           Shown, Tree, [&](NodeId Node) { return Below[Node] >= Least; })) {
+    NodeId Parent = Where.first;
+    if (weightOf(Own, Which, Tree.self(Which, Parent),
+                 Tree.self(Metric::Work, Parent)) < Least)
+      continue;
+    NodeId Leaf = Tree.add(Parent, Shown.rows().size() + Leaves.size());
+    Tree.edit(Metric::Calls, Leaf) = Own.Figures.Count;
+    Below.push_back(Own.figureOf(Which));
+    Leaves.push_back(Own);
+    LeafNames.push_back("[" + siteName(Shown, *Own.Place) + "]");
+  }
+
   auto FiguresOf = [&](NodeId Index) {
     Totals Own;
     Own.Amounts.edit(Metric::Calls).Self = Tree.calls(Index);
@@ -67,15 +117,19 @@ void printTree(Screen &Out, const View &Shown, const ListOptions &Options) {
   auto RowOf = [&](NodeId Node) -> const Row & {
     return Shown.rows()[Tree.Nodes[Node].Callee];
   };
+  auto NameOf = [&](NodeId Node) -> StringRef {
+    return nameOf(Shown, LeafNames, Tree.Nodes[Node].Callee);
+  };
   ChildIndex Children(Tree);
   Children.sortSiblings([&](NodeId A, NodeId B) {
-    return ranksBefore(Options.Key, Which, FiguresOf(A), RowOf(A).Name,
-                       FiguresOf(B), RowOf(B).Name);
+    return ranksBefore(Options.Key, Which, FiguresOf(A), NameOf(A),
+                       FiguresOf(B), NameOf(B));
   });
 
-  uint64_t Least = percentOf(Options.MinPercent, Below[RootNode]);
   uint64_t Pruned = 0;
   std::vector<OutlineLine> Lines = outline(Children, [&](NodeId Node) {
+    if (Node >= FirstLeaf)
+      return true;
     if (!Below[Node] && !CallsBelow[Node])
       return false;
     Pruned += Below[Node] < Least;
@@ -88,8 +142,19 @@ void printTree(Screen &Out, const View &Shown, const ListOptions &Options) {
               {"calls"},
               {"function", Table::Name},
               {"location", Table::Remark}};
-  std::vector<Cell> Names = outlineCells(Out, Shown, Tree, Lines);
+  std::vector<Cell> Names = outlineCells(Out, Shown, Tree, Lines, LeafNames);
   for (auto [Line, Name] : zip(Lines, Names)) {
+    if (Line.Last >= FirstLeaf) {
+      const SiteTotals &Own = Leaves[Line.Last - FirstLeaf];
+      uint64_t Figure = Below[Line.Last];
+      Paths.add({Figure ? formatPercent(Figure, Below[RootNode]) : "",
+                 Figure ? figureText(Which, Figure, {Metric::Time}) : "",
+                 "",
+                 formatCount(Own.Figures.Count),
+                 std::move(Name),
+                 {Own.At.text(), Style::Faint}});
+      continue;
+    }
     const CallNode &Node = Tree.Nodes[Line.Last];
     uint64_t Self = Tree.self(Which, Line.Last);
     if (Self >= Below[RootNode] / 10 && Self)
@@ -103,6 +168,9 @@ void printTree(Screen &Out, const View &Shown, const ListOptions &Options) {
                {locationOf(*RowOf(Line.Last).Source), Style::Faint}});
   }
   Paths.print(Out);
+  if (!Leaves.empty())
+    Out.paragraph("[A library call] is part of its caller's self.",
+                  Style::Faint);
   if (Pruned)
     Out.paragraph("Not shown: " + countOf(Pruned, "subtree") + " under " +
                       formatFigure(Which, Least) + " (--min-percent=0)",

@@ -9,7 +9,9 @@
 
 namespace ppprofiler {
 
+class SourceFinder;
 class Timeline;
+struct Growth;
 struct Spread;
 
 struct ListOptions {
@@ -31,15 +33,26 @@ std::string summaryText(const Profile &Source);
 void printHeader(Screen &Out, const View &Shown);
 
 /// For each line, a cell with the names of its calls behind the tree's lines.
+/// The labels past the view's rows have MoreNames.
 std::vector<Cell> outlineCells(const Screen &Out, const View &Shown,
                                const CallTree &Tree,
-                               llvm::ArrayRef<OutlineLine> Lines);
+                               llvm::ArrayRef<OutlineLine> Lines,
+                               llvm::ArrayRef<std::string> MoreNames = {});
 
 void printReport(Screen &Out, const View &Shown, const ListOptions &Options);
 void printTree(Screen &Out, const View &Shown, const ListOptions &Options);
 void printSpread(Screen &Out, const View &Shown, const Spread &Across,
                  const ListOptions &Options);
+void printGrowth(Screen &Out, const View &Shown, const Growth &Found,
+                 const ListOptions &Options);
+/// Prints the costliest rows of the view's subject, and says what is left out.
+void forEachSubject(Screen &Out, const View &Shown, const ListOptions &Options,
+                    llvm::function_ref<const Totals &(Label)> FiguresOf,
+                    llvm::function_ref<void(Label)> Print);
 /// Of the view's subject.
+void printAnnotated(Screen &Out, const View &Shown, SourceFinder &Sources,
+                    const ListOptions &Options);
+/// Likewise.
 void printCallers(Screen &Out, const View &Shown, const ListOptions &Options);
 /// The slowest calls of the view's subject. Without traces, only how long its
 /// exactly timed calls took.

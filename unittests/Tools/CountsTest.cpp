@@ -128,7 +128,8 @@ protected:
   static std::vector<std::string> sitesOf(const Profile &Source) {
     View Shown = cantFail(View::create(Source, {}));
     std::vector<std::string> Lines;
-    for (const auto &[Holder, Place, Own] : totalsBySite(Shown, Shown.tree()))
+    for (const auto &[Holder, Place, At, Own] :
+         totalsBySite(Shown, Shown.tree()))
       Lines.push_back(Shown.rows()[Holder].Name + ":" +
                       std::to_string(Place->Line) + " " +
                       (Place->Kind == SiteKind::Loop ? "loop"

@@ -4,13 +4,13 @@
 It follows docs/file-format.md, and shares no code with the reader. TEXT has:
 
     process ./prog arg pid=7 wall=9ms   also: parent group start cpu end losses build
-                                        host rank
+                                        host rank; summed=1 adds sites to their paths
     thread worker tid=8 cpu=5ms         the first of a process is its main thread
     main @main.c:3 calls=1 self=1ms     a call path; also: longest timed unit inlined
       parse calls=10 self=8ms           indented under its caller
       lex work=90 leaked=8              other metrics; uncounted=1 for old code
       site free @lex.c:4 count=2        of the path above, or `site loop`; also:
-                                        library bytes work ns
+                                        library bytes work ns flags
     - overflow=1 calls=0                stands for callers that were lost
     at 5us enter parse                  or the events of a trace
     at 9us exit
@@ -26,6 +26,7 @@ from pathlib import Path
 
 PROCESS, MODULE, FUNCTION, THREAD, NODE, EDGE, TRACE_BLOCK = 1, 2, 3, 4, 5, 6, 10
 FIGURE, SITE, SITE_COUNT = 20, 21, 22
+SITE_ALLOCATES = 4
 METRICS = "cpu wait iterations librarycalls allocations allocated work peak leaked"
 ENDINGS = ["unknown", "exit", "_exit", "abort", "exec", "snapshot"]
 UNITS = {"": 1, "ns": 1, "us": 10**3, "ms": 10**6, "s": 10**9}
@@ -110,10 +111,21 @@ class Process:
         times = line("timed", calls), line("self"), line("longest")
         self.path.append(self.add(NODE, "IIIIIQQQ", *place, *times, spans=[]))
         self.records.append(record(EDGE, "IIQ", parent, self.path[-1], calls))
-        for metric, name in enumerate(METRICS.split(), start=2):
+        for name in METRICS.split():
             if name in line.options:
-                figure = self.path[-1], metric, line(name)
-                self.records.append(record(FIGURE, "IIQ8x", *figure))
+                self.add_figure(self.path[-1], name, line(name))
+
+    def add_figure(self, node: int, name: str, value: int) -> None:
+        metric = 2 + METRICS.split().index(name)
+        self.records.append(record(FIGURE, "IIQ8x", node, metric, value))
+
+    def sum_site(self, node: int, kind: int, line: Line) -> None:
+        allocates = bool(line("flags") & SITE_ALLOCATES)
+        self.add_figure(node, "work", line("work"))
+        self.add_figure(node, "iterations", line("count") * (kind == 2))
+        self.add_figure(node, "librarycalls", line("count") * (kind == 1))
+        self.add_figure(node, "allocations", line("count") * allocates)
+        self.add_figure(node, "allocated", line("bytes") * allocates)
 
     def add_site(self, line: Line) -> None:
         _, name, place = line.words
@@ -126,7 +138,10 @@ class Process:
         for node, owner, kind, name, file, row, line in self.sites:
             callee = 0 if kind else self.functions[name, 0]
             spans = [raw(file), raw(name if kind == 1 else "")]
-            site = self.add(SITE, "5I", owner, kind, callee, row, 0, spans=spans)
+            fields = owner, kind, callee, row, line("flags")
+            site = self.add(SITE, "5I", *fields, spans=spans)
+            if self.line("summed"):
+                self.sum_site(node, kind, line)
             figures = map(line, ("count", "bytes", "work", "ns"))
             self.records.append(record(SITE_COUNT, "II4Q", node, site, *figures))
 

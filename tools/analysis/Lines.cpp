@@ -1,0 +1,70 @@
+#include "analysis/Lines.h"
+
+using namespace llvm;
+
+namespace ppprofiler {
+
+uint64_t LineTotals::total(Metric Which) const {
+  uint64_t Sum = Self[Which];
+  for (const EdgeTotals &Edge : Edges)
+    Sum += Edge.Total[Which];
+  return Sum;
+}
+
+LineTable::LineTable(const View &Shown, const CallTree &Tree)
+    : Shown(Shown), Metrics(Tree.metrics()),
+      Figures(totalsByLabel(Tree, Shown.rows().size())),
+      Edges(totalsByEdge(Tree, Shown.rows().size())),
+      Sites(totalsBySite(Shown, Tree)) {}
+
+/// Moves some calls out of Rest, with their share of its totals.
+static EdgeTotals takeCalls(EdgeTotals &Rest, uint64_t Calls,
+                            MetricSet Metrics) {
+  Calls = std::min(Calls, Rest.Calls);
+  if (Calls < Rest.Calls)
+    Rest.Sampled |= Metrics;
+  EdgeTotals Part{Rest.Caller, Rest.Callee, Calls, {}, Rest.Sampled};
+  for (Metric Which : Metrics) {
+    uint64_t &Whole = Rest.Total.edit(Which);
+    Part.Total.edit(Which) =
+        Calls == Rest.Calls ? Whole : shareOf(Whole, Calls, Rest.Calls);
+    Whole -= Part.Total[Which];
+  }
+  Rest.Calls -= Calls;
+  return Part;
+}
+
+std::map<SourceLine, LineTotals> LineTable::linesOf(Label Row) const {
+  std::map<SourceLine, LineTotals> Lines;
+  LineTotals &First =
+      Lines[Row == NoLabel ? SourceLine() : firstLineOf(Shown.rows()[Row])];
+  if (Row != NoLabel)
+    for (Metric Which : Metrics)
+      First.Self.edit(Which) = Figures[Row].self(Which);
+
+  std::map<Label, EdgeTotals> Unplaced;
+  for (auto Edge = partition_point(
+           Edges, [&](const EdgeTotals &One) { return One.Caller < Row; });
+       Edge != Edges.end() && Edge->Caller == Row; ++Edge)
+    Unplaced.emplace(Edge->Callee, *Edge);
+
+  for (const SiteTotals &Own : sitesOf(Sites, Row)) {
+    LineTotals &Line = Lines[Own.At];
+    Line.Sites.push_back(&Own);
+    for (Metric Which : Metrics) {
+      uint64_t Part = std::min(Own.figureOf(Which), First.Self[Which]);
+      First.Self.edit(Which) -= Part;
+      Line.Self.edit(Which) += Part;
+    }
+    auto Rest = Unplaced.find(Own.callee(Shown));
+    if (Rest == Unplaced.end() || !Own.Figures.Count)
+      continue;
+    Line.Edges.push_back(takeCalls(Rest->second, Own.Figures.Count, Metrics));
+    if (!Rest->second.Calls)
+      Unplaced.erase(Rest);
+  }
+  append_range(First.Edges, make_second_range(Unplaced));
+  return Lines;
+}
+
+} // namespace ppprofiler

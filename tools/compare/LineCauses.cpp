@@ -1,0 +1,189 @@
+// A function that is called more often does more work, and so does all that it
+// calls. This follows each path down only to the count that grew of itself.
+
+#include "compare/CountChanges.h"
+
+#include "support/Ranking.h"
+#include <map>
+
+using namespace llvm;
+
+namespace ppprofiler {
+namespace {
+
+/// The causes in one judged function, over all its paths.
+struct Blame {
+  std::map<std::tuple<Label, SourceLine, std::string, std::string>, LineCause>
+      Causes;
+  /// Of the nodes that were not blamed on a caller.
+  Change Self;
+  uint64_t InCallees = 0;
+
+  uint64_t amount() const { return Self.rise() + InCallees; }
+};
+
+class CauseFinder {
+public:
+  CauseFinder(const PathChanges &Paths, ArrayRef<uint64_t> Grown,
+              const View &Shown, Metric Which)
+      : Paths(Paths), Grown(Grown), Shown(Shown), Which(Which),
+        Totals(Paths.totals()), Children(Paths.Tree) {}
+
+  std::vector<LineCause> run();
+
+private:
+  bool isCalledMore(NodeId Node) const;
+  LineCause causeAt(const SiteChange &One, Label Judged);
+  void blame(NodeId Node);
+
+  const PathChanges &Paths;
+  ArrayRef<uint64_t> Grown;
+  const View &Shown;
+  Metric Which;
+  std::vector<Change> Totals;
+  ChildIndex Children;
+  std::map<Label, Blame> ByRow;
+  DenseMap<const Site *, std::string> Names;
+};
+
+} // namespace
+
+/// Whether more calls explain at least half of the node's rise.
+bool CauseFinder::isCalledMore(NodeId Node) const {
+  const Change &Calls = Paths.Nodes[Node].Calls;
+  return Paths.parentOf(Node) != RootNode && Calls.grew() &&
+         2 * double(Totals[Node].Base) * double(Calls.rise()) >=
+             double(Totals[Node].rise()) * double(Calls.Base);
+}
+
+LineCause CauseFinder::causeAt(const SiteChange &One, Label Judged) {
+  const Site &Place = *One.Where.Place;
+  auto [Known, IsNew] = Names.try_emplace(&Place);
+  if (IsNew)
+    Known->second = siteName(Shown, Place);
+  StringRef Name = Known->second;
+  LineCause Found{One.Where.Holder, One.Where.At, "calls to",        Name.str(),
+                  Unit::Count,      One.Count,    One.Amount.rise(), Judged};
+  if (Place.Kind == SiteKind::Loop) {
+    Found.Callee = Name.split(" in ").second;
+    Found.What = Found.Callee.empty() ? "iterations" : "iterations in";
+  } else if (One.Bytes.grew() && One.Count.rise() <= One.Count.Base / 50) {
+    Found.What = "bytes to";
+    Found.In = Unit::Bytes;
+    Found.Count = One.Bytes;
+  }
+  return Found;
+}
+
+/// A loop goes before the calls that it makes.
+static void promoteLoop(MutableArrayRef<LineCause> Found, LineCause &Loop) {
+  constexpr uint64_t MostRatio = 4;
+  uint64_t More = Loop.Count.rise();
+  for (const LineCause &Call : Found)
+    if (Call.What == "calls to" && Call.Count.rise() / MostRatio <= More &&
+        More / MostRatio <= Call.Count.rise())
+      Loop.Amount += Call.Amount;
+}
+
+void CauseFinder::blame(NodeId Node) {
+  const PathChange &Own = Paths.Nodes[Node];
+  Label Row = Paths.rowOf(Node);
+  Blame &Sum = ByRow[Row];
+  Sum.Self += Own.Self;
+
+  std::vector<LineCause> Found;
+  std::optional<size_t> Loop;
+  // By callee, the site that added most calls.
+  DenseMap<Label, size_t> Calls;
+  for (const SiteChange &One : Own.Sites) {
+    if (!One.Count.grew() && !One.Bytes.grew())
+      continue;
+    auto IsAbove = [&](size_t Other) {
+      return One.Count.rise() > Found[Other].Count.rise();
+    };
+    if (One.Where.Place->Kind == SiteKind::Loop && (!Loop || IsAbove(*Loop)))
+      Loop = Found.size();
+    if (Label Callee = One.Where.callee(Shown); Callee != NoLabel)
+      if (auto [Known, IsNew] = Calls.try_emplace(Callee, Found.size());
+          !IsNew && IsAbove(Known->second))
+        Known->second = Found.size();
+    Found.push_back(causeAt(One, Row));
+  }
+  for (NodeId Child : Children[Node]) {
+    if (!Grown[Child] || !isCalledMore(Child))
+      continue;
+    auto [Known, IsNew] = Calls.try_emplace(Paths.rowOf(Child), Found.size());
+    if (IsNew)
+      Found.push_back({Row, firstLineOf(Shown.rows()[Row]), "calls to",
+                       Shown.rows()[Paths.rowOf(Child)].Name, Unit::Count,
+                       Paths.Nodes[Child].Calls, 0, Row});
+    Found[Known->second].Amount += Grown[Child];
+    Sum.InCallees += Grown[Child];
+  }
+  if (Loop)
+    promoteLoop(Found, Found[*Loop]);
+
+  for (const LineCause &One : Found)
+    if (auto [Known, IsNew] = Sum.Causes.try_emplace(
+            {One.Row, One.At, One.What, One.Callee}, One);
+        !IsNew) {
+      Known->second.Count += One.Count;
+      Known->second.Amount += One.Amount;
+    }
+}
+
+std::vector<LineCause> CauseFinder::run() {
+  Children.walk(
+      [&](NodeId Node) {
+        if (isCalledMore(Node))
+          return false;
+        // Its own code may have grown by what its callees lost.
+        if (Grown[Node])
+          blame(Node);
+        return true;
+      },
+      [](NodeId) {});
+
+  std::vector<std::pair<Label, const Blame *>> Ranked;
+  for (const auto &[Row, Sum] : ByRow)
+    if (Sum.amount())
+      Ranked.emplace_back(Row, &Sum);
+  rankBy(Ranked, [](const auto &One) { return One.second->amount(); });
+
+  constexpr size_t MostInAFunction = 2;
+  std::vector<LineCause> Result;
+  for (auto [Row, Sum] : Ranked) {
+    std::vector<LineCause> Own;
+    append_range(Own, make_second_range(Sum->Causes));
+    rankBy(Own, [](const LineCause &One) {
+      return std::pair(One.Amount, One.Count.rise());
+    });
+    size_t Before = Result.size();
+    for (const LineCause &One : ArrayRef(Own).take_front(MostInAFunction))
+      if (One.Amount && One.Amount >= Sum->amount() / 10)
+        Result.push_back(One);
+    // Recursion and folded functions have their work in the function itself.
+    if (Result.size() == Before && !Own.empty() &&
+        Own.front().Count.rise() >= Sum->amount() / 1000)
+      Result.push_back(Own.front());
+    if (Result.size() == Before)
+      Result.push_back({Row,
+                        firstLineOf(Shown.rows()[Row]),
+                        "own " + describe(Which).Name.str(),
+                        {},
+                        describe(Which).In,
+                        Sum->Self,
+                        0,
+                        Row});
+    Result[Before].Amount = Sum->amount();
+  }
+  return Result;
+}
+
+std::vector<LineCause> findLineCauses(const PathChanges &Paths,
+                                      ArrayRef<uint64_t> Grown,
+                                      const View &Shown, Metric Which) {
+  return CauseFinder(Paths, Grown, Shown, Which).run();
+}
+
+} // namespace ppprofiler

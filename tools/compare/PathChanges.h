@@ -1,0 +1,53 @@
+// A counted metric on the call paths of both sides, in one tree. Functions that
+// only one side has are folded into their callers, so that neither a new name
+// nor a new boundary between functions is a change.
+
+#ifndef PPPROFILER_TOOLS_COMPARE_PATHCHANGES_H
+#define PPPROFILER_TOOLS_COMPARE_PATHCHANGES_H
+
+#include "analysis/SiteTotals.h"
+#include "compare/Change.h"
+
+namespace ppprofiler {
+
+/// A site on one path. Lines move between builds, so sites are matched by their
+/// callees, counts and order.
+struct SiteChange {
+  /// The new side's, if it has one.
+  SiteTotals Where;
+  Change Count;
+  Change Bytes;
+  /// In the metric.
+  Change Amount;
+  /// It calls another function that is folded into the same node.
+  bool CallsFolded = false;
+};
+
+struct PathChange {
+  /// From the parent alone.
+  Change Calls;
+  Change Self;
+  std::vector<SiteChange> Sites;
+};
+
+struct PathChanges {
+  /// Has the paths alone.
+  CallTree Tree;
+  /// By node. Figures are means for one run.
+  std::vector<PathChange> Nodes;
+
+  NodeId parentOf(NodeId Node) const { return Tree.Nodes[Node].Parent; }
+  Label rowOf(NodeId Node) const { return Tree.Nodes[Node].Callee; }
+  /// For each node, Self with that of all below it.
+  std::vector<Change> totals() const;
+};
+
+/// Trees are sums over all runs of a side. With IsFlat, each row has one node
+/// below the root, as suits runs that have lost paths.
+PathChanges comparePaths(const BaseAndNew<CallTree> &Trees,
+                         const BaseAndNew<size_t> &RunCount, const View &Shown,
+                         Metric Which, bool IsFlat);
+
+} // namespace ppprofiler
+
+#endif

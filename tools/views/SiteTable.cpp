@@ -1,0 +1,88 @@
+#include "views/SiteTable.h"
+
+#include "support/Ranking.h"
+#include "support/Text.h"
+#include <map>
+
+using namespace llvm;
+
+namespace ppprofiler {
+
+uint64_t weightOf(const SiteTotals &Own, Metric Which, uint64_t HolderSelf,
+                  uint64_t HolderWork) {
+  if (Which == Metric::Calls)
+    return Own.figureOf(Metric::LibraryCalls);
+  if (describe(Which).In != Unit::Nanoseconds || Own.figureOf(Which))
+    return Own.figureOf(Which);
+  return shareOf(HolderSelf, Own.Figures.Work, HolderWork);
+}
+
+std::vector<SiteTotals> heaviestSites(const View &Shown,
+                                      ArrayRef<SiteTotals> Sites,
+                                      ArrayRef<Totals> Figures,
+                                      uint64_t Least) {
+  std::map<std::tuple<Label, SourceLine, StringRef, Label>, SiteTotals> Sums;
+  // Time that was seen in one library call is not there for the other sites.
+  DenseMap<Label, SiteFigures> Timed;
+  Metric Which = Shown.metric();
+  for (const SiteTotals &Own : Sites) {
+    const Site &Place = *Own.Place;
+    if (Place.Kind == SiteKind::Call)
+      continue;
+    if (Own.Figures.Ns && Which == Metric::Time)
+      Timed[Own.Holder] += Own.Figures;
+    if (auto [Known, IsNew] = Sums.try_emplace(
+            {Own.Holder, Own.At, Place.Symbol,
+             Place.Kind == SiteKind::Loop ? Place.Owner : NoLabel},
+            Own);
+        !IsNew)
+      Known->second.Figures += Own.Figures;
+  }
+  auto Weight = [&](const SiteTotals &Own) {
+    const Totals &Holder = Figures[Own.Holder];
+    SiteFigures Seen = Timed.lookup(Own.Holder);
+    return weightOf(Own, Which, lessOrZero(Holder.self(Which), Seen.Ns),
+                    lessOrZero(Holder.self(Metric::Work), Seen.Work));
+  };
+  std::vector<SiteTotals> Ranked;
+  for (const SiteTotals &Own : make_second_range(Sums))
+    if (Weight(Own) >= Least)
+      Ranked.push_back(Own);
+  rankBy(Ranked, [&](const SiteTotals &One) {
+    return std::pair(Weight(One), One.Figures.Work);
+  });
+  return Ranked;
+}
+
+void printSites(Screen &Out, const View &Shown, ArrayRef<SiteTotals> Sites,
+                StringRef Heading, SiteNames Names) {
+  auto IfAny = [&](uint64_t SiteFigures::*Field, StringRef Title) {
+    return any_of(Sites,
+                  [&](const SiteTotals &Own) { return Own.Figures.*Field; })
+               ? Title
+               : "";
+  };
+  Table Lines{{IfAny(&SiteFigures::Ns, "time")},
+              {"work", Table::Extra},
+              {"count"},
+              {IfAny(&SiteFigures::Bytes, "bytes")},
+              {Heading, Table::Name},
+              {"location", Table::Remark}};
+  for (const SiteTotals &Own : Sites) {
+    const std::string &Holder = Shown.rows()[Own.Holder].Name;
+    Cell Name(Names == SiteNames::Holder ? Holder
+                                         : siteName(Shown, *Own.Place));
+    if (Names == SiteNames::Both)
+      Name.Callers = {Holder};
+    auto [Count, Bytes, Work, Ns] = Own.Figures;
+    Lines.add({Ns ? "~" + formatDuration(Ns) : "",
+               formatCount(Work),
+               formatCount(Count),
+               Bytes ? formatBytes(Bytes) : "",
+               std::move(Name),
+               {Own.At.text(), Style::Faint}});
+  }
+  Lines.print(Out);
+}
+
+} // namespace ppprofiler

@@ -1,0 +1,32 @@
+// Loops and library calls as the lines of a table.
+
+#ifndef PPPROFILER_TOOLS_VIEWS_SITETABLE_H
+#define PPPROFILER_TOOLS_VIEWS_SITETABLE_H
+
+#include "analysis/SiteTotals.h"
+#include "analysis/Totals.h"
+#include "views/Screen.h"
+
+namespace ppprofiler {
+
+/// How much of its holder's self figure a site stands for, in order to rank it.
+/// Where the profile has no such figure, that goes by its share of the work.
+uint64_t weightOf(const SiteTotals &Own, Metric Which, uint64_t HolderSelf,
+                  uint64_t HolderWork);
+
+/// The loops and library calls that weigh at least Least, the heaviest first.
+/// Calls of one name from one line are added up. Figures is indexed by row.
+std::vector<SiteTotals> heaviestSites(const View &Shown,
+                                      llvm::ArrayRef<SiteTotals> Sites,
+                                      llvm::ArrayRef<Totals> Figures,
+                                      uint64_t Least);
+
+enum class SiteNames { Site, Holder, Both };
+
+void printSites(Screen &Out, const View &Shown,
+                llvm::ArrayRef<SiteTotals> Sites, llvm::StringRef Heading,
+                SiteNames Names);
+
+} // namespace ppprofiler
+
+#endif
