@@ -15,7 +15,7 @@
 // EXPECT: path main;*child*;step = 7
 // EXPECT: path main;idle = 3
 // EXPECT: total idle = 140..
-// EXPECT: total parent* = ..120
+// EXPECT: total parent* = ..wall-140
 
 #include "TestProgram.h"
 

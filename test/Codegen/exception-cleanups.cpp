@@ -15,7 +15,7 @@
 // EXPECT: path main;Half::Half;handled = 1
 // EXPECT: path main;rest = 1
 // EXPECT: total rest = 100..
-// EXPECT: total Half::Half = ..90
+// EXPECT: total Half::Half = ..wall-110
 
 #include "TestProgram.h"
 

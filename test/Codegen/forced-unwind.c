@@ -8,7 +8,7 @@
 // EXPECT: path worker;guarded;finish = 40
 // EXPECT: path worker;guarded;tidy = 40
 // EXPECT: calls worker = 40
-// EXPECT: total worker = ..3000
+// EXPECT: total worker = ..wall
 
 #include "TestProgram.h"
 

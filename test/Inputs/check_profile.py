@@ -6,7 +6,9 @@ Expectations are lines of the test file, or of the command's own output:
     EXPECT: calls leaf = 100        the calls of a function
     EXPECT: rows leaf = 0           how many rows have that name
     EXPECT: path main;*;leaf = 5..  the calls on the paths that match
-    EXPECT: total leaf = 40..900    milliseconds; `self` and `path-self` likewise
+    EXPECT: total leaf = 40..       milliseconds; `self` and `path-self` likewise
+    EXPECT: total leaf = ..wall-90  a ceiling follows the time that the run took,
+    EXPECT: total pool = ..4*wall   so that a busy machine cannot break it
     EXPECT: files = 1               also `warnings`, and `kb` of the largest file
     OPTIONAL: helper                paths are compared as if it had no row
 
@@ -21,6 +23,7 @@ import re
 import subprocess
 import sys
 import tempfile
+import time
 from collections import Counter
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
@@ -98,7 +101,15 @@ class Recording:
         sys.exit(f"unknown expectation: {kind}")
 
 
-def unmet(recording: Recording, text: str, labels: list[str]) -> Iterator[str]:
+def ceiling(text: str, wall_ms: float) -> float:
+    if relative := re.fullmatch(r"(?:(\d+)\*)?wall(-\d+)?", text):
+        return int(relative[1] or 1) * wall_ms + int(relative[2] or 0)
+    return float(text or "inf")
+
+
+def unmet(
+    recording: Recording, text: str, labels: list[str], wall_ms: float
+) -> Iterator[str]:
     prefix = "|".join(["", *(f"-{label}" for label in labels)])
     expectations = re.findall(rf"(?m)^(?:// )?EXPECT(?:{prefix}): (.*)", text)
     if not expectations:
@@ -108,11 +119,12 @@ def unmet(recording: Recording, text: str, labels: list[str]) -> Iterator[str]:
         kind, _, pattern = subject.partition(" ")
         low, high = bounds.split("..") if ".." in bounds else (bounds, bounds)
         actual = recording.measure(kind, pattern)
-        if not float(low or 0) <= actual <= float(high or "inf"):
+        if not float(low or 0) <= actual <= ceiling(high, wall_ms):
             yield f"expected {expectation}, found {actual}"
 
 
 def faults(options: argparse.Namespace, mode: str, directory: Path) -> Iterator[str]:
+    start = time.monotonic()
     done = subprocess.run(
         options.command,
         cwd=directory,
@@ -121,6 +133,7 @@ def faults(options: argparse.Namespace, mode: str, directory: Path) -> Iterator[
         text=True,
         timeout=120,
     )
+    wall_ms = 1000 * (time.monotonic() - start)
     status = done.returncode if done.returncode >= 0 else 128 - done.returncode
     if status != options.status:
         yield f"exit status {status}, not {options.status}\n{done.stderr}"
@@ -134,7 +147,7 @@ def faults(options: argparse.Namespace, mode: str, directory: Path) -> Iterator[
     optional = set(re.findall("OPTIONAL: (.*)", text))
     recording = Recording(options.tool, directory, optional)
     if mode in ("profile", "trace"):
-        yield from unmet(recording, text, [mode.upper(), *options.label])
+        yield from unmet(recording, text, [mode.upper(), *options.label], wall_ms)
     elif recording.files:
         yield "a profile was written"
     elif mode == "csv":

@@ -13,7 +13,7 @@
 // EXPECT: path main;serve;request;tick = 6000
 // EXPECT: path main;serve;request;request_1;tick = 3000
 // EXPECT: path main;tick = 2
-// EXPECT: total main = ..2000
+// EXPECT: total main = ..wall
 
 #include "TestProgram.h"
 

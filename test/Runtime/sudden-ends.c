@@ -16,7 +16,7 @@
 // EXPECT: path worker;nap = 1
 // EXPECT: calls end = 1
 // EXPECT: total nap = 25..
-// EXPECT: total worker = 25..60000
+// EXPECT: total worker = 25..wall
 // EXPECT-CLEAN: warnings = 0
 // EXPECT-CUT: warnings = 1..
 

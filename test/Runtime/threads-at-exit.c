@@ -8,7 +8,7 @@
 //
 // EXPECT: path main;tick = 1
 // EXPECT: calls sleeper = 1
-// EXPECT: total sleeper = 20..60000
+// EXPECT: total sleeper = 20..wall
 // EXPECT: path spinner;tick = 2000..
 // EXPECT: calls atEnd = 1
 // EXPECT: files = 1

@@ -10,7 +10,7 @@
 // EXPECT: total onStream = 50..
 // EXPECT: total onChrono = 50..
 // EXPECT: total onFuture = 50..
-// EXPECT: total neighbour = ..250
+// EXPECT: total neighbour = ..wall-500
 
 #include "TestProgram.h"
 

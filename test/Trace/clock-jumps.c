@@ -4,7 +4,7 @@
 // RUN: %clang -O2 %s -o %t && %check --modes=profile,trace %s env LD_PRELOAD=%t.so %t
 //
 // EXPECT: path main;nap = 20
-// EXPECT: total main = ..60000
+// EXPECT: total main = ..wall
 
 #include "TestProgram.h"
 

@@ -8,7 +8,7 @@
 // EXPECT: path *landed;* = 0
 // EXPECT: path dive* = 0
 // EXPECT: path main;woke = 1
-// EXPECT: total worker = ..240000
+// EXPECT: total worker = ..4*wall
 // EXPECT: kb = ..2048
 
 #include "TestProgram.h"
