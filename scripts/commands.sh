@@ -68,6 +68,14 @@ command_fuzz() {
   "$root/tools/fuzz/run.sh" "$build" "${arguments[@]}"
 }
 
+command_sweep() {
+  uses_apt || fail "sweep builds Debian packages, and needs apt"
+  require_packages binutils build-essential iproute2
+  build_toolchain
+  python3 -B "$root/scripts/sweep/sweep.py" --toolchain "$build" --stock "$llvm" \
+    "--apt-sources=$(source_list)" "${arguments[@]}"
+}
+
 command_registry() {
   [[ -n $llvm_source ]] || fail "registry edits a source tree of yours: name it with --llvm-source DIR"
   if $undo; then

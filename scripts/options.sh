@@ -15,6 +15,7 @@ Commands:
   corpus     Instrument and verify the IR of LLVM's own tests
   random     Check the profiles of random programs against their own counts
   fuzz       Fuzz the profile reader
+  sweep      Build and test Debian packages with stock clang and with ours
   registry   Add the pass to the registry of the tree in --llvm-source
 
 Routes (docs/routes.md); the default is to relink the installed clang 19:
@@ -113,7 +114,7 @@ parse_options() {
 }
 
 check_options() {
-  if ((${#arguments[@]})) && [[ ! $command =~ ^(test|lint|bench|corpus|random|fuzz)$ ]]; then
+  if ((${#arguments[@]})) && [[ ! $command =~ ^(test|lint|bench|corpus|random|fuzz|sweep)$ ]]; then
     fail "unknown command or option '${arguments[0]}'; see ./build.sh --help"
   fi
   [[ $llvm_version == 19 || $llvm_version == 22 ]] ||
@@ -123,6 +124,6 @@ check_options() {
   [[ $command != install || -n $prefix ]] || fail "install needs --prefix DIR"
   [[ $command == install || -z $prefix ]] || fail "--prefix belongs to install"
   [[ $command == install || -z $level ]] || fail "--level belongs to install"
-  [[ $route == relink || ! $command =~ ^(demo|lint|package|bench|corpus|random|fuzz)$ ]] ||
+  [[ $route == relink || ! $command =~ ^(demo|lint|package|bench|corpus|random|fuzz|sweep)$ ]] ||
     fail "$command works on the default route only"
 }
