@@ -64,7 +64,7 @@ def includes_of(root: Path, source: Path) -> Iterator[tuple[int, Path]]:
     for number, line in enumerate((root / source).read_text().splitlines(), 1):
         if not (match := INCLUDE.match(line)):
             continue
-        for folder in (source.parent, source.parts[0], *INCLUDE_PATH):
+        for folder in (str(source.parent), source.parts[0], *INCLUDE_PATH):
             header = Path(os.path.normpath(Path(folder, match[1])))
             if (root / header).is_file() and not header.is_absolute():
                 yield number, header

@@ -126,9 +126,9 @@ def read_profiles(since: float, seconds: float, outcome: Outcome) -> None:
     profiles = [path for path in BUILD.rglob("*.ppp") if path.stat().st_mtime >= since]
     outcome.profiles = len(profiles)
     for first in range(0, len(profiles), PROFILES_PER_REPORT):
+        some = profiles[first:][:PROFILES_PER_REPORT]
         report = subprocess.run(
-            [sandbox.TOOLCHAIN / "bin/ppprofiler", "report"]
-            + profiles[first:][:PROFILES_PER_REPORT],
+            [sandbox.TOOLCHAIN / "bin/ppprofiler", "report", *some],
             capture_output=True,
             errors="replace",
             timeout=seconds,
