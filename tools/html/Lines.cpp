@@ -1,7 +1,6 @@
 #include "html/Lines.h"
 
 #include "support/Text.h"
-#include "llvm/Demangle/Demangle.h"
 #include <map>
 #include <set>
 
@@ -21,8 +20,8 @@ struct Entry {
   StringRef File;
   uint32_t Line;
   EntryKind Kind;
-  /// The source, or the symbol of a library call.
-  StringRef Text;
+  /// The source, or the name of the site.
+  std::string Text;
   /// NoLabel if there is none, or it has no row.
   Label Callee;
 
@@ -39,19 +38,27 @@ using Entries = std::map<Entry, size_t>;
 
 static Entry entryOf(const View &Shown, const SiteTotals &Own) {
   const Site &Place = *Own.Place;
-  bool IsElsewhere = Place.File != Shown.rows()[Own.Holder].Source->File;
-  Entry Made{Own.Holder,      IsElsewhere, Place.File, Place.Line,
-             EntryKind::Loop, "",          NoLabel};
-  if (Place.Kind == SiteKind::LibraryCall) {
-    Made.Kind = EntryKind::LibraryCall;
-    Made.Text = Place.Symbol;
-  } else if (Place.Kind == SiteKind::Call) {
-    Made.Kind = EntryKind::Call;
-    Made.Callee = Shown.rowOf(Place.Callee);
-    if (Made.Callee == NoLabel)
-      Made.Text = Shown.profile().Functions[Place.Callee].Name;
-  }
-  return Made;
+  return {Own.Holder,
+          Own.At.File != Shown.rows()[Own.Holder].Source->File,
+          Own.At.File,
+          Own.At.Number,
+          Place.Kind == SiteKind::Loop   ? EntryKind::Loop
+          : Place.Kind == SiteKind::Call ? EntryKind::Call
+                                         : EntryKind::LibraryCall,
+          siteName(Shown, Place),
+          Own.callee(Shown)};
+}
+
+static std::string sourceText(StringRef Line) {
+  constexpr size_t LongestLine = 400;
+  constexpr size_t TabWidth = 4;
+  std::string Text;
+  for (char Next : Line.take_front(8 * LongestLine).rtrim())
+    if (Next == '\t')
+      Text.append(TabWidth - Text.size() % TabWidth, ' ');
+    else
+      Text += Next;
+  return elide(printable(Text), LongestLine);
 }
 
 /// A profile does not say where a function ends. So this takes the lines after
@@ -86,7 +93,8 @@ static void addSource(Entries &All, const View &Shown, SourceFiles &Sources) {
     }
     for (uint32_t Line = First; Line <= Last; ++Line)
       Found.push_back({Middle.Holder, Middle.IsElsewhere, Middle.File, Line,
-                       EntryKind::Source, Lines[Line - 1], NoLabel});
+                       EntryKind::Source, sourceText(Lines[Line - 1]),
+                       NoLabel});
   };
   for (const Entry &Own : make_first_range(All)) {
     uint32_t Around = Own.IsElsewhere ? 0 : AroundSite;
@@ -98,20 +106,6 @@ static void addSource(Entries &All, const View &Shown, SourceFiles &Sources) {
               0, AfterStart);
   for (const Entry &Own : Found)
     All.emplace(Own, 0);
-}
-
-static std::string shownText(const Entry &Own) {
-  constexpr size_t LongestText = 400;
-  constexpr size_t TabWidth = 4;
-  std::string Text;
-  if (Own.Kind != EntryKind::Source)
-    return elide(printable(demangle(Own.Text)), LongestText);
-  for (char Next : Own.Text.take_front(8 * LongestText).rtrim())
-    if (Next == '\t')
-      Text.append(TabWidth - Text.size() % TabWidth, ' ');
-    else
-      Text += Next;
-  return elide(printable(Text), LongestText);
 }
 
 static void writeEntries(PageData &Data, const Entries &All) {
@@ -136,7 +130,8 @@ static void writeEntries(PageData &Data, const Entries &All) {
         [&](const Entry &Own) { return NumberOf(printable(Own.File)); });
   Write("numbers", [](const Entry &Own) { return Own.Line; });
   Write("kinds", [](const Entry &Own) { return uint64_t(Own.Kind); });
-  Write("contents", [&](const Entry &Own) { return NumberOf(shownText(Own)); });
+  Write("contents",
+        [&](const Entry &Own) { return NumberOf(printable(Own.Text)); });
   // NoLabel wraps to 0.
   Write("callees", [](const Entry &Own) { return Label(Own.Callee + 1); });
   Data.Json.attributeArray("texts", [&] {

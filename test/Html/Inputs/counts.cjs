@@ -28,7 +28,7 @@ exports.sitesByLine = async (user, page) => {
     ["4", "→ malloc (library)", "10", "640 B", "500", ""],
     ["5", "↻ loop", "207", "", "621", ""],
     ["6", "→ memcpy (library)", "200", "8.00 kB", "3,000", "~4.00 ms"],
-    ["util.h:2", "→ fail() (library)", "1", "", "", ""],
+    ["util.h:2", "→ fail (library)", "1", "", "", ""],
   ]);
   await page.selectOption("#thread", { label: "helper (tid 10)" });
   assert.deepEqual(await user.cells("lines"), [["5", "↻ loop", "7", "21"]]);
@@ -38,6 +38,11 @@ exports.sitesByLine = async (user, page) => {
   await user.press("g", "ArrowDown", "Enter");
   assert.equal(await user.text("selected"), "old");
   assert.equal(await user.focus(), "no-lines");
+
+  // The sites of a folded function stand at the call that leads to them.
+  await user.open("folded.html", "#view=lines");
+  await page.click("#functions td:text-is('main')");
+  assert.deepEqual((await user.cells("lines"))[0].slice(0, 3), ["13", "↻ loop in parse", "200"]);
 
   await user.open("counts-twice.html", "#view=lines");
   await page.click("#functions td:text-is('parse')");
@@ -56,11 +61,7 @@ exports.sourceStaysText = async (user, page) => {
     "6|    memcpy(Copy, Text, 40);|",
     "6|→ memcpy (library)|200",
   ]);
-  assert.deepEqual(lines.slice(-3), [
-    "8|}|",
-    "util.h:2|  fail();|",
-    "util.h:2|→ fail() (library)|1",
-  ]);
+  assert.deepEqual(lines.slice(-3), ["8|}|", "util.h:2|  fail();|", "util.h:2|→ fail (library)|1"]);
   assert.equal(await page.locator("img").count(), 0);
   await page.click("#callers td:text-is('main')");
   assert.equal((await user.cells("lines"))[1][1], '  parse("é");');

@@ -54,7 +54,7 @@
  * @property {Packed} files Indices into the texts.
  * @property {Packed} numbers
  * @property {Packed} kinds
- * @property {Packed} contents Likewise indices: source, or the name of a callee with no row.
+ * @property {Packed} contents Likewise indices: source, or the name of a site.
  * @property {Packed} callees One more than the function that is called, or 0.
  * @property {string[]} texts
  * @property {PackedFigures[]} figures For each series.

@@ -35,9 +35,9 @@ export class Lines {
   content(entry) {
     const text = this.packed.texts[this.contents[entry]];
     if (this.kinds[entry] === SOURCE_LINE) return text;
-    if (this.kinds[entry] === LOOP_SITE) return "↻ loop";
+    if (this.kinds[entry] === LOOP_SITE) return `↻ ${text}`;
     if (this.kinds[entry] === LIBRARY_SITE) return `→ ${text} (library)`;
-    return `→ ${this.callees[entry] === NO_FUNCTION ? text : nameOf(this.callees[entry])}`;
+    return `→ ${text}`;
   }
 
   /**
