@@ -143,8 +143,8 @@ def many_profiles_cost(shop: Workshop) -> list[Target]:
             written = count
             command: list[str | Path] = [shop.tool, "report", directory]
             jobs = {
-                name: partial(measure, [*launcher, *command], shop.work / "empty", {})
-                for name, launcher in (("one", one_core), ("all", []))
+                name: partial(measure, words, shop.work / "empty", {})
+                for name, words in (("one", [*one_core, *command]), ("all", command))
             }
             runs = interleave(jobs, 3)
             if f"and {count - 1:,} more processes" not in runs["all"][0].output:

@@ -41,6 +41,7 @@ set(PPPROFILER_ANALYSIS_SOURCES
   analysis/SymbolParts.cpp
   analysis/Totals.cpp
   analysis/View.cpp
+  compare/Alignment.cpp
   compare/Causes.cpp
   compare/Comparison.cpp
   compare/CountChanges.cpp

@@ -6,43 +6,78 @@ using namespace llvm;
 
 namespace ppprofiler {
 
-/// Arguments, the call, a frame and the return.
-static constexpr uint64_t WorkOfACall = 16;
+/// A call with its arguments and frame, and the optimisations that it prevents.
+static constexpr uint64_t WorkOfACall = 40;
 
+/// Whether it calls a small member that the C++ library has both in its headers
+/// and compiled, so that inlining decides whether there is a library call.
+static bool callsInlineMember(const Site &Place) {
+  StringRef Symbol = Place.Symbol;
+  if (!Symbol.starts_with("_ZNSt") && !Symbol.starts_with("_ZNKSt"))
+    return false;
+  std::optional<SymbolParts> Parts = parseSymbol(Symbol);
+  return Parts && (Parts->Role == SymbolParts::Kind::Move ||
+                   Parts->Role == SymbolParts::Kind::Destructor ||
+                   (Parts->IsConst && Parts->Parameters == "()"));
+}
+
+/// Whether more iterations, library calls or bytes may explain a node's rise.
 static bool didMoreOfAnything(const PathChange &Own) {
-  return any_of(Own.Sites, [](const SiteChange &One) {
+  return any_of(Own.Sites, [&](const SiteChange &One) {
+    // Inlining lets the optimiser peel and rotate loops in other ways.
     return One.Where.Place->Kind != SiteKind::Call &&
-           (One.Count.rise() > One.Count.Base / 50 ||
-            One.Bytes.rise() > One.Bytes.Base / 50) &&
-           One.Amount.rise();
+           (One.Count.rise() > One.Count.Base / 10 ||
+            One.Bytes.rise() > One.Bytes.Base / 10) &&
+           std::max(One.Amount.rise(), One.Count.rise() * WorkOfACall) >=
+               Own.Self.rise() / 4 &&
+           !callsInlineMember(*One.Where.Place);
   });
 }
 
-/// Forgives the cost of calls that had been inlined: their sites are new, while
-/// the callees are called as before or have no node, and nothing else grew.
-static void forgiveNewCalls(PathChanges &Paths, const View &Shown) {
+/// Whether the node may be of a function that leaves none where it is inlined.
+static bool isTrivialLeaf(const PathChange &Own) {
+  return Own.Self.New <= Own.Calls.New * WorkOfACall &&
+         all_of(Own.Sites, [](const SiteChange &One) {
+           return One.Where.Place->Kind == SiteKind::LibraryCall;
+         });
+}
+
+/// Inlining changes how many instructions the same source takes. It shows as a
+/// call site that came or went, while its callee ran as before or is folded.
+/// There, a rise is forgiven unless a count grew with it.
+static void forgiveInlining(PathChanges &Paths, const View &Shown) {
   DenseMap<std::pair<NodeId, Label>, NodeId> Children;
   for (NodeId Node = 1; Node < Paths.Tree.size(); ++Node)
     Children[{Paths.parentOf(Node), Paths.rowOf(Node)}] = Node;
-  std::vector<Change> Calls(Paths.Nodes.size());
+  // Those from its parent that are not inlined.
+  std::vector<Change> MachineCalls(Paths.Nodes.size());
+  std::vector<bool> DidNoMore(Paths.Nodes.size());
   for (NodeId Node = 1; Node < Paths.Tree.size(); ++Node) {
     PathChange &Own = Paths.Nodes[Node];
-    if (didMoreOfAnything(Own))
-      continue;
+    Change Made;
     for (const SiteChange &One : Own.Sites) {
+      if (One.Count.size() && callsInlineMember(*One.Where.Place))
+        Made += One.Count;
       if (!One.Where.Place->isMachineCall())
         continue;
       NodeId Child = Children.lookup({Node, One.Where.callee(Shown)});
-      const Change &Entries = Paths.Nodes[Child].Calls;
-      // A trivial function that is inlined has no node.
-      if (Child && (!Entries.grew() || (!Entries.Base && Own.Self.drop()))) {
-        Calls[Child] += One.Count;
-        Calls[Node] += One.Count;
-      } else if (One.CallsFolded) {
-        Calls[Node] += One.Count;
-      }
+      if (Child)
+        MachineCalls[Child] += One.Count;
+      if (Child ? !Paths.Nodes[Child].Calls.size() : One.CallsFolded)
+        Made += One.Count;
     }
-    Own.Self.New -= std::min(Own.Self.rise(), Calls[Node].rise() * WorkOfACall);
+    if (didMoreOfAnything(Own))
+      continue;
+    DidNoMore[Node] = true;
+    uint64_t Forgiven = Made.size() * WorkOfACall;
+    uint64_t Flipped = MachineCalls[Node].size();
+    if (Flipped && !Own.Calls.size())
+      Forgiven += Flipped * WorkOfACall +
+                  shareOf(Own.Self.Base, Flipped, Own.Calls.Base);
+    else if (DidNoMore[Paths.parentOf(Node)] && isTrivialLeaf(Own) &&
+             Paths.Nodes[Paths.parentOf(Node)].Self.drop())
+      Forgiven += Own.Calls.rise() * WorkOfACall;
+    Own.Self.New -= std::min(Own.Self.rise(), Forgiven);
   }
 }
 
@@ -84,7 +119,7 @@ CountChanges findGrowth(PathChanges Paths, const View &Shown, Metric Which) {
   cancelMovesBetweenThreads(Paths);
   std::vector<Change> Stated = Paths.totals();
   if (Which == Metric::Work)
-    forgiveNewCalls(Paths, Shown);
+    forgiveInlining(Paths, Shown);
   std::vector<Change> Totals = Paths.totals();
   std::vector<uint64_t> Taken = takenFromCallers(Paths, Totals);
   Result.Whole = {Stated[RootNode], Totals[RootNode].rise()};

@@ -11,15 +11,34 @@ using namespace llvm;
 namespace ppprofiler {
 namespace {
 
+using CauseKey = std::tuple<Label, SourceLine, std::string, std::string>;
+
+CauseKey keyOf(const LineCause &One) {
+  return {One.Row, One.At, One.What, One.Callee};
+}
+
 /// The causes in one judged function, over all its paths.
 struct Blame {
-  std::map<std::tuple<Label, SourceLine, std::string, std::string>, LineCause>
-      Causes;
+  std::map<CauseKey, LineCause> Causes;
   /// Of the nodes that were not blamed on a caller.
   Change Self;
   uint64_t InCallees = 0;
 
   uint64_t amount() const { return Self.rise() + InCallees; }
+  void add(const LineCause &One) {
+    if (auto [Known, IsNew] = Causes.try_emplace(keyOf(One), One); !IsNew) {
+      Known->second.Count += One.Count;
+      Known->second.Amount += One.Amount;
+    }
+  }
+  std::vector<LineCause> ranked() const {
+    std::vector<LineCause> All;
+    append_range(All, make_second_range(Causes));
+    rankBy(All, [](const LineCause &One) {
+      return std::pair(One.Amount, One.Count.rise());
+    });
+    return All;
+  }
 };
 
 class CauseFinder {
@@ -35,6 +54,7 @@ private:
   bool isCalledMore(NodeId Node) const;
   LineCause causeAt(const SiteChange &One, Label Judged);
   void blame(NodeId Node);
+  void joinEqualCauses();
 
   const PathChanges &Paths;
   ArrayRef<uint64_t> Grown;
@@ -96,7 +116,7 @@ void CauseFinder::blame(NodeId Node) {
   // By callee, the site that added most calls.
   DenseMap<Label, size_t> Calls;
   for (const SiteChange &One : Own.Sites) {
-    if (!One.Count.grew() && !One.Bytes.grew())
+    if (One.Count.rise() <= One.Count.Base / 50 && !One.Bytes.grew())
       continue;
     auto IsAbove = [&](size_t Other) {
       return One.Count.rise() > Found[Other].Count.rise();
@@ -120,16 +140,42 @@ void CauseFinder::blame(NodeId Node) {
     Found[Known->second].Amount += Grown[Child];
     Sum.InCallees += Grown[Child];
   }
+  // A new copy is the cause of what its constructor does.
+  for (const SiteChange &One : Own.Sites) {
+    auto Call = Calls.find(One.Where.callee(Shown));
+    if (!One.CallsFolded || Call == Calls.end() ||
+        NameParts(*Shown.rows()[Call->first].Source).Role !=
+            NameParts::Kind::Copy)
+      continue;
+    for (LineCause &Effect : Found)
+      if (Effect.Row == Call->first)
+        Found[Call->second].Amount += std::exchange(Effect.Amount, 0);
+  }
   if (Loop)
     promoteLoop(Found, Found[*Loop]);
 
   for (const LineCause &One : Found)
-    if (auto [Known, IsNew] = Sum.Causes.try_emplace(
-            {One.Row, One.At, One.What, One.Callee}, One);
-        !IsNew) {
-      Known->second.Count += One.Count;
-      Known->second.Amount += One.Amount;
+    Sum.add(One);
+}
+
+/// A function that is folded into several callers is one cause.
+void CauseFinder::joinEqualCauses() {
+  std::map<CauseKey, Label> FirstWith;
+  for (auto &[Row, Sum] : ByRow) {
+    if (Sum.Causes.empty() || !Sum.amount())
+      continue;
+    auto [First, IsNew] =
+        FirstWith.try_emplace(keyOf(Sum.ranked().front()), Row);
+    if (IsNew)
+      continue;
+    Blame &Joined = ByRow[First->second];
+    Joined.InCallees += Sum.amount();
+    for (LineCause One : make_second_range(Sum.Causes)) {
+      One.Judged = First->second;
+      Joined.add(One);
     }
+    Sum = {};
+  }
 }
 
 std::vector<LineCause> CauseFinder::run() {
@@ -137,12 +183,13 @@ std::vector<LineCause> CauseFinder::run() {
       [&](NodeId Node) {
         if (isCalledMore(Node))
           return false;
-        // Its own code may have grown by what its callees lost.
+        // Otherwise its own code grew only by what its callees lost.
         if (Grown[Node])
           blame(Node);
         return true;
       },
       [](NodeId) {});
+  joinEqualCauses();
 
   std::vector<std::pair<Label, const Blame *>> Ranked;
   for (const auto &[Row, Sum] : ByRow)
@@ -153,11 +200,7 @@ std::vector<LineCause> CauseFinder::run() {
   constexpr size_t MostInAFunction = 2;
   std::vector<LineCause> Result;
   for (auto [Row, Sum] : Ranked) {
-    std::vector<LineCause> Own;
-    append_range(Own, make_second_range(Sum->Causes));
-    rankBy(Own, [](const LineCause &One) {
-      return std::pair(One.Amount, One.Count.rise());
-    });
+    std::vector<LineCause> Own = Sum->ranked();
     size_t Before = Result.size();
     for (const LineCause &One : ArrayRef(Own).take_front(MostInAFunction))
       if (One.Amount && One.Amount >= Sum->amount() / 10)

@@ -1,5 +1,6 @@
 #include "compare/PathChanges.h"
 
+#include "compare/Alignment.h"
 #include "support/Ranking.h"
 
 using namespace llvm;
@@ -101,29 +102,23 @@ static void addSites(std::vector<SideSite> &All, Metric Which,
 PathChanges comparePaths(const BaseAndNew<CallTree> &Trees,
                          const BaseAndNew<size_t> &RunCount, const View &Shown,
                          Metric Which, bool IsFlat) {
-  std::vector<BaseAndNew<bool>> Has(Shown.rows().size());
-  for (bool IsNew : {false, true})
-    for (const CallNode &Node : drop_begin(Trees[IsNew].Nodes))
-      Has[Node.Callee][IsNew] = true;
-
-  PathChanges Result;
-  TreeMerger Merged;
+  Alignment Aligned = alignPaths(Trees, Shown, IsFlat);
+  PathChanges Result{std::move(Aligned.Tree), {}};
+  Result.Nodes.resize(Result.Tree.size());
+  DenseSet<std::pair<NodeId, Label>> Folded;
   std::vector<SideSite> Sites;
   for (bool IsNew : {false, true}) {
     const CallTree &Tree = Trees[IsNew];
+    const std::vector<NodeId> &Places = Aligned.Places[IsNew];
     auto Mean = [&](uint64_t Sum) { return meanOf(Sum, RunCount[IsNew]); };
     std::vector<uint64_t> FromElsewhere = Tree.crossCallsInto();
-    std::vector<NodeId> Places(Tree.size(), RootNode);
     for (NodeId Index = 1; Index < Tree.size(); ++Index) {
       const CallNode &Node = Tree.Nodes[Index];
-      NodeId Above = IsFlat ? RootNode : Places[Node.Parent];
-      bool IsFolded = Above != RootNode && !Has[Node.Callee][!IsNew];
-      Places[Index] = IsFolded ? Above : Merged.child(Above, Node.Callee);
-      if (Places[Index] >= Result.Nodes.size())
-        Result.Nodes.resize(Places[Index] + 1);
       PathChange &Own = Result.Nodes[Places[Index]];
       Own.Self[IsNew] += Mean(Tree.self(Which, Index));
-      if (!IsFolded)
+      if (Places[Index] == Places[Node.Parent] && !IsFlat)
+        Folded.insert({Places[Index], Node.Callee});
+      else
         Own.Calls[IsNew] +=
             Mean(lessOrZero(Tree.calls(Index), FromElsewhere[Index]));
     }
@@ -142,16 +137,14 @@ PathChanges comparePaths(const BaseAndNew<CallTree> &Trees,
         Sites[Slot->second].Own.Figures += Own.Figures;
     }
   }
-  Result.Tree = Merged.take();
-  Result.Nodes.resize(Result.Tree.size());
   addSites(Sites, Which, Result);
-  for (PathChange &Own : Result.Nodes)
+  for (auto [Node, Own] : enumerate(Result.Nodes))
     for (SiteChange &One : Own.Sites) {
       const Site &Place = *One.Where.Place;
       Label Callee = One.Where.callee(Shown);
-      One.CallsFolded =
-          Place.Kind == SiteKind::Call && Place.Callee != Place.Owner &&
-          (Callee == NoLabel || Has[Callee].Base != Has[Callee].New);
+      One.CallsFolded = Place.Kind == SiteKind::Call &&
+                        Place.Callee != Place.Owner &&
+                        (Callee == NoLabel || Folded.contains({Node, Callee}));
     }
   return Result;
 }

@@ -1,6 +1,4 @@
-// A counted metric on the call paths of both sides, in one tree. Functions that
-// only one side has are folded into their callers, so that neither a new name
-// nor a new boundary between functions is a change.
+// A counted metric and its sites on the aligned call paths of both sides.
 
 #ifndef PPPROFILER_TOOLS_COMPARE_PATHCHANGES_H
 #define PPPROFILER_TOOLS_COMPARE_PATHCHANGES_H
@@ -42,8 +40,7 @@ struct PathChanges {
   std::vector<Change> totals() const;
 };
 
-/// Trees are sums over all runs of a side. With IsFlat, each row has one node
-/// below the root, as suits runs that have lost paths.
+/// Trees are sums over all runs of a side. IsFlat is as for alignPaths.
 PathChanges comparePaths(const BaseAndNew<CallTree> &Trees,
                          const BaseAndNew<size_t> &RunCount, const View &Shown,
                          Metric Which, bool IsFlat);

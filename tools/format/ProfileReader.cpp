@@ -114,6 +114,11 @@ std::vector<FunctionLabels> ProfileReader::add(const Recording &File) {
 Profile ProfileReader::take() {
   Result.Functions = Catalog.take();
   Result.Sites = Sites.take();
+  // Clang gives no line to what it makes up, such as a global's initializer.
+  for (const Site &Place : Result.Sites)
+    if (Function &Owner = Result.Functions[Place.Owner];
+        !Owner.Line && Owner.File == Place.File)
+      Owner.Line = Place.Line;
   return std::move(Result);
 }
 

@@ -43,6 +43,20 @@ std::string formatCount(uint64_t Count) {
   return Digits;
 }
 
+std::string roundedCount(uint64_t Count) {
+  constexpr uint64_t LargestInFull = 99999;
+  if (Count <= LargestInFull)
+    return std::to_string(Count);
+  StringRef Units = "kMGTPE";
+  uint64_t Tenths = Count / 100;
+  for (; Tenths >= 10000; Tenths /= 1000)
+    Units = Units.drop_front();
+  std::string Text = std::to_string(Tenths / 10);
+  if (Tenths < 1000)
+    Text += "." + std::to_string(Tenths % 10);
+  return Text + Units.front();
+}
+
 std::string formatPercent(uint64_t Part, uint64_t Whole) {
   double Percent =
       Whole ? 100 * static_cast<double>(Part) / static_cast<double>(Whole) : 0;

@@ -16,6 +16,8 @@ std::string formatDuration(uint64_t Ns);
 std::string formatBytes(uint64_t Bytes);
 /// Every digit, in groups: "1,234,567".
 std::string formatCount(uint64_t Count);
+/// At most five characters: "12.3M".
+std::string roundedCount(uint64_t Count);
 /// "12.5%", and "0.0%" of nothing.
 std::string formatPercent(uint64_t Part, uint64_t Whole);
 /// "1 thread", "2 threads", "2 processes".

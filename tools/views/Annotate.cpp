@@ -25,8 +25,8 @@ struct Printed {
 
 class Annotation {
 public:
-  Annotation(const View &Shown, const Totals &Whole)
-      : Shown(Shown), Whole(Whole) {}
+  Annotation(const View &Shown, const Totals &Whole, bool IsNarrow)
+      : Shown(Shown), Whole(Whole), IsNarrow(IsNarrow) {}
 
   /// Text is empty where the source is not at hand.
   void addFile(iterator_range<Lines::const_iterator> Counted,
@@ -41,8 +41,9 @@ private:
 
   const View &Shown;
   const Totals &Whole;
+  bool IsNarrow;
   std::vector<Printed> Rows{
-      {{"time", "work", "calls", "iterations", "allocations", "line"},
+      {{"time", "work", "calls", "iterations", "allocs", "line"},
        "",
        Style::Strong}};
 };
@@ -53,7 +54,8 @@ private:
 Printed Annotation::figuresOf(const LineTotals &Line) const {
   Printed Result;
   auto Put = [&](Printed::Column Where, uint64_t Count) {
-    Result.Cells[Where] = Count ? formatCount(Count) : "";
+    if (Count)
+      Result.Cells[Where] = IsNarrow ? roundedCount(Count) : formatCount(Count);
   };
   uint64_t Calls = 0;
   uint64_t Ns = 0;
@@ -171,7 +173,10 @@ static void annotate(Screen &Out, const View &Shown, const LineTable &Table,
                      Label Subject, SourceFinder &Sources) {
   const Row &Own = Shown.rows()[Subject];
   const Totals &Whole = Table.figuresOf(Subject);
-  Annotation Text(Shown, Whole);
+  constexpr size_t WideEnoughForDigits = 120;
+  Annotation Text(Shown, Whole,
+                  Out.FitsNames && Out.KnowsWidth &&
+                      Out.Width < WideEnoughForDigits);
   Lines Counted = Table.linesOf(Subject);
   for (auto First = Counted.cbegin(); First != Counted.cend();) {
     StringRef File = First->first.File;

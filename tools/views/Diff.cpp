@@ -37,11 +37,17 @@ void Diff::explainCounts() {
   auto Fails = [&](const LineCause &One) {
     return Failing.contains(One.Judged);
   };
-  if (Lines->Measure == Metric::Work)
-    erase_if(Lines->Causes, [&](const LineCause &One) {
-      return One.Amount < leastNotableWork(*Lines) && !Fails(One);
-    });
   rankBy(Lines->Causes, Fails);
+  if (Lines->Measure != Metric::Work)
+    return;
+  uint64_t Least = leastNotableWork(*Lines);
+  if (!Gate.empty() && worstOf(Gate) == Verdict::Pass)
+    Least = std::max(Least, Lines->Whole.Total.Base / 100);
+  // A rule with a floor of its own may fail for less.
+  if (Failed != Gate.end() && !Lines->Causes.empty())
+    Least = std::min(Least, Lines->Causes.front().Amount);
+  erase_if(Lines->Causes,
+           [&](const LineCause &One) { return One.Amount < Least; });
 }
 
 std::vector<const FunctionChange *>

@@ -2,6 +2,7 @@
 
 #include "views/Views.h"
 
+#include "support/Ranking.h"
 #include "support/Text.h"
 #include "views/SiteTable.h"
 
@@ -39,21 +40,6 @@ private:
 };
 
 } // namespace
-
-/// At most five characters: "12.3M".
-static std::string roundedCount(uint64_t Count) {
-  constexpr uint64_t LargestInFull = 99999;
-  if (Count <= LargestInFull)
-    return std::to_string(Count);
-  StringRef Units = "kMGTPE";
-  uint64_t Tenths = Count / 100;
-  for (; Tenths >= 10000; Tenths /= 1000)
-    Units = Units.drop_front();
-  std::string Text = std::to_string(Tenths / 10);
-  if (Tenths < 1000)
-    Text += "." + std::to_string(Tenths % 10);
-  return Text + Units.front();
-}
 
 std::vector<Cell> Ranking::cellsOf(Label Index, bool IsNarrow) const {
   const Totals &Own = Figures[Index];
@@ -124,6 +110,10 @@ std::vector<SiteTotals> Ranking::heavySites(const CallTree &Tree,
       std::max<uint64_t>(
           percentOf(std::max(Options.MinPercent, LeastPercent), Whole), 1));
   Sites.resize(std::min(Sites.size(), Most));
+  // Which of them matter may be a guess, but their order is by what they show.
+  rankBy(Sites, [&](const SiteTotals &Own) {
+    return std::pair(Own.figureOf(Which), Own.Figures.Work);
+  });
   return Sites;
 }
 
@@ -152,7 +142,8 @@ std::string Ranking::nextCommand(ArrayRef<SiteTotals> Heavy) const {
   }
   if (Outlier != NoLabel)
     return "slowest --function=" + shellWord(Shown.rows()[Outlier].Name);
-  if (!Heavy.empty() && Heavy.front().Holder == Costliest)
+  if (any_of(Heavy,
+             [&](const SiteTotals &Own) { return Own.Holder == Costliest; }))
     return "annotate --function=" + shellWord(Shown.rows()[Costliest].Name);
   if (Costliest != NoLabel && Figures[Costliest].calls() > 1)
     return "callers --function=" + shellWord(Shown.rows()[Costliest].Name);
