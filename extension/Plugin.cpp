@@ -22,9 +22,12 @@ static bool parseModulePass(StringRef Name, ModulePassManager &Passes,
 
 static bool parseFunctionPass(StringRef Name, FunctionPassManager &Passes,
                               ArrayRef<PassBuilder::PipelineElement>) {
-  if (Name != "ppprofiler-simplify")
+  if (Name == "ppprofiler-simplify")
+    Passes.addPass(SimplifyPass());
+  else if (Name == "ppprofiler-mark-loops")
+    Passes.addPass(MarkLoopsPass());
+  else
     return false;
-  Passes.addPass(SimplifyPass());
   return true;
 }
 
@@ -38,6 +41,10 @@ static void registerCallbacks(PassBuilder &Builder) {
   Builder.registerPeepholeEPCallback(
       [](FunctionPassManager &Passes, OptimizationLevel) {
         Passes.addPass(SimplifyPass());
+      });
+  Builder.registerVectorizerStartEPCallback(
+      [](FunctionPassManager &Passes, OptimizationLevel) {
+        Passes.addPass(MarkLoopsPass());
       });
   Builder.registerOptimizerLastEPCallback(
       [](ModulePassManager &Passes, auto...) { Passes.addPass(LowerPass()); });

@@ -1,22 +1,32 @@
 set(PPPROFILER_PASS_SOURCES
   Plugin.cpp
+  analysis/Calls.cpp
   analysis/FrontendMarks.cpp
   analysis/Hooks.cpp
+  analysis/Loops.cpp
   analysis/OpenScopes.cpp
   analysis/Options.cpp
   analysis/SourceFunction.cpp
   analysis/TailCalls.cpp
   analysis/Unwinding.cpp
+  libc/LibraryModel.cpp
+  libc/Table.cpp
   passes/IgnoreList.cpp
   passes/Instrument.cpp
   passes/Lower.cpp
   passes/Remarks.cpp
   passes/Simplify.cpp
-  probes/Descriptors.cpp
-  probes/LibraryCalls.cpp
-  probes/PlaceProbes.cpp
-  probes/ProbeForms.cpp
-  probes/ProbePlan.cpp
-  probes/X86Probes.cpp
-  probes/X86Stubs.cpp
+  plan/CodePlan.cpp
+  plan/Counts.cpp
+  plan/EventTable.cpp
+  plan/LayoutWriter.cpp
+  plan/Work.cpp
+  probes/DirectCalls.cpp
+  probes/EmitProbes.cpp
+  probes/Fallback.cpp
+  probes/Forms.cpp
+  probes/ProbeBuilder.cpp
+  probes/Stubs.cpp
+  targets/Target.cpp
+  targets/x86_64/X86Target.cpp
 )

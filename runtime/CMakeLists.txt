@@ -34,19 +34,22 @@ endfunction()
 
 add_runtime_objects(ppprofiler-runtime-core
   arch/x86_64/Entries.S
-  arch/x86_64/ProbeCode.cpp
   core/Arena.cpp
   core/Catalog.cpp
+  core/Code.cpp
   core/Control.cpp
   core/Locks.cpp
   core/OutputFile.cpp
   core/Process.cpp
   core/RecordFile.cpp
+  core/Scratch.cpp
   core/Settings.cpp
   core/Thread.cpp
   core/Warning.cpp
   entry/Dispatch.cpp
   entry/Note.S
+  entry/ProbeAbi1.cpp
+  entry/Requests.cpp
   entry/Startup.cpp
   os/linux/Clock.cpp
   os/linux/CpuTimer.cpp
@@ -64,8 +67,14 @@ add_runtime_objects(ppprofiler-runtime-core
   recorders/trace/Trace.cpp
   recorders/trace/TraceClock.cpp
   recorders/trace/TraceFastPath.cpp
+  recorders/tree/BlockMap.cpp
+  recorders/tree/Blocks.cpp
   recorders/tree/CallTree.cpp
-  recorders/tree/ProbeTable.cpp
+  recorders/tree/Context.cpp
+  recorders/tree/Control.cpp
+  recorders/tree/Edges.cpp
+  recorders/tree/FastPath.cpp
+  recorders/tree/Observation.cpp
   recorders/tree/Profile.cpp
   recorders/tree/Sampler.cpp
   recorders/tree/Timing.cpp

@@ -23,6 +23,19 @@ class Tree:
 
 
 TREES = {
+    "extension": Tree(
+        layers=(
+            "abi",
+            "analysis",
+            "targets",
+            "libc",
+            "plan",
+            "probes",
+            "passes",
+            ".",
+            "driver frontend plugin",
+        ),
+    ),
     "runtime": Tree(
         layers=(
             "layout include",

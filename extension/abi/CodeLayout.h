@@ -18,6 +18,8 @@ enum LayoutFlag : uint32_t {
   LayoutAnonymous = 1U << 0,
   /// The frame pointer register holds the function's frame address.
   LayoutHasFrame = 1U << 1,
+  /// It has a tail call that depends on KeepsFrame.
+  LayoutMayJump = 1U << 2,
 };
 
 /// It is followed by its Scopes, a SlotInfo for each slot, its Events and its
@@ -51,19 +53,22 @@ enum class SlotKind : uint32_t {
   Event,
   /// Of a call whose callee finds the slot through the thread's position.
   Call,
-  /// The same, for a call that may become a jump.
+  /// The same, for a call that may be a jump.
   TailCall,
   /// Of a call that hands the slot to its callee, which checks no key.
   DirectCall,
 };
 
-/// The slot's scope, above two bits of SlotKind.
+/// The slot's scope, above SlotIndirect and two bits of SlotKind.
 using SlotInfo = uint32_t;
 
+/// Its call goes through a pointer, so it may have many callees.
+inline constexpr SlotInfo SlotIndirect = 4;
+
 constexpr SlotInfo makeSlotInfo(uint32_t Scope, SlotKind Kind) {
-  return Scope << 2 | static_cast<uint32_t>(Kind);
+  return Scope << 3 | static_cast<uint32_t>(Kind);
 }
-constexpr uint32_t scopeOfSlot(SlotInfo Info) { return Info >> 2; }
+constexpr uint32_t scopeOfSlot(SlotInfo Info) { return Info >> 3; }
 constexpr SlotKind kindOfSlot(SlotInfo Info) {
   return static_cast<SlotKind>(Info & 3);
 }
@@ -84,6 +89,8 @@ enum EventFlag : uint8_t {
   /// An entry that calls out from the top of its function. Otherwise the call
   /// is with the rare code, at the bottom.
   EventAtTop = 1U << 1,
+  /// The function's last event, be it by a return, a jump or an exception.
+  EventEnds = 1U << 2,
 };
 
 /// A scope's number, above one bit that is set where it is left.

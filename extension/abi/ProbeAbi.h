@@ -5,6 +5,8 @@
 #ifndef PPPROFILER_EXTENSION_ABI_PROBEABI_H
 #define PPPROFILER_EXTENSION_ABI_PROBEABI_H
 
+#include "abi/Request.h"
+
 #include <stddef.h>
 #include <stdint.h>
 
@@ -37,7 +39,7 @@ struct Module {
   void (*Enter)();
   /// Takes a token in r10. It keeps rax too.
   void (*Exit)();
-  /// Takes a Notice in eax and its argument in r10, and answers in rax.
+  /// Takes a Request in eax and its argument in r10, and answers in rax.
   void (*Notify)();
   Hook EnterHook;
   Hook ExitHook;
@@ -104,41 +106,6 @@ struct Site {
 
 /// From the stub's return address to the stack pointer of an inline probe.
 inline constexpr unsigned InlineProbeStackGap = 144;
-
-enum class Notice : uint32_t {
-  // The requests of ppprofiler.h, which repeats their numbers.
-  Start = 1,
-  Stop = 2,
-  Reset = 3,
-  /// Answers 1 if the file was written.
-  Snapshot = 4,
-  /// These two answer with the token of the row that is then current.
-  RegionBegin = 5,
-  RegionEnd = 6,
-
-  /// Before a call that may block. The answer, unless zero, goes to WaitEnd.
-  WaitBegin = 16,
-  WaitEnd = 17,
-  /// Before a call that leaves open rows with no exit, such as longjmp.
-  Jump = 18,
-  Abort = 19,
-  ImmediateExit = 20,
-  Exec = 21,
-  ExecFailed = 22,
-  /// Before a system call filter is installed. Argument 1 is strict mode.
-  Sandbox = 23,
-  ThreadRenamed = 24,
-  /// After a switch of stacks, once the row is current again.
-  Switched = 25,
-  /// After pthread_cancel.
-  Cancelled = 26,
-  /// Answers with the current token, or zero.
-  CurrentRow = 27,
-  /// Before mlockall.
-  LockMemory = 28,
-  /// After setrlimit.
-  LimitChanged = 29,
-};
 
 static_assert(sizeof(Module) == 64 && sizeof(Transition) == 32 &&
                   sizeof(Row) == 24 && sizeof(Site) == 16,

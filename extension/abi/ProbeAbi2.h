@@ -20,7 +20,7 @@ namespace ppprofiler::abi2 {
 
 using Hook = void (*)(const char *Name);
 
-/// One for each object file. It starts as zeros.
+/// One for each object file. All but its last two fields start as zero.
 struct Unit {
   /// The offset from the thread pointer of a word that holds the address of the
   /// thread's position. Zero: there may be no thread pointer.
@@ -31,11 +31,14 @@ struct Unit {
   ///
   /// The context of an Entry is that function's own return address, and that of
   /// a DirectEntry its slot; both return the block. Other events have the block
-  /// as their context.
+  /// as their context, and Steps return the block to go on with.
   void (*Handler)();
   /// With no Handler: the program's hooks, where the object cannot see them.
   Hook EnterHook;
   Hook ExitHook;
+  /// A block of this size serves any function of the object.
+  uint32_t MostSlots;
+  uint32_t MostCounters;
 };
 
 /// A key has 16 of its 32 bits set, and a slot holds the complement. So "no bit
@@ -67,7 +70,7 @@ struct BlockHeader {
 /// An indirect call has this many slots, and chooses by its target's address.
 inline constexpr unsigned SlotsOfIndirectCall = 4;
 
-static_assert(sizeof(Unit) == 32 && sizeof(Slot) == 16 &&
+static_assert(sizeof(Unit) == 40 && sizeof(Slot) == 16 &&
                   sizeof(BlockHeader) == 16,
               "released objects rely on these layouts");
 

@@ -72,17 +72,17 @@ bool isDeclaredBySystem(const Function &F) {
   return F.hasFnAttribute(SystemAnnotation) && F.isDeclarationForLinker();
 }
 
-void stripLinesOnlyDebugInfo(Module &M) {
+bool stripLinesOnlyDebugInfo(Module &M) {
   NamedMDNode *Units = M.getNamedMetadata("llvm.dbg.cu");
   if (!Units || !all_of(Units->operands(), [](const MDNode *Unit) {
         return cast<DICompileUnit>(Unit)->getFlags() == LinesOnlyFlags;
       }))
-    return;
+    return false;
   StripDebugInfo(M);
 
   NamedMDNode *Flags = M.getModuleFlagsMetadata();
   if (!Flags)
-    return;
+    return true;
   SmallVector<MDNode *> All(Flags->operands());
   Flags->clearOperands();
   for (MDNode *Flag : All) {
@@ -90,6 +90,7 @@ void stripLinesOnlyDebugInfo(Module &M) {
     if (Name != "Dwarf Version" && Name != "Debug Info Version")
       Flags->addOperand(Flag);
   }
+  return true;
 }
 
 } // namespace ppprofiler

@@ -33,8 +33,9 @@ llvm::SmallPtrSet<const llvm::Function *, 8> takeOptOuts(llvm::Module &M);
 /// takeOptOuts on, and never for IR that was made without the frontend plugin.
 bool isDeclaredBySystem(const llvm::Function &F);
 
-/// Removes the debug information, if the user did not ask for it.
-void stripLinesOnlyDebugInfo(llvm::Module &M);
+/// Removes the debug information, if the user did not ask for it. Returns
+/// whether it did.
+bool stripLinesOnlyDebugInfo(llvm::Module &M);
 
 } // namespace ppprofiler
 

@@ -38,20 +38,23 @@ bool ownsHookNames(const Module &M) {
                 });
 }
 
-static Function *declareHook(Module &M, StringRef Name) {
-  auto *Declared =
-      cast<Function>(M.getOrInsertFunction(Name, hookType(M)).getCallee());
-  if (Declared->hasFnAttribute(Attribute::NoMerge))
-    return Declared;
-  // A merged pair of hooks would no longer have a constant name.
-  Declared->addFnAttr(Attribute::NoMerge);
-  // The rest keep hooks from changing what the optimiser decides.
-  Declared->addFnAttr("call-inline-cost", "0");
-  Declared->setOnlyAccessesInaccessibleMemory();
+void makeUnobtrusive(Function &Marker) {
+  if (Marker.hasFnAttribute(Attribute::NoMerge))
+    return;
+  // A merged pair of calls would no longer have constant arguments.
+  Marker.addFnAttr(Attribute::NoMerge);
+  Marker.addFnAttr("call-inline-cost", "0");
+  Marker.setOnlyAccessesInaccessibleMemory();
   for (Attribute::AttrKind Kind :
        {Attribute::NoUnwind, Attribute::WillReturn, Attribute::NoCallback,
         Attribute::NoFree, Attribute::NoSync})
-    Declared->addFnAttr(Kind);
+    Marker.addFnAttr(Kind);
+}
+
+static Function *declareHook(Module &M, StringRef Name) {
+  auto *Declared =
+      cast<Function>(M.getOrInsertFunction(Name, hookType(M)).getCallee());
+  makeUnobtrusive(*Declared);
   return Declared;
 }
 

@@ -1,4 +1,5 @@
-// The calls to __ppp_enter and __ppp_exit, which mark a row's extent in the IR.
+// The calls to __ppp_enter and __ppp_exit, which mark a function's extent in
+// the IR.
 
 #ifndef PPPROFILER_EXTENSION_ANALYSIS_HOOKS_H
 #define PPPROFILER_EXTENSION_ANALYSIS_HOOKS_H
@@ -29,7 +30,7 @@ Hook asHook(const llvm::Instruction &I);
 /// Whether M gives either hook's name a meaning of its own.
 bool ownsHookNames(const llvm::Module &M);
 
-/// Makes the calls for one function's own row.
+/// Makes the calls for one function's own entry and exits.
 class HookInserter {
 public:
   explicit HookInserter(llvm::Function &F);
@@ -51,6 +52,9 @@ private:
 
 /// The ret or resume itself, or a call that nothing may separate from it.
 llvm::Instruction &lastPointBefore(llvm::Instruction &WayOut);
+
+/// Keeps calls to Marker from changing what the optimiser decides.
+void makeUnobtrusive(llvm::Function &Marker);
 
 /// Makes calls to F count as having any effect.
 void forgetMemoryEffects(llvm::Function &F);

@@ -23,7 +23,7 @@ static const Scope *innermost(SourceFunction Wanted, const Scope *Stack) {
   return Stack->empty() ? nullptr : Stack;
 }
 
-/// A pad belongs to the row whose exit is the first, after it, with no entry.
+/// A pad belongs to the scope whose exit is the first, after it, with no entry.
 /// Unwinding skips exits, so the search tries the normal edges first.
 static SourceFunction findPadOwner(const BasicBlock &Pad) {
   std::deque<std::pair<const BasicBlock *, unsigned>> Work = {{&Pad, 0}};
@@ -52,14 +52,14 @@ static SourceFunction findPadOwner(const BasicBlock &Pad) {
 
 const Scope *OpenScopes::atLandingPad(const BasicBlock &Pad,
                                       const Scope *AtThrow) {
-  if (AtThrow->Depth <= 1)
+  if (AtThrow->empty())
     return AtThrow;
   auto [Owner, IsNew] = PadOwners.try_emplace(&Pad);
   if (IsNew)
     Owner->second = findPadOwner(Pad);
   if (const Scope *Found = innermost(Owner->second, AtThrow))
     return Found;
-  while (AtThrow->Depth > 1)
+  while (!AtThrow->empty())
     AtThrow = AtThrow->Outer;
   return AtThrow;
 }

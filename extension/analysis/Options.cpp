@@ -9,11 +9,12 @@ namespace ppprofiler {
 
 /// A tool that contains the extension may load it again as a plugin, and LLVM
 /// aborts on a second option of one name. The second copy shares the first's.
-template <typename Value, typename... Modifiers>
-static cl::opt<Value> &sharedOption(StringRef Name, const Modifiers &...Mods) {
+template <typename Value, typename Option = cl::opt<Value>,
+          typename... Modifiers>
+static Option &sharedOption(StringRef Name, const Modifiers &...Mods) {
   if (cl::Option *Existing = cl::getRegisteredOptions().lookup(Name))
-    return *static_cast<cl::opt<Value> *>(Existing);
-  return *new cl::opt<Value>(Name, Mods...);
+    return *static_cast<Option *>(Existing);
+  return *new Option(Name, Mods...);
 }
 
 static const cl::ValuesClass Levels =
@@ -34,6 +35,18 @@ static const cl::opt<Level> &DefaultLevelOption = sharedOption<Level>(
 static const cl::opt<std::string> &IgnoreListOption = sharedOption<std::string>(
     "ppprofiler-ignorelist", cl::value_desc("file"),
     cl::desc("Special-case list of functions (fun:) and files (src:) to skip"));
+
+static cl::bits<Part> &OmitOption = sharedOption<Part, cl::bits<Part>>(
+    "ppprofiler-omit", cl::ReallyHidden, cl::CommaSeparated,
+    cl::values(clEnumValN(Part::Hints, "hints", ""),
+               clEnumValN(Part::HandedSlots, "handed-slots", ""),
+               clEnumValN(Part::Jumps, "jumps", ""),
+               clEnumValN(Part::Counters, "counters", ""),
+               clEnumValN(Part::Pads, "pads", ""),
+               clEnumValN(Part::Exits, "exits", ""),
+               clEnumValN(Part::Positions, "positions", "")));
+
+bool omits(Part Which) { return OmitOption.isSet(Which); }
 
 Level level() {
   return LevelOption.getNumOccurrences() > 0 ? LevelOption : DefaultLevelOption;

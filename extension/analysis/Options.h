@@ -12,6 +12,12 @@ enum class Level { Off, Optimized, Source };
 
 Level level();
 
+/// The parts of a probe, which the benchmark leaves out one by one to find
+/// their costs. Without any but the first three, the profile is wrong.
+enum class Part { Hints, HandedSlots, Jumps, Counters, Pads, Exits, Positions };
+
+bool omits(Part Which);
+
 /// The path of the special-case list; empty if there is none.
 llvm::StringRef ignoreListPath();
 

@@ -131,16 +131,20 @@ SmallVector<ResumeInst *> landUnmatchedExceptions(Function &F) {
   return Resumes;
 }
 
-LandingPadInst *createCleanupPad(Function &F) {
-  // All pads and resumes of a function have one type.
-  Type *ExceptionType = usualExceptionType(F.getContext());
+/// All pads and resumes of a function have one type.
+static Type *exceptionTypeOf(Function &F) {
   for (BasicBlock &Block : F) {
     if (LandingPadInst *Pad = Block.getLandingPadInst())
-      ExceptionType = Pad->getType();
-    else if (auto *Resume = dyn_cast_or_null<ResumeInst>(
-                 Block.empty() ? nullptr : &Block.back()))
-      ExceptionType = Resume->getValue()->getType();
+      return Pad->getType();
+    if (auto *Resume = dyn_cast<ResumeInst>(Block.getTerminator()))
+      return Resume->getValue()->getType();
   }
+  return usualExceptionType(F.getContext());
+}
+
+LandingPadInst *createCleanupPad(Function &F, Type *ExceptionType) {
+  if (!ExceptionType)
+    ExceptionType = exceptionTypeOf(F);
   IRBuilder<> Builder(BasicBlock::Create(F.getContext(), "ppp.unwind", &F));
   LandingPadInst *Pad = Builder.CreateLandingPad(ExceptionType, 0);
   Pad->setCleanup(true);

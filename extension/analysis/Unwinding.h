@@ -28,8 +28,9 @@ llvm::Function *declareWeakly(llvm::Module &M, llvm::StringRef Name);
 void makeUnwinderOptional(llvm::Module &M);
 
 /// Appends a block that holds only a cleanup landing pad. F needs a
-/// personality.
-llvm::LandingPadInst *createCleanupPad(llvm::Function &F);
+/// personality. The type, if known from an earlier pad, saves a search.
+llvm::LandingPadInst *createCleanupPad(llvm::Function &F,
+                                       llvm::Type *ExceptionType = nullptr);
 
 /// Adds an exit hook to each way out by exception that is not yet a resume.
 void addExitsForUnwinding(llvm::Function &F, HookInserter &Hooks);

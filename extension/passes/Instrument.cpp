@@ -52,6 +52,8 @@ static void connectHeaderRequests(Module &M) {
   FunctionCallee Request =
       M.getOrInsertFunction(RequestName, Placeholder->getFunctionType());
   cast<Function>(Request.getCallee())->setDoesNotThrow();
+  // A merged pair of calls would no longer have a constant request.
+  cast<Function>(Request.getCallee())->addFnAttr(Attribute::NoMerge);
   Placeholder->replaceAllUsesWith(Request.getCallee());
   Placeholder->eraseFromParent();
 }
@@ -112,7 +114,9 @@ PreservedAnalyses InstrumentPass::run(Module &M, ModuleAnalysisManager &) {
     ++Count;
   }
   Ignored->remarkUnusedLines(M);
-  stripLinesOnlyDebugInfo(M);
+  // Probes need the lines of calls and loops.
+  if (!WillBeProbes)
+    stripLinesOnlyDebugInfo(M);
   reportInstrumentedCount(Count);
   return PreservedAnalyses::none();
 }

@@ -1,17 +1,16 @@
+#include "analysis/FrontendMarks.h"
 #include "analysis/Hooks.h"
+#include "analysis/Loops.h"
 #include "analysis/Options.h"
 #include "analysis/TailCalls.h"
 #include "analysis/Unwinding.h"
 #include "passes/Passes.h"
 #include "passes/Remarks.h"
-#include "probes/LibraryCalls.h"
-#include "probes/PlaceProbes.h"
-#include "probes/ProbePlan.h"
+#include "probes/DirectCalls.h"
+#include "probes/EmitProbes.h"
 
 #include "llvm/ADT/DenseSet.h"
-#include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/IR/InstIterator.h"
-#include "llvm/IR/Intrinsics.h"
 
 using namespace llvm;
 
@@ -24,10 +23,8 @@ static bool awaitsOwnProbe(const Function &F) {
          !F.isPresplitCoroutine();
 }
 
-/// Whether a function with no row of its own needs probes all the same.
-static bool needsProbes(const Function &F) {
-  if (stageOf(F) == Stage::Skipped && F.callsFunctionThatReturnsTwice())
-    return true;
+/// Whether a function that is not in the profile holds code that is.
+static bool holdsHooks(const Function &F) {
   return any_of(instructions(F), [](const Instruction &I) {
     const auto *Call = dyn_cast<CallBase>(&I);
     return Call &&
@@ -35,68 +32,18 @@ static bool needsProbes(const Function &F) {
   });
 }
 
-namespace {
-
-class CallClassifier {
-public:
-  CallClassifier(Module &M, ModuleAnalysisManager &Analyses)
-      : Functions(Analyses.getResult<FunctionAnalysisManagerModuleProxy>(M)
-                      .getManager()) {}
-
-  /// A function of the C or C++ library, which calls no code of the program's
-  /// in a way that matters here.
-  bool staysInLibrary(const CallBase &Call) const {
-    const Function *Callee = Call.getCalledFunction();
-    if (!Callee || !Callee->isDeclaration())
-      return false;
-    auto &Library = Functions.getResult<TargetLibraryAnalysis>(
-        *const_cast<Function *>(Call.getFunction()));
-    LibFunc Known = NotLibFunc;
-    return Callee->isIntrinsic() || Library.getLibFunc(*Callee, Known) ||
-           Callee->getName() == RequestName ||
-           Callee->getName().starts_with("__cxa_") ||
-           Callee->getName().starts_with("_ZNSt7__cxx1112basic_string") ||
-           Callee->getName().starts_with("_ZNKSt7__cxx1112basic_string");
-  }
-
-  bool mayLoseRow(const CallBase &Call) const {
-    if (Call.hasFnAttr(Attribute::ReturnsTwice) ||
-        Call.getIntrinsicID() == Intrinsic::eh_sjlj_setjmp ||
-        switchesStacks(Call))
-      return true;
-    if (Call.doesNotReturn() || Call.onlyReadsMemory() ||
-        staysInLibrary(Call) || isNoticedCall(Call))
-      return false;
-    // A callee with a row restores its caller's when it returns.
-    const Function *Callee = Call.getCalledFunction();
-    return !Callee || Callee->isDeclaration() || !awaitsOwnProbe(*Callee);
-  }
-
-private:
-  FunctionAnalysisManager &Functions;
-};
-
-} // namespace
-
-static CallFacts gatherFacts(Module &M, ArrayRef<Function *> Work,
-                             ModuleAnalysisManager &Analyses) {
-  CallClassifier Classifier(M, Analyses);
-  CallFacts Facts;
-  Facts.CyclicTailCalls = findCyclicTailCalls(
-      M, [&](const CallBase &Call) { return Classifier.staysInLibrary(Call); });
-  for (Function *F : Work) {
-    for (Instruction &I : instructions(F)) {
-      if (!isRealCall(I))
-        continue;
-      auto &Call = cast<CallBase>(I);
-      if (Classifier.mayLoseRow(Call))
-        Facts.MayLoseRow.insert(&Call);
-    }
-  }
-  return Facts;
+static bool awaitsLowering(const Function &F) {
+  return !F.isDeclaration() &&
+         (awaitsOwnProbe(F) ||
+          (stageOf(F) != Stage::Finished && holdsHooks(F)));
 }
 
-static void remarkRows(const Function &F, SourceFunction Own) {
+static SourceFunction ownPart(const Function &F) {
+  return awaitsOwnProbe(F) ? ownFunction(F) : SourceFunction();
+}
+
+static void remarkFunctions(const Function &F) {
+  SourceFunction Own = ownPart(F);
   if (Own)
     remarkOwnRow(F);
   SmallDenseSet<const MDNode *> Seen = {Own.node()};
@@ -106,15 +53,86 @@ static void remarkRows(const Function &F, SourceFunction Own) {
         remarkInlinedRow(I, Event.Subject);
 }
 
-/// With no thread state to tell a chain from a single call, every tail call
-/// that may be part of a cycle jumps.
-static void finishPlainHooks(Function &F, const CallFacts &Facts) {
-  SmallVector<CallInst *> Calls;
-  for (Instruction &I : instructions(F))
-    if (auto *Call = dyn_cast<CallInst>(&I))
-      if (Facts.CyclicTailCalls.contains(Call))
+static void markFinished(Function &F) {
+  setStage(F, Stage::Finished);
+  SourceFunction::detachFrom(F);
+}
+
+static SmallPtrSet<CallInst *, 16>
+cyclicTailCallsOf(Module &M, FunctionAnalysisManager &Analyses) {
+  return findCyclicTailCalls(M, [&](const CallBase &Call) {
+    return staysInLibrary(Call,
+                          Analyses.getResult<TargetLibraryAnalysis>(
+                              *const_cast<Function *>(Call.getFunction())));
+  });
+}
+
+/// For code that no runtime serves. With no thread state to tell a chain from a
+/// single call, every tail call that may be part of a cycle jumps.
+static void finishPlainHooks(Module &M, ArrayRef<Function *> Work,
+                             FunctionAnalysisManager &Analyses) {
+  if (Work.empty())
+    return;
+  for (Function *F : Work) {
+    if (awaitsOwnProbe(*F) &&
+        is_contained({Stage::Folded, Stage::Deferred}, stageOf(*F))) {
+      HookInserter Hooks(*F);
+      Hooks.insertAll();
+      addExitsForUnwinding(*F, Hooks);
+    }
+  }
+  auto Cyclic = cyclicTailCallsOf(M, Analyses);
+  for (Function *F : Work) {
+    SmallVector<CallInst *> Calls;
+    for (Instruction &I : instructions(F))
+      if (auto *Call = dyn_cast<CallInst>(&I); Call && Cyclic.contains(Call))
         Calls.push_back(Call);
-  hoistExitsAbove(Calls);
+    hoistExitsAbove(Calls);
+    markFinished(*F);
+  }
+}
+
+/// Replaces those of Work that can take their slot as an argument.
+static void handOverSlots(MutableArrayRef<Function *> Work,
+                          const Target &Machine, ModuleFacts &Facts,
+                          FunctionAnalysisManager &Analyses) {
+  SmallPtrSet<const Function *, 32> Planned(Work.begin(), Work.end());
+  for (Function *&F : Work) {
+    if (!canBeHandedSlot(*F, Machine, Planned))
+      continue;
+    Analyses.clear(*F, F->getName());
+    Planned.erase(F);
+    std::exchange(F, addSlotArgument(*F))->eraseFromParent();
+    Planned.insert(F);
+    Facts.CalledDirectly.insert(F);
+  }
+}
+
+static void placeProbes(Module &M, MutableArrayRef<Function *> Work,
+                        const Target &Machine,
+                        FunctionAnalysisManager &Analyses) {
+  // Not every pipeline has the vectoriser's extension point.
+  for (Function *F : Work)
+    if (markLoops(*F, Analyses))
+      Analyses.invalidate(*F, PreservedAnalyses::none());
+
+  ModuleFacts Facts;
+  if (!omits(Part::HandedSlots))
+    handOverSlots(Work, Machine, Facts, Analyses);
+  for (Function *F : Work)
+    if (awaitsOwnProbe(*F))
+      Facts.Probed.insert(F);
+  Facts.CyclicTailCalls = cyclicTailCallsOf(M, Analyses);
+
+  LayoutWriter Layouts(M);
+  Stubs Shared(M, Machine);
+  for (Function *F : Work) {
+    CodePlan Plan = planCode(*F, ownPart(*F), Facts,
+                             Analyses.getResult<TargetLibraryAnalysis>(*F));
+    emitProbes(*F, Plan, Layouts, Shared);
+    markFinished(*F);
+  }
+  Shared.finish();
 }
 
 /// What was inferred from the hooks' attributes is untrue of what they become,
@@ -126,47 +144,38 @@ static void forgetInferredEffects(Module &M) {
       forgetMemoryEffects(F);
 }
 
+PreservedAnalyses MarkLoopsPass::run(Function &F,
+                                     FunctionAnalysisManager &Analyses) {
+  bool Changed = awaitsOwnProbe(F) && findTarget(*F.getParent()) &&
+                 !usesFunclets(F) && markLoops(F, Analyses);
+  return Changed ? PreservedAnalyses::none() : PreservedAnalyses::all();
+}
+
 PreservedAnalyses LowerPass::run(Module &M, ModuleAnalysisManager &Analyses) {
-  SmallVector<Function *> Work;
-  for (Function &F : M)
-    if (!F.isDeclaration() &&
-        (awaitsOwnProbe(F) ||
-         (stageOf(F) != Stage::Finished && needsProbes(F))))
-      Work.push_back(&F);
-  if (Work.empty())
-    return PreservedAnalyses::all();
-
-  bool HasRuntime = hasRuntime(Triple(M.getTargetTriple()));
-  auto GetsProbes = [&](const Function &F) {
-    return HasRuntime && !usesFunclets(F);
-  };
-  for (Function *F : Work) {
-    Stage Now = stageOf(*F);
-    if (awaitsOwnProbe(*F) &&
-        (Now == Stage::Folded || Now == Stage::Deferred)) {
-      HookInserter Hooks(*F);
-      Hooks.insertAll();
-      if (!GetsProbes(*F))
-        addExitsForUnwinding(*F, Hooks);
-    }
+  const Target *Machine = findTarget(M);
+  SmallVector<Function *> WithProbes;
+  SmallVector<Function *> WithHooks;
+  for (Function &F : M) {
+    if (!awaitsLowering(F))
+      continue;
+    remarkFunctions(F);
+    (Machine && !usesFunclets(F) ? WithProbes : WithHooks).push_back(&F);
   }
+  bool HasWork = !WithProbes.empty() || !WithHooks.empty();
 
-  CallFacts Facts = gatherFacts(M, Work, Analyses);
-  X86Probes Probes(M);
-  for (Function *F : Work) {
-    SourceFunction Own =
-        awaitsOwnProbe(*F) ? ownFunction(*F) : SourceFunction();
-    remarkRows(*F, Own);
-    if (GetsProbes(*F))
-      placeProbes(*F, Own, Facts, Probes);
-    else
-      finishPlainHooks(*F, Facts);
-    setStage(*F, Stage::Finished);
-    SourceFunction::detachFrom(*F);
+  auto &Functions =
+      Analyses.getResult<FunctionAnalysisManagerModuleProxy>(M).getManager();
+  finishPlainHooks(M, WithHooks, Functions);
+  if (!WithProbes.empty())
+    placeProbes(M, WithProbes, *Machine, Functions);
+  if (HasWork) {
+    eraseLoopMarks(M);
+    forgetInferredEffects(M);
+    eraseUnusedNames(M);
   }
-  forgetInferredEffects(M);
-  eraseUnusedNames(M);
-  return PreservedAnalyses::none();
+  bool Stripped = stripLinesOnlyDebugInfo(M);
+  return HasWork || Stripped ? PreservedAnalyses::none()
+                             : PreservedAnalyses::all();
 }
 
 } // namespace ppprofiler

@@ -1,4 +1,4 @@
-// The three passes, in the order in which a default pipeline runs them.
+// The passes, in the order in which a default pipeline runs them.
 
 #ifndef PPPROFILER_EXTENSION_PASSES_PASSES_H
 #define PPPROFILER_EXTENSION_PASSES_PASSES_H
@@ -33,7 +33,14 @@ public:
                               llvm::FunctionAnalysisManager &Analyses);
 };
 
-/// Gives each remaining function its row, and turns the hooks into probes.
+/// Notes how often each loop's body runs, before vectorising and unrolling.
+class MarkLoopsPass : public llvm::PassInfoMixin<MarkLoopsPass> {
+public:
+  llvm::PreservedAnalyses run(llvm::Function &F,
+                              llvm::FunctionAnalysisManager &Analyses);
+};
+
+/// Turns hooks and marks into probes, and gives each remaining function one.
 class LowerPass : public llvm::PassInfoMixin<LowerPass> {
 public:
   llvm::PreservedAnalyses run(llvm::Module &M,

@@ -1,3 +1,4 @@
+#include "analysis/Calls.h"
 #include "analysis/Hooks.h"
 #include "analysis/Options.h"
 #include "analysis/TailCalls.h"
@@ -167,6 +168,40 @@ static bool inferPurityPastHooks(Function &F) {
   return HasHooks;
 }
 
+/// A short function that calls nothing is over before any clock could tell.
+/// With its exit beside its entry, a copy of it needs no more than the count of
+/// the block that it is inlined into.
+static bool moveExitToEntry(Function &F) {
+  if (stageOf(F) != Stage::Hooked || F.size() == 1 || !isMomentary(F))
+    return false;
+  SourceFunction Own = ownFunction(F);
+  SmallVector<Instruction *, 2> Exits;
+  Instruction *LastOther = nullptr;
+  for (Instruction &I : instructions(F)) {
+    Hook Step = asHook(I);
+    if (Step && (Step.Enters || Step.Subject != Own)) {
+      if (!I.getParent()->isEntryBlock())
+        return false;
+      LastOther = &I;
+    } else if (Step) {
+      Exits.push_back(&I);
+    }
+  }
+  if (!LastOther || Exits.empty() || Exits.front()->getParent()->isEntryBlock())
+    return false;
+  // An inlined callee that is still open there would end too early.
+  if (count_if(F.getEntryBlock(), [](Instruction &I) {
+        return asHook(I).Enters;
+      }) != 1 + count_if(F.getEntryBlock(), [](Instruction &I) {
+              return asHook(I).leaves();
+            }))
+    return false;
+  Exits.pop_back_val()->moveAfter(LastOther);
+  for (Instruction *Exit : Exits)
+    Exit->eraseFromParent();
+  return true;
+}
+
 /// The stage that F should be in now. The first run comes before any inlining,
 /// so it judges a function by its own code alone.
 static Stage nextStage(Function &F, bool WaitsToLoop,
@@ -218,6 +253,8 @@ PreservedAnalyses SimplifyPass::run(Function &F,
   Changed |= hoistExitsAbove(SelfCalls);
   if (level() != Level::Source)
     Changed |= inferPurityPastHooks(F);
+  else if (WillBeProbes)
+    Changed |= moveExitToEntry(F);
   if (WillBeProbes && F.hasPersonalityFn())
     Changed |= tidyResumes(F);
   return Changed ? PreservedAnalyses::none() : PreservedAnalyses::all();

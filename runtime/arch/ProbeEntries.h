@@ -1,5 +1,5 @@
-// The entries of abi::Module, which lead from a probe's registers to ordinary
-// calls of ppprofilerEnter, ppprofilerExit and ppprofilerNotify.
+// The entries that probes call. Each leads from a probe's registers to an
+// ordinary call into entry/.
 
 #ifndef PPPROFILER_ARCH_PROBEENTRIES_H
 #define PPPROFILER_ARCH_PROBEENTRIES_H
@@ -8,7 +8,21 @@
 
 namespace ppprofiler::rt::arch {
 
-/// The stack as the runtime's entry finds it.
+/// Where a probe of ABI 2 has called out from.
+struct CallOut {
+  const uintptr_t *ReturnAddress;
+  uintptr_t FramePointer;
+
+  uintptr_t probeAddress() const { return *ReturnAddress - 1; }
+
+  /// The stack pointer stands in for the frame of a function that has none.
+  uintptr_t frameAddress(bool HasFramePointer) const {
+    return HasFramePointer ? FramePointer
+                           : reinterpret_cast<uintptr_t>(ReturnAddress + 1);
+  }
+};
+
+/// The stack as an entry of ABI 1 finds it.
 struct ProbeFrame {
   uintptr_t FramePointer;
   uintptr_t ReturnAddress;
@@ -31,12 +45,17 @@ struct ProbeFrame {
 };
 
 extern "C" {
+/// For abi2::Unit::Handler. The first goes to ppprofilerHandle. The others
+/// first try ppprofilerTryTree and ppprofilerTryTrace, which take the context,
+/// the argument and the event, and answer null if they have changed nothing.
+void ppprofilerHandlerEntry();
+void ppprofilerTreeEntry();
+void ppprofilerTraceEntry();
+
+/// For abi::Module.
 void ppprofilerEnterEntry();
 void ppprofilerExitEntry();
 void ppprofilerNotifyEntry();
-/// These two try ppprofilerTryTraceEnter and ppprofilerTryTraceExit first.
-void ppprofilerTraceEnterEntry();
-void ppprofilerTraceExitEntry();
 }
 
 } // namespace ppprofiler::rt::arch

@@ -27,6 +27,9 @@ inline uint64_t fixedPointRatio(uint64_t Numerator, uint64_t Denominator);
 
 inline uintptr_t threadPointer();
 
+/// Valgrind's own way to ask. It does nothing on a real processor.
+inline bool isUnderValgrind();
+
 /// Spans a call into libc, which may use registers that the runtime does not.
 class VectorRegistersKept;
 

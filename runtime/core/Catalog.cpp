@@ -20,17 +20,15 @@ struct Module {
   format::Id Id;
 };
 
-static bool insert(Process &P, PairMap &Map, PairKey &Entry) {
+bool addTo(PairMap &Map, PairKey &Entry, Process &P) {
   return Map.insert(Entry,
                     [&](size_t Size) { return P.Memory.allocate(Size); });
 }
 
 static void updateGate(Process &P, abi::Module &Probes) {
   constexpr int64_t AlwaysCallOut = 1;
-  int64_t Gate = 0;
-  if (P.IsOn && !P.Clock.isStopped())
-    Gate = P.Mode->countsInline() ? Probes.CurrentOffset : AlwaysCallOut;
-  __atomic_store_n(&Probes.Gate, Gate, __ATOMIC_RELEASE);
+  __atomic_store_n(&Probes.Gate, P.isCounting() ? AlwaysCallOut : 0,
+                   __ATOMIC_RELEASE);
 }
 
 void updateGates(Process &P) {
@@ -61,29 +59,25 @@ void attachModule(Process &P, const abi::LoadedImage &Image) {
   Added->Start = Layout.Start;
   Added->End = Layout.End;
   Added->FrameIndex = Layout.FrameIndex;
-  if (P.Known.HasDetached)
-    P.Mode->forgetCode(P, Added->Start, Added->End);
 
   abi::Module &Probes = *Image.Probes;
-  Probes.CurrentOffset =
-      static_cast<int64_t>(addressOf(&Local.Current) - arch::threadPointer());
+  Probes.CurrentOffset = static_cast<int64_t>(addressOf(&Local.RestoredToken) -
+                                              arch::threadPointer());
   Probes.Enter = arch::ppprofilerEnterEntry;
   Probes.Exit = arch::ppprofilerExitEntry;
   Probes.Notify = arch::ppprofilerNotifyEntry;
-  P.Mode->connect(Probes);
   Added->Probes = &Probes;
   updateGate(P, Probes);
 }
 
 // Its addresses stay known, for code that runs after the destructors.
 void detachModule(Process &P, const abi::LoadedImage &Image) {
-  P.Known.HasDetached = true;
   for (Module *Each = P.Known.Modules; Each; Each = Each->Next)
     if (Each->Probes == Image.Probes)
       Each->Probes = nullptr;
 }
 
-static Module *moduleAround(const Process &P, uintptr_t Address) {
+Module *moduleAround(const Process &P, uintptr_t Address) {
   Module *Found = nullptr;
   for (Module *Each = P.Known.Modules; Each; Each = Each->Next)
     if (Address >= Each->Start && Address < Each->End &&
@@ -92,12 +86,14 @@ static Module *moduleAround(const Process &P, uintptr_t Address) {
   return Found;
 }
 
-bool isInAttachedModule(const Process &P, uintptr_t Address) {
+Whereabouts locate(const Process &P, uintptr_t Address) {
   const Module *Found = moduleAround(P, Address);
-  return Found && Found->Probes;
+  if (!Found || !Found->Probes)
+    return {};
+  return {true, os::findCodeRange(Found->FrameIndex, Address).Start};
 }
 
-static format::Id recordModule(Process &P, Module *Home) {
+format::Id recordModule(Process &P, Module *Home) {
   if (!Home)
     return 0;
   if (Home->Generation != P.recording().Generation) {
@@ -131,125 +127,43 @@ bool recordFunction(Process &P, Function &F) {
   Record->File = Record.append(F.File);
   Record.publish(format::Tag::Function);
   F.Durations = nullptr;
-  F.Generation = P.recording().Generation;
+  __atomic_store_n(&F.Generation, P.recording().Generation, __ATOMIC_RELEASE);
   return true;
 }
 
-static Site *recordFunctionsOf(Process &P, Site *Probe) {
-  if (!Probe)
-    return nullptr;
-  for (uint32_t I = 0; I < Probe->StepCount; ++I)
-    if (Probe->Steps[I] && !recordFunction(P, *Probe->Steps[I]))
-      return nullptr;
-  __atomic_store_n(&Probe->Generation, P.recording().Generation,
-                   __ATOMIC_RELEASE);
-  if (Probe->StepCount == 1 && !(Probe->Flags & abi::SiteMayJump))
-    Probe->PlainGeneration = Probe->Generation;
-  return Probe;
-}
-
-template <typename Target>
-static const Target *follow(const abi::Relative &Field) {
-  return pointerAt<const Target>(addressOf(&Field) + Field);
-}
-
-static Function *internFunction(Process &P, const abi::Row &Row, Module *Home) {
-  Bytes Symbol = follow<char>(Row.Symbol);
-  Bytes File = follow<char>(Row.File);
-  bool Inlined = Row.Flags & abi::RowInlined;
-  PairKey Key = {Symbol.hash() + Row.Unit,
-                 File.lastPathComponent().hash() + addressOf(Home) + Inlined};
+Function *internFunction(Process &P, const FunctionName &Name, Module *Home) {
+  PairKey Key = {Name.Symbol.hash() + Name.Unit,
+                 Name.File.lastPathComponent().hash() + addressOf(Home) +
+                     Name.IsInlined};
   if (auto *Known = P.Known.Functions.find<Function>(Key.First, Key.Second))
     return Known;
   auto *Added = P.Memory.make<Function>();
   if (!Added)
     return nullptr;
   static_cast<PairKey &>(*Added) = Key;
-  Added->Symbol = P.Memory.copy(Symbol);
-  Added->File = P.Memory.copy(File);
+  Added->Symbol = P.Memory.copy(Name.Symbol);
+  Added->File = P.Memory.copy(Name.File);
   Added->Home = Home;
-  Added->Unit = Row.Unit;
-  Added->Line = Row.Line;
-  Added->Flags = Inlined ? uint32_t{format::FunctionInlined} : 0;
-  return insert(P, P.Known.Functions, *Added) ? Added : nullptr;
+  Added->Unit = Name.Unit;
+  Added->Line = Name.Line;
+  Added->Flags = Name.IsInlined ? uint32_t{format::FunctionInlined} : 0;
+  return addTo(P.Known.Functions, *Added, P) ? Added : nullptr;
 }
 
-static Site *makeSite(Process &P, uint32_t StepCount) {
-  auto *Made = static_cast<Site *>(
-      P.Memory.allocate(sizeof(Site) + StepCount * sizeof(Function *)));
-  if (Made)
-    Made->StepCount = StepCount;
-  return Made;
+Function *knownRegion(const Process &P, Bytes Name) {
+  return P.Known.Regions.find<Function>(Name.hash(), Name.Size);
 }
 
-static Site *describeSite(Process &P, const abi::Site &Probe,
-                          uintptr_t ProbeAddress) {
-  Site *Added = makeSite(P, Probe.EntrySteps);
+Function *internRegion(Process &P, Bytes Name) {
+  if (Function *Known = knownRegion(P, Name))
+    return Known;
+  auto *Added = P.Memory.make<Function>();
   if (!Added)
     return nullptr;
-  Added->Origin = &Probe;
-  Added->Flags = Probe.Flags;
-  Added->OpenCount = Probe.ExitSteps;
-  Module *Home = moduleAround(P, addressOf(&Probe));
-  const auto *Steps = reinterpret_cast<const abi::Relative *>(&Probe + 1);
-  for (uint32_t I = 0; I < Added->StepCount; ++I) {
-    if (Steps[I] & abi::StepLeaves)
-      continue;
-    Added->Steps[I] = internFunction(P, *follow<abi::Row>(Steps[I]), Home);
-    if (!Added->Steps[I])
-      return nullptr;
-  }
-  if (Home && !Added->Steps[0]->isInlined())
-    Added->Code = os::findCodeRange(Home->FrameIndex, ProbeAddress);
-  if (Added->Code.Size)
-    Added->Steps[0]->CodeStart = Added->Code.Start;
-  return Added;
-}
-
-Site *knownSite(const Process &P, const abi::Site &Probe) {
-  auto *Known =
-      static_cast<Site *>(__atomic_load_n(&Probe.Known, __ATOMIC_ACQUIRE));
-  return Known && __atomic_load_n(&Known->Generation, __ATOMIC_ACQUIRE) ==
-                      P.recording().Generation
-             ? Known
-             : nullptr;
-}
-
-Site *registerSite(Process &P, abi::Site &Probe, uintptr_t ProbeAddress) {
-  auto *Known = static_cast<Site *>(Probe.Known);
-  if (!Known)
-    Known = describeSite(P, Probe, ProbeAddress);
-  if (Known)
-    __atomic_store_n(&Probe.Known, Known, __ATOMIC_RELEASE);
-  return recordFunctionsOf(P, Known);
-}
-
-static Site *findRegion(const Process &P, Bytes Name) {
-  auto *Key = P.Known.Regions.find<PairKey>(Name.hash(), Name.Size);
-  return Key ? pointerAt<Site>(addressOf(Key) - offsetof(Site, Name)) : nullptr;
-}
-
-Site *knownRegion(const Process &P, Bytes Name) {
-  Site *Known = findRegion(P, Name);
-  return Known && Known->Generation == P.recording().Generation ? Known
-                                                                : nullptr;
-}
-
-Site *registerRegion(Process &P, Bytes Name) {
-  if (Site *Known = findRegion(P, Name))
-    return recordFunctionsOf(P, Known);
-  Site *Added = makeSite(P, 1);
-  auto *Named = P.Memory.make<Function>();
-  if (!Added || !Named)
-    return nullptr;
-  Named->First = Name.hash();
-  Named->Symbol = P.Memory.copy(Name);
-  Named->Flags = format::FunctionRegion;
-  Added->OpenCount = 1;
-  Added->Steps[0] = Named;
-  Added->Name = {Name.hash(), Name.Size};
-  return insert(P, P.Known.Regions, Added->Name) ? recordFunctionsOf(P, Added)
-                                                 : nullptr;
+  static_cast<PairKey &>(*Added) = {Name.hash(), Name.Size};
+  Added->Symbol = P.Memory.copy(Name);
+  Added->Flags = format::FunctionRegion;
+  return addTo(P.Known.Regions, *Added, P) ? Added : nullptr;
 }
 
 } // namespace ppprofiler::rt

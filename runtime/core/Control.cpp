@@ -29,16 +29,21 @@ static void publishPause(Process &P) {
 void stopRecording(Process &P) {
   checkpointCaller();
   ProcessLock Lock(P);
+  if (P.Clock.isStopped())
+    return;
   P.Clock.stop();
   publishPause(P);
+  P.Mode->pause(P);
 }
 
 void startRecording(Process &P) {
   ProcessLock Lock(P);
   if (!P.Clock.isStopped())
     return;
+  P.Mode->unpause(P);
   P.Clock.start();
   publishPause(P);
+  watchScratchBlocks(P.Scratch);
 }
 
 /// Other threads may be adding records to their own parts of the file.
@@ -67,12 +72,10 @@ static void forEachRecord(const RecordFile &File, Visitor Visit) {
   }
 }
 
-/// Another thread may be in the middle of adding one, and put the old count
-/// back.
-static void clearCount(uint64_t &Count, bool MayRace) {
+void clearCount(uint64_t &Count, uint64_t Cleared, bool MayRace) {
   for (unsigned Pass = 0; Pass < MaxResetPasses; ++Pass) {
-    uint64_t Old = __atomic_exchange_n(&Count, 0, __ATOMIC_SEQ_CST);
-    if (Old == 0)
+    uint64_t Old = __atomic_exchange_n(&Count, Cleared, __ATOMIC_SEQ_CST);
+    if (Old == Cleared)
       return;
     for (unsigned I = 0; MayRace && I < 16; ++I)
       arch::spinPause();
@@ -84,8 +87,9 @@ static void clearCount(uint64_t &Count, bool MayRace) {
 static void clearRecord(const Recording &Now, format::RecordHeader &Header) {
   using namespace format;
   if (Header.Kind == Tag::Edge) {
-    clearCount(reinterpret_cast<EdgeRecord &>(Header).Calls,
+    clearCount(reinterpret_cast<EdgeRecord &>(Header).Calls, 0,
                Now.ThreadCount > 1);
+    reinterpret_cast<SlotEdgeRecord &>(Header).HeldCalls = 0;
   } else if (Header.Kind == Tag::Node) {
     auto &Each = reinterpret_cast<NodeRecord &>(Header);
     Each.TimedCalls = Each.RegionNs = Each.LongestNs = 0;

@@ -12,6 +12,9 @@ namespace ppprofiler::rt {
 void stopRecording(Process &P);
 void startRecording(Process &P);
 void resetRecording(Process &P);
+/// Sets a count back to Cleared. Another thread may be in the middle of adding
+/// one, and put the old count back.
+void clearCount(uint64_t &Count, uint64_t Cleared, bool MayRace);
 bool writeSnapshot(Process &P, Bytes Pattern);
 void endRecording(Process &P, format::Ending How);
 /// After an exec that failed.

@@ -2,6 +2,7 @@
 
 #include "Locks.h"
 #include "OutputFile.h"
+#include "Thread.h"
 #include "os/Process.h"
 
 namespace ppprofiler::rt {
@@ -26,10 +27,13 @@ void fitIntoLimits(Process &P, bool WillLockMemory) {
 }
 
 static bool writeProcessRecord(Process &P, format::Mode Mode) {
+  constexpr size_t LongestHostName = 64;
   Bytes Host = os::hostName();
+  Host.Size = min(Host.Size, LongestHostName);
   Recording &Now = P.recording();
+  // Its size is the same in a forked child, whose blocks begin where they did.
   RecordBuilder<format::ProcessRecord> Record(Now.File,
-                                              Host.Size + P.Command.Size);
+                                              LongestHostName + P.Command.Size);
   if (!Record)
     return false;
   Record->Pid = Now.Pid;
@@ -43,14 +47,16 @@ static bool writeProcessRecord(Process &P, format::Mode Mode) {
   Record->Host = Record.append(Host);
   Record->Command = Record.append(P.Command);
   Now.Record = Record.publish(format::Tag::Process);
+  Now.File.skipInherited();
   return true;
 }
 
-bool openProfile(Process &P, format::Mode Mode, uint64_t Capacity) {
+bool openProfile(Process &P, format::Mode Mode, uint64_t Capacity,
+                 RecordFile::Holds Contents) {
   os::Descriptor File = createOutputFile(P, "ppprofile.%e.%p.ppp");
   return File >= 0 &&
-         P.recording().File.open(P, File,
-                                 min(Capacity, allowedAddressSpace())) &&
+         P.recording().File.open(P, File, min(Capacity, allowedAddressSpace()),
+                                 Contents) &&
          writeProcessRecord(P, Mode);
 }
 
@@ -60,23 +66,40 @@ bool openProfileInMemory(Process &P, uint64_t Capacity) {
          writeProcessRecord(P, format::Mode::Profile);
 }
 
+void Recorder::leaveFile(Process &P, Thread *) { P.Mapped.replaceWithZeros(); }
+
+void leaveParent(Process &P) {
+  if (P.recording().HasLeftParent)
+    return;
+  Uninterrupted Guard;
+  ProcessLock Lock(P);
+  if (P.recording().HasLeftParent)
+    return;
+  P.recording().HasLeftParent = true;
+  if (!P.Mapped.Start)
+    return;
+  // No probe may pass until the thread is known again.
+  Local.Position = &NoPosition;
+  P.Mode->leaveFile(P, Local.Self);
+}
+
 bool ensureRecording(Process &P) {
   Recording &Now = P.recording();
   if (Now.Generation || Now.Failed)
     return !Now.Failed;
+  leaveParent(P);
   Now.Pid = os::processId();
   P.Chosen.MaxSize = min(P.Chosen.MaxSize, allowedAddressSpace());
   Now.Failed = os::isSandboxed() || !P.Mode->beginRecording(P);
   if (Now.Failed) {
     // A forked child's standard error often leads nowhere.
-    if (P.MappedRecord)
-      __atomic_or_fetch(&P.MappedRecord->Losses, format::LossChild,
+    if (P.Mapped.Record)
+      __atomic_or_fetch(&P.Mapped.Record->Losses, format::LossChild,
                         __ATOMIC_RELAXED);
     P.IsOn = false;
     updateGates(P);
     return false;
   }
-  P.MappedRecord = Now.Record;
   P.beginEpoch();
   // Last, as other threads take it to mean that all the rest is there.
   __atomic_store_n(&Now.Generation, ++P.Generations, __ATOMIC_RELEASE);

@@ -9,6 +9,7 @@
 #include "Clock.h"
 #include "RecordFile.h"
 #include "Recorder.h"
+#include "Scratch.h"
 #include "Settings.h"
 
 namespace ppprofiler::rt {
@@ -19,10 +20,13 @@ namespace ppprofiler::rt {
 struct Recording {
   /// Zero until the file is open. Whatever has another is from before a fork.
   uint32_t Generation;
-  /// Changes whenever recording stops, starts or is reset.
+  /// Changes whenever recording stops, starts or is reset, and when a recorder
+  /// wants every thread off its fast path.
   uint32_t Epoch;
   uint32_t Lock;
   bool Failed;
+  /// Whatever is mapped at Process::Mapped is no other process's.
+  bool HasLeftParent;
   int Pid;
   RecordFile File;
   format::ProcessRecord *Record;
@@ -67,13 +71,11 @@ struct Process {
   Bytes Command;
   /// Absolute and terminated, once the output file exists.
   Bytes OutputPath;
-  /// The mapping of that file, which a forked child has from its parent.
-  char *MappedStart = nullptr;
-  uint64_t MappedSize = 0;
-  /// The process's record in it.
-  format::ProcessRecord *MappedRecord = nullptr;
+  Mapping Mapped = {};
+  ScratchBlocks Scratch = {};
 
   Recording &recording() const { return *Current; }
+  bool isCounting() const { return IsOn && !Clock.isStopped(); }
   void beginEpoch() { Current->Epoch = ++Epochs; }
 
   /// A vfork child shares all memory with its parent, and must leave the
@@ -81,13 +83,18 @@ struct Process {
   bool isRecordingProcess() const;
 };
 
+/// In a forked child, the first call keeps the running functions from counting
+/// in the parent's file. It does nothing otherwise, and needs no lock.
+void leaveParent(Process &P);
+
 /// Begins the recording at the first instrumented call. Needs the ProcessLock.
 bool ensureRecording(Process &P);
 
 // For Recorder::beginRecording. Each writes the process's record.
 
 /// Creates the profile, for up to Capacity bytes if the limits allow.
-bool openProfile(Process &P, format::Mode Mode, uint64_t Capacity);
+bool openProfile(Process &P, format::Mode Mode, uint64_t Capacity,
+                 RecordFile::Holds Contents = RecordFile::Holds::Records);
 /// For a recorder that has another kind of file.
 bool openProfileInMemory(Process &P, uint64_t Capacity);
 

@@ -17,14 +17,56 @@ void RecordFile::writeHeader() {
   copyBytes(header().Magic, format::Magic, sizeof(format::Magic));
 }
 
-bool RecordFile::open(Process &P, os::Descriptor File,
-                      uint64_t WantedCapacity) {
-  Owner = &P;
-  // That mapping holds the parent's lock, which says that the parent is alive.
-  // Its addresses stay valid, for a probe that the fork interrupted.
-  if (P.MappedStart)
-    os::replacePages(P.MappedStart, P.MappedSize);
+void Mapping::replaceWithZeros() {
+  if (IsShared)
+    Inherited = alignUp(reinterpret_cast<format::FileHeader *>(Start)->Size,
+                        os::pageSize());
+  IsShared = false;
+  os::replacePages(Start, Size);
+}
 
+bool RecordFile::takeOver(const char *From, const char *To) {
+  if (From < Start || To > Start + Inherited)
+    return false;
+  uint64_t Page = os::pageSize();
+  for (uint64_t At = alignDown(From - Start, Page); Start + At < To;
+       At += Page) {
+    if (IsTakenOver[At / Page])
+      continue;
+    if (os::populate(Aside + At, Page) < Page)
+      return false;
+    copyBytes(Aside + At, Start + At, Page);
+    if (!os::movePages(Aside + At, Page, Start + At))
+      return false;
+    IsTakenOver[At / Page] = true;
+  }
+  return true;
+}
+
+/// Fresh is the new file's own mapping.
+bool RecordFile::inherit(char *Fresh) {
+  const Mapping &Parents = Owner->Mapped;
+  uint64_t Used = Parents.Inherited;
+  if (!Used || Used > Capacity / 2 || Used > UINT32_MAX ||
+      Capacity > Parents.Size)
+    return false;
+  IsTakenOver = Owner->Memory.make<bool>(Used / os::pageSize());
+  if (!IsTakenOver ||
+      !os::movePages(Fresh + Used, Capacity - Used, Parents.Start + Used))
+    return false;
+  os::dropOnFork(Fresh, Used);
+  Start = Parents.Start;
+  Aside = Fresh;
+  Inherited = Populated = Used;
+  return true;
+}
+
+bool RecordFile::open(Process &P, os::Descriptor File, uint64_t WantedCapacity,
+                      Holds Contents) {
+  Owner = &P;
+  bool Inherits = Contents == Holds::Blocks && P.Mapped.Inherited;
+  if (Inherits)
+    WantedCapacity = min(WantedCapacity, P.Mapped.Size);
   Capacity =
       alignDown(min(WantedCapacity, os::fileSizeLimit()), os::pageSize());
   IsLimited = Capacity + os::pageSize() <= WantedCapacity;
@@ -33,10 +75,15 @@ bool RecordFile::open(Process &P, os::Descriptor File,
   Result Outcome = Capacity ? os::resizeFile(File, Capacity) : -EFBIG;
   if (Outcome == 0)
     Outcome = os::mapFile(File, Capacity);
+  Result Front = Outcome < 0 ? Outcome : os::mapFile(File, os::pageSize());
   os::closeFile(File);
-  if (Outcome >= 0) {
-    P.MappedStart = Start = pointerAt<char>(Outcome);
-    P.MappedSize = Capacity;
+  if (Outcome >= 0 && Inherits && inherit(pointerAt<char>(Outcome))) {
+    // The header, the process's record and the header of the next.
+    uint64_t Headers = min(P.Command.Size + 512, Inherited);
+    Outcome = takeOver(Start, Start + Headers) ? 0 : -ENOSPC;
+  } else if (Outcome >= 0) {
+    Start = pointerAt<char>(Outcome);
+    P.Mapped = {Start, Capacity, 0, false, P.Mapped.Record};
     Outcome = populate(os::pageSize());
   }
   if (Outcome < 0) {
@@ -44,7 +91,24 @@ bool RecordFile::open(Process &P, os::Descriptor File,
     return false;
   }
   writeHeader();
+  P.Mapped.IsShared = true;
+  // That page holds the parent's lock, which says that the parent is alive.
+  if (P.Mapped.Record)
+    os::unmapPages(pointerAt<void>(addressOf(P.Mapped.Record) -
+                                   sizeof(format::FileHeader)),
+                   os::pageSize());
+  P.Mapped.Record = Front < 0 ? nullptr
+                              : pointerAt<format::ProcessRecord>(
+                                    Front + sizeof(format::FileHeader));
   return true;
+}
+
+void RecordFile::skipInherited() {
+  if (size() >= Inherited)
+    return;
+  reinterpret_cast<format::RecordHeader *>(Start + size())->Size =
+      Inherited - size();
+  __atomic_store_n(&header().Size, Inherited, __ATOMIC_RELEASE);
 }
 
 bool RecordFile::openInMemory(Process &P, uint64_t WantedCapacity) {
@@ -80,7 +144,7 @@ Result RecordFile::populate(uint64_t End) {
 bool RecordFile::reserve(uint64_t Size) {
   uint64_t End = size() + Size;
   // The lead is what remains for exact counts when the disk turns out full.
-  uint64_t Lead = min(End / 4, GreatestLead);
+  uint64_t Lead = min((ownSize() + Size) / 4, GreatestLead);
   uint64_t Wanted = min(alignUp(End + 2 * Lead, os::pageSize()), Capacity);
   Result Error = 0;
   if (End + Lead > Populated && Wanted > Populated && !IsExhausted) {
@@ -113,8 +177,8 @@ void RecordFile::shrink(uint64_t NewCapacity) {
   os::unmapPages(Start + NewCapacity, Capacity - NewCapacity);
   Capacity = NewCapacity;
   Populated = min(Populated, Capacity);
-  if (Owner->MappedStart == Start)
-    Owner->MappedSize = Capacity;
+  if (Owner->Mapped.Start == Start)
+    Owner->Mapped.Size = Capacity;
 }
 
 void RecordFile::trim() {

@@ -11,15 +11,44 @@ namespace ppprofiler::rt {
 
 struct Process;
 
+/// Where the file is mapped, which a forked child has from its parent.
+struct Mapping {
+  char *Start;
+  uint64_t Size;
+  /// How much of it a parent had filled.
+  uint64_t Inherited;
+  /// Its pages are a file's, and not yet the zeros that a child puts there.
+  bool IsShared;
+  /// The process's record, in a page that is mapped apart. A child that cannot
+  /// record says so there.
+  format::ProcessRecord *Record;
+
+  /// Puts private zeros in the place of the parent's pages.
+  void replaceWithZeros();
+};
+
 /// All zero bytes is a closed file. Changes need the ProcessLock.
 class RecordFile {
 public:
+  /// A forked child's running functions still count in their parent's blocks.
+  /// So a file with blocks is mapped where the parent's was, and the inherited
+  /// part becomes the file's page by page, as it turns out to be in use.
+  enum class Holds { Records, Blocks };
+
   /// Takes over the descriptor of the empty output file.
-  bool open(Process &P, os::Descriptor File, uint64_t WantedCapacity);
+  bool open(Process &P, os::Descriptor File, uint64_t WantedCapacity,
+            Holds Contents);
   bool openInMemory(Process &P, uint64_t WantedCapacity);
 
   /// Zeroed space at the end; null if there is none.
   char *allocate(uint64_t Size, uint64_t Alignment = format::RecordAlignment);
+
+  /// After the first record, covers the rest of the inherited part with one
+  /// that readers skip.
+  void skipInherited();
+  /// Moves inherited bytes into the file, at the same address. False if they
+  /// must stay private.
+  bool takeOver(const char *From, const char *To);
 
   /// Makes sure that Size more bytes need no further system call.
   bool reserve(uint64_t Size);
@@ -37,6 +66,7 @@ public:
 
   bool isOnDisk() const { return Identity.Inode != 0; }
   uint64_t size() const { return header().Size; }
+  uint64_t ownSize() const { return size() - min(size(), Inherited); }
   char *start() const { return Start; }
 
 private:
@@ -44,6 +74,7 @@ private:
     return *reinterpret_cast<format::FileHeader *>(Start);
   }
   void writeHeader();
+  bool inherit(char *Fresh);
   Result populate(uint64_t End);
   Result resize(uint64_t NewLength);
 
@@ -54,10 +85,18 @@ private:
   uint64_t Length;
   /// Up to here the disk has blocks, so that a store cannot fault.
   uint64_t Populated;
+  uint64_t Inherited;
+  /// The file's pages for the inherited part, and which have been moved there.
+  char *Aside;
+  bool *IsTakenOver;
   os::FileIdentity Identity;
   bool IsLimited;
   bool IsExhausted;
 };
+
+inline void publishRecord(format::RecordHeader &Header, format::Tag Kind) {
+  __atomic_store(&Header.Kind, &Kind, __ATOMIC_RELEASE);
+}
 
 /// Fills in a record and the bytes after it. A reader ignores it until it is
 /// published.
@@ -70,7 +109,7 @@ public:
         alignUp(sizeof(Record) + ExtraBytes, format::RecordAlignment);
     Made = reinterpret_cast<Record *>(From.allocate(Size));
     if (Made)
-      Made->Header.Size = Size;
+      header().Size = Size;
     // Whoever walks the records must see the size before any of the contents,
     // which it would otherwise take for a header.
     __atomic_thread_fence(__ATOMIC_RELEASE);
@@ -78,6 +117,7 @@ public:
 
   explicit operator bool() const { return Made != nullptr; }
   Record *operator->() const { return Made; }
+  Record *get() const { return Made; }
 
   format::Span append(Bytes Data) {
     format::Span Place = {Used, static_cast<uint32_t>(Data.Size)};
@@ -87,11 +127,15 @@ public:
   }
 
   Record *publish(format::Tag Kind) {
-    __atomic_store(&Made->Header.Kind, &Kind, __ATOMIC_RELEASE);
+    publishRecord(header(), Kind);
     return Made;
   }
 
 private:
+  format::RecordHeader &header() const {
+    return *reinterpret_cast<format::RecordHeader *>(Made);
+  }
+
   Record *Made;
   uint32_t Used = sizeof(Record);
 };

@@ -7,29 +7,54 @@
 #ifndef PPPROFILER_CORE_RECORDER_H
 #define PPPROFILER_CORE_RECORDER_H
 
-#include "abi/ProbeAbi.h"
+#include "abi/ProbeAbi2.h"
 #include "layout/FileFormat.h"
 
 namespace ppprofiler::rt {
 
+struct Code;
+struct Function;
 struct Process;
-struct Site;
 struct Thread;
 
-/// What an entry answers, in two registers.
-struct EntryContexts {
-  abi::Token ForExit;
-  abi::Token Entered;
+/// A probe that has called out.
+struct Probe {
+  Code &Running;
+  const abi2::Event &What;
+  /// In the probe's function.
+  uintptr_t Address;
+  uintptr_t FrameAddress;
+};
+
+/// A point in a running function. The block may be one that the recorder never
+/// gave out, such as a scratch block.
+struct Frame {
+  /// Both are null for a request of ABI 1, which is made at the thread's
+  /// position.
+  Code *Running;
+  abi2::BlockHeader *Block;
+  uint32_t Scope;
 };
 
 class Recorder {
 public:
+  /// For abi2::Unit::Handler: an entry with the recorder's own fast path, or
+  /// null for the general one.
+  using Handler = void (*)();
+  virtual Handler handler() const { return nullptr; }
+
   // A recording. These are called with the ProcessLock.
 
   /// Opens Recording::File and writes the process's record. A forked child gets
   /// here again, and must drop what the recorder holds of its parent's.
   virtual bool beginRecording(Process &) { return false; }
-  /// After the counts and times in the file have been cleared.
+  /// In a forked child, calls Mapping::replaceWithZeros. Forking, which may be
+  /// null, is the parent's thread.
+  virtual void leaveFile(Process &P, Thread *Forking);
+  /// After the clock has stopped, and before it starts again.
+  virtual void pause(Process &) {}
+  virtual void unpause(Process &) {}
+  /// After the counts and times in the file's records have been cleared.
   virtual void reset(Process &) {}
   /// Before the file is copied, or left to a reader.
   virtual void flush(Process &) {}
@@ -38,42 +63,54 @@ public:
   /// The last chance to read the cycle counter.
   virtual void giveUpCycleCounter(Process &) {}
 
-  // Modules. These are called with the ProcessLock.
-
-  /// May replace the entries that the module's probes call.
-  virtual void connect(abi::Module &) {}
-  /// Whether probes may count without calling the runtime.
-  virtual bool countsInline() const { return false; }
-  /// Another library has been loaded at these addresses.
-  virtual void forgetCode(Process &, uintptr_t /*Start*/, uintptr_t /*End*/) {}
-
   // A thread's life. These are called on that thread, with the ProcessLock.
 
   /// A zeroed object of the recorder's own subclass, from allocateThread().
   virtual Thread *makeThread(Process &) { return nullptr; }
-  /// Self may have served an ended thread. Sets the current context.
-  virtual void beginThread(Thread & /*Self*/) {}
+  /// Self may have served an ended thread. Sets its position, unless it goes on
+  /// from a fork. False if there is no room.
+  virtual bool beginThread(Thread & /*Self*/) { return false; }
   /// Leaves all open calls. Later destructors may still make new ones.
   virtual void endThread(Thread & /*Self*/) {}
 
   // Events. A signal handler may interrupt any of them with events of its own.
 
-  virtual EntryContexts enter(Thread &, const Site &,
-                              uintptr_t /*FrameAddress*/) {
-    return {0, 0};
+  /// Never while recording is stopped. ReturnAddress is zero for a function
+  /// that was handed its slot. Gives the function's block; null if there is no
+  /// room.
+  virtual abi2::BlockHeader *enter(Thread &, const Probe &,
+                                   abi2::Slot & /*From*/,
+                                   uintptr_t /*ReturnAddress*/) {
+    return nullptr;
   }
-  /// The thread may be unknown, as after a fork or on a fiber.
-  virtual void exit(abi::Token) {}
-  /// Gives the context that is then current.
-  virtual abi::Token endRegion(Thread &) { return 0; }
+  /// Gives the block to go on with.
+  virtual abi2::BlockHeader *step(Thread &, const Probe &,
+                                  abi2::BlockHeader &Block) {
+    return &Block;
+  }
+  /// The exit of ABI 1, which leaves all that the block's entry left open.
+  virtual void leave(Thread &, abi2::BlockHeader &) {}
+  /// In a forked child that has no profile yet, in place of a step that only
+  /// leaves scopes, or with no event, of leave. The thread is still the
+  /// parent's.
+  virtual void skip(Thread &, const abi2::Event *, abi2::BlockHeader &) {}
+
+  // These three give the function's new block, or null if it keeps its own.
+
+  virtual abi2::BlockHeader *beginRegion(Thread &, Frame, Function &) {
+    return nullptr;
+  }
+  virtual abi2::BlockHeader *endRegion(Thread &, Frame) { return nullptr; }
+  /// The thread is in this frame now, whatever its position says: it has
+  /// jumped, switched stacks or started recording.
+  virtual abi2::BlockHeader *resume(Thread &, Frame) { return nullptr; }
+
   /// Brings the thread's times up to the present.
   virtual void checkpoint(Thread &) {}
-  /// The thread has switched to another stack.
-  virtual void switched(Thread &) {}
   /// Around a call that may block. An answer other than zero goes to endWait.
   virtual uint64_t beginWait(Thread &) { return 0; }
   virtual void endWait(Thread &, uint64_t /*Begun*/) {}
-  /// Around the first use of the file, a site or a thread, whose time is no
+  /// Around the first use of the file, some code or a thread, whose time is no
   /// function's. Self is null before the thread is known, and after a failure.
   virtual void beginSetup(Thread * /*Self*/) {}
   virtual void endSetup(Thread * /*Self*/) {}

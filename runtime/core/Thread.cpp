@@ -6,11 +6,11 @@
 
 namespace ppprofiler::rt {
 
-alignas(CacheLine) abi::Transition
-    NoTransitions[(abi::OffsetLimit + abi::PositionSpacing) /
-                  sizeof(abi::Transition)];
+static abi2::Slot NoSlot = {abi2::RefusesAllKeys, 0, 0};
+abi2::Slot *NoPosition = &NoSlot;
 
-__thread ThreadLocal Local = {{NoTransitions}, nullptr, false, false, false};
+__thread ThreadLocal Local = {&NoPosition, nullptr, nullptr, 0,
+                              0,           false,   false,   false};
 
 static constexpr uint64_t LeastChunk = 512;
 static constexpr uint64_t GreatestChunk = 32768;
@@ -52,6 +52,12 @@ void *Thread::allocateMemory(size_t Size) {
   });
 }
 
+void Thread::noteLostCall() {
+  // A handler that has interrupted a change is no sign that room has run out.
+  LostCalls += !Local.IsChanging;
+  recording().noteLoss(format::LossCalls);
+}
+
 void refreshThreadRecord(Thread &Self) {
   os::readThreadName(Self.Record->Name);
   if (uint64_t CpuNs = os::threadCpuNs())
@@ -83,13 +89,13 @@ static void onThreadEnd(void *) {
 
 void watchThreadEnds() { os::setThreadEndHandler(onThreadEnd); }
 
-static Thread *takeOverEndedThread(Recording &Now, const Site *FirstSite) {
+static Thread *takeOverEndedThread(Recording &Now, const Code *FirstCode) {
   if (Now.ThreadCount < DistinctThreads || os::isSandboxed())
     return nullptr;
   Thread **Link = &Now.EndedThreads;
   for (unsigned Tried = 1; *Link; Link = &(*Link)->NextEnded, ++Tried) {
     Thread *Ended = *Link;
-    if ((Ended->FirstSite == FirstSite || Tried > MaxEndedThreadsTried) &&
+    if ((Ended->FirstCode == FirstCode || Tried > MaxEndedThreadsTried) &&
         os::threadIsGone(Ended->Tid)) {
       *Link = Ended->NextEnded;
       Ended->EarlierCpuNs = Ended->Record->CpuNs;
@@ -99,7 +105,7 @@ static Thread *takeOverEndedThread(Recording &Now, const Site *FirstSite) {
   return nullptr;
 }
 
-static Thread *addThread(Process &P, const Site *FirstSite) {
+static Thread *addThread(Process &P, const Code *FirstCode) {
   Recording &Now = P.recording();
   Thread *Added = P.Mode->makeThread(P);
   if (!Added)
@@ -111,17 +117,17 @@ static Thread *addThread(Process &P, const Site *FirstSite) {
   Record->StartNs = Record->AccountedNs = P.Clock.now();
   Added->Record = Record.publish(format::Tag::Thread);
   Added->Generation = Now.Generation;
-  Added->FirstSite = FirstSite;
+  Added->FirstCode = FirstCode;
   Added->Next = Now.Threads;
   Now.Threads = Added;
   ++Now.ThreadCount;
   return Added;
 }
 
-Thread *startThread(Process &P, const Site *FirstSite) {
-  Thread *Self = takeOverEndedThread(P.recording(), FirstSite);
+Thread *startThread(Process &P, const Code *FirstCode) {
+  Thread *Self = takeOverEndedThread(P.recording(), FirstCode);
   if (!Self)
-    Self = addThread(P, FirstSite);
+    Self = addThread(P, FirstCode);
   if (!Self)
     return nullptr;
   Self->Record->Tid = Self->Tid = os::threadId();
@@ -133,7 +139,11 @@ Thread *startThread(Process &P, const Site *FirstSite) {
 
   // Thread-local storage survives a fork, so this is the parent's state.
   Self->ForkedFrom = Local.Self;
-  P.Mode->beginThread(*Self);
+  if (!Self->Position)
+    Self->Position =
+        Self->ForkedFrom ? Self->ForkedFrom->Position : &Self->OwnPosition;
+  if (!P.Mode->beginThread(*Self))
+    return nullptr;
   Local.Self = Self;
   arch::VectorRegistersKept Kept;
   os::watchThisThread();

@@ -5,6 +5,7 @@
 #ifndef PPPROFILER_CORE_THREAD_H
 #define PPPROFILER_CORE_THREAD_H
 
+#include "Code.h"
 #include "Process.h"
 
 namespace ppprofiler::rt {
@@ -21,7 +22,13 @@ struct Thread {
   /// The same thread in the parent process.
   Thread *ForkedFrom;
   /// Only a thread that starts the same way takes over an ended one's state.
-  const Site *FirstSite;
+  const Code *FirstCode;
+  /// Where probes keep the thread's position. It is OwnPosition, except that a
+  /// forked child goes on with the one that its running functions know.
+  abi2::Slot **Position;
+  abi2::Slot *OwnPosition;
+  /// Calls that found no room.
+  uint64_t LostCalls;
   format::ThreadRecord *Record;
   /// That of the threads that had this state before.
   uint64_t EarlierCpuNs;
@@ -29,12 +36,17 @@ struct Thread {
   Process &process() const { return *Home; }
   Recording &recording() const { return *Current; }
 
+  void noteLostCall();
+
   // Both give zeroed space that no other thread's shares a cache line with, or
   // null. Call them while Uninterrupted.
 
   /// In the file. A later allocation is at a greater address.
   char *allocate(uint64_t Size);
   void *allocateMemory(size_t Size);
+  template <typename T> T *make(size_t ExtraBytes = 0) {
+    return static_cast<T *>(allocateMemory(sizeof(T) + ExtraBytes));
+  }
 
 private:
   struct Chunk {
@@ -60,14 +72,15 @@ template <typename Subclass> Subclass *allocateThread(Process &P) {
 }
 
 struct ThreadLocal {
-  /// The current context, which probes read and write. Entries.S relies on its
-  /// coming first.
-  union {
-    /// Lets the loader set the first value.
-    abi::Transition *Initial;
-    abi::Token Current;
-  };
+  /// What every abi2::Unit's gate leads to: Self's position, or while the
+  /// thread records nothing, that of a scratch block.
+  abi2::Slot **Position;
   Thread *Self;
+  ScratchBlock *Scratch;
+  /// What a probe of ABI 1 last stored, until the runtime has taken it in.
+  abi::Token RestoredToken;
+  /// The recording in which the thread could not be given its state.
+  uint32_t RefusedGeneration;
   bool IsChanging;
   bool HoldsLock;
   /// Tells the sampler that the time accounts are being written.
@@ -78,8 +91,8 @@ struct ThreadLocal {
 extern __thread ThreadLocal Local asm("ppprofilerLocal")
     __attribute__((tls_model("initial-exec")));
 
-/// The context of a thread that has made no call. Every probe misses there.
-extern abi::Transition NoTransitions[];
+/// The position of a thread that has made no call. Every probe misses there.
+extern abi2::Slot *NoPosition;
 
 /// Null if the thread has made no call in this recording.
 template <typename Subclass = Thread> Subclass *knownThread() {
@@ -90,7 +103,7 @@ template <typename Subclass = Thread> Subclass *knownThread() {
 }
 
 /// Needs the ProcessLock, and an open recording.
-Thread *startThread(Process &P, const Site *FirstSite);
+Thread *startThread(Process &P, const Code *FirstCode);
 
 /// Asks the system to tell us when threads end.
 void watchThreadEnds();

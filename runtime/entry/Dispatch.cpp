@@ -1,138 +1,124 @@
-// Where probes and requests arrive.
+// Where the probes of ABI 2 arrive, when no fast path has settled their event.
 
 #include "Instance.h"
+#include "Prepare.h"
+#include "Requests.h"
 #include "arch/ProbeEntries.h"
-#include "core/Control.h"
-#include "core/Locks.h"
-#include "core/Thread.h"
-#include "os/CpuTimer.h"
 
 namespace ppprofiler::rt {
 
-using Request = abi::Notice;
+/// A lost call is dear. A thread that has lost this many stops trying, so that
+/// a full file does not slow the program.
+static constexpr uint64_t MostLostCalls = 100'000;
 
-/// Sets up whatever this is the first use of: the file, the site or the thread.
-template <typename Registrar>
-static Site *prepare(Process &P, Registrar Register) {
-  P.Mode->beginSetup(knownThread());
-  Site *Registered = nullptr;
-  if (Uninterrupted Guard; Guard) {
-    ProcessLock Lock(P);
-    if (ensureRecording(P))
-      Registered = Register();
-    if (Registered && !knownThread() && !startThread(P, Registered))
-      Registered = nullptr;
+/// Whether the thread is to record nothing until recording is started again.
+static bool isIdle(const Process &P) {
+  if (!P.isCounting())
+    return true;
+  if (const Thread *Self = knownThread())
+    return Self->LostCalls > MostLostCalls;
+  return Local.RefusedGeneration &&
+         Local.RefusedGeneration == P.recording().Generation;
+}
+
+/// Has an idle thread's probes pass Used from now on, if that is a scratch
+/// slot.
+static abi2::BlockHeader *idle(Process &P, abi2::Slot &Used) {
+  uint32_t Epoch = __atomic_load_n(&P.Scratch.Epoch, __ATOMIC_SEQ_CST);
+  ScratchBlock &Scratch = scratchBlock(P.Scratch);
+  if (isIdle(P)) {
+    Local.Position = &Scratch.Position;
+    if (Scratch.holds(Used))
+      Scratch.leadBack(Used, P.Scratch.Epoch, Epoch);
   }
-  if (!Registered)
-    P.recording().noteLoss(format::LossCalls);
-  P.Mode->endSetup(Registered ? Local.Self : nullptr);
-  return Registered;
+  return Scratch.Header;
 }
 
-extern "C" EntryContexts ppprofilerEnter(abi::Site *Probe,
-                                         const arch::ProbeFrame *Frame) {
-  Process &P = TheProcess;
-  Site *Known = knownSite(P, *Probe);
-  if (!Known || !knownThread())
-    Known = prepare(P, [&] {
-      return registerSite(P, *Probe, Frame->probeAddress(Probe->Flags));
-    });
-  if (!Known || !P.IsOn)
-    return {0, 0};
-  return P.Mode->enter(*Local.Self, *Known, Frame->frameAddress(Probe->Flags));
+static bool entersScope(const abi2::Event &What) {
+  for (uint32_t I = 0; I < What.StepCount; ++I)
+    if (!leaves(stepsOf(What)[I]))
+      return true;
+  return false;
 }
 
-extern "C" void ppprofilerExit(abi::Token Context) {
-  if (TheProcess.IsOn)
-    TheProcess.Mode->exit(Context);
-}
-
-static abi::Token beginRegion(Process &P, const char *Name) {
-  Bytes Label = Name && *Name ? Name : "(unnamed region)";
-  Site *Known = knownRegion(P, Label);
-  if (!Known || !knownThread())
-    Known = prepare(P, [&] { return registerRegion(P, Label); });
-  return Known ? P.Mode->enter(*Local.Self, *Known, 0).Entered : 0;
-}
-
-static uint64_t changeRecording(Process &P, Request Kind, uint64_t Argument) {
-  Uninterrupted Guard;
-  if (!Guard)
-    return 0;
-  switch (Kind) {
-  case Request::Start:
-    startRecording(P);
-    break;
-  case Request::Stop:
-    stopRecording(P);
-    break;
-  case Request::Reset:
-    resetRecording(P);
-    break;
-  case Request::Snapshot:
-    return writeSnapshot(P, pointerAt<const char>(Argument));
-  case Request::Abort:
-    endRecording(P, format::Ending::Abort);
-    break;
-  case Request::ImmediateExit:
-    endRecording(P, format::Ending::ImmediateExit);
-    break;
-  case Request::Exec:
-    endRecording(P, format::Ending::Exec);
-    break;
-  case Request::ExecFailed:
-    continueRecording(P);
-    break;
-  case Request::Cancelled:
-    os::CpuTimer::reclaimSignal();
-    break;
-  case Request::LockMemory:
-  case Request::LimitChanged:
-    fitIntoLimits(P, Kind == Request::LockMemory);
-    break;
-  case Request::Sandbox:
-    enterSandbox(P, Argument == 1);
-    break;
-  default:
-    // A request from a later release.
-    break;
-  }
-  return 0;
-}
-
-extern "C" uint64_t ppprofilerNotify(uint64_t Argument, Request Kind) {
-  Process &P = TheProcess;
-  if (!P.IsOn)
-    return 0;
+/// Null if the event cannot be recorded.
+static Code *readyFor(Process &P, const abi2::Event &What) {
+  Code *Running = knownCode(P.Known, layoutOf(What));
   Thread *Self = knownThread();
-  switch (Kind) {
-  case Request::WaitBegin:
-    return Self ? P.Mode->beginWait(*Self) : 0;
-  case Request::WaitEnd:
-    if (Self)
-      P.Mode->endWait(*Self, Argument);
-    return 0;
-  case Request::Jump:
-    if (Self)
-      P.Mode->checkpoint(*Self);
-    return 0;
-  case Request::ThreadRenamed:
-    if (Self && P.isRecordingProcess())
-      refreshThreadRecord(*Self);
-    return 0;
-  case Request::Switched:
-    if (Self)
-      P.Mode->switched(*Self);
-    return 0;
-  case Request::CurrentRow:
-    return Self ? Local.Current : 0;
-  case Request::RegionBegin:
-    return beginRegion(P, pointerAt<const char>(Argument));
-  case Request::RegionEnd:
-    return Self ? P.Mode->endRegion(*Self) : 0;
-  default:
-    return changeRecording(P, Kind, Argument);
+  if (!Running || !Self)
+    Self = prepare(P, [&] { return Running = addCode(P, layoutOf(What)); });
+  if (!Self)
+    return nullptr;
+  claimPosition(*Self);
+  return Running;
+}
+
+static Probe describe(Code &Running, const abi2::Event &What,
+                      const arch::CallOut &Origin) {
+  return {Running, What, Origin.probeAddress(),
+          Origin.frameAddress(Running.HasFramePointer)};
+}
+
+static abi2::BlockHeader *enter(Process &P, const abi2::Event &What,
+                                void *Context, const arch::CallOut &Origin) {
+  auto *Handed = What.Kind == abi2::EventKind::DirectEntry
+                     ? static_cast<abi2::Slot *>(Context)
+                     : nullptr;
+  if (isIdle(P))
+    return idle(P, Handed ? *Handed : **Local.Position);
+  abi2::BlockHeader *Block = nullptr;
+  if (Code *Running = readyFor(P, What))
+    Block = P.Mode->enter(*Local.Self, describe(*Running, What, Origin),
+                          Handed ? *Handed : **Local.Position,
+                          Handed ? 0 : addressOf(Context));
+  if (Block)
+    return Block;
+  if (Thread *Self = knownThread())
+    Self->noteLostCall();
+  return scratchBlock(P.Scratch).Header;
+}
+
+static abi2::BlockHeader *step(Process &P, const abi2::Event &What,
+                               abi2::BlockHeader &Block,
+                               const arch::CallOut &Origin) {
+  bool IsIdle = isIdle(P);
+  if (IsIdle && Local.Scratch && Local.Scratch->Header == &Block) {
+    idle(P, slotOf(Block, What.Number));
+    return &Block;
   }
+  if (!P.IsOn)
+    return &Block;
+  leaveParent(P);
+  // A child that only returns has nothing for a profile.
+  if (!knownThread() && (IsIdle || !entersScope(What))) {
+    if (Local.Self)
+      P.Mode->skip(*Local.Self, &What, Block);
+    return &Block;
+  }
+  Code *Running = readyFor(P, What);
+  return Running ? P.Mode->step(*Local.Self, describe(*Running, What, Origin),
+                                Block)
+                 : &Block;
+}
+
+extern "C" void *ppprofilerHandle(void *Context, uint64_t Argument,
+                                  const uintptr_t *ReturnAddress,
+                                  const abi2::Event *What,
+                                  uintptr_t FramePointer) {
+  Process &P = TheProcess;
+  arch::CallOut Origin = {ReturnAddress, FramePointer};
+  auto *Block = static_cast<abi2::BlockHeader *>(Context);
+  switch (What->Kind) {
+  case abi2::EventKind::Entry:
+  case abi2::EventKind::DirectEntry:
+    return enter(P, *What, Context, Origin);
+  case abi2::EventKind::Steps:
+    return step(P, *What, *Block, Origin);
+  case abi2::EventKind::Request:
+    break;
+  }
+  return pointerAt<void>(serveRequest(
+      P, static_cast<abi::Request>(What->Number), Argument, What, Block));
 }
 
 } // namespace ppprofiler::rt

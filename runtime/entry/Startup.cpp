@@ -1,6 +1,8 @@
 #include "Startup.h"
 
 #include "Instance.h"
+#include "arch/ProbeEntries.h"
+#include "arch/Processor.h"
 #include "core/Control.h"
 #include "core/Locks.h"
 #include "core/Thread.h"
@@ -100,6 +102,7 @@ static void start(Process &P, const abi::ProgramArguments &Arguments) {
   P.FirstPid = os::processId();
   rememberInvocation(P, Arguments);
   watchThreadEnds();
+  os::setForkHandler([] { leaveParent(TheProcess); });
   os::CpuTimer::setGapHandler(
       [] { TheProcess.recording().noteLoss(format::LossSamples); });
   P.IsOn = true;
@@ -120,20 +123,45 @@ static bool shareOwnHooks(abi::Module &Probes) {
   return OwnEnterHook != nullptr;
 }
 
+/// Even in mode off, as the scratch blocks are faster than an object's own. The
+/// loader calls this for one module at a time.
+static void serve(Process &P, abi2::Unit &Probes) {
+  if (!reserveScratchBlocks(P.Scratch, Probes))
+    return;
+  Recorder::Handler Own = P.IsOn ? P.Mode->handler() : nullptr;
+  Probes.Handler = Own ? Own : arch::ppprofilerHandlerEntry;
+  // A callback's hint is whatever its register holds, which Valgrind may take
+  // for a use of an undefined value. Behind a closed gate nothing looks at it.
+  if (arch::isUnderValgrind())
+    return;
+  __atomic_store_n(
+      &Probes.Gate,
+      static_cast<int64_t>(addressOf(&Local.Position) - arch::threadPointer()),
+      __ATOMIC_RELEASE);
+}
+
 static void connect(Process &P, const abi::LoadedImage &Image,
-                    const abi::ProgramArguments *Arguments) {
+                    const abi::ProgramArguments *Arguments, abi::Units Own) {
   bool HasOwnHooks = Arguments && shareOwnHooks(*Image.Probes);
   if (Arguments && !HasStarted && !HasOwnHooks)
     start(P, *Arguments);
   HasStarted = true;
-  if (HasOwnHooks || !P.IsOn)
+  if (!HasOwnHooks && P.IsOn) {
+    Uninterrupted Guard;
+    ProcessLock Lock(P);
+    if (Arguments)
+      attachModule(P, Image);
+    else
+      detachModule(P, Image);
+  }
+  if (!Arguments)
     return;
-  Uninterrupted Guard;
-  ProcessLock Lock(P);
-  if (Arguments)
-    attachModule(P, Image);
-  else
-    detachModule(P, Image);
+  for (abi2::Unit &Each : Own) {
+    Each.EnterHook = Image.Probes->EnterHook;
+    Each.ExitHook = Image.Probes->ExitHook;
+    if (!HasOwnHooks)
+      serve(P, Each);
+  }
 }
 
 /// Calls that come later still are counted, and make the file grow again.
@@ -154,5 +182,11 @@ __attribute__((
 
 void ppprofilerConnect(const ppprofiler::abi::LoadedImage *Image,
                        const ppprofiler::abi::ProgramArguments *Arguments) {
-  ppprofiler::rt::connect(ppprofiler::rt::TheProcess, *Image, Arguments);
+  ppprofiler::rt::connect(ppprofiler::rt::TheProcess, *Image, Arguments, {});
+}
+
+void ppprofilerConnect2(const ppprofiler::abi::LoadedImage *Image,
+                        const ppprofiler::abi::ProgramArguments *Arguments,
+                        const ppprofiler::abi::Units *Own) {
+  ppprofiler::rt::connect(ppprofiler::rt::TheProcess, *Image, Arguments, *Own);
 }

@@ -5,9 +5,13 @@
 
 #include "layout/AttachAbi.h"
 
-/// The abi::Connect of this runtime.
+/// The abi::Connect and abi::Connect2 of this runtime.
 extern "C" void
 ppprofilerConnect(const ppprofiler::abi::LoadedImage *Image,
                   const ppprofiler::abi::ProgramArguments *Arguments);
+extern "C" void
+ppprofilerConnect2(const ppprofiler::abi::LoadedImage *Image,
+                   const ppprofiler::abi::ProgramArguments *Arguments,
+                   const ppprofiler::abi::Units *Own);
 
 #endif

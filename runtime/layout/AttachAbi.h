@@ -5,6 +5,7 @@
 #define PPPROFILER_LAYOUT_ATTACHABI_H
 
 #include "abi/ProbeAbi.h"
+#include "abi/ProbeAbi2.h"
 
 #include <elf.h>
 
@@ -29,6 +30,19 @@ struct ProgramArguments {
 /// Attaches Image, or detaches it if Arguments is null.
 using Connect = void (*)(const LoadedImage *Image,
                          const ProgramArguments *Arguments);
+
+/// The section of an image that has one for each object of probe ABI 2.
+struct Units {
+  abi2::Unit *First;
+  abi2::Unit *End;
+
+  abi2::Unit *begin() const { return First; }
+  abi2::Unit *end() const { return End; }
+};
+
+/// The same for an image that may have such objects too.
+using Connect2 = void (*)(const LoadedImage *Image,
+                          const ProgramArguments *Arguments, const Units *Own);
 
 } // namespace ppprofiler::abi
 

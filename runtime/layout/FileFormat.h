@@ -14,7 +14,7 @@
 namespace ppprofiler::format {
 
 inline constexpr char Magic[8] = {'\x89', 'P', 'P', 'P', 'R', 'O', 'F', '\n'};
-inline constexpr uint32_t Version = 1;
+inline constexpr uint32_t Version = 2;
 inline constexpr uint32_t RecordAlignment = 8;
 
 struct FileHeader {

@@ -1,13 +1,14 @@
-// The ELF note that marks whatever holds a runtime. Its descriptor is the
-// distance from itself to an abi::Connect function. Assembly includes this.
+// The ELF notes that mark whatever holds a runtime. A descriptor is the
+// distance from itself to a function of AttachAbi.h. Assembly includes this.
 //
 // patchelf moves notes, which spoils that distance. So an executable corrects
-// its note before any library's constructor runs.
+// its notes before any library's constructor runs.
 
 #ifndef PPPROFILER_LAYOUT_RUNTIMENOTE_H
 #define PPPROFILER_LAYOUT_RUNTIMENOTE_H
 
 #define PPPROFILER_NOTE_NAME "PPProfiler"
-#define PPPROFILER_NOTE_TYPE 1
+#define PPPROFILER_NOTE_CONNECT 1
+#define PPPROFILER_NOTE_CONNECT2 2
 
 #endif

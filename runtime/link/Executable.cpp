@@ -15,10 +15,12 @@ namespace ppprofiler::rt {
 
 /// In memory, so that libraries of every release find the runtime after
 /// patchelf has moved the note.
-static void correctNote(const abi::LoadedImage &Image) {
-  uintptr_t Note = addressOf(findRuntimeNote(Image));
-  auto Distance = static_cast<abi::Relative>(
-      reinterpret_cast<uintptr_t>(ppprofilerConnect) - Note);
+template <typename Function>
+static void correctNote(const abi::LoadedImage &Image, uint32_t Type,
+                        Function *Target) {
+  uintptr_t Note = addressOf(findRuntimeNote(Image, Type));
+  auto Distance =
+      static_cast<abi::Relative>(reinterpret_cast<uintptr_t>(Target) - Note);
   const Elf64_Phdr *Segment = Note ? segmentAt(Image, Note) : nullptr;
   if (!Segment || *pointerAt<abi::Relative>(Note) == Distance)
     return;
@@ -41,10 +43,12 @@ static void attachProgram(int Count, char **Values, char **Environment) {
       &ThisModule, 0, pointerAt<const Elf64_Phdr>(getauxval(AT_PHDR)),
       getauxval(AT_PHNUM), pointerAt<const char>(getauxval(AT_EXECFN))};
   Image.Bias = os::programBias(Image.Segments, Image.SegmentCount);
-  correctNote(Image);
+  correctNote(Image, PPPROFILER_NOTE_CONNECT, ppprofilerConnect);
+  correctNote(Image, PPPROFILER_NOTE_CONNECT2, ppprofilerConnect2);
   findInterposedFunctions(Image);
   abi::ProgramArguments Arguments = {Count, Values, Environment};
-  ppprofilerConnect(&Image, &Arguments);
+  abi::Units Own = {FirstUnit, EndOfUnits};
+  ppprofilerConnect2(&Image, &Arguments, &Own);
 }
 
 // For a linker script that has no .preinit_array. musl runs only this one.

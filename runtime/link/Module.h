@@ -18,13 +18,20 @@ namespace ppprofiler::rt {
 /// Init.S defines it, as every instrumented object does.
 extern abi::Module ThisModule asm(PPPROFILER_MODULE_SYMBOL);
 
+/// The linker defines these, if any object has such a section.
+extern abi2::Unit FirstUnit[] asm("__start_" PPPROFILER_UNITS_SECTION)
+    __attribute__((weak));
+extern abi2::Unit EndOfUnits[] asm("__stop_" PPPROFILER_UNITS_SECTION)
+    __attribute__((weak));
+
 /// An executable has these from the runtime, a library from the stub.
 extern "C" void ppprofilerAttach(int Count, char **Values, char **Environment);
 extern "C" void ppprofilerDetach();
 
-/// The descriptor of the note that marks a runtime; null if Image has none.
-inline const abi::Relative *findRuntimeNote(const abi::LoadedImage &Image) {
-  Bytes Note = os::findNote(Image, PPPROFILER_NOTE_NAME, PPPROFILER_NOTE_TYPE);
+/// The descriptor of a note that marks a runtime; null if Image has none.
+inline const abi::Relative *findRuntimeNote(const abi::LoadedImage &Image,
+                                            uint32_t Type) {
+  Bytes Note = os::findNote(Image, PPPROFILER_NOTE_NAME, Type);
   return Note.Size == sizeof(abi::Relative)
              ? reinterpret_cast<const abi::Relative *>(Note.Data)
              : nullptr;

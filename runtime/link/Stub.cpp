@@ -30,7 +30,9 @@ extern "C" const char PPProfilerSharedRuntime[];
 extern "C" const uint64_t PPProfilerSharedRuntimeSize;
 #pragma GCC visibility pop
 
-static abi::Connect Connect;
+static abi::Connect2 Connect;
+/// That of a runtime which knows only probe ABI 1.
+static abi::Connect OldConnect;
 static abi::LoadedImage ThisImage;
 /// Not so after dlmopen, nor in a static program. There the library has a libc
 /// of its own, whose thread keys would overwrite the program's.
@@ -40,8 +42,9 @@ static bool HasRuntime;
 
 /// Null if the note leads nowhere: it was moved, and its runtime is too old to
 /// correct it, or has not run yet.
-static abi::Connect follow(const abi::LoadedImage &Image,
-                           const abi::Relative &Note) {
+template <typename Function>
+static Function follow(const abi::LoadedImage &Image,
+                       const abi::Relative &Note) {
   uintptr_t Target = addressOf(&Note) + Note;
   const Elf64_Phdr *Segment = segmentAt(Image, Target);
   if (!Segment || !(Segment->p_flags & PF_X))
@@ -51,7 +54,7 @@ static abi::Connect follow(const abi::LoadedImage &Image,
   if (!(Bytes(pointerAt<const char>(Target), 4) == "\xf3\x0f\x1e\xfa"))
     return nullptr;
 #endif
-  return reinterpret_cast<abi::Connect>(Target);
+  return reinterpret_cast<Function>(Target);
 }
 
 static int inspectImage(dl_phdr_info *Info, size_t, void *) {
@@ -63,9 +66,15 @@ static int inspectImage(dl_phdr_info *Info, size_t, void *) {
   if (segmentAt(Image, addressOf(&ThisModule)))
     ThisImage = Image;
   if (const abi::Relative *Note =
-          HasRuntime ? nullptr : findRuntimeNote(Image)) {
+          HasRuntime ? nullptr
+                     : findRuntimeNote(Image, PPPROFILER_NOTE_CONNECT2)) {
     HasRuntime = true;
-    Connect = follow(Image, *Note);
+    Connect = follow<abi::Connect2>(Image, *Note);
+  } else if (const abi::Relative *Old =
+                 HasRuntime || OldConnect
+                     ? nullptr
+                     : findRuntimeNote(Image, PPPROFILER_NOTE_CONNECT)) {
+    OldConnect = follow<abi::Connect>(Image, *Old);
   }
   return HasRuntime && ThisImage.Probes;
 }
@@ -96,8 +105,8 @@ static bool nameDescriptor(Result File, Text<96> &Path) {
          Named.st_ino == Open.st_ino;
 }
 
-/// For a program that has no runtime. The library carries one, so that it works
-/// wherever it is copied.
+/// For a program that has no runtime, or one that is too old. The library
+/// carries one, so that it works wherever it is copied.
 static void loadSharedRuntime() {
   if (os::limitOf(RLIMIT_FSIZE, 0) < PPProfilerSharedRuntimeSize)
     return;
@@ -119,21 +128,32 @@ void ppprofilerAttach(int Count, char **Values, char **Environment) {
     return;
   int Saved = errno;
   dl_iterate_phdr(inspectImage, nullptr);
+  abi::ProgramArguments Arguments = {Count, Values, Environment};
+  abi::Units Own = {FirstUnit, EndOfUnits};
+  // It knows whether the program has hooks of its own.
+  if (OldConnect && ThisImage.Probes)
+    OldConnect(&ThisImage, &Arguments);
+  for (abi2::Unit &Each : Own) {
+    Each.EnterHook = ThisModule.EnterHook;
+    Each.ExitHook = ThisModule.ExitHook;
+  }
   bool HasOwnHooks = ThisModule.EnterHook && ThisModule.ExitHook;
   if (!HasRuntime && SharesProgramsLibc && !HasOwnHooks && &dlopen &&
       !isTurnedOff(Environment) && !getauxval(AT_SECURE)) {
     loadSharedRuntime();
     dl_iterate_phdr(inspectImage, nullptr);
   }
-  abi::ProgramArguments Arguments = {Count, Values, Environment};
   if (Connect && ThisImage.Probes)
-    Connect(&ThisImage, &Arguments);
+    Connect(&ThisImage, &Arguments, &Own);
   errno = Saved;
 }
 
 void ppprofilerDetach() {
+  abi::Units Own = {FirstUnit, EndOfUnits};
   if (Connect && ThisImage.Probes)
-    Connect(&ThisImage, nullptr);
+    Connect(&ThisImage, nullptr, &Own);
+  if (OldConnect && ThisImage.Probes)
+    OldConnect(&ThisImage, nullptr);
 }
 
 } // namespace ppprofiler::rt

@@ -16,6 +16,15 @@ void unmapPages(void *Start, size_t Size);
 /// Puts private zeroed pages in the place of whatever is mapped there.
 void replacePages(void *Start, size_t Size);
 
+/// Moves a part of one mapping, in the place of whatever is mapped at To.
+bool movePages(void *Start, size_t Size, void *To);
+
+/// Leaves these pages out of a forked child.
+void dropOnFork(void *Start, size_t Size);
+
+/// Has Handler called in the child of a fork that libc makes. It uses libc.
+void setForkHandler(void (*Handler)());
+
 /// Has these pages zeroed in a forked child, however it was forked.
 bool wipeOnFork(void *Start, size_t Size);
 

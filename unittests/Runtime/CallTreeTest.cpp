@@ -1,3 +1,6 @@
+#include "recorders/tree/Control.h"
+#include "recorders/tree/Edges.h"
+#include "recorders/tree/Observation.h"
 #include "recorders/tree/TreeRecorder.h"
 
 #include <gtest/gtest.h>
@@ -7,6 +10,14 @@
 
 namespace ppprofiler::rt {
 namespace {
+
+/// A function with one call site, and its entry.
+struct TestFunction {
+  Function Subject;
+  Code *Running;
+  abi2::Event Entry;
+  abi2::Step EntersItself;
+};
 
 /// A recording in memory, with one thread.
 class CallTreeTest : public testing::Test {
@@ -26,29 +37,38 @@ protected:
     return static_cast<TreeThread *>(startThread(P, nullptr));
   }
 
-  /// A letter enters that function, and a dot leaves one.
-  Site &site(const std::string &Steps) {
-    Site *&Made = Sites[Steps];
-    if (Made)
-      return *Made;
-    Made = static_cast<Site *>(
-        P.Memory.allocate(sizeof(Site) + Steps.size() * sizeof(Function *)));
-    for (char Step : Steps) {
-      Function *Subject = Step == '.' ? nullptr : &Functions[Step];
-      if (Subject)
-        Subject->First = Bytes(&Step, 1).hash();
-      Made->Steps[Made->StepCount++] = Subject;
-      Made->OpenCount += Subject ? 1 : -1;
-    }
-    return *Made;
+  TestFunction &function(char Name) {
+    TestFunction &Made = Functions[Name];
+    if (Made.Running)
+      return Made;
+    Made.Subject.First = Bytes(&Name, 1).hash();
+    Made.Entry = {0, abi2::EventKind::Entry, 0, 1, 0xffff00U << (Name % 8), 0};
+    Made.Running = allocateCode(P, 1, 1);
+    Made.Running->First = Made.Subject.First;
+    Made.Running->Scopes[0].Subject = &Made.Subject;
+    Made.Running->Slots[0] = abi2::makeSlotInfo(0, abi2::SlotKind::Call);
+    completeCode(*Made.Running, Made.Entry);
+    return Made;
+  }
+
+  Edge &call(Block &Caller, char Name) {
+    TestFunction &Callee = function(Name);
+    return *addEdge(*Self, {&Caller, 0}, {*Callee.Running, Callee.Entry, 0, 0},
+                    0);
   }
 
   /// One call for each letter, each inside the last.
-  Node &descend(const std::string &Path) {
-    Node *At = &Self->Tree.Root;
+  Block &blockOf(const std::string &Path) {
+    Block *At = Self->Root;
     for (char Name : Path)
-      At = addEdge(*Self, *At, site(std::string(1, Name)))->Callee;
+      At = call(*At, Name).Callee;
     return *At;
+  }
+
+  Node &descend(const std::string &Path) { return *blockOf(Path).nodes()[0]; }
+
+  void leaveToProbes(Block &Caller, char Name) {
+    stopWatching(*Self, call(Caller, Name), {&Caller, 0}, function(Name).Entry);
   }
 
   Process P;
@@ -56,8 +76,7 @@ protected:
   Recording State = {};
   format::ProcessRecord Record = {};
   TreeThread *Self = nullptr;
-  std::map<char, Function> Functions;
-  std::map<std::string, Site *> Sites;
+  std::map<char, TestFunction> Functions;
 };
 
 TEST_F(CallTreeTest, EachPathHasOneNode) {
@@ -69,18 +88,16 @@ TEST_F(CallTreeTest, EachPathHasOneNode) {
 TEST_F(CallTreeTest, RecursionSharesNodesThatHaveTheSameFunctionsOpen) {
   EXPECT_FALSE(descend("ma").IsRecursive);
   EXPECT_TRUE(descend("maa").IsRecursive);
-  EXPECT_EQ(&descend("maa"), &descend("maaaaaaa"));
+  EXPECT_EQ(&blockOf("maa"), &blockOf("maaaaaaa"));
   EXPECT_EQ(&descend("mabca"), &descend("macba"));
   // Sharing these would charge b for time in which it is not running.
   EXPECT_NE(&descend("maba"), &descend("maa"));
   EXPECT_EQ(Record.Losses, 0U);
 }
 
-TEST_F(CallTreeTest, ASiteEndsInTheRowThatItLeavesOpen) {
-  Node &Main = descend("m");
-  EXPECT_EQ(addEdge(*Self, Main, site("ab.c."))->Callee, &descend("ma"));
-  EXPECT_EQ(addEdge(*Self, Main, site("a.bc"))->Callee, &descend("mbc"));
-  EXPECT_EQ(addEdge(*Self, Main, site("ab.."))->Callee, &Main);
+TEST_F(CallTreeTest, OnlyAFunctionThatIsOnTheStackOnceKeepsItsFrame) {
+  EXPECT_TRUE(blockOf("ma").Header->KeepsFrame);
+  EXPECT_FALSE(blockOf("maba").Header->KeepsFrame);
 }
 
 TEST_F(CallTreeTest, PastTheCapEachFunctionKeepsOneNode) {
@@ -93,39 +110,56 @@ TEST_F(CallTreeTest, PastTheCapEachFunctionKeepsOneNode) {
   EXPECT_EQ(Record.Losses, format::LossPaths);
 }
 
-TEST_F(CallTreeTest, AnotherThreadsNodeIsAdoptedByItsPath) {
-  Node &Foreign = descend("mab");
+TEST_F(CallTreeTest, AnotherThreadsBlockIsAdoptedByItsPath) {
+  Block &Foreign = blockOf("mab");
+  leaveToProbes(Foreign, 'c');
   Self = newThread();
   EXPECT_EQ(findAdopted(*Self, Foreign), nullptr);
-  Node &Own = adopt(*Self, Foreign);
-  EXPECT_NE(&Own, &Foreign);
-  EXPECT_EQ(&Own, &descend("mab"));
-  EXPECT_TRUE(Self->Shared->NodesMigrate);
+  Block *Own = adopt(*Self, Foreign);
+  EXPECT_NE(Own, &Foreign);
+  EXPECT_EQ(Own->nodes()[0], &descend("mab"));
+  EXPECT_TRUE(Self->Shared->BlocksMigrate);
+  EXPECT_EQ(Foreign.slot(0).Count & abi2::Unwatched, 0U);
 }
 
-TEST_F(CallTreeTest, PositionsLeadBackToTheirNodesAcrossRegions) {
-  std::vector<Node> Nodes(10000);
-  for (Node &Each : Nodes)
-    Each.Position = Self->Tree.Hot.addPosition(State, Each);
-  for (Node &Each : Nodes)
-    ASSERT_EQ(&ProbeTable::nodeAt(Each.Position | abi::KeepFrame), &Each);
-}
-
-TEST_F(CallTreeTest, ADisplacedTransitionIsNeverTheNextRows) {
-  abi::Token First = descend("m").Position | abi::KeepFrame;
-  abi::Token Next = descend("ma").Position;
-  std::vector<abi::Site> Colliding(abi::PlacesOfTransition + 1,
-                                   abi::Site{nullptr, 1, 1, 0, 77});
-  for (unsigned I = 0; I < abi::PlacesOfTransition; ++I) {
-    ProbeTable::freePlace(First, Colliding[I])->Probe = &Colliding[I];
-    EXPECT_NE(ProbeTable::find(First, Colliding[I]), nullptr);
-    EXPECT_EQ(ProbeTable::find(Next, Colliding[I]), nullptr);
+TEST_F(CallTreeTest, EverySlotLeadsBackToItsBlock) {
+  for (char Outer = 'a'; Outer <= 'z'; ++Outer) {
+    for (char Inner = 'A'; Inner <= 'Z'; ++Inner) {
+      Block &Own = blockOf({Outer, Inner});
+      ASSERT_EQ(Self->Shared->Map.find(*Own.Header), &Own);
+      ASSERT_EQ(Self->Shared->Map.find(Own.ownSlot()).In, &Own);
+      ASSERT_EQ(Self->Shared->Map.find(Own.ownSlot()).Index, 1U);
+    }
   }
-  EXPECT_EQ(ProbeTable::freePlace(First, Colliding.back()), nullptr);
+  EXPECT_EQ(Self->Shared->Map.find(*NoPosition).In, nullptr);
+}
 
-  Self->Tree.Hot.forget(addressOf(Colliding.data()), addressOf(&Colliding[1]));
-  EXPECT_EQ(ProbeTable::find(First, Colliding[0]), nullptr);
-  EXPECT_NE(ProbeTable::find(First, Colliding[1]), nullptr);
+TEST_F(CallTreeTest, ASlotKeepsItsFirstOwner) {
+  Block &Caller = blockOf("m");
+  leaveToProbes(Caller, 'a');
+  leaveToProbes(Caller, 'b');
+  const abi2::Slot &Shared = Caller.slot(0);
+  EXPECT_EQ(addressOf(&Shared) + Shared.Callee,
+            addressOf(blockOf("ma").Header));
+  EXPECT_EQ(Shared.RefusedKeys & function('a').Entry.Number, 0U);
+  EXPECT_NE(Shared.RefusedKeys & function('b').Entry.Number, 0U);
+}
+
+TEST_F(CallTreeTest, WatchingASlotAgainKeepsItsCount) {
+  Block &Caller = blockOf("m");
+  leaveToProbes(Caller, 'a');
+  Caller.slot(0).Count += 7;
+  watchEdges(*Self);
+  EXPECT_EQ(Caller.slot(0).Count, 0U);
+  EXPECT_EQ(call(Caller, 'a').Record->HeldCalls, 7U);
+  leaveToProbes(Caller, 'a');
+  EXPECT_EQ(Caller.slot(0).Count, abi2::Unwatched | 7);
+}
+
+TEST_F(CallTreeTest, OnlyTheSlotOfACallCanBeInALibrary) {
+  Block &Caller = blockOf("m");
+  EXPECT_EQ(observeLibraryCall({&Caller, 0}).Library.In, &Caller);
+  EXPECT_EQ(observeLibraryCall({&Caller, 1}).Library.In, nullptr);
 }
 
 } // namespace

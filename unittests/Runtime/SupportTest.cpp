@@ -1,4 +1,3 @@
-#include "arch/ProbeCode.h"
 #include "core/Arena.h"
 #include "core/Settings.h"
 #include "os/Image.h"
@@ -98,15 +97,6 @@ TEST(CodeRange, FindsTheFunctionAroundAnAddress) {
   EXPECT_EQ(os::findCodeRange(FrameIndex, Start + 8).Start, Start);
   EXPECT_EQ(os::findCodeRange(FrameIndex, addressOf(&FrameIndex)).Size, 0U);
   EXPECT_EQ(os::findCodeRange(0, Start).Size, 0U);
-}
-
-TEST(ProbeCode, KnowsAnExitFromTheCodeAroundIt) {
-  // nop; mov %rbx,%fs:(%r11); nop; nop
-  alignas(4096) static const uint8_t Code[64] = {0x90, 0x64, 0x49, 0x89,
-                                                 0x1b, 0x90, 0x90};
-  EXPECT_FALSE(arch::followsProbeInstruction(addressOf(&Code[0])));
-  EXPECT_TRUE(arch::followsProbeInstruction(addressOf(&Code[5])));
-  EXPECT_FALSE(arch::followsProbeInstruction(addressOf(&Code[6])));
 }
 
 } // namespace

@@ -1,5 +1,5 @@
-// From the registers of a probe (abi/ProbeAbi.h) to ordinary calls. The
-// runtime is compiled to use no vector register.
+// From the registers of a probe to ordinary calls. ABI 1 keeps the vector
+// registers, so the runtime is compiled to use none.
 
 #include <cet.h>
 
@@ -27,7 +27,6 @@
   pushq %rdi
   pushq %r8
   pushq %r9
-  movq %r10, %rdi
 .endm
 
 .macro RESTORE name
@@ -46,6 +45,7 @@
 
 FUNCTION ppprofilerEnterEntry
   SAVE
+  movq %r10, %rdi
   movq %rbp, %rsi
   call ppprofilerEnter
   movq %rdx, %r10
@@ -53,6 +53,7 @@ FUNCTION ppprofilerEnterEntry
 
 FUNCTION ppprofilerExitEntry
   SAVE
+  movq %r10, %rdi
   pushq %rax
   pushq %rax
   call ppprofilerExit
@@ -62,6 +63,7 @@ FUNCTION ppprofilerExitEntry
 
 FUNCTION ppprofilerNotifyEntry
   SAVE
+  movq %r10, %rdi
   movl %eax, %esi
   call ppprofilerNotify
   RESTORE ppprofilerNotifyEntry
@@ -80,32 +82,35 @@ FUNCTION ppprofilerNotifyEntry
   .endr
 .endm
 
-FUNCTION ppprofilerTraceEnterEntry
+// LLVM's preserve_most leaves only r11, the result and the vector registers to
+// the callee.
+FUNCTION ppprofilerHandlerEntry
+  SAVE
+  pushq %r10
+  pushq %r10
+  movq %r10, %rcx
+  movq (%rbp), %r8
+  call ppprofilerHandle
+  popq %r10
+  popq %r10
+  RESTORE ppprofilerHandlerEntry
+
+.macro HANDLER name, attempt
+FUNCTION \name
   .cfi_startproc
   endbr64
   PUSH %rcx, %rdx, %rsi, %rdi, %r8, %r9, %r10
-  movq %r10, %rdi
-  call ppprofilerTryTraceEnter
+  movq %r10, %rdx
+  call \attempt
   POP %r10, %r9, %r8, %rdi, %rsi, %rdx, %rcx
   testq %rax, %rax
-  jz ppprofilerEnterEntry
-  movq ppprofilerLocal@gottpoff(%rip), %r10
-  movq %fs:(%r10), %r10
+  jz ppprofilerHandlerEntry
   ret
   .cfi_endproc
-  .size ppprofilerTraceEnterEntry, . - ppprofilerTraceEnterEntry
+  .size \name, . - \name
+.endm
 
-FUNCTION ppprofilerTraceExitEntry
-  .cfi_startproc
-  endbr64
-  PUSH %rax, %rcx, %rdx, %rsi, %rdi, %r8, %r9, %r10
-  movq %r10, %rdi
-  call ppprofilerTryTraceExit
-  testb %al, %al
-  POP %r10, %r9, %r8, %rdi, %rsi, %rdx, %rcx, %rax
-  jz ppprofilerExitEntry
-  ret
-  .cfi_endproc
-  .size ppprofilerTraceExitEntry, . - ppprofilerTraceExitEntry
+HANDLER ppprofilerTreeEntry, ppprofilerTryTree
+HANDLER ppprofilerTraceEntry, ppprofilerTryTrace
 
   .section .note.GNU-stack, "", @progbits

@@ -44,6 +44,19 @@ inline uintptr_t threadPointer() {
   return Pointer;
 }
 
+inline bool isUnderValgrind() {
+  constexpr uint64_t AskIfRunning = 0x1001;
+  volatile uint64_t Request[6] = {AskIfRunning, 0, 0, 0, 0, 0};
+  uint64_t Answer = 0;
+  asm volatile(
+      "rolq $3, %%rdi; rolq $13, %%rdi; rolq $61, %%rdi; rolq $51, %%rdi\n"
+      "xchgq %%rbx, %%rbx"
+      : "+d"(Answer)
+      : "a"(&Request[0])
+      : "cc", "memory");
+  return Answer != 0;
+}
+
 class VectorRegistersKept {
 public:
   VectorRegistersKept() { asm volatile("fxsave64 %0" : "=m"(Saved)::"memory"); }

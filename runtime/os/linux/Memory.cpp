@@ -39,6 +39,21 @@ void replacePages(void *Start, size_t Size) {
          MAP_FIXED | PrivateZeros, -1, 0);
 }
 
+bool movePages(void *Start, size_t Size, void *To) {
+  return trySys(SYS_mremap, Start, Size, Size, MREMAP_MAYMOVE | MREMAP_FIXED,
+                To) >= 0 &&
+         // A child must find all of its parent's addresses mapped.
+         trySys(SYS_madvise, To, Size, MADV_DOFORK) == 0;
+}
+
+void dropOnFork(void *Start, size_t Size) {
+  trySys(SYS_madvise, Start, Size, MADV_DONTFORK);
+}
+
+void setForkHandler(void (*Handler)()) {
+  pthread_atfork(nullptr, nullptr, Handler);
+}
+
 static void wipeAfterFork() {
   for (size_t I = 0; I < ToWipeCount; ++I)
     trySys(SYS_madvise, ToWipe[I].Start, ToWipe[I].Size, MADV_DONTNEED);

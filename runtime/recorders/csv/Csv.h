@@ -23,6 +23,7 @@ struct CsvSink {
   using Writer = CsvThread;
 
   static uint64_t ticks(const CsvThread &) { return 0; }
+  static bool canName(const Function &) { return true; }
   static void enter(CsvThread &Self, uint32_t Depth, uint64_t Ticks,
                     uintptr_t FrameAddress);
   static void exit(CsvThread &Self, uint32_t Depth, uint64_t Ticks);

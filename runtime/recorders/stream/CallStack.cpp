@@ -5,7 +5,6 @@
 namespace ppprofiler::rt {
 
 static constexpr uint32_t FirstCapacity = 32;
-/// So that a token fits in 32 bits.
 static constexpr uint32_t GreatestCapacity = uint32_t{1} << 25;
 static constexpr uint32_t MaxDepthSearched = 256;
 
@@ -18,15 +17,61 @@ static bool reserve(StreamThread &Self, uint32_t Wanted) {
                           Self.allocateMemory(Capacity * sizeof(OpenCall)));
   if (!Calls)
     return false;
-  copyBytes(Calls, Stack.Calls, Stack.Depth * sizeof(OpenCall));
+  copyBytes(Calls, Stack.Calls, Stack.Capacity * sizeof(OpenCall));
   Stack.Calls = Calls;
   Stack.Capacity = Capacity;
   return true;
 }
 
 bool growCallStack(StreamThread &Self, uint32_t More) {
+  if (Self.Stack.Depth + More < Self.Stack.Capacity)
+    return true;
   Uninterrupted Guard;
   return Guard && reserve(Self, Self.Stack.Depth + More);
+}
+
+// The old block stays, as a function on another stack may still be using it.
+static bool growBlock(StreamThread &Self, uint32_t Depth, const Code &Running) {
+  uint32_t Room = 4;
+  while (Room <= max(Running.SlotCount, Running.CounterCount))
+    Room *= 2;
+  Uninterrupted Guard;
+  auto *Counters = static_cast<uint64_t *>(
+      Guard
+          ? Self.allocateMemory(sizeof(abi2::BlockHeader) +
+                                Room * (sizeof(uint64_t) + sizeof(abi2::Slot)))
+          : nullptr);
+  if (!Counters)
+    return false;
+  auto *Block = reinterpret_cast<abi2::BlockHeader *>(Counters + Room);
+  Block->Position = Self.Position;
+  for (uint32_t I = 0; I < Room; ++I)
+    slotOf(*Block, I) = {abi2::RefusesAllKeys,
+                         static_cast<abi2::Relative>(Depth + 1), 0};
+  Self.Stack.Calls[Depth].Block = Block;
+  Self.Stack.Calls[Depth].Room = Room;
+  return true;
+}
+
+abi2::BlockHeader *blockOnTop(StreamThread &Self, const Code &Running,
+                              uint32_t More) {
+  uint32_t Depth = Self.Stack.Depth;
+  if (!growCallStack(Self, More) || (!fits(Running, Self.Stack.Calls[Depth]) &&
+                                     !growBlock(Self, Depth, Running)))
+    return nullptr;
+  return Self.Stack.Calls[Depth].Block;
+}
+
+bool ensureRecorded(StreamThread &Self, Function &Subject) {
+  if (__atomic_load_n(&Subject.Generation, __ATOMIC_ACQUIRE) == Self.Generation)
+    return true;
+  if (Self.LostCalls)
+    return false;
+  Uninterrupted Guard;
+  if (!Guard)
+    return false;
+  ProcessLock Lock(Self.process());
+  return recordFunction(Self.process(), Subject);
 }
 
 bool mayRecurse(const CallStack &Stack, uint32_t Depth,
@@ -50,7 +95,9 @@ void inheritCallStack(StreamThread &Child, const StreamThread &Parent,
     if (!Call.Subject ||
         !recordFunction(Child.process(), *const_cast<Function *>(Call.Subject)))
       return;
-    To.Calls[To.Depth] = {Call.Subject, UINT64_MAX, Progress};
+    Call.Mark = UINT64_MAX;
+    Call.Progress = Progress;
+    To.Calls[To.Depth] = Call;
   }
 }
 

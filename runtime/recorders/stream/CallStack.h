@@ -13,10 +13,19 @@ struct OpenCall {
   uint64_t Mark;
   /// How far the trace has come with it: see TraceSink::Progress.
   uintptr_t Progress;
+  /// The depth at which its machine function began, and its scope in that. A
+  /// region has those of the function that began it.
+  uint32_t Base;
+  uint32_t Scope;
+  /// For every function that begins at this depth, so they outlast the call.
+  /// The block has room for this many slots, and as many counters.
+  abi2::BlockHeader *Block;
+  uint32_t Room;
 };
 
-/// The current token holds the depth that the program is at. Where that is
-/// less than Depth, a jump has left calls, and the next event ends them.
+/// All slots stay watched, and each holds the depth of its block. So a probe
+/// tells the depth that the program is at. Where deeper calls are still on the
+/// stack, a jump has left them, and the event ends them.
 struct CallStack {
   OpenCall *Calls;
   uint32_t Depth;
@@ -29,25 +38,26 @@ struct StreamThread : Thread {
   CallStack Stack;
 };
 
-constexpr abi::Token tokenOfDepth(uint32_t Depth) {
-  return (abi::Token{Depth} + 1) * 2 * abi::KeepFrame;
-}
-constexpr uint32_t depthOfToken(abi::Token Token) {
-  return static_cast<uint64_t>(Token) / (2 * abi::KeepFrame) - 1;
+inline constexpr uint32_t UnknownDepth = UINT32_MAX;
+
+/// Unknown for a slot of another kind of block, whose Callee is never positive.
+inline uint32_t depthOf(const abi2::Slot &Any) {
+  return Any.Callee > 0 ? Any.Callee - 1 : UnknownDepth;
 }
 
-/// An exit's token has the depth to return to, and the token to make current.
-constexpr abi::Token exitToken(uint32_t Depth, abi::Token Before) {
-  return INT64_MIN | abi::Token{Depth} << 32 | Before;
-}
-constexpr uint32_t depthOfExitToken(abi::Token Token) {
-  return (Token & INT64_MAX) >> 32;
-}
-constexpr abi::Token tokenAfterExit(abi::Token Token) {
-  return static_cast<uint32_t>(Token);
+inline bool fits(const Code &Running, const OpenCall &Place) {
+  return max(Running.SlotCount, Running.CounterCount) < Place.Room;
 }
 
-/// Makes room for More calls.
+/// The block of a function that begins on top of the stack, with room on that
+/// for More calls. Null if there is no memory.
+abi2::BlockHeader *blockOnTop(StreamThread &Self, const Code &Running,
+                              uint32_t More);
+
+/// Gives Subject an id in this recording, if it has none.
+bool ensureRecorded(StreamThread &Self, Function &Subject);
+
+/// Makes sure of room for More calls.
 bool growCallStack(StreamThread &Self, uint32_t More);
 
 /// Whether Subject is among the outer Depth calls, or they are too many to

@@ -10,82 +10,141 @@ namespace ppprofiler::rt {
 /// A signal handler may run between any two steps here. Its calls are balanced,
 /// and the order of the stores keeps them above the interrupted ones.
 ///
-/// Sink has: Writer, its subclass of StreamThread; ticks(Writer); enter(Writer,
-/// Depth, Ticks, FrameAddress), for the call at that index of the stack;
-/// exit(Writer, Depth, Ticks); and settle(OpenCall), which says whether an
-/// entry was written and no exit.
+/// Sink has: Writer, its subclass of StreamThread; ticks(Writer);
+/// canName(Function); enter(Writer, Depth, Ticks, FrameAddress), for the call
+/// at that index of the stack; exit(Writer, Depth, Ticks); and
+/// settle(OpenCall), which says whether an entry was written and no exit.
 template <typename Sink> class EventStream : public Recorder {
 public:
   using Writer = typename Sink::Writer;
 
-  EntryContexts enter(Thread &Any, const Site &Probe,
-                      uintptr_t FrameAddress) override {
+  abi2::BlockHeader *enter(Thread &Any, const Probe &Seen, abi2::Slot &From,
+                           uintptr_t) override {
     Writer &Self = own(Any);
+    endSkippedCalls(Self, depthOf(From));
+    uint32_t Base = Self.Stack.Depth;
+    abi2::BlockHeader *Block =
+        blockOnTop(Self, Seen.Running, Seen.What.StepCount);
+    if (!Block)
+      return nullptr;
+    const Function *Own = Seen.Running.Scopes[0].Subject;
+    *Self.Position = &slotOf(*Block, 0);
+    takeSteps(Self, Seen, Base);
+    Block->KeepsFrame =
+        Seen.Running.MayJump && Own && !mayRecurse(Self.Stack, Base, Own);
+    return Block;
+  }
+
+  abi2::BlockHeader *step(Thread &Any, const Probe &Seen,
+                          abi2::BlockHeader &Block) override {
+    Writer &Self = own(Any);
+    uint32_t Base = depthOf(slotOf(Block, 0));
+    // Such a function began on another stack, or while recording was stopped.
+    // Its exit is not seen, so what it enters must end at once.
+    bool IsOnStack = Base <= Self.Stack.Depth;
+    if (IsOnStack)
+      returnTo(Self, Block, Seen.What.From);
+    else
+      Base = Self.Stack.Depth;
+    if (!growCallStack(Self, Seen.What.StepCount))
+      Self.noteLostCall();
+    else
+      takeSteps(Self, Seen, Base);
+    if (!IsOnStack || (Seen.What.Flags & abi2::EventEnds))
+      popTo(Self, Base, Self.Stack.LastTicks);
+    return &Block;
+  }
+
+  void leave(Thread &Any, abi2::BlockHeader &Block) override {
+    Writer &Self = own(Any);
+    uint32_t Base = depthOf(slotOf(Block, 0));
+    endSkippedCalls(Self, Base);
+    popTo(Self, Base, Self.Stack.LastTicks = Sink::ticks(Self));
+  }
+
+  void skip(Thread &Parents, const abi2::Event *What,
+            abi2::BlockHeader &Block) override {
+    CallStack &Stack = own(Parents).Stack;
+    uint32_t Base = depthOf(slotOf(Block, 0));
+    uint32_t Left = !What || (What->Flags & abi2::EventEnds)
+                        ? 0
+                        : scopeOfStep(stepsOf(*What)[What->StepCount - 1]);
+    while (Stack.Depth > Base &&
+           (top(Stack).Base > Base || top(Stack).Scope >= Left))
+      --Stack.Depth;
+  }
+
+  abi2::BlockHeader *beginRegion(Thread &Any, Frame Where,
+                                 Function &Region) override {
+    Writer &Self = own(Any);
+    abi2::BlockHeader *Block = resume(Self, Where);
+    if (!Block && Where.Block)
+      return nullptr;
     CallStack &Stack = Self.Stack;
-    abi::Token Before = Local.Current;
-    endSkippedCalls(Self);
-    uint32_t Base = Stack.Depth;
-    if (Base + Probe.StepCount > Stack.Capacity &&
-        !growCallStack(Self, Probe.StepCount)) {
-      Self.recording().noteLoss(format::LossCalls);
-      return {0, 0};
+    if (!growCallStack(Self, 1)) {
+      Self.noteLostCall();
+      return Block;
     }
-    bool Jumps = (Probe.Flags & abi::SiteMayJump) &&
-                 mayRecurse(Stack, Base, Probe.Steps[0]);
-    abi::Token Next =
-        tokenOfDepth(Base + Probe.OpenCount) | (Jumps ? 0 : abi::KeepFrame);
-    uint64_t Ticks = Stack.LastTicks = Sink::ticks(Self);
-    if (Probe.StepCount == 1) {
-      Local.Current = Next;
-      push(Self, Base, Probe.Steps[0], Ticks, FrameAddress);
-    } else {
-      takeSteps(Self, Probe, Ticks, FrameAddress);
-      Local.Current = Probe.OpenCount ? Next : Before;
-    }
-    return {exitToken(Base, Before), Next};
+    uint32_t Base = Block         ? depthOf(slotOf(*Block, 0))
+                    : Stack.Depth ? top(Stack).Base
+                                  : 0;
+    uint32_t Scope = Block ? Where.Scope : Stack.Depth ? top(Stack).Scope : 0;
+    push(Self, Region, min(Base, Stack.Depth), Scope,
+         Stack.LastTicks = Sink::ticks(Self), 0);
+    return Block;
   }
 
-  void exit(abi::Token Token) override {
-    if (auto *Self = knownThread<Writer>()) {
-      endSkippedCalls(*Self);
-      popTo(*Self, depthOfExitToken(Token),
-            Self->Stack.LastTicks = Sink::ticks(*Self));
-    }
-    signalFence();
-    Local.Current = tokenAfterExit(Token);
-  }
-
-  abi::Token endRegion(Thread &Any) override {
+  abi2::BlockHeader *endRegion(Thread &Any, Frame Where) override {
     Writer &Self = own(Any);
-    endSkippedCalls(Self);
-    uint32_t Depth = Self.Stack.Depth;
-    const Function *Innermost =
-        Depth ? Self.Stack.Calls[Depth - 1].Subject : nullptr;
-    if (Innermost && Innermost->isRegion()) {
-      popTo(Self, Depth - 1, Self.Stack.LastTicks = Sink::ticks(Self));
-      Local.Current = tokenOfDepth(Depth - 1) | abi::KeepFrame;
+    uint32_t Base =
+        depthOf(Where.Block ? slotOf(*Where.Block, 0) : **Self.Position);
+    if (Base == UnknownDepth)
+      return nullptr;
+    if (Where.Block)
+      returnTo(Self, *Where.Block, Where.Scope);
+    else
+      endSkippedCalls(Self, Base);
+    CallStack &Stack = Self.Stack;
+    if (Stack.Depth && top(Stack).Subject && top(Stack).Subject->isRegion() &&
+        (!Where.Block || top(Stack).Base == Base || Base > Stack.Depth))
+      popTo(Self, Stack.Depth - 1, Stack.LastTicks = Sink::ticks(Self));
+    return nullptr;
+  }
+
+  abi2::BlockHeader *resume(Thread &Any, Frame Where) override {
+    Writer &Self = own(Any);
+    if (!Where.Block) {
+      endSkippedCalls(Self, depthOf(**Self.Position));
+      return nullptr;
     }
-    return Local.Current;
+    abi2::BlockHeader *Block = Where.Block;
+    if (depthOf(slotOf(*Block, 0)) == UnknownDepth)
+      Block = Self.process().Clock.isStopped()
+                  ? nullptr
+                  : blockOnTop(Self, *Where.Running, 0);
+    if (Block)
+      returnTo(Self, *Block, Where.Scope);
+    return Block;
   }
 
   /// Notes that the open calls are still running.
   void checkpoint(Thread &Any) override {
     Writer &Self = own(Any);
-    endSkippedCalls(Self);
+    endSkippedCalls(Self, depthOf(**Self.Position));
     Self.Stack.LastTicks = Sink::ticks(Self);
   }
 
-  void beginThread(Thread &Self) override {
+  bool beginThread(Thread &Self) override {
     // A forked child goes on inside the calls that its parent had open.
     if (!Self.ForkedFrom)
-      Local.Current = tokenOfDepth(0);
+      *Self.Position = NoPosition;
+    return true;
   }
 
   void endThread(Thread &Any) override {
     Writer &Self = own(Any);
     checkpoint(Self);
     popTo(Self, 0, Self.Stack.LastTicks);
-    Local.Current = tokenOfDepth(0);
   }
 
 protected:
@@ -94,27 +153,51 @@ protected:
   static Writer &own(Thread &Any) { return static_cast<Writer &>(Any); }
 
 private:
-  static void endSkippedCalls(Writer &Self) {
-    uint32_t Depth = depthOfToken(Local.Current);
-    if (__builtin_expect(Depth < Self.Stack.Depth, false))
-      popSkipped(Self, Depth);
+  static OpenCall &top(CallStack &Stack) {
+    return Stack.Calls[Stack.Depth - 1];
   }
 
-  static void popSkipped(Writer &Self, uint32_t Depth) {
-    for (uint32_t Top = Self.Stack.Depth; Top > Depth; --Top) {
-      // A handler may have jumped out of the middle of its entry or exit.
-      if (Sink::settle(Self.Stack.Calls[Top - 1]))
-        popTo(Self, Top - 1, Self.Stack.LastTicks);
-      Self.Stack.Depth = Top - 1;
+  static void popSkipped(Writer &Self) {
+    uint32_t Below = Self.Stack.Depth - 1;
+    // A handler may have jumped out of the middle of its entry or exit.
+    if (Sink::settle(Self.Stack.Calls[Below]))
+      popTo(Self, Below, Self.Stack.LastTicks);
+    Self.Stack.Depth = Below;
+  }
+
+  /// Ends the calls of the functions that began deeper than Base.
+  static void endSkippedCalls(Writer &Self, uint32_t Base) {
+    while (Self.Stack.Depth && top(Self.Stack).Base > Base)
+      popSkipped(Self);
+  }
+
+  /// Ends whatever is open inside that scope of the block's function.
+  static void returnTo(Writer &Self, abi2::BlockHeader &Block, uint32_t Scope) {
+    uint32_t Base = depthOf(slotOf(Block, 0));
+    CallStack &Stack = Self.Stack;
+    while (Stack.Depth > Base &&
+           (top(Stack).Base > Base || top(Stack).Scope > Scope))
+      popSkipped(Self);
+    *Self.Position = &slotOf(Block, 0);
+  }
+
+  static void push(Writer &Self, Function &Subject, uint32_t Base,
+                   uint32_t Scope, uint64_t Ticks, uintptr_t FrameAddress) {
+    if (!ensureRecorded(Self, Subject) || !Sink::canName(Subject)) {
+      Self.noteLostCall();
+      return;
     }
-  }
-
-  static void push(Writer &Self, uint32_t Depth, const Function *Subject,
-                   uint64_t Ticks, uintptr_t FrameAddress) {
+    uint32_t Depth = Self.Stack.Depth;
+    // A handler that comes before the next store leaves its own Base here, and
+    // its own position, at which no later handler ends this call.
+    Self.Stack.Calls[Depth].Base = Base;
     signalFence();
     Self.Stack.Depth = Depth + 1;
     signalFence();
-    Self.Stack.Calls[Depth].Subject = Subject;
+    OpenCall &Call = Self.Stack.Calls[Depth];
+    Call.Base = Base;
+    Call.Scope = Scope;
+    Call.Subject = &Subject;
     Sink::enter(Self, Depth, Ticks, FrameAddress);
   }
 
@@ -126,14 +209,20 @@ private:
     }
   }
 
-  static void takeSteps(Writer &Self, const Site &Probe, uint64_t Ticks,
-                        uintptr_t FrameAddress) {
-    Local.Current = tokenOfDepth(Self.Stack.Depth + Probe.StepCount);
-    for (uint32_t I = 0; I < Probe.StepCount; ++I) {
-      if (Probe.Steps[I])
-        push(Self, Self.Stack.Depth, Probe.Steps[I], Ticks, FrameAddress);
-      else
-        popTo(Self, Self.Stack.Depth - 1, Ticks);
+  /// An inner scope has a greater number, and a region that of its scope.
+  static void takeSteps(Writer &Self, const Probe &Seen, uint32_t Base) {
+    CallStack &Stack = Self.Stack;
+    uint64_t Ticks = Stack.LastTicks = Sink::ticks(Self);
+    for (uint32_t I = 0; I < Seen.What.StepCount; ++I) {
+      abi2::Step Each = stepsOf(Seen.What)[I];
+      uint32_t Scope = scopeOfStep(Each);
+      if (leaves(Each)) {
+        while (Stack.Depth > Base && top(Stack).Scope >= Scope)
+          popTo(Self, Stack.Depth - 1, Ticks);
+      } else if (!Self.process().Clock.isStopped()) {
+        push(Self, *Seen.Running.Scopes[Scope].Subject, Base, Scope, Ticks,
+             Seen.FrameAddress);
+      }
     }
   }
 };

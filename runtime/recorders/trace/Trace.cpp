@@ -32,9 +32,8 @@ void TraceRecorder::giveUpCycleCounter(Process &) {
   State.Clock.UsesCounter = false;
 }
 
-void TraceRecorder::connect(abi::Module &Probes) {
-  Probes.Enter = arch::ppprofilerTraceEnterEntry;
-  Probes.Exit = arch::ppprofilerTraceExitEntry;
+Recorder::Handler TraceRecorder::handler() const {
+  return arch::ppprofilerTraceEntry;
 }
 
 Thread *TraceRecorder::makeThread(Process &P) {
@@ -44,10 +43,10 @@ Thread *TraceRecorder::makeThread(Process &P) {
   return Made;
 }
 
-void TraceRecorder::beginThread(Thread &Self) {
-  EventStream::beginThread(Self);
+bool TraceRecorder::beginThread(Thread &Self) {
   if (Self.ForkedFrom)
     inheritCallStack(own(Self), own(*Self.ForkedFrom), TraceSink::Inherited);
+  return EventStream::beginThread(Self);
 }
 
 void TraceRecorder::checkpoint(Thread &Self) {
@@ -103,7 +102,10 @@ static TraceBlock *takeBlock(TraceThread &Self, bool &IsFresh) {
   uint64_t Limit = Self.process().Chosen.TraceSize;
   uint64_t Size = LeastBlock;
   if (TraceBlock *Last = Self.Block) {
-    Size = min(uint64_t{Last->Record->Header.Size} * 4,
+    // One that was cut short, as by each stop and start, asks for less.
+    uint64_t Used =
+        addressOf(min(Last->Cursor, Last->Limit)) - addressOf(Last->Record);
+    Size = min(alignUp(max(Used * 4, LeastBlock / 4), CacheLine),
                min(GreatestBlock, Limit / LeastBlocksInTrace & ~uint64_t{63}));
     refine(*Last, Self.Shared->Clock);
     retire(Self, *Last);

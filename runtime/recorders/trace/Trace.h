@@ -57,6 +57,10 @@ public:
     return Self.Shared->Clock.ticks();
   }
 
+  static bool canName(const Function &Subject) {
+    return Subject.Id >> format::EventFunctionBits == 0;
+  }
+
   static void enter(TraceThread &Self, uint32_t Depth, uint64_t Ticks,
                     uintptr_t) {
     OpenCall &Call = Self.Stack.Calls[Depth];
@@ -114,13 +118,13 @@ private:
 
 class TraceRecorder final : public EventStream<TraceSink> {
 public:
+  Handler handler() const override;
   bool beginRecording(Process &P) override;
   void reset(Process &P) override;
   void flush(Process &P) override;
   void giveUpCycleCounter(Process &P) override;
-  void connect(abi::Module &Probes) override;
   Thread *makeThread(Process &P) override;
-  void beginThread(Thread &Self) override;
+  bool beginThread(Thread &Self) override;
   void checkpoint(Thread &Self) override;
 
 private:

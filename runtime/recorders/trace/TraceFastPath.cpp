@@ -1,5 +1,6 @@
 // The usual entry and exit of trace mode, with no call and few registers. What
-// these turn down goes the general way, through EventStream.
+// these turn down goes the general way, through EventStream, whose order of
+// stores they keep.
 
 #include "Trace.h"
 
@@ -11,71 +12,85 @@ static bool isUsable(const Thread &Self, const TraceBlock *Block,
 }
 
 /// Null if the event does not fit the block.
-static uint64_t *takeSlotAt(TraceBlock &Block, uint64_t Offset) {
+static uint64_t *takeWordAt(TraceBlock &Block, uint64_t Offset) {
   if (Offset >> format::EventTickBits)
     return nullptr;
-  uint64_t *Slot = arch::takeSlot(Block.Cursor);
-  return Slot < Block.Limit ? Slot : nullptr;
+  uint64_t *Word = arch::takeSlot(Block.Cursor);
+  return Word < Block.Limit ? Word : nullptr;
 }
 
-// These two must call nothing, as the stack is not aligned for them. Zero and
-// false mean that they have changed nothing.
-
-extern "C" abi::Token ppprofilerTryTraceEnter(const abi::Site *Probe) {
-  auto *Self = static_cast<TraceThread *>(Local.Self);
-  const auto *Known = static_cast<const Site *>(Probe->Known);
-  if (!Self || !Known || Known->PlainGeneration != Self->Generation)
-    return 0;
-  TraceBlock *Block = Self->Block;
-  uint32_t Depth = Self->Stack.Depth;
-  if (!isUsable(*Self, Block, &TraceBlock::FastEntryEpoch) ||
-      depthOfToken(Local.Current) != Depth || Depth >= Self->Stack.Capacity)
-    return 0;
+static void *tryEntry(TraceThread &Self, const abi2::Slot &From,
+                      const abi2::Event &What) {
+  TraceBlock *Block = Self.Block;
+  uint32_t Depth = Self.Stack.Depth;
+  if (!isUsable(Self, Block, &TraceBlock::FastEntryEpoch) ||
+      Depth >= Self.Stack.Capacity || From.Callee <= 0 ||
+      (Depth && Self.Stack.Calls[Depth - 1].Base > depthOf(From)))
+    return nullptr;
+  const Code *Running = knownCode(Self.process().Known, layoutOf(What));
+  const Function *Subject = Running ? Running->Scopes[0].Subject : nullptr;
+  OpenCall *Call = &Self.Stack.Calls[Depth];
+  if (!Subject || Subject->Generation != Self.Generation ||
+      !TraceSink::canName(*Subject) || Running->MayJump ||
+      !fits(*Running, *Call))
+    return nullptr;
   uint64_t Ticks = arch::readCycleCounter();
   uint64_t Offset = Ticks - Block->StartTicks;
-  uint64_t *Slot = takeSlotAt(*Block, Offset);
-  if (!Slot)
-    return 0;
+  uint64_t *Word = takeWordAt(*Block, Offset);
+  if (!Word)
+    return nullptr;
 
-  abi::Token Before = Local.Current;
-  Self->Stack.LastTicks = Ticks;
-  Local.Current = tokenOfDepth(Depth + 1) | abi::KeepFrame;
+  abi2::BlockHeader *Header = Call->Block;
+  Self.Stack.LastTicks = Ticks;
+  *Self.Position = &slotOf(*Header, 0);
   signalFence();
-  Self->Stack.Depth = Depth + 1;
+  Self.Stack.Depth = Depth + 1;
   signalFence();
-  OpenCall &Call = Self->Stack.Calls[Depth];
-  const Function *Subject = Known->Steps[0];
-  Call.Subject = Subject;
-  Call.Mark = Ticks;
+  Call = &Self.Stack.Calls[Depth];
+  Call->Base = Depth;
+  Call->Scope = 0;
+  Call->Subject = Subject;
+  Call->Mark = Ticks;
   TraceSink::write(
-      Slot, TraceSink::encode(format::EventKind::Enter, Subject->Id) | Offset,
-      Call, TraceSink::Entering);
-  return exitToken(Depth, Before);
+      Word, TraceSink::encode(format::EventKind::Enter, Subject->Id) | Offset,
+      *Call, TraceSink::Entering);
+  return Header;
 }
 
-extern "C" bool ppprofilerTryTraceExit(abi::Token Token) {
-  auto *Self = static_cast<TraceThread *>(Local.Self);
-  if (!Self)
-    return false;
-  TraceBlock *Block = Self->Block;
-  uint32_t Depth = depthOfExitToken(Token);
-  if (!isUsable(*Self, Block, &TraceBlock::FastExitEpoch) ||
-      Self->Stack.Depth != Depth + 1 || depthOfToken(Local.Current) <= Depth)
-    return false;
+static void *tryExit(TraceThread &Self, abi2::BlockHeader &Header) {
+  TraceBlock *Block = Self.Block;
+  uint32_t Depth = Self.Stack.Depth - 1;
+  if (!isUsable(Self, Block, &TraceBlock::FastExitEpoch) || !Self.Stack.Depth ||
+      depthOf(slotOf(Header, 0)) != Depth)
+    return nullptr;
   uint64_t Ticks = arch::readCycleCounter();
   uint64_t Offset = Ticks - Block->StartTicks;
-  uint64_t *Slot = takeSlotAt(*Block, Offset);
-  if (!Slot)
-    return false;
+  uint64_t *Word = takeWordAt(*Block, Offset);
+  if (!Word)
+    return nullptr;
 
-  Self->Stack.LastTicks = Ticks;
-  TraceSink::write(Slot, TraceSink::encode(format::EventKind::Exit, 0) | Offset,
-                   Self->Stack.Calls[Depth], TraceSink::Leaving);
+  Self.Stack.LastTicks = Ticks;
+  TraceSink::write(Word, TraceSink::encode(format::EventKind::Exit, 0) | Offset,
+                   Self.Stack.Calls[Depth], TraceSink::Leaving);
   signalFence();
-  Self->Stack.Depth = Depth;
-  signalFence();
-  Local.Current = tokenAfterExit(Token);
-  return true;
+  Self.Stack.Depth = Depth;
+  return &Header;
+}
+
+extern "C" void *ppprofilerTryTrace(void *Context, uint64_t,
+                                    const abi2::Event *What) {
+  auto *Self = static_cast<TraceThread *>(Local.Self);
+  if (!Self || What->StepCount != 1 || Local.RestoredToken)
+    return nullptr;
+  if (What->Kind == abi2::EventKind::Steps)
+    return What->Flags & abi2::EventEnds && leaves(stepsOf(*What)[0])
+               ? tryExit(*Self, *static_cast<abi2::BlockHeader *>(Context))
+               : nullptr;
+  return tryEntry(*Self,
+                  What->Kind == abi2::EventKind::Entry
+                      ? **Local.Position
+                      : *static_cast<abi2::Slot *>(Context),
+                  *What);
 }
 
 } // namespace ppprofiler::rt

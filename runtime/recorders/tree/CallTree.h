@@ -1,26 +1,22 @@
-// One thread's call paths.
+// One thread's call paths: a node for each function on each path. Which code
+// counts for a node, and where, is the business of Blocks.h.
 
 #ifndef PPPROFILER_RECORDERS_TREE_CALLTREE_H
 #define PPPROFILER_RECORDERS_TREE_CALLTREE_H
 
-#include "ProbeTable.h"
 #include "core/Catalog.h"
 
 namespace ppprofiler::rt {
 
-struct Edge;
 struct TreeThread;
 
 /// Its key is its parent and function, or for a recursive node, what it shares
 /// with the other ways into it.
 struct Node : PairKey {
-  TreeThread *Home;
-  abi::Token Position;
   /// Null for the root. The overflow root has a parent, but no function.
   Node *Parent;
   Function *Subject;
   format::NodeRecord *Record;
-  Edge *Edges;
   /// The outermost node that recursion on this path has returned to.
   Node *CycleStart;
   /// Of the set of functions on the path.
@@ -33,19 +29,8 @@ struct Node : PairKey {
   uint32_t IsHot : 1;
   uint32_t IsRecursive : 1;
   uint32_t IsOverflow : 1;
-};
 
-/// Its key is its caller and site.
-struct Edge : PairKey {
-  /// The innermost node that the site leaves open; the caller if there is none.
-  Node *Callee;
-  Edge *NextOfCaller;
-  uint64_t *Calls;
-  /// The site enters a function that is already on the stack.
-  bool Recurses;
-
-  Node &caller() const { return *pointerAt<Node>(First); }
-  const Site &site() const { return *pointerAt<Site>(Second); }
+  format::Id id() const { return Record ? Record->Self : 0; }
 };
 
 struct CallTree {
@@ -54,28 +39,30 @@ struct CallTree {
   /// The innermost timed node as of the last event; null outside all functions.
   Node *Owner;
   PairMap Index;
-  ProbeTable Hot;
   uint64_t TimedCalls;
   uint32_t NodesInCycles;
 };
 
 bool isUnderSizeCap(const TreeThread &Self);
 
-/// Null if addEdge is needed. Past the size cap, it may be an edge from the
-/// overflow root.
-Edge *findEdge(TreeThread &Self, Node &Caller, const Site &Probe);
+/// Whether a new path below Caller may have a node of its own.
+bool hasRoomBelow(const TreeThread &Self, const Node &Caller);
 
-/// Null if adopt is needed.
-Node *findAdopted(TreeThread &Self, Node &Foreign);
+// These two must be called while Uninterrupted. Null means that not even a
+// count can be kept.
 
-// These two must be called while Uninterrupted.
+/// Stands for the callers that were lost to the size cap.
+Node *overflowRoot(TreeThread &Self);
 
-/// Null if not even the count can be kept.
-Edge *addEdge(TreeThread &Self, Node &Caller, const Site &Probe);
+struct Child {
+  Node *Reached;
+  /// Its function is on the stack already, or may be.
+  bool Recurses;
+};
 
-/// The same path in this thread's tree, for a node that a fiber brought from
-/// another thread, or a forked child from its parent.
-Node &adopt(TreeThread &Self, Node &Foreign);
+/// Past the size cap, a new path gets its function's node below the overflow
+/// root.
+Child childOf(TreeThread &Self, Node &Parent, Function &Subject);
 
 } // namespace ppprofiler::rt
 

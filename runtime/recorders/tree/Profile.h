@@ -1,4 +1,5 @@
-// The events of profile mode that the inline probes do not settle.
+// The events of profile mode that the probes do not settle by themselves.
+// Recorder.h says what each is for.
 
 #ifndef PPPROFILER_RECORDERS_TREE_PROFILE_H
 #define PPPROFILER_RECORDERS_TREE_PROFILE_H
@@ -7,14 +8,20 @@
 
 namespace ppprofiler::rt {
 
-EntryContexts enterProfiled(TreeThread &Self, const Site &Probe);
-void exitProfiled(abi::Token Token);
+/// See arch/ProbeEntries.h.
+extern "C" void *ppprofilerTryTree(void *Context, uint64_t Argument,
+                                   const abi2::Event *What);
 
-/// Gives the token of the row that is then current.
-abi::Token endProfiledRegion(TreeThread &Self);
+abi2::BlockHeader *enterProfiled(TreeThread &Self, const Probe &Seen,
+                                 abi2::Slot &From, uintptr_t ReturnAddress);
+abi2::BlockHeader *stepProfiled(TreeThread &Self, const Probe &Seen,
+                                abi2::BlockHeader &Header);
+void leaveProfiled(TreeThread &Self, abi2::BlockHeader &Header);
 
-/// The thread's own node for the row that it is in.
-Node &currentNode(TreeThread &Self);
+abi2::BlockHeader *beginProfiledRegion(TreeThread &Self, Frame Where,
+                                       Function &Region);
+abi2::BlockHeader *endProfiledRegion(TreeThread &Self, Frame Where);
+abi2::BlockHeader *resumeProfiled(TreeThread &Self, Frame Where);
 
 /// Brings the thread's account of time up to the present.
 void checkpointProfile(TreeThread &Self);

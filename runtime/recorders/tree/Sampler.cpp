@@ -1,45 +1,13 @@
 #include "Sampler.h"
 
+#include "Context.h"
+#include "Observation.h"
 #include "Timing.h"
-#include "arch/ProbeCode.h"
 #include "arch/Processor.h"
 #include "core/Locks.h"
 #include "os/Process.h"
 
 namespace ppprofiler::rt {
-
-static const Function *hostOf(const Node &N) {
-  const Node *Host = &N;
-  while (Host->Subject &&
-         (Host->Subject->isInlined() || Host->Subject->isRegion()))
-    Host = Host->Parent;
-  return Host->Subject;
-}
-
-/// Link-time optimisation inlines a function together with its probe, whose
-/// code range is then that of a caller.
-static bool isInlinedIntoCaller(const Site &Probe, const Node &Caller) {
-  for (const Node *Each = &Caller; Each->Subject; Each = Each->Parent)
-    if (Each->Subject->CodeStart == Probe.Code.Start &&
-        Each->Subject != Probe.Steps[0])
-      return true;
-  return false;
-}
-
-/// A leaf never makes itself current, and no function is current in its
-/// prologue and epilogue. The address tells.
-static Node &nodeAt(TreeThread &Self, Node &Current, uintptr_t Address) {
-  Node *const Callers[] = {&Current, Self.Tree.Overflow};
-  for (Node *Caller : Callers)
-    for (Edge *Each = Caller ? Caller->Edges : nullptr; Each;
-         Each = Each->NextOfCaller)
-      if (Each->site().Code.contains(Address))
-        return Each->site().Steps[0] == hostOf(Current) ||
-                       isInlinedIntoCaller(Each->site(), Current)
-                   ? Current
-                   : *Each->Callee;
-  return Current;
-}
 
 /// Hot calls from code without probes have no timed node above them, so the
 /// outermost stands in, with Ns as its timed interval.
@@ -55,32 +23,58 @@ static Node *ownerOfObserved(TreeThread &Self, Node &N, uint64_t Ns) {
 
 namespace {
 
-/// Its key is the owner's record and the observed node's id.
+/// Its key is the owner's record, and the observed node's id or library call's
+/// slot.
 struct Attribution : PairKey {
   format::ShareRecord *Record;
 };
 
 } // namespace
 
-/// Where the observations of N go, or those of the probes around it.
-static format::ShareRecord *attributionOf(TreeThread &Self, Node &N,
-                                          uint64_t Ns, bool OfProbes = false) {
-  Node *Owner = ownerOfObserved(Self, N, Ns);
-  if (!Owner || !N.Subject)
+static format::ShareRecord *addAttribution(TreeThread &Self, const Node &Owner,
+                                           const Observation &Seen) {
+  bool IsLibrary = Seen.Library.In != nullptr;
+  RecordBuilder<format::ShareRecord> Record(
+      Self, IsLibrary ? sizeof(format::LibraryShareRecord) -
+                            sizeof(format::ShareRecord)
+                      : 0);
+  if (!Record)
     return nullptr;
-  PairKey Key = {addressOf(Owner->Record), OfProbes ? 0 : N.Record->Self};
+  Record->Owner = Owner.id();
+  Record->Node = Seen.IsOverhead ? 0 : Seen.In->id();
+  if (IsLibrary) {
+    auto *Call = reinterpret_cast<format::LibraryShareRecord *>(Record.get());
+    Call->Block = Seen.Library.In->Id;
+    Call->Slot = Seen.Library.Index;
+  }
+  return Record.publish(format::Tag::Share);
+}
+
+/// Where observations like this one go.
+static format::ShareRecord *
+attributionOf(TreeThread &Self, const Observation &Seen, uint64_t Ns) {
+  Node *Owner = ownerOfObserved(Self, *Seen.In, Ns);
+  if (!Owner || !Seen.In->Subject)
+    return nullptr;
+  PairKey Key = {addressOf(Owner->Record), Seen.IsOverhead ? 0 : Seen.In->id()};
+  if (Seen.Library.In)
+    Key.Second = addressOf(&Seen.Library.slot());
   if (auto *Known = Self.Tree.Index.find<Attribution>(Key.First, Key.Second))
     return Known->Record;
-  auto *Added =
-      static_cast<Attribution *>(Self.allocateMemory(sizeof(Attribution)));
-  RecordBuilder<format::ShareRecord> Record(Self);
-  if (!Added || !Record)
-    return nullptr;
-  Record->Owner = Owner->Record->Self;
-  Record->Node = Key.Second;
-  *Added = {Key, Record.publish(format::Tag::Share)};
-  Self.addToIndex(*Added);
-  return Added->Record;
+  format::ShareRecord *Record = addAttribution(Self, *Owner, Seen);
+  if (auto *Added = Record ? Self.make<Attribution>() : nullptr) {
+    *Added = {Key, Record};
+    Self.addToIndex(*Added);
+  }
+  return Record;
+}
+
+/// The thread's position, while Uninterrupted.
+static Spot sampledSpot(TreeThread &Self) {
+  Self.Sampler.IsSampling = true;
+  Spot Now = currentSpot(Self);
+  Self.Sampler.IsSampling = false;
+  return Now;
 }
 
 /// The time that a sample stands for. Time spent waiting for a processor is
@@ -117,36 +111,28 @@ static void onSample(const os::Registers &Interrupted) {
     Local.IsAccounting = false;
     return;
   }
-  Node &Current = adopt(*Self, ProbeTable::nodeAt(Local.Current));
+  Observation Found = observe(*Self, sampledSpot(*Self), Address);
   // So that a run which is killed has its time up to here.
-  account(*Self, Current);
-  setOwner(*Self, Current);
-  // Other code, such as a JIT compiler's, may not be readable.
-  bool InProbe = isInAttachedModule(Self->process(), Address) &&
-                 arch::followsProbeInstruction(Address);
-  Node &Found = nodeAt(*Self, Current, Address);
-  if (auto *Seen = attributionOf(*Self, Found.IsHot ? Found : Current, Weight,
-                                 InProbe)) {
+  account(*Self, *Found.In);
+  setOwner(*Self, *Found.In);
+  if (auto *Seen = attributionOf(*Self, Found, Weight)) {
     Seen->Samples += 1;
     Seen->SampledNs += Weight;
   }
 }
 
-/// Times the probe's own chain of loads and stores, on a table of one entry.
+/// Times an entry's own chain of loads and stores, on a block of one slot.
 static void calibrateProbes(Process &P) {
   constexpr unsigned Calls = 1000;
-  uint64_t Count = 0;
-  volatile abi::Transition Entry = {nullptr, 0, &Count, 0};
-  volatile abi::Token Current = 0;
+  volatile abi2::Slot Only = {abi2::RefusesNoKey, 0, 0};
+  volatile abi2::Slot *volatile Position = &Only;
   uint64_t Start = P.Clock.Monotonic();
   for (unsigned I = 0; I < Calls; ++I) {
-    abi::Token Before = Current;
-    volatile abi::Transition &Found = (&Entry)[Before];
-    if (!Found.Probe) {
-      arch::increment(*Found.Calls);
-      Current = Found.Next;
+    volatile abi2::Slot *From = Position;
+    if (!From->RefusedKeys) {
+      From->Count = From->Count + 1;
+      Position = From + From->Callee;
     }
-    Current = Before;
   }
   P.recording().Record->ProbePs = (P.Clock.Monotonic() - Start) * 1000 / Calls;
 }
@@ -185,9 +171,9 @@ void endWait(TreeThread &Self, uint64_t BegunNs) {
     return;
   uint64_t Waited = EndedNs - Since;
   Self.Sampler.WaitedNs += Waited;
-  Node &Current = adopt(Self, ProbeTable::nodeAt(Local.Current));
-  account(Self, Current);
-  if (auto *Seen = attributionOf(Self, Current, Waited))
+  Observation Found = observeLibraryCall(sampledSpot(Self));
+  account(Self, *Found.In);
+  if (auto *Seen = attributionOf(Self, Found, Waited))
     Seen->WaitNs += Waited;
 }
 

@@ -73,15 +73,15 @@ void setOwner(TreeThread &Self, Node &Context) {
 
 // A call is timed while that is cheap for its length, or the thread can afford
 // it. The further a thread is over its budget, the less evidence it asks for.
-bool shouldStopTiming(const TreeThread &Self, const Edge &Taken, uint64_t Now) {
-  const Node &Callee = *Taken.Callee;
+bool shouldStopTiming(const TreeThread &Self, const Node &Callee,
+                      uint64_t Now) {
   const Function &Subject = *Callee.Subject;
   if (Subject.isRegion())
     return false;
   // Nested calls have no length of their own to go by, so their timed
   // interval serves.
   uint64_t SpentNs =
-      Taken.Recurses ? Callee.Record->RegionNs : Callee.FinishedNs;
+      Callee.IsRecursive ? Callee.Record->RegionNs : Callee.FinishedNs;
   auto IsShort = [&](uint64_t LeastCalls, uint64_t MeanNs) {
     return Callee.TimedCalls >= LeastCalls &&
            SpentNs < Callee.TimedCalls * MeanNs;
@@ -101,21 +101,15 @@ bool shouldStopTiming(const TreeThread &Self, const Edge &Taken, uint64_t Now) {
   bool IsShortElsewhere = Subject.FinishedCalls >= 16 &&
                           Subject.FinishedNs < Subject.FinishedCalls * 5000;
   return IsShort(64, 50'000) || IsShort(4, 5000) ||
-         (Callee.TimedCalls == 0 && (IsShortElsewhere || Taken.Recurses));
+         (Callee.TimedCalls == 0 && (IsShortElsewhere || Callee.IsRecursive));
 }
 
-void beginTimedCall(TreeThread &Self, const Edge &Taken, uint64_t Now) {
-  Node &Callee = *Taken.Callee;
+void beginTimedCall(TreeThread &Self, Node &Callee, uint64_t Now) {
   Callee.TimedCalls += 1;
+  Callee.Record->TimedCalls += 1;
   Self.Tree.TimedCalls += 1;
-  if (!Taken.Recurses)
+  if (!Callee.IsRecursive)
     Callee.EnteredNs = Now;
-  Node *Opened = &Callee;
-  for (uint32_t I = 0; I < Taken.site().OpenCount && Opened->Record; ++I) {
-    Opened->Record->TimedCalls += 1;
-    Opened = Opened->Parent;
-  }
-  setOwner(Self, Callee);
 }
 
 static unsigned bucketOf(uint64_t Nanoseconds) {
@@ -143,9 +137,8 @@ static void addDurations(TreeThread &Self, Function &Subject) {
   accountOverhead(Self);
 }
 
-void finishTimedCall(TreeThread &Self, Node &Callee, bool Recursed,
-                     uint64_t Now) {
-  if (Recursed || Callee.EnteredNs == 0 || Now < Callee.EnteredNs)
+void finishTimedCall(TreeThread &Self, Node &Callee, uint64_t Now) {
+  if (Callee.EnteredNs == 0 || Now < Callee.EnteredNs)
     return;
   uint64_t Length = Now - Callee.EnteredNs;
   Length -= min(Length, Self.Shared->EventNs);

@@ -24,12 +24,11 @@ uint64_t accountOverhead(TreeThread &Self);
 /// Says where the time goes from now on, for a reader to finish the account.
 void setOwner(TreeThread &Self, Node &Context);
 
-/// Whether timing the edge's callee has become too dear for what it tells.
-bool shouldStopTiming(const TreeThread &Self, const Edge &Taken, uint64_t Now);
+/// Whether timing Callee has become too dear for what it tells.
+bool shouldStopTiming(const TreeThread &Self, const Node &Callee, uint64_t Now);
 
-void beginTimedCall(TreeThread &Self, const Edge &Taken, uint64_t Now);
-void finishTimedCall(TreeThread &Self, Node &Callee, bool Recursed,
-                     uint64_t Now);
+void beginTimedCall(TreeThread &Self, Node &Callee, uint64_t Now);
+void finishTimedCall(TreeThread &Self, Node &Callee, uint64_t Now);
 
 /// Measures what a timed event costs, in nanoseconds.
 uint64_t calibrateEvents(Process &P);

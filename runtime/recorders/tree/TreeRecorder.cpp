@@ -1,8 +1,10 @@
 #include "TreeRecorder.h"
 
+#include "Control.h"
 #include "Profile.h"
 #include "Sampler.h"
 #include "Timing.h"
+#include "arch/ProbeEntries.h"
 #include "core/Locks.h"
 #include "os/Process.h"
 
@@ -10,17 +12,48 @@ namespace ppprofiler::rt {
 
 static TreeThread &own(Thread &Any) { return static_cast<TreeThread &>(Any); }
 
+/// Beyond the cap, the file has room for the overflow nodes of many threads.
+static constexpr uint64_t OverflowCapacity = 96 * Megabyte;
+
+template <typename Visitor>
+static void forEachThread(Process &P, Visitor Visit) {
+  for (Thread *Each = P.recording().Threads; Each; Each = Each->Next)
+    Visit(own(*Each));
+}
+
+Recorder::Handler TreeRecorder::handler() const {
+  return arch::ppprofilerTreeEntry;
+}
+
 bool TreeRecorder::beginRecording(Process &P) {
-  // Less than half of a call tree is in the file.
+  // About half of a call tree is in the file.
   if (!openProfile(P, format::Mode::Profile,
-                   max(P.Chosen.MaxSize / 2, LeastCapacity)))
+                   P.Chosen.MaxSize / 4 * 3 + OverflowCapacity,
+                   RecordFile::Holds::Blocks))
     return false;
-  State = {false, calibrateEvents(P)};
+  State.BlocksMigrate = false;
+  State.EventNs = calibrateEvents(P);
   return true;
 }
 
+void TreeRecorder::leaveFile(Process &P, Thread *Forking) {
+  leaveParentsBlocks(P, static_cast<TreeThread *>(Forking));
+}
+
+void TreeRecorder::pause(Process &P) { forEachThread(P, holdCounts); }
+
+void TreeRecorder::unpause(Process &P) {
+  forEachThread(P, [](TreeThread &Each) {
+    restoreCounters(Each);
+    Each.StoppedIn = nullptr;
+  });
+}
+
+void TreeRecorder::reset(Process &P) { forEachThread(P, clearCounts); }
+
+void TreeRecorder::flush(Process &P) { forEachThread(P, restoreCounters); }
+
 void TreeRecorder::prepareForSandbox(Process &P) {
-  ProbeTable::reserveSpares();
   for (Thread *Each = P.recording().Threads; Each; Each = Each->Next) {
     if (own(*Each).Sampler.Timer.isRunning())
       P.recording().noteLoss(format::LossSamples);
@@ -28,54 +61,72 @@ void TreeRecorder::prepareForSandbox(Process &P) {
   }
 }
 
-void TreeRecorder::forgetCode(Process &P, uintptr_t Start, uintptr_t End) {
-  for (Thread *Each = P.recording().Threads; Each; Each = Each->Next)
-    for (Thread *Holder = Each; Holder; Holder = Holder->ForkedFrom)
-      own(*Holder).Tree.Hot.forget(Start, End);
-}
-
 Thread *TreeRecorder::makeThread(Process &P) {
   auto *Made = allocateThread<TreeThread>(P);
-  if (!Made)
-    return nullptr;
-  Made->Shared = &State;
-  Node &Root = Made->Tree.Root;
-  Root.Home = Made;
-  Root.Position = Made->Tree.Hot.addPosition(P.recording(), Root);
-  return Root.Position ? Made : nullptr;
+  if (Made)
+    Made->Shared = &State;
+  return Made;
 }
 
-void TreeRecorder::beginThread(Thread &Self) {
-  own(Self).Sampler.HasTried = false;
+bool TreeRecorder::beginThread(Thread &Any) {
+  TreeThread &Self = own(Any);
+  Self.Sampler.HasTried = false;
+  if (!Self.Root)
+    Self.Root = makeRootBlock(Self);
+  if (!Self.Root)
+    return false;
   // A forked child goes on inside the calls that its parent had open.
-  if (!Self.ForkedFrom)
-    Local.Current = own(Self).Tree.Root.Position;
+  Self.moveTo(Self.ForkedFrom ? **Self.Position : Self.Root->ownSlot());
+  return true;
 }
 
 void TreeRecorder::endThread(Thread &Any) {
   TreeThread &Self = own(Any);
   checkpointProfile(Self);
   setOwner(Self, Self.Tree.Root);
-  Local.Current = Self.Tree.Root.Position;
+  Self.moveTo(Self.Root->ownSlot());
   // Nothing would stop a timer that a later destructor started.
   Self.Sampler.HasTried = true;
   Self.Sampler.Timer.stop();
 }
 
-EntryContexts TreeRecorder::enter(Thread &Self, const Site &Probe, uintptr_t) {
-  return enterProfiled(own(Self), Probe);
+abi2::BlockHeader *TreeRecorder::enter(Thread &Self, const Probe &Seen,
+                                       abi2::Slot &From,
+                                       uintptr_t ReturnAddress) {
+  return enterProfiled(own(Self), Seen, From, ReturnAddress);
 }
 
-void TreeRecorder::exit(abi::Token Context) { exitProfiled(Context); }
+abi2::BlockHeader *TreeRecorder::step(Thread &Self, const Probe &Seen,
+                                      abi2::BlockHeader &Header) {
+  return stepProfiled(own(Self), Seen, Header);
+}
 
-abi::Token TreeRecorder::endRegion(Thread &Self) {
-  return endProfiledRegion(own(Self));
+void TreeRecorder::leave(Thread &Self, abi2::BlockHeader &Header) {
+  leaveProfiled(own(Self), Header);
+}
+
+void TreeRecorder::skip(Thread &Parents, const abi2::Event *What,
+                        abi2::BlockHeader &Header) {
+  Block *Left = State.Map.find(Header);
+  if (Left && Left->RestoresPosition &&
+      (!What || (What->Flags & abi2::EventEnds)))
+    own(Parents).moveTo(*Left->EnteredFrom);
+}
+
+abi2::BlockHeader *TreeRecorder::beginRegion(Thread &Self, Frame Where,
+                                             Function &Region) {
+  return beginProfiledRegion(own(Self), Where, Region);
+}
+
+abi2::BlockHeader *TreeRecorder::endRegion(Thread &Self, Frame Where) {
+  return endProfiledRegion(own(Self), Where);
+}
+
+abi2::BlockHeader *TreeRecorder::resume(Thread &Self, Frame Where) {
+  return resumeProfiled(own(Self), Where);
 }
 
 void TreeRecorder::checkpoint(Thread &Self) { checkpointProfile(own(Self)); }
-
-// This finds out whether the node is another thread's.
-void TreeRecorder::switched(Thread &Self) { currentNode(own(Self)); }
 
 uint64_t TreeRecorder::beginWait(Thread &Self) {
   return rt::beginWait(own(Self));

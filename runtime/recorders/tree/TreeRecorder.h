@@ -10,21 +10,32 @@ namespace ppprofiler::rt {
 
 class TreeRecorder final : public Recorder {
 public:
+  Handler handler() const override;
+
   bool beginRecording(Process &P) override;
+  void leaveFile(Process &P, Thread *Forking) override;
+  void pause(Process &P) override;
+  void unpause(Process &P) override;
+  void reset(Process &P) override;
+  void flush(Process &P) override;
   void prepareForSandbox(Process &P) override;
 
-  bool countsInline() const override { return !State.NodesMigrate; }
-  void forgetCode(Process &P, uintptr_t Start, uintptr_t End) override;
-
   Thread *makeThread(Process &P) override;
-  void beginThread(Thread &Self) override;
+  bool beginThread(Thread &Self) override;
   void endThread(Thread &Self) override;
 
-  EntryContexts enter(Thread &Self, const Site &Probe, uintptr_t) override;
-  void exit(abi::Token Context) override;
-  abi::Token endRegion(Thread &Self) override;
+  abi2::BlockHeader *enter(Thread &Self, const Probe &Seen, abi2::Slot &From,
+                           uintptr_t ReturnAddress) override;
+  abi2::BlockHeader *step(Thread &Self, const Probe &Seen,
+                          abi2::BlockHeader &Header) override;
+  void leave(Thread &Self, abi2::BlockHeader &Header) override;
+  void skip(Thread &Parents, const abi2::Event *What,
+            abi2::BlockHeader &Header) override;
+  abi2::BlockHeader *beginRegion(Thread &Self, Frame Where,
+                                 Function &Region) override;
+  abi2::BlockHeader *endRegion(Thread &Self, Frame Where) override;
+  abi2::BlockHeader *resume(Thread &Self, Frame Where) override;
   void checkpoint(Thread &Self) override;
-  void switched(Thread &Self) override;
   uint64_t beginWait(Thread &Self) override;
   void endWait(Thread &Self, uint64_t Begun) override;
   void beginSetup(Thread *Self) override;

@@ -1,0 +1,34 @@
+// Marks that count the runs of loops' bodies. They go in before the vectoriser
+// and the unroller change how often a loop goes round, and none is inside a
+// loop that could be vectorised.
+
+#ifndef PPPROFILER_EXTENSION_ANALYSIS_LOOPS_H
+#define PPPROFILER_EXTENSION_ANALYSIS_LOOPS_H
+
+#include "llvm/IR/Instructions.h"
+#include "llvm/IR/PassManager.h"
+
+namespace ppprofiler {
+
+/// A call that stands for adding to a loop's count. It has the loop's location.
+struct LoopMark {
+  /// Null if the instruction is no mark.
+  llvm::Value *Iterations = nullptr;
+  /// The instructions of one iteration, for a mark that is after its loop.
+  /// Zero for one that is inside, and adds 1 each time round.
+  unsigned BodySize = 0;
+
+  explicit operator bool() const { return Iterations != nullptr; }
+};
+
+LoopMark asLoopMark(const llvm::Instruction &I);
+
+/// Marks F's loops, unless that has been done. Returns whether it changed F.
+bool markLoops(llvm::Function &F, llvm::FunctionAnalysisManager &Analyses);
+
+/// Erases all marks, and what says that they were made.
+void eraseLoopMarks(llvm::Module &M);
+
+} // namespace ppprofiler
+
+#endif

@@ -1,0 +1,220 @@
+#include "libc/Table.h"
+
+#include "abi/CodeLayout.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/StringMap.h"
+
+using namespace llvm;
+using ppprofiler::abi::Request;
+
+namespace ppprofiler {
+
+// In instructions. The kernel weighs what it costs in time.
+static constexpr double UsualWork = 30;
+static constexpr double KernelWork = 600;
+
+namespace {
+
+/// Adds facts to the functions that a row names, which other rows may name too.
+class Row {
+public:
+  Row(StringMap<LibraryFunction> &Table, StringRef Symbols) {
+    for (StringRef Symbol : split(Symbols, ' '))
+      Named.push_back(
+          &Table.try_emplace(Symbol, unknownFunction()).first->second);
+  }
+
+  Row &blocks(BlocksIf Condition = BlocksIf::Always) {
+    return set(&LibraryFunction::Blocks, Condition);
+  }
+  Row &before(Request Told) { return set(&LibraryFunction::Before, Told); }
+  Row &after(Request Told) { return set(&LibraryFunction::After, Told); }
+  Row &passes(int Argument) {
+    return set(&LibraryFunction::Argument, Argument);
+  }
+  Row &bytes(int Size, int Elements = LibraryFunction::None) {
+    return set(&LibraryFunction::Size, Size)
+        .set(&LibraryFunction::Elements, Elements);
+  }
+  Row &work(double PerCall, double PerByte = 0) {
+    return set(&LibraryFunction::WorkPerCall, PerCall)
+        .set(&LibraryFunction::WorkPerByte, PerByte);
+  }
+  Row &is(uint32_t Flag) {
+    for (LibraryFunction *Each : Named)
+      Each->Flags |= Flag;
+    return *this;
+  }
+  Row &allocates() { return is(abi2::SiteAllocates).work(60); }
+  Row &entersKernel() { return is(abi2::SiteEntersKernel).work(KernelWork); }
+  Row &waits() { return is(abi2::SiteMayWait).blocks(); }
+
+private:
+  template <typename Field, typename Value>
+  Row &set(Field LibraryFunction::*Member, Value To) {
+    for (LibraryFunction *Each : Named)
+      Each->*Member = To;
+    return *this;
+  }
+
+  SmallVector<LibraryFunction *> Named;
+};
+
+} // namespace
+
+static void addMemory(StringMap<LibraryFunction> &Table) {
+  Row(Table, "malloc valloc pvalloc _Znwm _Znam _ZnwmRKSt9nothrow_t "
+             "_ZnamRKSt9nothrow_t _ZnwmSt11align_val_t _ZnamSt11align_val_t "
+             "_ZnwmSt11align_val_tRKSt9nothrow_t "
+             "_ZnamSt11align_val_tRKSt9nothrow_t")
+      .allocates()
+      .bytes(0);
+  Row(Table, "realloc aligned_alloc memalign").allocates().bytes(1);
+  Row(Table, "posix_memalign").allocates().bytes(2);
+  Row(Table, "calloc").allocates().bytes(0, 1).work(80, 1.0 / 16);
+  Row(Table, "reallocarray").allocates().bytes(1, 2);
+  // These take their size from what they are given, and so have no bytes.
+  Row(Table, "strdup strndup "
+             "_ZNSt7__cxx1112basic_stringIcSt11char_traitsIcESaIcEE9_M_"
+             "createERmm")
+      .allocates();
+  Row(Table, "free _ZdlPv _ZdaPv _ZdlPvm _ZdaPvm _ZdlPvSt11align_val_t "
+             "_ZdlPvmSt11align_val_t")
+      .work(45);
+  Row(Table, "memcpy memmove mempcpy memset memcmp bcmp __memcpy_chk "
+             "__memmove_chk __memset_chk")
+      .bytes(2)
+      .work(14, 1.0 / 8);
+  Row(Table, "strlen strcmp strncmp strchr strrchr memchr strcpy").work(20);
+}
+
+static void addWaits(StringMap<LibraryFunction> &Table) {
+  Row(Table, "accept accept4 aio_suspend connect copy_file_range eventfd_read "
+             "fdatasync flock fsync io_uring_enter ioctl lockf mq_receive "
+             "mq_send mq_timedreceive msgrcv msgsnd msync open open64 openat "
+             "openat64 pread pread64 preadv pwrite pwrite64 pwritev read readv "
+             "recv recvfrom recvmmsg recvmsg semop semtimedop send sendfile "
+             "sendfile64 sendmmsg sendmsg sendto splice sync tcdrain write "
+             "writev __pread_chk __pread64_chk __read_chk __recv_chk "
+             "__recvfrom_chk fflush getaddrinfo gethostbyname getnameinfo "
+             "pclose system")
+      .blocks()
+      .entersKernel();
+  Row(Table,
+      "clock_nanosleep cnd_timedwait cnd_wait epoll_pwait epoll_pwait2 "
+      "epoll_wait nanosleep pause poll ppoll pselect pthread_barrier_wait "
+      "pthread_cond_clockwait pthread_cond_timedwait pthread_cond_wait "
+      "pthread_join pthread_timedjoin_np sched_yield select sem_clockwait "
+      "sem_timedwait sem_wait sigsuspend sigtimedwait sigwait sigwaitinfo "
+      "sleep thrd_join thrd_sleep usleep wait wait3 wait4 waitid waitpid "
+      "__poll_chk __ppoll_chk "
+      // libstdc++
+      "_ZNSt18condition_variable4waitERSt11unique_lockISt5mutexE "
+      "_ZNSt6thread4joinEv "
+      "_ZNSt28__atomic_futex_unsigned_base19_M_futex_wait_untilEPjjbNSt6chrono8"
+      "durationIlSt5ratioILl1ELl1EEEENS2_IlS3_ILl1ELl1000000000EEEE "
+      // libc++
+      "_ZNSt3__118condition_variable4waitERNS_11unique_lockINS_5mutexEEE "
+      "_ZNSt3__16thread4joinEv _ZNSt3__117__assoc_sub_state4waitEv "
+      "_ZNSt3__111this_thread9sleep_forERKNS_6chrono8durationIxNS_5ratioILl1ELl"
+      "1000000000EEEEE")
+      .waits()
+      .entersKernel();
+  Row(Table, "pthread_rwlock_rdlock pthread_rwlock_timedrdlock "
+             "pthread_rwlock_timedwrlock pthread_rwlock_wrlock")
+      .blocks()
+      .passes(0);
+  Row(Table, "pthread_mutex_lock pthread_mutex_timedlock "
+             "pthread_mutex_clocklock mtx_lock mtx_timedlock "
+             "_ZNSt3__15mutex4lockEv")
+      .blocks(BlocksIf::MutexIsTaken)
+      .passes(0);
+}
+
+/// Buffered input and output, which blocks only now and then.
+static void addStreams(StringMap<LibraryFunction> &Table) {
+  Row(Table, "fgetc fgetc_unlocked getc getc_unlocked _IO_getc")
+      .blocks(BlocksIf::StreamIsEmpty)
+      .work(15);
+  Row(Table,
+      "fgets fread getdelim __getdelim getline getchar fwrite fputs puts fputc "
+      "putc putchar __fgets_chk __fread_chk __uflow __overflow "
+      "fwrite_unlocked fread_unlocked fputs_unlocked fgets_unlocked "
+      // libstdc++
+      "_ZNSi3getEv _ZNSi7getlineEPclc _ZNSi4readEPcl _ZNSo3putEc "
+      "_ZNSo5writeEPKcl _ZNSo5flushEv "
+      "_ZSt16__ostream_insertIcSt11char_traitsIcEERSt13basic_ostreamIT_T0_ES6_"
+      "PKS3_l "
+      "_ZSt7getlineIcSt11char_traitsIcESaIcEERSt13basic_istreamIT_T0_ES7_RNSt7_"
+      "_cxx1112basic_stringIS4_S5_T1_EES4_")
+      .blocks()
+      .work(100);
+  Row(Table, "printf fprintf vprintf vfprintf dprintf __printf_chk "
+             "__fprintf_chk __vprintf_chk __vfprintf_chk scanf fscanf "
+             "__isoc99_fscanf __isoc99_scanf __isoc23_fscanf __isoc23_scanf "
+             "_ZNSirsERi _ZNSolsEi _ZNSo9_M_insertIlEERSoT_ "
+             "_ZNSo9_M_insertImEERSoT_ _ZNSo9_M_insertIdEERSoT_")
+      .blocks()
+      .work(600);
+  Row(Table, "sprintf snprintf vsnprintf __sprintf_chk __snprintf_chk sscanf "
+             "__isoc99_sscanf strtod")
+      .work(600);
+}
+
+static void addProcess(StringMap<LibraryFunction> &Table) {
+  Row(Table, "getpid getppid getuid geteuid gettid close lseek lseek64 stat "
+             "stat64 fstat fstat64 lstat lstat64 fstatat access mmap mmap64 "
+             "munmap mprotect madvise unlink rename mkdir fcntl fcntl64 dup "
+             "dup2 pipe socket setsockopt epoll_ctl sigprocmask "
+             "pthread_sigmask sigaction getrusage getcwd readlink fopen "
+             "fopen64 fclose opendir closedir fork pthread_create")
+      .entersKernel();
+  Row(Table, "longjmp _longjmp siglongjmp __longjmp_chk swapcontext setcontext "
+             "raise kill pthread_kill pthread_exit exit")
+      .before(Request::Jump);
+  Row(Table, "abort __assert_fail").before(Request::Abort);
+  Row(Table, "_exit _Exit quick_exit").before(Request::ImmediateExit);
+  Row(Table, "execl execle execlp execv execve execvp execvpe fexecve execveat")
+      .before(Request::Exec)
+      .after(Request::ExecFailed);
+  // These make a process without running the handlers of pthread_atfork.
+  Row(Table, "_Fork clone").after(Request::Forked);
+  Row(Table, "seccomp_load").before(Request::Sandbox);
+  Row(Table, "pthread_setname_np").after(Request::ThreadRenamed);
+  Row(Table, "sigaltstack")
+      .before(Request::SignalStackChanging)
+      .after(Request::SignalStackChanged);
+  Row(Table, "mlockall").before(Request::LockMemory);
+  Row(Table, "setrlimit setrlimit64 prlimit prlimit64")
+      .after(Request::LimitChanged);
+  Row(Table, "pthread_cancel").after(Request::Cancelled);
+}
+
+LibraryFunction unknownFunction() {
+  LibraryFunction Unknown;
+  Unknown.WorkPerCall = UsualWork;
+  return Unknown;
+}
+
+LibraryFunction systemCall() {
+  LibraryFunction Call;
+  Call.Flags = abi2::SiteEntersKernel;
+  Call.WorkPerCall = KernelWork;
+  return Call;
+}
+
+const LibraryFunction *findLibraryFunction(StringRef Symbol) {
+  static const StringMap<LibraryFunction> Table = [] {
+    StringMap<LibraryFunction> Result;
+    addMemory(Result);
+    addWaits(Result);
+    addStreams(Result);
+    addProcess(Result);
+    return Result;
+  }();
+  auto Found = Table.find(Symbol);
+  return Found == Table.end() ? nullptr : &Found->second;
+}
+
+} // namespace ppprofiler

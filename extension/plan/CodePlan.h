@@ -1,0 +1,145 @@
+// Where one function counts, and what each count stands for. The plan is made
+// once the optimiser has finished, and says nothing of instructions:
+// LayoutWriter turns it into data, and an emitter into code.
+//
+// Every count is exact. Two points share one only if nothing between them can
+// throw, jump or fail to return.
+
+#ifndef PPPROFILER_EXTENSION_PLAN_CODEPLAN_H
+#define PPPROFILER_EXTENSION_PLAN_CODEPLAN_H
+
+#include "abi/CodeLayout.h"
+#include "analysis/SourceFunction.h"
+#include "libc/LibraryModel.h"
+
+#include "llvm/ADT/SmallPtrSet.h"
+#include "llvm/IR/DebugInfoMetadata.h"
+
+namespace ppprofiler {
+
+/// What is known of a module before any function is planned.
+struct ModuleFacts {
+  /// Those that will count their own calls.
+  llvm::SmallPtrSet<const llvm::Function *, 32> Probed;
+  /// Those whose callers are all known, and hand over the slot.
+  llvm::SmallPtrSet<const llvm::Function *, 32> CalledDirectly;
+  /// The tail calls that may have to jump.
+  llvm::SmallPtrSet<llvm::CallInst *, 16> CyclicTailCalls;
+};
+
+/// An index into CodePlan::Scopes, Events or Slots.
+using ScopeIndex = unsigned;
+using EventIndex = unsigned;
+inline constexpr unsigned NoIndex = ~0U;
+
+struct PlannedScope {
+  ScopeIndex Parent = 0;
+  /// Null for scope 0 of a function that is not in the profile.
+  SourceFunction Subject;
+};
+
+/// Equal events that only leave scopes are one, however many points they have.
+struct PlannedEvent {
+  abi2::EventKind Kind = abi2::EventKind::Steps;
+  uint8_t Flags = 0;
+  ScopeIndex From = 0;
+  ScopeIndex To = 0;
+  /// The event's slot, which an entry has only if it needs a position; or the
+  /// request.
+  unsigned Number = NoIndex;
+  llvm::SmallVector<abi2::Step, 2> Steps;
+
+  bool enters() const {
+    return llvm::any_of(Steps, [](abi2::Step Each) { return !(Each & 1); });
+  }
+};
+
+/// A place in the code where an event happens.
+struct EventPoint {
+  llvm::Instruction *Before = nullptr;
+  EventIndex Event = NoIndex;
+  /// Samples could not tell the scope after it by themselves.
+  bool SetsPosition = false;
+};
+
+/// A count that a point needs.
+struct PlannedCount {
+  abi2::Source From = abi2::makeSource(abi2::SourceKind::None);
+  /// The point adds to it. Otherwise another does, that runs just as often.
+  bool IsAddedHere = false;
+};
+
+struct PlannedSite {
+  llvm::CallBase *Call = nullptr;
+  ScopeIndex Scope = 0;
+  unsigned Slot = 0;
+  unsigned SlotCount = 1;
+  /// A set of abi2::SiteFlag.
+  uint32_t Flags = 0;
+  /// In the function of Scope; may be null.
+  const llvm::DILocation *Location = nullptr;
+  LibraryFunction Known;
+  bool MayHaveProbes = true;
+  PlannedCount Calls;
+  /// A call of constant size has these, and any other a counter.
+  uint64_t BytesEach = 0;
+  PlannedCount Bytes;
+  /// The function's exit, if an exception passes, and before a jump.
+  EventIndex Unwinding = NoIndex;
+  EventIndex Jump = NoIndex;
+  /// The requests around the call.
+  EventIndex Before = NoIndex;
+  EventIndex After = NoIndex;
+  EventIndex WaitBegin = NoIndex;
+  EventIndex WaitEnd = NoIndex;
+};
+
+/// A call of ppprofiler.h.
+struct PlannedRequest {
+  llvm::CallBase *Call = nullptr;
+  EventIndex Event = NoIndex;
+};
+
+struct PlannedLoop {
+  llvm::Instruction *Mark = nullptr;
+  ScopeIndex Scope = 0;
+  const llvm::DILocation *Location = nullptr;
+  PlannedCount Iterations;
+};
+
+/// For each count of From, Scope does this much work, in instructions.
+struct PlannedWeight {
+  abi2::Source From;
+  ScopeIndex Scope;
+  double Work;
+};
+
+struct CodePlan {
+  std::vector<PlannedScope> Scopes;
+  std::vector<abi2::SlotInfo> Slots;
+  unsigned CounterCount = 0;
+  /// The first is the entry.
+  std::vector<PlannedEvent> Events;
+  /// These four are in program order within a block. The entry has no point.
+  std::vector<EventPoint> Points;
+  std::vector<PlannedSite> Sites;
+  std::vector<PlannedRequest> Requests;
+  std::vector<PlannedLoop> Loops;
+  std::vector<PlannedWeight> Weights;
+  /// The function makes a request that may give it another block.
+  bool ChangesBlock = false;
+
+  const PlannedEvent &entry() const { return Events.front(); }
+  /// Its entry is its exit too.
+  bool isMomentary() const { return entry().Flags & abi2::EventEnds; }
+};
+
+/// Own is what F stands for in the profile, if anything. This erases F's hooks,
+/// and may split edges.
+CodePlan planCode(llvm::Function &F, SourceFunction Own,
+                  const ModuleFacts &Facts,
+                  const llvm::TargetLibraryInfo &Library);
+
+} // namespace ppprofiler
+
+#endif

@@ -1,0 +1,241 @@
+#include "plan/LayoutWriter.h"
+
+#include "abi/ProbeAbi2.h"
+#include "analysis/Calls.h"
+
+#include "llvm/ADT/SmallString.h"
+#include "llvm/IR/Constants.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicInst.h"
+#include "llvm/Support/LEB128.h"
+#include "llvm/Support/Path.h"
+#include "llvm/Support/xxhash.h"
+
+#include <cmath>
+
+using namespace llvm;
+
+namespace ppprofiler {
+namespace {
+
+/// The part of a layout that only the reader looks at.
+class Details {
+public:
+  Details(const CodePlan &Plan, ArrayRef<StringRef> Aliases);
+
+  SmallString<128> Bytes;
+  SmallVector<StringRef> Texts;
+
+private:
+  void numbers(std::initializer_list<uint64_t> Values) {
+    for (uint64_t Value : Values)
+      encodeULEB128(Value, Out);
+  }
+  unsigned text(StringRef Text);
+  unsigned fileOf(const DILocation *Location);
+
+  raw_svector_ostream Out{Bytes};
+  StringMap<unsigned> TextNumbers;
+  SmallDenseMap<const DIFile *, unsigned> FileNumbers;
+};
+
+} // namespace
+
+static int64_t scaled(double Work) {
+  return std::llround(Work * abi2::WorkScale);
+}
+
+static unsigned lineOf(const DILocation *Location) {
+  return Location ? Location->getLine() : 0;
+}
+
+unsigned Details::text(StringRef Text) {
+  if (Text.empty())
+    return 0;
+  auto [Known, IsNew] = TextNumbers.try_emplace(Text, Texts.size() + 1);
+  if (IsNew)
+    Texts.push_back(Known->first());
+  return Known->second;
+}
+
+unsigned Details::fileOf(const DILocation *Location) {
+  if (!Location)
+    return 0;
+  auto [Known, IsNew] = FileNumbers.try_emplace(Location->getFile());
+  if (IsNew) {
+    SmallString<128> File = Location->getFilename();
+    sys::path::remove_dots(File, /*remove_dot_dot=*/true);
+    Known->second = text(File);
+  }
+  return Known->second;
+}
+
+Details::Details(const CodePlan &Plan, ArrayRef<StringRef> Aliases) {
+  numbers({Plan.Sites.size(), 12});
+  for (const PlannedSite &Site : Plan.Sites) {
+    bool MayBeLibrary = Site.Flags & abi2::SiteMayBeLibrary;
+    auto Work = [&](double Amount) -> uint64_t {
+      return MayBeLibrary ? scaled(Amount) : 0;
+    };
+    numbers({Site.Slot, Site.SlotCount, Site.Scope, Site.Flags,
+             MayBeLibrary ? text(calleeSymbol(*Site.Call)) : 0,
+             fileOf(Site.Location), lineOf(Site.Location), Site.Calls.From,
+             Site.Bytes.From, Site.BytesEach, Work(Site.Known.WorkPerCall),
+             Work(Site.Known.WorkPerByte)});
+  }
+  numbers({Plan.Loops.size(), 4});
+  for (const PlannedLoop &Loop : Plan.Loops)
+    numbers({Loop.Scope, fileOf(Loop.Location), lineOf(Loop.Location),
+             Loop.Iterations.From});
+  numbers({Plan.Weights.size(), 3});
+  for (const PlannedWeight &Weight : Plan.Weights) {
+    numbers({Weight.From, Weight.Scope});
+    encodeSLEB128(scaled(Weight.Work), Out);
+  }
+  numbers({Aliases.size(), 1});
+  for (StringRef Alias : Aliases)
+    numbers({text(Alias)});
+}
+
+GlobalVariable *defineProbeData(Module &M, Type *Type, bool IsConstant,
+                                const Twine &Name) {
+  auto *Global = new GlobalVariable(M, Type, IsConstant,
+                                    GlobalValue::PrivateLinkage, nullptr, Name);
+  Global->setAlignment(Align(8));
+  Global->setCodeModel(CodeModel::Small);
+  GlobalValue::SanitizerMetadata Unchecked;
+  Unchecked.NoAddress = true;
+  Unchecked.NoHWAddress = true;
+  Global->setSanitizerMetadata(Unchecked);
+  return Global;
+}
+
+Constant *WrittenLayout::event(EventIndex Which) const {
+  LLVMContext &Context = Global->getContext();
+  return ConstantExpr::getInBoundsGetElementPtr(
+      Type::getInt8Ty(Context), Global,
+      ConstantInt::get(Type::getInt64Ty(Context), EventOffsets[Which]));
+}
+
+LayoutWriter::LayoutWriter(Module &M) : M(M) {
+  for (const GlobalAlias &Alias : M.aliases())
+    if (!Alias.hasLocalLinkage())
+      Aliases[Alias.getAliaseeObject()].push_back(Alias.getName());
+}
+
+GlobalVariable *LayoutWriter::text(StringRef Text) {
+  GlobalVariable *&Global = Texts[Text];
+  if (!Global) {
+    Constant *Bytes = ConstantDataArray::getString(M.getContext(), Text);
+    Global = defineProbeData(M, Bytes->getType(), true, "__ppp_text");
+    Global->setInitializer(Bytes);
+    Global->setAlignment(Align(1));
+    Global->setUnnamedAddr(GlobalValue::UnnamedAddr::Global);
+  }
+  return Global;
+}
+
+/// The abi2::Relative at FieldOffset in Holder that leads to Target.
+static Constant *relative(GlobalVariable &Holder, size_t FieldOffset,
+                          GlobalVariable &Target) {
+  Type *Int64 = Type::getInt64Ty(Holder.getContext());
+  Constant *Distance =
+      ConstantExpr::getSub(ConstantExpr::getPtrToInt(&Target, Int64),
+                           ConstantExpr::getPtrToInt(&Holder, Int64));
+  return ConstantExpr::getTrunc(
+      ConstantExpr::getSub(Distance, ConstantInt::get(Int64, FieldOffset)),
+      Type::getInt32Ty(Holder.getContext()));
+}
+
+static bool hasFramePointer(const Function &F) {
+  return F.getFnAttribute("frame-pointer").getValueAsString() == "all" ||
+         any_of(instructions(F), [](const Instruction &I) {
+           const auto *Call = dyn_cast<IntrinsicInst>(&I);
+           return Call && Call->getIntrinsicID() == Intrinsic::frameaddress;
+         });
+}
+
+static uint32_t keyOf(uint64_t Hash) {
+  while (popcount(static_cast<uint32_t>(Hash >> 32)) != abi2::KeyBits)
+    Hash = Hash * 6364136223846793005 + 1442695040888963407;
+  return Hash >> 32;
+}
+
+template <typename Plain>
+static void append(SmallVectorImpl<char> &Bytes, const Plain &Value) {
+  static_assert(endianness::native == endianness::little);
+  const auto *Start = reinterpret_cast<const char *>(&Value);
+  Bytes.append(Start, Start + sizeof(Value));
+}
+
+WrittenLayout LayoutWriter::write(Function &F, const CodePlan &Plan,
+                                  uint8_t EntryFlags) {
+  WrittenLayout Written;
+  SmallString<256> Bytes;
+  Bytes.resize(sizeof(abi2::Layout));
+  SmallVector<StringRef> Named;
+  for (const PlannedScope &Scope : Plan.Scopes) {
+    SourceFunction Subject = Scope.Subject;
+    append(Bytes, abi2::Scope{Scope.Parent, Subject ? Subject.line() : 0,
+                              Subject ? Subject.unit() : 0});
+    Named.push_back(Subject ? Subject.symbol() : F.getName());
+    Named.push_back(Subject ? Subject.file() : "");
+  }
+  for (abi2::SlotInfo Slot : Plan.Slots)
+    append(Bytes, Slot);
+  for (const PlannedEvent &Event : Plan.Events) {
+    assert(isUInt<16>(Event.Steps.size()) && "a run is too long");
+    auto Offset = static_cast<uint32_t>(Bytes.size());
+    uint8_t Flags = Event.Flags | (&Event == &Plan.entry() ? EntryFlags : 0);
+    Written.EventOffsets.push_back(Offset);
+    append(Bytes, abi2::Event{Offset, Event.Kind, Flags,
+                              static_cast<uint16_t>(Event.Steps.size()),
+                              Event.Number, Event.From});
+    for (abi2::Step Step : Event.Steps)
+      append(Bytes, Step);
+  }
+
+  abi2::Layout Header = {};
+  Header.Flags = (Plan.Scopes.front().Subject ? 0U : abi2::LayoutAnonymous) |
+                 (hasFramePointer(F) ? abi2::LayoutHasFrame : 0U);
+  if (any_of(Plan.Sites,
+             [](const PlannedSite &Site) { return Site.Jump != NoIndex; }))
+    Header.Flags |= abi2::LayoutMayJump;
+  Header.ScopeCount = Plan.Scopes.size();
+  Header.SlotCount = Plan.Slots.size();
+  Header.CounterCount = Plan.CounterCount;
+  Header.DetailsOffset = Bytes.size();
+  Details ForReader(Plan, Aliases.lookup(&F));
+  Bytes += ForReader.Bytes;
+  Bytes.resize(alignTo(Bytes.size(), sizeof(abi2::Relative)));
+  Named.append(ForReader.Texts);
+  Header.TextsOffset = Bytes.size();
+  Header.TextCount = Named.size();
+
+  std::memcpy(Bytes.data(), &Header, sizeof(Header));
+  SmallString<64> Hashes;
+  append(Hashes, xxh3_64bits(Bytes));
+  for (StringRef Text : Named)
+    append(Hashes, xxh3_64bits(Text));
+  Header.Hash = xxh3_64bits(Hashes);
+  std::memcpy(Bytes.data(), &Header, sizeof(Header));
+  Written.Key = keyOf(Header.Hash);
+  std::memcpy(&Bytes[Written.EventOffsets[0] + offsetof(abi2::Event, Number)],
+              &Written.Key, sizeof(Written.Key));
+
+  LLVMContext &Context = M.getContext();
+  Constant *Fixed = ConstantDataArray::getString(Context, Bytes, false);
+  auto *TextsType = ArrayType::get(Type::getInt32Ty(Context), Named.size());
+  auto *Whole = StructType::get(Fixed->getType(), TextsType);
+  Written.Global = defineProbeData(M, Whole, true, "__ppp_layout");
+  SmallVector<Constant *> Relatives;
+  for (StringRef Text : Named)
+    Relatives.push_back(relative(
+        *Written.Global,
+        Bytes.size() + Relatives.size() * sizeof(abi2::Relative), *text(Text)));
+  Written.Global->setInitializer(ConstantStruct::get(
+      Whole, Fixed, ConstantArray::get(TextsType, Relatives)));
+  return Written;
+}
+
+} // namespace ppprofiler

@@ -1,0 +1,116 @@
+#include "probes/ProbeBuilder.h"
+
+#include "analysis/Hooks.h"
+
+#include "llvm/IR/InlineAsm.h"
+#include "llvm/IR/MDBuilder.h"
+
+using namespace llvm;
+
+namespace ppprofiler {
+
+template <typename Access> static Access *unchecked(Access *I) {
+  I->setNoSanitizeMetadata();
+  return I;
+}
+
+void ProbeBuilder::moveBefore(Instruction &I) {
+  SetInsertPoint(&I);
+  SetCurrentDebugLocation(locationFor(I));
+  setIsFPConstrained(I.getFunction()->hasFnAttribute(Attribute::StrictFP));
+}
+
+Value *ProbeBuilder::at(Value *Base, int64_t Offset) {
+  return Offset ? CreatePtrAdd(Base, getInt64(Offset)) : Base;
+}
+
+LoadInst *ProbeBuilder::load(Type *Type, Value *Base, int64_t Offset) {
+  return unchecked(CreateLoad(Type, at(Base, Offset)));
+}
+
+StoreInst *ProbeBuilder::store(Value *Stored, Value *Base, int64_t Offset) {
+  return unchecked(CreateStore(Stored, at(Base, Offset)));
+}
+
+Value *ProbeBuilder::follow(Value *Base, int64_t Field) {
+  return CreatePtrAdd(
+      Base, CreateSExt(load(getInt32Ty(), Base, Field), getInt64Ty()));
+}
+
+Value *ProbeBuilder::slot(Value *Block, unsigned Index) {
+  return at(Block, sizeof(abi2::BlockHeader) + Index * sizeof(abi2::Slot));
+}
+
+void ProbeBuilder::addToCounter(Value *Block, unsigned Index, Value *Amount) {
+  Value *Counter = at(Block, -int64_t{sizeof(uint64_t)} * (Index + 1));
+  store(CreateAdd(load(getInt64Ty(), Counter), Amount), Counter);
+}
+
+Value *ProbeBuilder::countInSlot(Value *Slot) {
+  Value *Count = at(Slot, offsetof(abi2::Slot, Count));
+  Value *Next = CreateAdd(load(getInt64Ty(), Count), getInt64(1));
+  store(Next, Count);
+  return CreateIsNotNeg(Next);
+}
+
+Value *ProbeBuilder::isWatched(Value *Slot) {
+  return CreateIsNotNeg(load(getInt64Ty(), Slot, offsetof(abi2::Slot, Count)));
+}
+
+MDNode *ProbeBuilder::seldom() {
+  return MDBuilder(Context).createBranchWeights(1, 1U << 20);
+}
+
+void ProbeBuilder::leaveIf(Value *Condition, BasicBlock *Slow) {
+  BasicBlock *Next =
+      BasicBlock::Create(Context, "", BB->getParent(), BB->getNextNode());
+  CreateCondBr(Condition, Slow, Next, seldom());
+  SetInsertPoint(Next);
+}
+
+static CallInst *emptyAssembly(ProbeBuilder &Builder, FunctionType *Type,
+                               const Twine &Constraints,
+                               ArrayRef<Value *> Operands) {
+  CallInst *Call = Builder.CreateCall(
+      InlineAsm::get(Type, "", Constraints.str(), /*hasSideEffects=*/true),
+      Operands);
+  Call->setDoesNotThrow();
+  return unchecked(Call);
+}
+
+void ProbeBuilder::giveHint(const Target &Machine, Value *Slot) {
+  emptyAssembly(*this, FunctionType::get(getVoidTy(), {getPtrTy()}, false),
+                Machine.nestRegister(), {Slot});
+}
+
+Value *ProbeBuilder::takeHint(const Target &Machine) {
+  return emptyAssembly(*this, FunctionType::get(getPtrTy(), false),
+                       "=" + Machine.nestRegister(), {});
+}
+
+ProbeBuilder::Entered ProbeBuilder::enter(const Target &Machine, Value *Unit,
+                                          Value *Key, Value *Slot,
+                                          BasicBlock *Slow) {
+  LoadInst *Position = nullptr;
+  assert((Key || Slot) && "a slot is either handed over or checked");
+  if (Key) {
+    Value *Gate = load(getInt64Ty(), Unit, offsetof(abi2::Unit, Gate));
+    leaveIf(CreateIsNull(Gate), Slow);
+    // These change with the thread, and behind the optimiser's back.
+    Position = load(getPtrTy(), Machine.threadWord(*this, Gate));
+    LoadInst *Current = load(getPtrTy(), Position);
+    Position->setVolatile(true);
+    Current->setVolatile(true);
+    if (Slot)
+      leaveIf(CreateICmpNE(Slot, Current), Slow);
+    else
+      Slot = Current;
+    Value *Refused =
+        load(getInt32Ty(), Slot, offsetof(abi2::Slot, RefusedKeys));
+    leaveIf(CreateIsNotNull(CreateAnd(Refused, Key)), Slow);
+  }
+  leaveIf(countInSlot(Slot), Slow);
+  return {follow(Slot, offsetof(abi2::Slot, Callee)), Position};
+}
+
+} // namespace ppprofiler

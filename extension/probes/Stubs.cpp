@@ -1,0 +1,215 @@
+#include "probes/Stubs.h"
+
+#include "analysis/Unwinding.h"
+#include "plan/LayoutWriter.h"
+#include "probes/Fallback.h"
+
+#include "llvm/Transforms/Utils/ModuleUtils.h"
+
+using namespace llvm;
+
+namespace ppprofiler {
+
+static constexpr StringLiteral PersonalityName = "__ppp2_personality";
+
+static Function *defineStub(Module &M, FunctionType *Type, const Twine &Name) {
+  Function *F = Function::createWithDefaultAttr(
+      Type, GlobalValue::InternalLinkage, 0, Name, &M);
+  // The handler reads the frame pointer of the function that calls the stub.
+  F->removeFnAttr("frame-pointer");
+  F->setUWTableKind(UWTableKind::Async);
+  for (Attribute::AttrKind Kind : {Attribute::NoInline, Attribute::NoProfile,
+                                   Attribute::NoSanitizeCoverage,
+                                   Attribute::DisableSanitizerInstrumentation})
+    F->addFnAttr(Kind);
+  F->setDoesNotThrow();
+  setStage(*F, Stage::Finished);
+  return F;
+}
+
+static Function *defineEventStub(Module &M, const Twine &Name,
+                                 CallingConv::ID Convention) {
+  Type *Pointer = PointerType::getUnqual(M.getContext());
+  Function *F = defineStub(
+      M, FunctionType::get(Pointer, {Pointer, Pointer, Pointer}, false), Name);
+  F->setCallingConv(Convention);
+  if (Convention == CallingConv::PreserveMost)
+    F->addParamAttr(0, Attribute::Nest);
+  return F;
+}
+
+static CallInst *callLike(ProbeBuilder &Builder, Function &Callee,
+                          ArrayRef<Value *> Arguments) {
+  CallInst *Call = Builder.CreateCall(&Callee, Arguments);
+  Call->setCallingConv(Callee.getCallingConv());
+  if (Callee.hasParamAttribute(0, Attribute::Nest))
+    Call->addParamAttr(0, Attribute::Nest);
+  Call->setNoSanitizeMetadata();
+  return Call;
+}
+
+GlobalVariable *Stubs::unit() {
+  if (!Unit) {
+    Type *Words = ArrayType::get(Type::getInt32Ty(M.getContext()),
+                                 sizeof(abi2::Unit) / sizeof(uint32_t));
+    Unit = defineProbeData(M, Words, false, "__ppp_unit");
+    Unit->setSection(PPPROFILER_UNITS_SECTION);
+    Unit->setExternallyInitialized(true);
+    // Link-time optimisation would split it into its fields.
+    appendToCompilerUsed(M, Unit);
+  }
+  return Unit;
+}
+
+/// Ends the builder's block in Caller, which is a stub.
+void Stubs::callOut(ProbeBuilder &Builder, Function &Caller) {
+  LLVMContext &Context = M.getContext();
+  if (!Fallback)
+    Fallback = defineEventStub(M, "__ppp2_fallback", CallingConv::PreserveMost);
+  Type *Pointer = Builder.getPtrTy();
+  Value *Handler = Builder.load(Pointer, unit(), offsetof(abi2::Unit, Handler));
+  BasicBlock *With = BasicBlock::Create(Context, "", &Caller);
+  BasicBlock *Without = BasicBlock::Create(Context, "", &Caller);
+  Builder.CreateCondBr(Builder.CreateIsNull(Handler), Without, With,
+                       Builder.seldom());
+
+  SmallVector<Value *, 4> Arguments(make_pointer_range(Caller.args()));
+  Builder.SetInsertPoint(Without);
+  Builder.CreateRet(callLike(Builder, *Fallback, Arguments));
+
+  Builder.SetInsertPoint(With);
+  Arguments.push_back(Builder.CreateIntrinsic(Intrinsic::addressofreturnaddress,
+                                              {Pointer}, {}));
+  CallInst *Call = Builder.CreateCall(
+      FunctionType::get(Pointer, SmallVector<Type *, 4>(4, Pointer), false),
+      Handler, Arguments);
+  Call->setCallingConv(CallingConv::PreserveMost);
+  Call->addParamAttr(0, Attribute::Nest);
+  Builder.CreateRet(Call);
+}
+
+static StringRef nameOf(Stub Which) {
+  switch (Which) {
+  case Stub::CallOut:
+    return "__ppp2_call_out";
+  case Stub::Entry:
+    return "__ppp2_enter";
+  case Stub::DirectEntry:
+    return "__ppp2_enter_directly";
+  case Stub::CountedSteps:
+    return "__ppp2_count_steps";
+  case Stub::Steps:
+    return "__ppp2_steps";
+  }
+  llvm_unreachable("every stub has a name");
+}
+
+Function *Stubs::get(Stub Which, CallingConv::ID Convention) {
+  Function *&F = Made[{Which, Convention}];
+  if (F)
+    return F;
+  F = defineEventStub(M, nameOf(Which), Convention);
+  ProbeBuilder Builder(M.getContext());
+  Builder.SetInsertPoint(BasicBlock::Create(M.getContext(), "", F));
+  if (Which == Stub::CallOut) {
+    callOut(Builder, *F);
+    return F;
+  }
+
+  BasicBlock *Slow = BasicBlock::Create(M.getContext(), "slow", F);
+  Value *Context = F->getArg(1);
+  auto Number = [&] {
+    return Builder.load(Builder.getInt32Ty(), F->getArg(0),
+                        offsetof(abi2::Event, Number));
+  };
+  if (Which == Stub::Entry) {
+    Builder.CreateRet(
+        Builder.enter(Machine, unit(), Number(), nullptr, Slow).Block);
+  } else if (Which == Stub::DirectEntry) {
+    Builder.CreateRet(
+        Builder.enter(Machine, unit(), nullptr, Context, Slow).Block);
+  } else {
+    Value *Slot = Builder.CreateGEP(
+        ArrayType::get(Builder.getInt8Ty(), sizeof(abi2::Slot)),
+        Builder.slot(Context, 0),
+        Builder.CreateZExt(Number(), Builder.getInt64Ty()));
+    BasicBlock *Done = BasicBlock::Create(M.getContext(), "", F);
+    Builder.CreateCondBr(Which == Stub::Steps ? Builder.isWatched(Slot)
+                                              : Builder.countInSlot(Slot),
+                         Slow, Done, Builder.seldom());
+    Builder.SetInsertPoint(Done);
+    Builder.CreateRet(Context);
+  }
+  Builder.SetInsertPoint(Slow);
+  callOut(Builder, *F);
+  return F;
+}
+
+CallInst *Stubs::call(ProbeBuilder &Builder, Stub Which, Value *Event,
+                      Value *Context, Value *Argument) {
+  // Unoptimised code has nothing in registers, and its fast instruction
+  // selector knows only the usual convention.
+  bool IsPlain = Builder.GetInsertBlock()->getParent()->hasOptNone();
+  Function *Callee =
+      get(Which, IsPlain ? CallingConv::C : CallingConv::PreserveMost);
+  Value *Unused = UndefValue::get(Builder.getPtrTy());
+  return callLike(
+      Builder, *Callee,
+      {Event, Context ? Context : Unused, Argument ? Argument : Unused});
+}
+
+Constant *Stubs::personality() {
+  // Link-time optimisation, for which clang sets these flags, inlines only
+  // between functions of one personality.
+  if (M.getModuleFlag("EnableSplitLTOUnit") || M.getModuleFlag("ThinLTO"))
+    if (Constant *InUse = personalityInUse(M))
+      return InUse;
+  if (Function *Existing = M.getFunction(PersonalityName))
+    return Existing;
+  if (!personalityInUse(M))
+    makeUnwinderOptional(M);
+
+  ProbeBuilder Builder(M.getContext());
+  Type *Int32 = Builder.getInt32Ty();
+  Type *Pointer = Builder.getPtrTy();
+  auto *Type = FunctionType::get(
+      Int32, {Int32, Int32, Builder.getInt64Ty(), Pointer, Pointer}, false);
+  Function *F = defineStub(M, Type, PersonalityName);
+  F->setLinkage(GlobalValue::LinkOnceAnyLinkage);
+  F->setVisibility(GlobalValue::HiddenVisibility);
+  F->setComdat(M.getOrInsertComdat(PersonalityName));
+  Builder.SetInsertPoint(BasicBlock::Create(M.getContext(), "", F));
+  // Either may be missing. C's comes first, as C++'s terminates a thread that
+  // is cancelled between calls.
+  SmallVector<Value *, 5> Arguments(make_pointer_range(F->args()));
+  for (StringRef Name : {"__gcc_personality_v0", "__gxx_personality_v0"}) {
+    Function *Real = declareWeakly(M, Name);
+    BasicBlock *Present = BasicBlock::Create(M.getContext(), "", F);
+    BasicBlock *Missing = BasicBlock::Create(M.getContext(), "", F);
+    Builder.CreateCondBr(Builder.CreateIsNull(Real), Missing, Present);
+    Builder.SetInsertPoint(Present);
+    Builder.CreateRet(Builder.CreateCall(Type, Real, Arguments));
+    Builder.SetInsertPoint(Missing);
+  }
+  constexpr unsigned ContinueUnwinding = 8;
+  Builder.CreateRet(Builder.getInt32(ContinueUnwinding));
+  return F;
+}
+
+void Stubs::serve(const CodePlan &Plan) {
+  MostSlots = std::max<uint32_t>(MostSlots, Plan.Slots.size());
+  MostCounters = std::max(MostCounters, Plan.CounterCount);
+}
+
+void Stubs::finish() {
+  if (!Unit)
+    return;
+  std::array<uint32_t, sizeof(abi2::Unit) / sizeof(uint32_t)> Words = {};
+  Words[offsetof(abi2::Unit, MostSlots) / sizeof(uint32_t)] = MostSlots;
+  Words[offsetof(abi2::Unit, MostCounters) / sizeof(uint32_t)] = MostCounters;
+  Unit->setInitializer(ConstantDataArray::get(M.getContext(), Words));
+  if (Fallback)
+    writeFallback(*Fallback, *Unit, MostSlots, MostCounters);
+}
+
+} // namespace ppprofiler

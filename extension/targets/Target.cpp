@@ -1,0 +1,19 @@
+#include "targets/Target.h"
+
+#include "analysis/Options.h"
+
+#include "llvm/IR/Module.h"
+
+using namespace llvm;
+
+namespace ppprofiler {
+
+const Target *findTarget(const Module &M) {
+  Triple Machine(M.getTargetTriple());
+  if (!hasRuntime(Machine))
+    return nullptr;
+  assert(Machine.getArch() == Triple::x86_64 && "a runtime with no probes");
+  return &x86Target();
+}
+
+} // namespace ppprofiler

@@ -1,0 +1,41 @@
+// The little that a probe needs of its target. All else is plain IR, so a new
+// target is one implementation of this, and a line in findTarget.
+
+#ifndef PPPROFILER_EXTENSION_TARGETS_TARGET_H
+#define PPPROFILER_EXTENSION_TARGETS_TARGET_H
+
+#include "llvm/IR/IRBuilder.h"
+
+namespace ppprofiler {
+
+/// The system calls that matter when a program makes them by number.
+enum class SystemCall { Other, Prctl, Seccomp, Fork };
+
+class Target {
+public:
+  virtual ~Target() = default;
+
+  /// The address of the calling thread's word at Offset from the thread
+  /// pointer. It is for one load, and may be in an address space of its own.
+  virtual llvm::Value *threadWord(llvm::IRBuilder<> &Builder,
+                                  llvm::Value *Offset) const = 0;
+
+  /// The register of a nest argument, as inline assembly names it. No other
+  /// argument is passed in it.
+  virtual llvm::StringRef nestRegister() const = 0;
+
+  virtual SystemCall systemCall(uint64_t Number) const = 0;
+
+  /// Whether nothing else in F's prologue needs the register of a nest
+  /// argument.
+  virtual bool keepsNestRegister(const llvm::Function &F) const = 0;
+};
+
+/// Null where no runtime serves M's target, whose code keeps the plain hooks.
+const Target *findTarget(const llvm::Module &M);
+
+const Target &x86Target();
+
+} // namespace ppprofiler
+
+#endif

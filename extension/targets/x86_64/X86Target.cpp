@@ -1,0 +1,51 @@
+// x86-64 Linux.
+
+#include "targets/Target.h"
+
+using namespace llvm;
+
+namespace ppprofiler {
+namespace {
+
+class X86Target : public Target {
+public:
+  Value *threadWord(IRBuilder<> &Builder, Value *Offset) const override {
+    constexpr unsigned RelativeToFs = 257;
+    return Builder.CreateIntToPtr(Offset, Builder.getPtrTy(RelativeToFs));
+  }
+
+  StringRef nestRegister() const override { return "{r10}"; }
+
+  SystemCall systemCall(uint64_t Number) const override {
+    switch (Number) {
+    case 157:
+      return SystemCall::Prctl;
+    case 317:
+      return SystemCall::Seccomp;
+    case 56:  // clone
+    case 57:  // fork
+    case 435: // clone3
+      return SystemCall::Fork;
+    default:
+      return SystemCall::Other;
+    }
+  }
+
+  // Split stacks, XRay's sleds and patched entries all use r10.
+  bool keepsNestRegister(const Function &F) const override {
+    return none_of(ArrayRef<StringRef>{"split-stack", "function-instrument",
+                                       "xray-instruction-threshold",
+                                       "fentry-call",
+                                       "patchable-function-entry"},
+                   [&](StringRef Name) { return F.hasFnAttribute(Name); });
+  }
+};
+
+} // namespace
+
+const Target &x86Target() {
+  static const X86Target Instance;
+  return Instance;
+}
+
+} // namespace ppprofiler

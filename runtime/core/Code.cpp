@@ -1,0 +1,216 @@
+#include "Code.h"
+
+#include "Process.h"
+
+namespace ppprofiler::rt {
+
+/// Its key is its hash and size.
+struct SharedText : PairKey {
+  Bytes Contents;
+  uint32_t Generation;
+  format::Id Id;
+};
+
+namespace {
+
+/// Its key is a machine function's start, and a Code or zero.
+struct Place : PairKey {
+  const Code *Outermost;
+};
+
+/// The parts that follow a layout.
+class LayoutParts {
+public:
+  explicit LayoutParts(const abi2::Layout &Whole) : Whole(Whole) {}
+
+  const abi2::Scope *scopes() const {
+    return reinterpret_cast<const abi2::Scope *>(&Whole + 1);
+  }
+  const abi2::SlotInfo *slots() const {
+    return reinterpret_cast<const abi2::SlotInfo *>(scopes() +
+                                                    Whole.ScopeCount);
+  }
+  const abi2::Event &entry() const {
+    return *reinterpret_cast<const abi2::Event *>(slots() + Whole.SlotCount);
+  }
+  Bytes details() const {
+    return {pointerAt<const char>(addressOf(&Whole) + Whole.DetailsOffset),
+            Whole.TextsOffset - Whole.DetailsOffset};
+  }
+  Bytes text(uint32_t Index) const {
+    const auto *Field =
+        pointerAt<const abi2::Relative>(addressOf(&Whole) + Whole.TextsOffset) +
+        Index;
+    return pointerAt<const char>(addressOf(Field) + *Field);
+  }
+
+private:
+  const abi2::Layout &Whole;
+};
+
+} // namespace
+
+Code *allocateCode(Process &P, uint32_t ScopeCount, uint32_t SlotCount) {
+  auto *Made = static_cast<Code *>(
+      P.Memory.allocate(sizeof(Code) + ScopeCount * sizeof(CodeScope) +
+                        (SlotCount + size_t{1}) * sizeof(abi2::SlotInfo)));
+  if (!Made)
+    return nullptr;
+  Made->Scopes = reinterpret_cast<CodeScope *>(Made + 1);
+  Made->Slots = reinterpret_cast<abi2::SlotInfo *>(Made->Scopes + ScopeCount);
+  Made->ScopeCount = ScopeCount;
+  Made->SlotCount = SlotCount;
+  return Made;
+}
+
+void completeCode(Code &Made, const abi2::Event &Entry) {
+  Made.Scopes[0].Parent = NoScope;
+  uint32_t Open = 0;
+  for (uint32_t I = 0; I < Entry.StepCount; ++I) {
+    abi2::Step Each = stepsOf(Entry)[I];
+    Open = leaves(Each) ? Made.Scopes[scopeOfStep(Each)].Parent
+                        : scopeOfStep(Each);
+  }
+  bool Ends = Entry.Flags & abi2::EventEnds;
+  Made.EntryScope = Ends ? NoScope : Open;
+  Made.Slots[Made.SlotCount] =
+      abi2::makeSlotInfo(Ends ? 0 : Open, abi2::SlotKind::Event);
+  Made.CallsOutAtTop = Entry.Flags & abi2::EventAtTop;
+  Made.MovesPosition = !Ends && (Made.ScopeCount > 1 || Made.IsOfAbi1);
+  for (uint32_t I = 0; I < Made.SlotCount; ++I)
+    Made.MovesPosition |=
+        abi2::kindOfSlot(Made.Slots[I]) != abi2::SlotKind::Event;
+}
+
+static SharedText *internText(Process &P, Bytes Contents) {
+  PairKey Key = {Contents.hash(), Contents.Size};
+  if (auto *Known = P.Known.Texts.find<SharedText>(Key.First, Key.Second))
+    return Known;
+  auto *Added = P.Memory.make<SharedText>();
+  if (!Added)
+    return nullptr;
+  *Added = {Key, P.Memory.copy(Contents), 0, 0};
+  return addTo(P.Known.Texts, *Added, P) ? Added : nullptr;
+}
+
+static bool copyScopes(Process &P, const abi2::Layout &Layout, Code &Made) {
+  LayoutParts Parts(Layout);
+  bool IsAnonymous = Layout.Flags & abi2::LayoutAnonymous;
+  for (uint32_t I = IsAnonymous; I < Layout.ScopeCount; ++I) {
+    const abi2::Scope &Each = Parts.scopes()[I];
+    Bytes Symbol = Parts.text(2 * I);
+    // A function whose recursion became a loop enters itself like a callee.
+    bool IsOwn = I == 0 || (IsAnonymous && Symbol == Parts.text(0));
+    Made.Scopes[I] = {internFunction(P,
+                                     {Symbol, Parts.text(2 * I + 1), Each.Unit,
+                                      Each.Line, !IsOwn},
+                                     Made.Home),
+                      Each.Parent};
+    if (!Made.Scopes[I].Subject)
+      return false;
+  }
+  return true;
+}
+
+static bool copyDetails(Process &P, const abi2::Layout &Layout, Code &Made) {
+  LayoutParts Parts(Layout);
+  Made.Details = P.Memory.copy(Parts.details());
+  Made.TextCount = Layout.TextCount - 2 * Layout.ScopeCount;
+  Made.Texts = P.Memory.make<SharedText *>(Made.TextCount + 1);
+  if (Made.Details.empty() || !Made.Texts)
+    return false;
+  for (uint32_t I = 0; I < Made.TextCount; ++I) {
+    Made.Texts[I] = internText(P, Parts.text(2 * Layout.ScopeCount + I));
+    if (!Made.Texts[I])
+      return false;
+  }
+  return true;
+}
+
+Code *addCode(Process &P, const abi2::Layout &Layout) {
+  if (Code *Known = knownCode(P.Known, Layout))
+    return Known;
+  Code *Made = allocateCode(P, Layout.ScopeCount, Layout.SlotCount);
+  if (!Made)
+    return nullptr;
+  Made->First = Layout.Hash;
+  Made->Home = moduleAround(P, addressOf(&Layout));
+  Made->CounterCount = Layout.CounterCount;
+  Made->HasFramePointer = Layout.Flags & abi2::LayoutHasFrame;
+  Made->MayJump = Layout.Flags & abi2::LayoutMayJump;
+  LayoutParts Parts(Layout);
+  copyBytes(Made->Slots, Parts.slots(),
+            Layout.SlotCount * sizeof(abi2::SlotInfo));
+  if (!copyScopes(P, Layout, *Made) || !copyDetails(P, Layout, *Made))
+    return nullptr;
+  completeCode(*Made, Parts.entry());
+  return addTo(P.Known.Codes, *Made, P) ? Made : nullptr;
+}
+
+bool isPlacedAt(const Catalog &Known, const Code &Running, uintptr_t Start) {
+  return Start && (Running.Start == Start ||
+                   Known.Places.find<Place>(Start, addressOf(&Running)));
+}
+
+const Code *codeAt(const Catalog &Known, uintptr_t Start) {
+  const auto *Found = Known.Places.find<Place>(Start, 0);
+  return Found ? Found->Outermost : nullptr;
+}
+
+void notePlace(Process &P, Code &Running, uintptr_t EntryAddress) {
+  if (Running.EntryAddress == EntryAddress)
+    return;
+  Running.EntryAddress = EntryAddress;
+  Running.Start = locate(P, EntryAddress).Start;
+  const uint64_t Holders[] = {0, addressOf(&Running)};
+  for (uint64_t Holder : Holders) {
+    if (!Running.Start || P.Known.Places.find<Place>(Running.Start, Holder))
+      continue;
+    if (auto *Added = P.Memory.make<Place>()) {
+      *Added = {{Running.Start, Holder}, &Running};
+      addTo(P.Known.Places, *Added, P);
+    }
+  }
+}
+
+static bool recordText(Recording &Now, SharedText &Shared) {
+  if (Shared.Generation == Now.Generation)
+    return true;
+  RecordBuilder<format::TextRecord> Record(Now.File, Shared.Contents.Size);
+  if (!Record)
+    return false;
+  Record->Self = Shared.Id = Now.newId();
+  Record->Bytes = Record.append(Shared.Contents);
+  Record.publish(format::Tag::Text);
+  Shared.Generation = Now.Generation;
+  return true;
+}
+
+bool recordLayout(Process &P, Code &Running) {
+  Recording &Now = P.recording();
+  if (Running.Generation == Now.Generation)
+    return true;
+  for (uint32_t I = 0; I < Running.TextCount; ++I)
+    if (!recordText(Now, *Running.Texts[I]))
+      return false;
+  format::Id Home = recordModule(P, Running.Home);
+  uint32_t TextsSize = Running.TextCount * sizeof(format::Id);
+  RecordBuilder<format::LayoutRecord> Record(Now.File,
+                                             TextsSize + Running.Details.Size);
+  if (!Record)
+    return false;
+  Record->Self = Running.Id = Now.newId();
+  Record->Module = Home;
+  Record->SlotCount = Running.SlotCount;
+  Record->CounterCount = Running.CounterCount;
+  Record->Texts = {sizeof(format::LayoutRecord), TextsSize};
+  for (uint32_t I = 0; I < Running.TextCount; ++I)
+    Record.append({reinterpret_cast<const char *>(&Running.Texts[I]->Id),
+                   sizeof(format::Id)});
+  Record->Details = Record.append(Running.Details);
+  Record.publish(format::Tag::Layout);
+  Running.Generation = Now.Generation;
+  return true;
+}
+
+} // namespace ppprofiler::rt

@@ -1,0 +1,150 @@
+#include "Requests.h"
+
+#include "Prepare.h"
+#include "core/Control.h"
+#include "os/CpuTimer.h"
+
+namespace ppprofiler::rt {
+
+using abi::Request;
+
+static uint64_t changeRecording(Process &P, Request Kind, uint64_t Argument) {
+  Uninterrupted Guard;
+  if (!Guard)
+    return 0;
+  switch (Kind) {
+  case Request::Start:
+    startRecording(P);
+    break;
+  case Request::Stop:
+    stopRecording(P);
+    break;
+  case Request::Reset:
+    resetRecording(P);
+    break;
+  case Request::Snapshot:
+    return writeSnapshot(P, pointerAt<const char>(Argument));
+  case Request::Abort:
+    endRecording(P, format::Ending::Abort);
+    break;
+  case Request::ImmediateExit:
+    endRecording(P, format::Ending::ImmediateExit);
+    break;
+  case Request::Exec:
+    endRecording(P, format::Ending::Exec);
+    break;
+  case Request::ExecFailed:
+    continueRecording(P);
+    break;
+  case Request::ForbidCycleCounter:
+    giveUpCycleCounter(P);
+    break;
+  case Request::LockMemory:
+  case Request::LimitChanged:
+    fitIntoLimits(P, Kind == Request::LockMemory);
+    break;
+  case Request::Sandbox:
+    enterSandbox(P, Argument == 1);
+    break;
+  default:
+    // A request from a later release.
+    break;
+  }
+  return 0;
+}
+
+/// Gives Where its Code, and the thread; null if either is not to be had.
+static Thread *locateFrame(Process &P, const abi2::Event *What, Frame &Where) {
+  Where.Running = What ? knownCode(P.Known, layoutOf(*What)) : nullptr;
+  Thread *Self = knownThread();
+  if (!Self || (What && !Where.Running))
+    Self = prepare(P, [&] {
+      return Where.Running = What ? addCode(P, layoutOf(*What)) : nullptr;
+    });
+  if (!Self || (What && !Where.Running))
+    return nullptr;
+  claimPosition(*Self);
+  return Self;
+}
+
+static abi2::BlockHeader *beginRegion(Thread &Self, Frame Where,
+                                      const char *Name) {
+  Process &P = Self.process();
+  Bytes Label = Name && *Name ? Name : "(unnamed region)";
+  Function *Region = knownRegion(P, Label);
+  // Names are the program's to choose, so they must not outgrow a full file.
+  if (!Region && !Self.LostCalls)
+    prepare(P, [&] {
+      Region = internRegion(P, Label);
+      return nullptr;
+    });
+  if (Region)
+    return P.Mode->beginRegion(Self, Where, *Region);
+  P.recording().noteLoss(format::LossCalls);
+  return nullptr;
+}
+
+static abi2::BlockHeader *changeContext(Process &P, Request Kind,
+                                        uint64_t Argument,
+                                        const abi2::Event *What,
+                                        abi2::BlockHeader *Block) {
+  Frame Where = {nullptr, Block, What ? What->From : 0};
+  // A child that only ends a region or leaves setjmp has no profile yet.
+  bool MayBegin = Kind == Request::RegionBegin || P.recording().Generation;
+  Thread *Self = MayBegin ? locateFrame(P, What, Where) : nullptr;
+  if (!Self)
+    return nullptr;
+  if (Kind == Request::RegionBegin)
+    return beginRegion(*Self, Where, pointerAt<const char>(Argument));
+  return Kind == Request::RegionEnd ? P.Mode->endRegion(*Self, Where)
+                                    : P.Mode->resume(*Self, Where);
+}
+
+uint64_t serveRequest(Process &P, Request Kind, uint64_t Argument,
+                      const abi2::Event *What, abi2::BlockHeader *Block) {
+  if (!P.IsOn)
+    return 0;
+  leaveParent(P);
+  Thread *Self = knownThread();
+  switch (Kind) {
+  case Request::WaitBegin:
+    return Self ? P.Mode->beginWait(*Self) : 0;
+  case Request::WaitEnd:
+    if (Self)
+      P.Mode->endWait(*Self, Argument);
+    return 0;
+  case Request::Jump:
+    if (Self)
+      P.Mode->checkpoint(*Self);
+    return 0;
+  case Request::ThreadRenamed:
+    if (Self && P.isRecordingProcess())
+      refreshThreadRecord(*Self);
+    return 0;
+  case Request::Forked:
+    return 0;
+  case Request::Cancelled:
+    os::CpuTimer::reclaimSignal();
+    return 0;
+  case Request::SignalStackChanging:
+    os::CpuTimer::suspend();
+    return 0;
+  case Request::SignalStackChanged:
+    os::CpuTimer::resume();
+    return 0;
+  case Request::Start:
+    changeRecording(P, Kind, Argument);
+    [[fallthrough]];
+  case Request::Switched:
+    if (P.Clock.isStopped())
+      return 0;
+    [[fallthrough]];
+  case Request::RegionBegin:
+  case Request::RegionEnd:
+    return addressOf(changeContext(P, Kind, Argument, What, Block));
+  default:
+    return changeRecording(P, Kind, Argument);
+  }
+}
+
+} // namespace ppprofiler::rt
