@@ -14,15 +14,17 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import catalog
+import heap
 import micro
 import page
+import parts
 import real_programs
 import work
 from catalog import Build, Program, Variant
 from rounds import Target, print_table
 from workshop import BenchmarkError, Workshop
 
-SECTIONS = "programs agreement work calls process report many page".split()
+SECTIONS = "programs agreement parts work heap calls process report many page".split()
 
 
 def _add_filter(
@@ -68,6 +70,8 @@ def _builds(
     needs = {
         "programs": (programs, builds),
         "agreement": (programs, [*builds, catalog.DEBUG, catalog.DEBUG_NO_JUMPS]),
+        "parts": (programs, [catalog.STOCK, *(v.build for v in parts.VARIANTS)]),
+        "heap": ([catalog.BLOCKS], [catalog.STOCK, catalog.DEFAULT]),
         "work": (programs, [catalog.DEBUG, catalog.DEFAULT]),
         "calls": ([catalog.CALLS], builds),
         "process": ([catalog.NOTHING], [catalog.STOCK, catalog.DEFAULT]),
@@ -103,6 +107,10 @@ def _run(shop: Workshop, options: argparse.Namespace) -> list[Target]:
             rows += own
         real_programs.print_rows(shop, rows)
         targets += real_programs.targets_of(shop, rows)
+    if "parts" in options.sections:
+        parts.part_costs(shop, programs, options.rounds)
+    if "heap" in options.sections:
+        targets += heap.heap_cost(shop, options.rounds)
     if "work" in options.sections:
         targets += work.against_callgrind(shop, programs, options.explain)
     if "calls" in options.sections:

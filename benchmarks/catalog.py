@@ -71,6 +71,7 @@ PROGRAMS = (
 CALLS = Program("calls", (SOURCES / "calls.c",))
 NOTHING = Program("nothing", (SOURCES / "nothing.c",))
 PATHS = Program("paths", (SOURCES / "paths.cpp",))
+BLOCKS = Program("blocks", (SOURCES / "blocks.cpp",))
 
 STOCK = Build("stock")
 DEBUG = Build("debug", compile_flags=("-g",))
@@ -78,6 +79,14 @@ DEBUG = Build("debug", compile_flags=("-g",))
 DEBUG_NO_JUMPS = Build("no-jumps", compile_flags=("-g", "-fno-optimize-sibling-calls"))
 DEFAULT = Build("default", ours=True)
 SOURCE_LEVEL = Build("source", True, ("-mllvm", "-ppprofiler-level=source"))
+LIGHT = Build("light", True, ("-mllvm", "-ppprofiler-level=light"))
+COUNTED = Build("counted", False, ("-fprofile-generate",), ("-fprofile-generate",))
+COUNTED_ATOMICALLY = Build(
+    "counted-atomically",
+    False,
+    (*COUNTED.compile_flags, "-fprofile-update=atomic"),
+    COUNTED.link_flags,
+)
 MCOUNT = Build("mcount", False, ("-pg",), ("-pg",))
 SLEDS = Build(
     "sleds",
@@ -96,6 +105,9 @@ def _xray(name: str, mode: str, *options: str) -> Variant:
 PLAIN = Variant("plain", STOCK)
 OURS = Variant("ours", DEFAULT)
 OURS_SOURCE = Variant("ours-source", SOURCE_LEVEL)
+OURS_LIGHT = Variant("ours-light", LIGHT)
+PGO = Variant("pgo", COUNTED)
+PGO_ATOMIC = Variant("pgo-atomic", COUNTED_ATOMICALLY)
 OURS_OFF = Variant("ours-off", DEFAULT, {"PPPROFILER_MODE": "off"})
 OURS_TRACE = Variant("ours-trace", DEFAULT, {"PPPROFILER_MODE": "trace"}, slow=True)
 GPROF = Variant("gprof", MCOUNT)
@@ -127,9 +139,12 @@ PERF = Variant("perf", STOCK, launcher=PERF_RECORD)
 
 VARIANTS = (
     OURS,
+    OURS_LIGHT,
     OURS_SOURCE,
     OURS_OFF,
     OURS_TRACE,
+    PGO,
+    PGO_ATOMIC,
     GPROF,
     UFTRACE,
     XRAY_UNPATCHED,

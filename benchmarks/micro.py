@@ -20,13 +20,11 @@ TRACE_PEERS = (catalog.UFTRACE, catalog.XRAY_FDR)
 
 def _nanoseconds_a_call(shop: Workshop, variant: Variant, threads: int) -> float:
     """Two runs of different lengths, so that starting and ending cancel out."""
-    calls = (
-        4_000_000
-        if variant.slow
-        else 20_000_000
-        if variant == catalog.GPROF
-        else 10**8
-    )
+    calls = 10**8
+    if variant.slow:
+        calls = 4_000_000
+    elif variant in (catalog.GPROF, catalog.PGO_ATOMIC):
+        calls = 20_000_000
     short = shop.run(CALLS, variant, calls // 10, threads)
     long = shop.run(CALLS, variant, calls + calls // 10, threads)
     if int(long.output) - int(short.output) != calls * threads:
@@ -55,22 +53,23 @@ def _trace_targets(shop: Workshop, costs: dict[str, list[float]]) -> list[Target
 def call_cost(shop: Workshop, variants: Sequence[Variant], rounds: int) -> list[Target]:
     cost = partial(_nanoseconds_a_call, shop)
     jobs = {v.name: partial(cost, v, 1) for v in (PLAIN, *variants)}
-    if OURS in variants:
-        for variant in (PLAIN, OURS):
-            jobs[f"{variant.name}, two threads"] = partial(cost, variant, 2)
+    shared = (OURS, catalog.OURS_LIGHT, catalog.PGO, catalog.PGO_ATOMIC)
+    for variant in (PLAIN, *(v for v in shared if v in variants)):
+        jobs[f"{variant.name}, two threads"] = partial(cost, variant, 2)
     if OURS_TRACE in variants:
         jobs[RDTSC.name] = partial(cost, RDTSC, 0)
     costs = interleave(jobs, rounds)
     rows = [[name, str(Figure.of(values))] for name, values in costs.items()]
     print_table(["Profiler", "ns a call"], rows)
     targets = _trace_targets(shop, costs) if OURS_TRACE in variants else []
-    if OURS in variants:
+    for variant in (v for v in (OURS, catalog.OURS_LIGHT) if v in variants):
         # Two hardware threads of one core slow the plain program down as well.
         ours, plain = (
             Figure.of_ratios(costs[f"{v.name}, two threads"], costs[v.name]).median
-            for v in (OURS, PLAIN)
+            for v in (variant, PLAIN)
         )
-        targets.append(at_most("A call on two threads against one", ours / plain, 1.1))
+        what = f"A call on two threads against one, {variant.name}"
+        targets.append(at_most(what, ours / plain, 1.1))
     return targets
 
 

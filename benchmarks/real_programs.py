@@ -1,5 +1,6 @@
 """The main table: every profiler on every real program."""
 
+import json
 import statistics
 import sys
 from collections.abc import Sequence
@@ -163,9 +164,51 @@ def _default_targets(shop: Workshop, rows: Sequence[Row]) -> list[Target]:
     return targets
 
 
+def _calls(shop: Workshop, program: Program, variant: Variant) -> dict[str, int]:
+    shop.run(program, variant, catalog.SHORT_UNITS)
+    report = output_of([shop.tool, "report", "--format=json", shop.scratch])
+    rows = json.loads(report)["functions"]
+    return {row["symbol"]: row["calls"] for row in rows if row["calls"]}
+
+
+def _counts_agree(shop: Workshop, program: Program) -> bool:
+    """Leaves out what differs between runs of one build, as a queue's retries do."""
+    light = _calls(shop, program, catalog.OURS_LIGHT)
+    first, *others = (_calls(shop, program, OURS) for _ in range(6))
+    differing = [
+        symbol
+        for symbol in light.keys() | first.keys()
+        if all(run.get(symbol) == first.get(symbol) for run in others)
+        and light.get(symbol) != first.get(symbol)
+    ]
+    for symbol in differing:
+        print(f"{program.name}: the levels' calls of {symbol} differ", file=sys.stderr)
+    return not differing
+
+
+def _light_targets(shop: Workshop, rows: Sequence[Row]) -> list[Target]:
+    code = statistics.geometric_mean(_build_ratios(shop, row)[0] for row in rows)
+    equal = sum(_counts_agree(shop, row.program) for row in rows)
+    targets = [
+        at_most("`level=light`: code size, geometric mean", code, 1.2),
+        Target(
+            "`level=light`: programs with the default's calls",
+            str(len(rows)),
+            str(equal),
+            equal == len(rows),
+        ),
+    ]
+    if scores := [row.agreement for row in rows if row.agreement is not None]:
+        worst = min(scores)
+        what = "`level=light`: agreement, worst"
+        targets.append(Target(what, "≥ 0.85", f"{worst:.2f}", worst >= 0.85))
+    return targets
+
+
 def targets_of(shop: Workshop, rows: Sequence[Row]) -> list[Target]:
     targets = []
     for what, variant, limit, worst in (
+        ("`level=light`", catalog.OURS_LIGHT, 1.08, 1.25),
         ("`level=source`", catalog.OURS_SOURCE, 2.0, 5.0),
         ("`PPPROFILER_MODE=off`", catalog.OURS_OFF, 1.12, None),
         ("Default slowdown", OURS, 1.25, 1.6),
@@ -177,4 +220,6 @@ def targets_of(shop: Workshop, rows: Sequence[Row]) -> list[Target]:
                 targets.append(at_most(f"{what}, worst", max(medians), worst))
     if ours := [row for row in rows if row.variant == OURS]:
         targets += _default_targets(shop, ours)
+    if light := [row for row in rows if row.variant == catalog.OURS_LIGHT]:
+        targets += _light_targets(shop, light)
     return targets

@@ -58,6 +58,7 @@ def _xray_profiling(shop: Workshop, executable: Path) -> Rows:
 
 READERS: dict[str, Callable[[Workshop, Path], Rows]] = {
     catalog.OURS.name: _ours,
+    catalog.OURS_LIGHT.name: _ours,
     catalog.OURS_SOURCE.name: _ours,
     catalog.OURS_TRACE.name: _ours,
     catalog.GPROF.name: _gprof,

@@ -46,7 +46,7 @@ endif()
 
 # The CMake package also works from the build directory.
 include(CMakePackageConfigHelpers)
-set(PPPROFILER_LEVELS "optimized|source|off")
+set(PPPROFILER_LEVELS "optimized|light|source|off")
 set(package "${CMAKE_BINARY_DIR}/cmake")
 foreach(name PPProfilerConfig PPProfilerGate PPProfilerToolchain)
   configure_file("${CMAKE_CURRENT_LIST_DIR}/package/${name}.cmake.in"

@@ -22,7 +22,9 @@ set(PPPROFILER_PASS_SOURCES
   plan/LayoutWriter.cpp
   plan/Work.cpp
   probes/DirectCalls.cpp
-  probes/EmitProbes.cpp
+  probes/Emitter.cpp
+  probes/FlatProbes.cpp
+  probes/PathProbes.cpp
   probes/Fallback.cpp
   probes/Forms.cpp
   probes/ProbeBuilder.cpp

@@ -36,6 +36,7 @@ add_runtime_objects(ppprofiler-runtime-core
   arch/x86_64/Entries.S
   core/Arena.cpp
   core/Catalog.cpp
+  core/Cells.cpp
   core/Code.cpp
   core/Control.cpp
   core/Locks.cpp
@@ -45,8 +46,10 @@ add_runtime_objects(ppprofiler-runtime-core
   core/Scratch.cpp
   core/Settings.cpp
   core/Thread.cpp
+  core/Usage.cpp
   core/Warning.cpp
   entry/Dispatch.cpp
+  entry/HeapHooks.cpp
   entry/Note.S
   entry/ProbeAbi1.cpp
   entry/Requests.cpp
@@ -55,14 +58,17 @@ add_runtime_objects(ppprofiler-runtime-core
   os/linux/CpuTimer.cpp
   os/linux/File.cpp
   os/linux/Image.cpp
+  os/linux/Imports.cpp
   os/linux/LoadedCode.cpp
   os/linux/Memory.cpp
   os/linux/Process.cpp
   os/linux/SignalStack.cpp
   os/linux/Thread.cpp
   os/linux/TimerSignal.cpp
+  os/linux/Usage.cpp
   os/linux/x86_64/Signal.S
   recorders/csv/Csv.cpp
+  recorders/heap/Heap.cpp
   recorders/stream/CallStack.cpp
   recorders/trace/Trace.cpp
   recorders/trace/TraceClock.cpp
@@ -74,9 +80,13 @@ add_runtime_objects(ppprofiler-runtime-core
   recorders/tree/Control.cpp
   recorders/tree/Edges.cpp
   recorders/tree/FastPath.cpp
+  recorders/tree/FlatBlocks.cpp
+  recorders/tree/Handover.cpp
+  recorders/tree/LockWaits.cpp
   recorders/tree/Observation.cpp
   recorders/tree/Profile.cpp
   recorders/tree/Sampler.cpp
+  recorders/tree/Stacks.cpp
   recorders/tree/Timing.cpp
   recorders/tree/TreeRecorder.cpp
   support/Result.cpp

@@ -44,7 +44,8 @@ require_bench_packages() {
 
 command_bench() {
   require_bench_packages
-  require_packages binutils libclang-rt-19-dev linux-perf llvm-19 time uftrace valgrind
+  require_packages binutils heaptrack libclang-rt-19-dev linux-perf llvm-19 time \
+    uftrace valgrind
   require_bench_sources
   require_browser
   build_toolchain

@@ -44,7 +44,7 @@ TREES = {
             "os",
             "unwind",
             "core",
-            "recorders/stream",
+            "recorders/stream recorders/heap",
             "recorders/tree recorders/trace recorders/csv",
             "entry",
             "link",

@@ -44,7 +44,8 @@ require_test_packages() {
   require_packages "llvm-$llvm_version" "llvm-$llvm_version-tools" \
     "libclang-rt-$llvm_version-dev" autoconf binutils ccache distcc dpkg-dev \
     duktape-dev file git googletest libgmock-dev libgtest-dev make mold \
-    nlohmann-json3-dev build-essential gdb golang-go iproute2 musl-tools patchelf
+    nlohmann-json3-dev build-essential gdb golang-go iproute2 musl-tools patchelf \
+    libjemalloc2 "libomp-$llvm_version-dev"
 }
 
 # The viewers that the exports are opened in, and the HTML page's browser.

@@ -37,6 +37,7 @@ for name in (
     "LLVM_CONFIG",
     "PPPROFILER_SKIP_PACKAGES",
     "OLD_GLIBC_SYSROOT",
+    "NODE_EXTRA_CA_CERTS",
 ):
     if name in os.environ:
         config.environment[name] = os.environ[name]

@@ -10,17 +10,23 @@ set(PPPROFILER_READER_SOURCES
   format/Blocks.cpp
   format/CodeDetails.cpp
   format/CsvEvents.cpp
+  format/FlatCounts.cpp
+  format/FlatTime.cpp
   format/FunctionCatalog.cpp
+  format/HeapRecords.cpp
+  format/InStep.cpp
   format/Inputs.cpp
   format/Intervals.cpp
   format/Launches.cpp
   format/LiveCopy.cpp
+  format/LockRecords.cpp
   format/ManyFiles.cpp
   format/NodeRecords.cpp
   format/ProfileReader.cpp
   format/Recording.cpp
   format/Records.cpp
   format/SiteCatalog.cpp
+  format/Stitching.cpp
   format/Summaries.cpp
   format/ThreadPools.cpp
   format/Timeline.cpp
@@ -31,9 +37,11 @@ set(PPPROFILER_READER_SOURCES
 
 set(PPPROFILER_ANALYSIS_SOURCES
   analysis/Lines.cpp
+  analysis/LockTotals.cpp
   analysis/Matching.cpp
   analysis/Names.cpp
   analysis/Outline.cpp
+  analysis/SampledLines.cpp
   analysis/SiteTotals.cpp
   analysis/SlowCalls.cpp
   analysis/SourceFinder.cpp
@@ -60,12 +68,15 @@ set(PPPROFILER_OUTPUT_SOURCES
   views/Diff.cpp
   views/GrowthTable.cpp
   views/Header.cpp
+  views/Heap.cpp
+  views/Locks.cpp
   views/Report.cpp
   views/RunList.cpp
   views/Screen.cpp
   views/SiteTable.cpp
   views/Slowest.cpp
   views/SpreadTable.cpp
+  views/Threads.cpp
   views/Tree.cpp
   export/Callgrind.cpp
   export/Chrome.cpp
@@ -92,13 +103,16 @@ set(PPPROFILER_COMMAND_SOURCES
   commands/ExportCommand.cpp
   commands/Flags.cpp
   commands/GrowthCommand.cpp
+  commands/HeapCommand.cpp
   commands/HtmlCommand.cpp
   commands/ListCommand.cpp
+  commands/LocksCommand.cpp
   commands/Main.cpp
   commands/MergeCommand.cpp
   commands/Output.cpp
   commands/ReportCommand.cpp
   commands/SlowestCommand.cpp
   commands/SnapshotCommand.cpp
+  commands/ThreadsCommand.cpp
   commands/TopCommand.cpp
   commands/TreeCommand.cpp)

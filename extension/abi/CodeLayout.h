@@ -20,6 +20,8 @@ enum LayoutFlag : uint32_t {
   LayoutHasFrame = 1U << 1,
   /// It has a tail call that depends on KeepsFrame.
   LayoutMayJump = 1U << 2,
+  /// It has only counters, and keeps no path.
+  LayoutFlat = 1U << 3,
 };
 
 /// It is followed by its Scopes, a SlotInfo for each slot, its Events and its
@@ -81,7 +83,16 @@ enum class EventKind : uint8_t {
   /// Entries and exits inside the function, its own exit among them.
   Steps,
   Request,
+  /// The first event of flat code, whose cell was empty.
+  FlatEntry,
+  /// An indirect call of flat code, whose Target holds another address than the
+  /// argument.
+  NewTarget,
 };
+
+/// A request's Number has the Request in these bits. Above them, a request
+/// about a lock has the index of its site in the details.
+inline constexpr unsigned RequestBits = 8;
 
 enum EventFlag : uint8_t {
   /// The function leaves in order to jump to another.
@@ -103,7 +114,8 @@ struct Event {
   EventKind Kind;
   uint8_t Flags;
   uint16_t StepCount;
-  /// For an entry, the function's key; for Steps, their slot; else the Request.
+  /// For an entry, the function's key or cell; for Steps, their slot; for a
+  /// NewTarget, the first counter of the call's targets; else the request.
   uint32_t Number;
   /// The scope that is open before it.
   uint32_t From;
@@ -120,10 +132,14 @@ static_assert(sizeof(Layout) == 40 && sizeof(Scope) == 16 &&
 //
 //   sites    slot, slots, scope, SiteFlags, callee (text), file (text), line,
 //            calls (Source), bytes (Source), bytes a call, work a call,
-//            work a byte
+//            work a byte, the callee's Scope::Unit
 //   loops    scope, file (text), line, iterations (Source)
 //   weights  Source, scope, work for each count
 //   aliases  another symbol of the function (text)
+//   entries  scope, Source; only flat code has them
+//
+// In flat code, every call by name has its callee and its count, and the slot
+// of an indirect call is the first counter of its targets.
 
 /// Work is in this fraction of an instruction.
 inline constexpr unsigned WorkScale = 256;

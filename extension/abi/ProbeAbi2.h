@@ -6,6 +6,9 @@
 // present call path. Its slots lie above that address, and its counters below.
 // Memory that is all zeros is a valid block in which every slot is watched, so
 // a forked child needs only fresh pages in place of its parent's.
+//
+// Flat code, which the light level makes, has only counters, and one block for
+// each thread. The block's address is in a cell of the thread's own table.
 
 #ifndef PPPROFILER_EXTENSION_ABI_PROBEABI2_H
 #define PPPROFILER_EXTENSION_ABI_PROBEABI2_H
@@ -20,25 +23,33 @@ namespace ppprofiler::abi2 {
 
 using Hook = void (*)(const char *Name);
 
-/// One for each object file. All but its last two fields start as zero.
+/// One for each object file, which has either flat code or none. The runtime
+/// fills in the fields before MostSlots.
 struct Unit {
   /// The offset from the thread pointer of a word that holds the address of the
-  /// thread's position. Zero: there may be no thread pointer.
+  /// thread's position or, for flat code, the distance from Row to the thread's
+  /// own. Zero: there may be no thread pointer.
   int64_t Gate;
   /// Has LLVM's preserve_most convention, and takes an Event as its nest
   /// argument. Then come a context, a request's argument, and the address of
   /// the return address into the function that the event is in.
   ///
   /// The context of an Entry is that function's own return address, and that of
-  /// a DirectEntry its slot; both return the block. Other events have the block
-  /// as their context, and Steps return the block to go on with.
+  /// a DirectEntry its slot, and that of a FlatEntry this unit; all return the
+  /// block. Other events have the block as their context, and Steps return the
+  /// block to go on with.
   void (*Handler)();
   /// With no Handler: the program's hooks, where the object cannot see them.
   Hook EnterHook;
   Hook ExitHook;
+  /// The cells of flat code, in a table that stays empty.
+  void **Row;
   /// A block of this size serves any function of the object.
   uint32_t MostSlots;
   uint32_t MostCounters;
+  /// How many flat functions it has.
+  uint32_t Cells;
+  uint32_t Reserved;
 };
 
 /// A key has 16 of its 32 bits set, and a slot holds the complement. So "no bit
@@ -70,7 +81,20 @@ struct BlockHeader {
 /// An indirect call has this many slots, and chooses by its target's address.
 inline constexpr unsigned SlotsOfIndirectCall = 4;
 
-static_assert(sizeof(Unit) == 40 && sizeof(Slot) == 16 &&
+/// In flat code, the counter of the function's calls.
+inline constexpr unsigned EntryCounter = 0;
+
+/// In flat code, an indirect call has an array of these among the counters. The
+/// TargetBits of an address are the offset of its element.
+struct Target {
+  uint64_t Address;
+  uint64_t Count;
+};
+inline constexpr unsigned CountersOfTargets = 2 * SlotsOfIndirectCall;
+inline constexpr uint64_t TargetBits =
+    (SlotsOfIndirectCall - 1) * sizeof(Target);
+
+static_assert(sizeof(Unit) == 56 && sizeof(Slot) == 16 &&
                   sizeof(BlockHeader) == 16,
               "released objects rely on these layouts");
 

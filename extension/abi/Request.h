@@ -48,6 +48,16 @@ enum class Request : uint32_t {
   SignalStackChanged = 32,
   /// After a call that may have made a process and run no fork handler.
   Forked = 34,
+  /// WaitBegin and WaitEnd, for the lock or condition variable at the argument.
+  LockWaitBegin = 35,
+  LockWaitEnd = 36,
+  /// Before it is unlocked or signalled, if another thread may be waiting.
+  Release = 37,
+  /// Around the start of a thread, whose handle goes to the argument.
+  Spawning = 38,
+  Spawned = 39,
+  /// Before a function, the argument, is given to a pool of threads.
+  HandOver = 40,
 };
 
 /// In ABI 2, such a request's answer is the function's new block, or null.

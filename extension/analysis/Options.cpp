@@ -17,11 +17,12 @@ static Option &sharedOption(StringRef Name, const Modifiers &...Mods) {
   return *new Option(Name, Mods...);
 }
 
-static const cl::ValuesClass Levels =
-    cl::values(clEnumValN(Level::Optimized, "optimized",
-                          "All but trivial inlined functions"),
-               clEnumValN(Level::Source, "source", "All, inlined or not"),
-               clEnumValN(Level::Off, "off", "None"));
+static const cl::ValuesClass Levels = cl::values(
+    clEnumValN(Level::Optimized, "optimized",
+               "All but trivial inlined functions"),
+    clEnumValN(Level::Source, "source", "All, inlined or not"),
+    clEnumValN(Level::Light, "light", "As optimized, with paths from samples"),
+    clEnumValN(Level::Off, "off", "None"));
 
 static const cl::opt<Level> &LevelOption = sharedOption<Level>(
     "ppprofiler-level", cl::desc("Which functions have a row in the profile"),

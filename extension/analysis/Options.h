@@ -8,7 +8,7 @@
 
 namespace ppprofiler {
 
-enum class Level { Off, Optimized, Source };
+enum class Level { Off, Light, Optimized, Source };
 
 Level level();
 

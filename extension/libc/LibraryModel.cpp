@@ -70,7 +70,7 @@ static LibraryFunction describeSyscall(const CallBase &Call) {
   } else if (Which == SystemCall::Fork) {
     Known.After = Request::Forked;
   } else {
-    Known.Blocks = BlocksIf::Always;
+    Known.Blocks = Contention::Always;
   }
   return Known;
 }
@@ -102,12 +102,12 @@ static bool fitsType(const CallBase &Call, const Function &Callee,
   if (Library.getLibFunc(Callee.getName(), Builtin) &&
       !Library.getLibFunc(Callee, Builtin))
     return false;
-  bool Peeks = Known.Blocks == BlocksIf::MutexIsTaken ||
-               Known.Blocks == BlocksIf::StreamIsEmpty;
+  bool Peeks = Known.Blocks > Contention::Always;
   return Has(Known.Size, &Type::isIntegerTy) &&
          Has(Known.Elements, &Type::isIntegerTy) &&
          Has(Known.Argument, &Type::isIntOrPtrTy) &&
-         (!Peeks || Has(0, &Type::isPointerTy));
+         Has(Known.Released, &Type::isPointerTy) &&
+         (!Peeks || Has(Known.Argument, &Type::isPointerTy));
 }
 
 static LibraryFunction lookUp(const CallBase &Call, const Function &Callee,
@@ -124,10 +124,16 @@ static LibraryFunction lookUp(const CallBase &Call, const Function &Callee,
     return unknownFunction();
   LibraryFunction Known = *Found;
   // Only the system's function is sure to take a pointer that can be read.
-  if (Known.Blocks != BlocksIf::Never && !isDeclaredBySystem(Callee)) {
-    Known.Blocks = BlocksIf::Always;
+  if (isDeclaredBySystem(Callee))
+    return Known;
+  if (Known.Blocks != Contention::Never) {
+    Known.Blocks = Contention::Always;
     Known.Argument = LibraryFunction::None;
   }
+  Known.WaitsForLock = false;
+  Known.Wakes = Contention::Never;
+  if (Known.After == Request::Spawned)
+    Known.Before = Known.After = std::nullopt;
   return Known;
 }
 
@@ -142,7 +148,7 @@ LibraryFunction describeCall(const CallBase &Call,
     Known.After = Request::Switched;
   // Nothing may come between such a call and the return.
   if (Call.isMustTailCall()) {
-    Known.Blocks = BlocksIf::Never;
+    Known.Blocks = Known.Wakes = Contention::Never;
     Known.Before = Known.After = std::nullopt;
   }
   return Known;
@@ -155,6 +161,7 @@ bool staysInLibrary(const CallBase &Call, const TargetLibraryInfo &Library) {
   LibFunc Known = NotLibFunc;
   StringRef Name = Callee->getName();
   return Callee->isIntrinsic() || Library.getLibFunc(*Callee, Known) ||
+         (isDeclaredBySystem(*Callee) && findLibraryFunction(Name)) ||
          Name == RequestName || Name.starts_with("__cxa_") ||
          Name.starts_with("_ZNSt7__cxx1112basic_string") ||
          Name.starts_with("_ZNKSt7__cxx1112basic_string");

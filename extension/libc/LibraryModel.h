@@ -16,13 +16,28 @@
 
 namespace ppprofiler {
 
-/// What the call's first argument must be like, for the call to block.
-enum class BlocksIf { Never, Always, MutexIsTaken, StreamIsEmpty };
+/// What an argument must be like, for a call to wait or to end another's wait.
+enum class Contention {
+  Never,
+  Always,
+  MutexIsTaken,
+  MutexIsAwaited,
+  ReaderIsKeptOut,
+  WriterIsKeptOut,
+  SharedLockIsAwaited,
+  StreamIsEmpty,
+};
 
 struct LibraryFunction {
   static constexpr int None = -1;
 
-  BlocksIf Blocks = BlocksIf::Never;
+  /// Of its Argument.
+  Contention Blocks = Contention::Never;
+  /// Its Argument is a lock or a condition variable.
+  bool WaitsForLock = false;
+  /// Of the lock or condition variable that is its argument Released.
+  Contention Wakes = Contention::Never;
+  int Released = None;
   /// What the runtime is told before the call, and once it has returned.
   std::optional<abi::Request> Before;
   std::optional<abi::Request> After;
@@ -38,6 +53,11 @@ struct LibraryFunction {
   /// In instructions.
   double WorkPerCall = 0;
   double WorkPerByte = 0;
+
+  bool makesRequests() const {
+    return Before || After || Blocks != Contention::Never ||
+           Wakes != Contention::Never;
+  }
 };
 
 /// For a callee that is not in the table, or not of the type that it says, the

@@ -25,8 +25,15 @@ public:
           &Table.try_emplace(Symbol, unknownFunction()).first->second);
   }
 
-  Row &blocks(BlocksIf Condition = BlocksIf::Always) {
+  Row &blocks(Contention Condition = Contention::Always) {
     return set(&LibraryFunction::Blocks, Condition);
+  }
+  Row &locks(Contention When = Contention::Always) {
+    return blocks(When).passes(0).set(&LibraryFunction::WaitsForLock, true);
+  }
+  Row &wakes(Contention When, int Released = 0) {
+    return set(&LibraryFunction::Wakes, When)
+        .set(&LibraryFunction::Released, Released);
   }
   Row &before(Request Told) { return set(&LibraryFunction::Before, Told); }
   Row &after(Request Told) { return set(&LibraryFunction::After, Told); }
@@ -121,40 +128,68 @@ static void addWaits(StringMap<LibraryFunction> &Table) {
       "1000000000EEEEE")
       .waits()
       .entersKernel();
-  Row(Table, "pthread_rwlock_rdlock pthread_rwlock_timedrdlock "
-             "pthread_rwlock_timedwrlock pthread_rwlock_wrlock")
-      .blocks()
-      .passes(0);
+}
+
+static void addThreads(StringMap<LibraryFunction> &Table) {
   Row(Table, "pthread_mutex_lock pthread_mutex_timedlock "
              "pthread_mutex_clocklock mtx_lock mtx_timedlock "
              "_ZNSt3__15mutex4lockEv")
-      .blocks(BlocksIf::MutexIsTaken)
+      .locks(Contention::MutexIsTaken);
+  Row(Table, "pthread_mutex_unlock mtx_unlock _ZNSt3__15mutex6unlockEv")
+      .wakes(Contention::MutexIsAwaited);
+
+  Row(Table, "pthread_rwlock_rdlock pthread_rwlock_timedrdlock "
+             "pthread_rwlock_clockrdlock")
+      .locks(Contention::ReaderIsKeptOut);
+  Row(Table, "pthread_rwlock_wrlock pthread_rwlock_timedwrlock "
+             "pthread_rwlock_clockwrlock")
+      .locks(Contention::WriterIsKeptOut);
+  Row(Table, "pthread_rwlock_unlock").wakes(Contention::SharedLockIsAwaited);
+
+  Row(Table, "pthread_cond_wait pthread_cond_timedwait pthread_cond_clockwait "
+             "cnd_wait cnd_timedwait")
+      .locks()
+      .wakes(Contention::MutexIsAwaited, 1);
+  Row(Table,
+      "_ZNSt18condition_variable4waitERSt11unique_lockISt5mutexE "
+      "_ZNSt3__118condition_variable4waitERNS_11unique_lockINS_5mutexEEE")
+      .locks();
+  Row(Table,
+      "pthread_cond_signal pthread_cond_broadcast cnd_signal cnd_broadcast "
+      "_ZNSt18condition_variable10notify_oneEv "
+      "_ZNSt18condition_variable10notify_allEv "
+      "_ZNSt3__118condition_variable10notify_oneEv "
+      "_ZNSt3__118condition_variable10notify_allEv")
+      .wakes(Contention::Always);
+
+  // A std::thread begins with its handle.
+  Row(Table, "pthread_create thrd_create "
+             "_ZNSt6thread15_M_start_threadESt10unique_ptrINS_6_"
+             "StateESt14default_deleteIS1_EEPFvvE")
+      .before(Request::Spawning)
+      .after(Request::Spawned)
       .passes(0);
+  Row(Table, "__kmpc_fork_call __kmpc_fork_call_if __kmpc_fork_teams")
+      .before(Request::HandOver)
+      .passes(2);
+  Row(Table, "__kmpc_omp_task_alloc").before(Request::HandOver).passes(5);
 }
 
 /// Buffered input and output, which blocks only now and then.
 static void addStreams(StringMap<LibraryFunction> &Table) {
   Row(Table, "fgetc fgetc_unlocked getc getc_unlocked _IO_getc")
-      .blocks(BlocksIf::StreamIsEmpty)
+      .blocks(Contention::StreamIsEmpty)
+      .passes(0)
       .work(15);
   Row(Table,
       "fgets fread getdelim __getdelim getline getchar fwrite fputs puts fputc "
       "putc putchar __fgets_chk __fread_chk __uflow __overflow "
-      "fwrite_unlocked fread_unlocked fputs_unlocked fgets_unlocked "
-      // libstdc++
-      "_ZNSi3getEv _ZNSi7getlineEPclc _ZNSi4readEPcl _ZNSo3putEc "
-      "_ZNSo5writeEPKcl _ZNSo5flushEv "
-      "_ZSt16__ostream_insertIcSt11char_traitsIcEERSt13basic_ostreamIT_T0_ES6_"
-      "PKS3_l "
-      "_ZSt7getlineIcSt11char_traitsIcESaIcEERSt13basic_istreamIT_T0_ES7_RNSt7_"
-      "_cxx1112basic_stringIS4_S5_T1_EES4_")
+      "fwrite_unlocked fread_unlocked fputs_unlocked fgets_unlocked")
       .blocks()
       .work(100);
   Row(Table, "printf fprintf vprintf vfprintf dprintf __printf_chk "
              "__fprintf_chk __vprintf_chk __vfprintf_chk scanf fscanf "
-             "__isoc99_fscanf __isoc99_scanf __isoc23_fscanf __isoc23_scanf "
-             "_ZNSirsERi _ZNSolsEi _ZNSo9_M_insertIlEERSoT_ "
-             "_ZNSo9_M_insertImEERSoT_ _ZNSo9_M_insertIdEERSoT_")
+             "__isoc99_fscanf __isoc99_scanf __isoc23_fscanf __isoc23_scanf")
       .blocks()
       .work(600);
   Row(Table, "sprintf snprintf vsnprintf __sprintf_chk __snprintf_chk sscanf "
@@ -204,16 +239,39 @@ LibraryFunction systemCall() {
   return Call;
 }
 
+/// The streams of C++ have too many functions to list, so each is taken for its
+/// like in C.
+static StringRef likeInC(StringRef Symbol) {
+  auto StartsWithOneOf = [&](ArrayRef<StringRef> Prefixes) {
+    return any_of(Prefixes,
+                  [&](StringRef Prefix) { return Symbol.starts_with(Prefix); });
+  };
+  if (!Symbol.starts_with("_Z"))
+    return Symbol;
+  if (StartsWithOneOf({"_ZNSirs", "_ZNSols", "_ZNSi10_M_extract",
+                       "_ZNSo9_M_insert",
+                       "_ZNSt3__113basic_istreamIcNS_11char_traitsIcEEErs",
+                       "_ZNSt3__113basic_ostreamIcNS_11char_traitsIcEEEls"}))
+    return "printf";
+  if (StartsWithOneOf({"_ZNSi", "_ZNSo", "_ZSt7getline", "_ZStrs", "_ZStls",
+                       "_ZSt4endl", "_ZSt5flush", "_ZSt2ws",
+                       "_ZSt16__ostream_insert", "_ZSt17__istream_extract",
+                       "_ZNSt3__113basic_istream", "_ZNSt3__113basic_ostream"}))
+    return "fwrite";
+  return Symbol;
+}
+
 const LibraryFunction *findLibraryFunction(StringRef Symbol) {
   static const StringMap<LibraryFunction> Table = [] {
     StringMap<LibraryFunction> Result;
     addMemory(Result);
     addWaits(Result);
+    addThreads(Result);
     addStreams(Result);
     addProcess(Result);
     return Result;
   }();
-  auto Found = Table.find(Symbol);
+  auto Found = Table.find(likeInC(Symbol));
   return Found == Table.end() ? nullptr : &Found->second;
 }
 

@@ -117,19 +117,21 @@ static void placeProbes(Module &M, MutableArrayRef<Function *> Work,
       Analyses.invalidate(*F, PreservedAnalyses::none());
 
   ModuleFacts Facts;
-  if (!omits(Part::HandedSlots))
+  Facts.IsFlat = level() == Level::Light;
+  if (!Facts.IsFlat && !omits(Part::HandedSlots))
     handOverSlots(Work, Machine, Facts, Analyses);
   for (Function *F : Work)
     if (awaitsOwnProbe(*F))
-      Facts.Probed.insert(F);
-  Facts.CyclicTailCalls = cyclicTailCallsOf(M, Analyses);
+      Facts.Probed[F] = ownFunction(*F);
+  if (!Facts.IsFlat)
+    Facts.CyclicTailCalls = cyclicTailCallsOf(M, Analyses);
 
   LayoutWriter Layouts(M);
   Stubs Shared(M, Machine);
   for (Function *F : Work) {
     CodePlan Plan = planCode(*F, ownPart(*F), Facts,
                              Analyses.getResult<TargetLibraryAnalysis>(*F));
-    emitProbes(*F, Plan, Layouts, Shared);
+    (Plan.IsFlat ? emitFlatProbes : emitPathProbes)(*F, Plan, Layouts, Shared);
     markFinished(*F);
   }
   Shared.finish();

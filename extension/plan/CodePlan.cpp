@@ -55,6 +55,9 @@ private:
   void planBlock(BasicBlock &Block);
   void finishRun(Run &Hooks, const Scope *To, uint8_t Flags = 0);
   void planCall(CallBase &Call, const Scope *Now);
+  void planSlots(PlannedSite &Site, const Scope *Now);
+  void planTargets(PlannedSite &Site);
+  void planRequestsAround(PlannedSite &Site, const Scope *Now);
   bool gainsByJump(CallInst &Call, const LibraryFunction &Known) const;
   void planRequest(CallBase &Call, const Scope *Now);
   void planEdges();
@@ -129,14 +132,14 @@ void Planner::planRequest(CallBase &Call, const Scope *Now) {
   // The header passes constants, and its calls are never merged.
   auto *Number = dyn_cast<ConstantInt>(Call.getArgOperand(0));
   auto Kind = static_cast<abi::Request>(Number ? Number->getZExtValue() : 0);
-  Plan.ChangesBlock |= abi::changesContext(Kind);
+  Plan.ChangesBlock |= !Plan.IsFlat && abi::changesContext(Kind);
   Plan.Requests.push_back({&Call, Table.request(Kind, Now)});
 }
 
 /// A call that ends a small function may be all that it needs a frame for.
 bool Planner::gainsByJump(CallInst &Call, const LibraryFunction &Known) const {
   if (!IsWrapper || !Call.isTailCall() || Call.isMustTailCall() ||
-      Known.Before || Known.After || Known.Blocks != BlocksIf::Never)
+      Known.makesRequests())
     return false;
   std::optional<ReturnPath> Path = ReturnPath::after(Call);
   return Path && Path->allowsJump();
@@ -152,10 +155,30 @@ void Planner::planCall(CallBase &Call, const Scope *Now) {
   if (Call.isIndirectCall()) {
     Site.Flags = abi2::SiteIndirect;
     Site.SlotCount = abi2::SlotsOfIndirectCall;
-  } else if (!Callee || !Facts.Probed.contains(Callee)) {
+  } else if (Callee && Facts.Probed.contains(Callee)) {
+    Site.Callee = Facts.Probed.lookup(Callee);
+  } else {
     Site.Flags = abi2::SiteMayBeLibrary | Site.Known.Flags;
   }
+  if (!Plan.IsFlat)
+    planSlots(Site, Now);
+  else if (Call.isIndirectCall())
+    planTargets(Site);
+  planRequestsAround(Site, Now);
+}
 
+void Planner::planTargets(PlannedSite &Site) {
+  Site.Slot = Plan.CounterCount;
+  Plan.CounterCount += abi2::CountersOfTargets;
+  Site.NewTarget = Plan.Events.size();
+  PlannedEvent &Event = Plan.Events.emplace_back();
+  Event.Kind = abi2::EventKind::NewTarget;
+  Event.Number = Site.Slot;
+}
+
+void Planner::planSlots(PlannedSite &Site, const Scope *Now) {
+  CallBase &Call = *Site.Call;
+  const Function *Callee = namedCallee(Call);
   auto *Plain = dyn_cast<CallInst>(&Call);
   Site.MayHaveProbes = !staysInLibrary(Call, Library);
   if (Plain && (Facts.CyclicTailCalls.contains(Plain) ||
@@ -172,15 +195,30 @@ void Planner::planCall(CallBase &Call, const Scope *Now) {
   Plan.Slots.insert(Plan.Slots.end(), Site.SlotCount,
                     abi2::makeSlotInfo(Site.Scope, Kind) |
                         (Call.isIndirectCall() ? abi2::SlotIndirect : 0));
+}
 
-  if (Site.Known.Before)
-    Site.Before = Table.request(*Site.Known.Before, Now);
-  if (Site.Known.After)
-    Site.After = Table.request(*Site.Known.After, Now);
-  if (Site.Known.Blocks != BlocksIf::Never) {
-    Site.WaitBegin = Table.request(abi::Request::WaitBegin, Now);
-    Site.WaitEnd = Table.request(abi::Request::WaitEnd, Now);
-  }
+void Planner::planRequestsAround(PlannedSite &Site, const Scope *Now) {
+  using abi::Request;
+  const LibraryFunction &Known = Site.Known;
+  auto Told = [&](std::optional<Request> Kind) {
+    // These only mend a path.
+    bool IsIdle =
+        Plan.IsFlat && (Kind == Request::Jump || Kind == Request::Switched);
+    return Kind && !IsIdle ? Table.request(*Kind, Now) : NoIndex;
+  };
+  Site.Before = Told(Known.Before);
+  Site.After = Told(Known.After);
+
+  unsigned Index = Plan.Sites.size() - 1;
+  if (Known.Wakes != Contention::Never)
+    Site.Release = Table.request(Request::Release, Now, Index);
+  if (Known.Blocks == Contention::Never)
+    return;
+  Site.WaitBegin =
+      Told(Known.WaitsForLock ? Request::LockWaitBegin : Request::WaitBegin);
+  Site.WaitEnd = Known.WaitsForLock
+                     ? Table.request(Request::LockWaitEnd, Now, Index)
+                     : Told(Request::WaitEnd);
 }
 
 static bool canSplitEdgesOf(const BasicBlock *From) {
@@ -227,8 +265,9 @@ void Planner::planEdges() {
 /// A short function that calls nothing is over before any clock could tell, so
 /// it needs no code at its exits, however many branches lead there.
 void Planner::foldExitIntoEntry() {
-  if (Plan.isMomentary() || Plan.entry().To != 0 || !Plan.Sites.empty() ||
-      !Plan.Loops.empty() || !Plan.Requests.empty() || !isMomentary(F))
+  if (Plan.IsFlat || Plan.isMomentary() || Plan.entry().To != 0 ||
+      !Plan.Sites.empty() || !Plan.Loops.empty() || !Plan.Requests.empty() ||
+      !isMomentary(F))
     return;
   SmallVector<abi2::Step, 1> Exit;
   Table.appendExit(Open.outermost(), Exit);
@@ -274,18 +313,21 @@ static bool takeOwnEntry(Function &F, SourceFunction Own) {
 
 CodePlan planCode(Function &F, SourceFunction Own, const ModuleFacts &Facts,
                   const TargetLibraryInfo &Library) {
-  if (!F.doesNotThrow())
+  if (!F.doesNotThrow() && !Facts.IsFlat)
     landUnmatchedExceptions(F);
   if (Own && !takeOwnEntry(F, Own))
     Own = SourceFunction();
   CodePlan Plan;
+  Plan.IsFlat = Facts.IsFlat;
+  Plan.CounterCount = Plan.IsFlat ? abi2::EntryCounter + 1 : 0;
   Planner(F, Own, Facts, Library, Plan).run();
   for (Instruction &I : make_early_inc_range(instructions(F)))
     if (asHook(I))
       I.eraseFromParent();
 
   PointIndex Index(Plan);
-  planPositions(F, Index, Plan);
+  if (!Plan.IsFlat)
+    planPositions(F, Index, Plan);
   planCounts(F, Index, Plan);
   estimateWork(F, Index, Plan);
 

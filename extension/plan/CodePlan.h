@@ -19,8 +19,9 @@ namespace ppprofiler {
 
 /// What is known of a module before any function is planned.
 struct ModuleFacts {
+  bool IsFlat = false;
   /// Those that will count their own calls.
-  llvm::SmallPtrSet<const llvm::Function *, 32> Probed;
+  llvm::DenseMap<const llvm::Function *, SourceFunction> Probed;
   /// Those whose callers are all known, and hand over the slot.
   llvm::SmallPtrSet<const llvm::Function *, 32> CalledDirectly;
   /// The tail calls that may have to jump.
@@ -54,19 +55,21 @@ struct PlannedEvent {
   }
 };
 
+/// A count that a point needs.
+struct PlannedCount {
+  abi2::Source From = abi2::makeSource(abi2::SourceKind::None);
+  /// The point adds to it. Otherwise another does, that runs just as often.
+  bool IsAddedHere = false;
+};
+
 /// A place in the code where an event happens.
 struct EventPoint {
   llvm::Instruction *Before = nullptr;
   EventIndex Event = NoIndex;
   /// Samples could not tell the scope after it by themselves.
   bool SetsPosition = false;
-};
-
-/// A count that a point needs.
-struct PlannedCount {
-  abi2::Source From = abi2::makeSource(abi2::SourceKind::None);
-  /// The point adds to it. Otherwise another does, that runs just as often.
-  bool IsAddedHere = false;
+  /// For an event that enters a scope.
+  PlannedCount Count = {};
 };
 
 struct PlannedSite {
@@ -78,6 +81,8 @@ struct PlannedSite {
   uint32_t Flags = 0;
   /// In the function of Scope; may be null.
   const llvm::DILocation *Location = nullptr;
+  /// Null unless the callee is sure to have probes.
+  SourceFunction Callee;
   LibraryFunction Known;
   bool MayHaveProbes = true;
   PlannedCount Calls;
@@ -92,6 +97,9 @@ struct PlannedSite {
   EventIndex After = NoIndex;
   EventIndex WaitBegin = NoIndex;
   EventIndex WaitEnd = NoIndex;
+  EventIndex Release = NoIndex;
+  /// For an indirect call of flat code.
+  EventIndex NewTarget = NoIndex;
 };
 
 /// A call of ppprofiler.h.
@@ -115,6 +123,8 @@ struct PlannedWeight {
 };
 
 struct CodePlan {
+  /// It keeps no path. Its slots and Steps are then no part of the object.
+  bool IsFlat = false;
   std::vector<PlannedScope> Scopes;
   std::vector<abi2::SlotInfo> Slots;
   unsigned CounterCount = 0;

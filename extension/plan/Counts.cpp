@@ -129,9 +129,17 @@ static void planBytes(PlannedSite &Site, CodePlan &Plan) {
 
 static void planParts(const PointIndex::Parts &Here, Stretch &Current,
                       CodePlan &Plan) {
-  for (const EventPoint *Point : Here.Points)
-    if (const PlannedEvent &Event = Plan.Events[Point->Event]; Event.enters())
-      Current.offer(makeSource(SourceKind::Slot, Event.Number));
+  for (EventPoint *Point : Here.Points) {
+    const PlannedEvent &Event = Plan.Events[Point->Event];
+    if (!Event.enters())
+      continue;
+    if (Plan.IsFlat) {
+      Current.need(Point->Count);
+    } else {
+      Point->Count.From = makeSource(SourceKind::Slot, Event.Number);
+      Current.offer(Point->Count.From);
+    }
+  }
   if (Here.Loop && asLoopMark(*Here.Loop->Mark).BodySize)
     Here.Loop->Iterations = ownCounter(Plan);
   else if (Here.Loop)
@@ -139,10 +147,11 @@ static void planParts(const PointIndex::Parts &Here, Stretch &Current,
   if (!Here.Site)
     return;
   // Any other callee may be replaced, at the link, by one that counts nothing.
-  if (abi2::kindOfSlot(Plan.Slots[Here.Site->Slot]) ==
-      abi2::SlotKind::DirectCall)
+  if (!Plan.IsFlat && abi2::kindOfSlot(Plan.Slots[Here.Site->Slot]) ==
+                          abi2::SlotKind::DirectCall)
     Current.offer(makeSource(SourceKind::Slot, Here.Site->Slot));
-  if (Here.Site->Flags & abi2::SiteMayBeLibrary) {
+  if ((Here.Site->Flags & abi2::SiteMayBeLibrary) ||
+      (Plan.IsFlat && Here.Site->Callee)) {
     Current.need(Here.Site->Calls);
     planBytes(*Here.Site, Plan);
   }

@@ -47,6 +47,8 @@ void EventTable::setEntry(bool IsDirect, ArrayRef<abi2::Step> Steps,
                           const Scope *To, uint8_t Flags) {
   PlannedEvent &Entry = Plan.Events.front();
   Entry.Kind = IsDirect ? abi2::EventKind::DirectEntry : abi2::EventKind::Entry;
+  if (Plan.IsFlat)
+    Entry.Kind = abi2::EventKind::FlatEntry;
   Entry.Flags = Flags;
   Entry.To = indexOf(To);
   if (Plan.Scopes.front().Subject)
@@ -80,11 +82,12 @@ EventIndex EventTable::exit(const Scope *From, uint8_t Flags) {
   return steps(From, Steps, Outermost, abi2::EventEnds | Flags);
 }
 
-EventIndex EventTable::request(abi::Request Kind, const Scope *In) {
+EventIndex EventTable::request(abi::Request Kind, const Scope *In,
+                               unsigned Site) {
   PlannedEvent Event;
   Event.Kind = abi2::EventKind::Request;
   Event.From = Event.To = indexOf(In);
-  Event.Number = static_cast<uint32_t>(Kind);
+  Event.Number = Site << abi2::RequestBits | static_cast<uint32_t>(Kind);
   auto [Known, IsNew] =
       Requests.try_emplace({Event.From, Event.Number}, Plan.Events.size());
   if (IsNew)

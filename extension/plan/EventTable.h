@@ -31,7 +31,7 @@ public:
   EventIndex steps(const Scope *From, llvm::ArrayRef<abi2::Step> Steps,
                    const Scope *To, uint8_t Flags);
   EventIndex exit(const Scope *From, uint8_t Flags);
-  EventIndex request(abi::Request Kind, const Scope *In);
+  EventIndex request(abi::Request Kind, const Scope *In, unsigned Site = 0);
 
   /// Where I is in the function of that scope: for code that is folded into it,
   /// the line of the call. Failing that, where I was written.

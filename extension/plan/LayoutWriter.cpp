@@ -31,6 +31,7 @@ private:
     for (uint64_t Value : Values)
       encodeULEB128(Value, Out);
   }
+  void writeEntries(const CodePlan &Plan);
   unsigned text(StringRef Text);
   unsigned fileOf(const DILocation *Location);
 
@@ -71,17 +72,23 @@ unsigned Details::fileOf(const DILocation *Location) {
 }
 
 Details::Details(const CodePlan &Plan, ArrayRef<StringRef> Aliases) {
-  numbers({Plan.Sites.size(), 12});
+  numbers({Plan.Sites.size(), Plan.IsFlat ? 13U : 12U});
   for (const PlannedSite &Site : Plan.Sites) {
     bool MayBeLibrary = Site.Flags & abi2::SiteMayBeLibrary;
     auto Work = [&](double Amount) -> uint64_t {
       return MayBeLibrary ? scaled(Amount) : 0;
     };
-    numbers({Site.Slot, Site.SlotCount, Site.Scope, Site.Flags,
-             MayBeLibrary ? text(calleeSymbol(*Site.Call)) : 0,
+    unsigned Callee = 0;
+    if (MayBeLibrary)
+      Callee = text(calleeSymbol(*Site.Call));
+    else if (Plan.IsFlat && Site.Callee)
+      Callee = text(Site.Callee.symbol());
+    numbers({Site.Slot, Site.SlotCount, Site.Scope, Site.Flags, Callee,
              fileOf(Site.Location), lineOf(Site.Location), Site.Calls.From,
              Site.Bytes.From, Site.BytesEach, Work(Site.Known.WorkPerCall),
              Work(Site.Known.WorkPerByte)});
+    if (Plan.IsFlat)
+      numbers({Site.Callee ? Site.Callee.unit() : 0});
   }
   numbers({Plan.Loops.size(), 4});
   for (const PlannedLoop &Loop : Plan.Loops)
@@ -95,6 +102,23 @@ Details::Details(const CodePlan &Plan, ArrayRef<StringRef> Aliases) {
   numbers({Aliases.size(), 1});
   for (StringRef Alias : Aliases)
     numbers({text(Alias)});
+  if (Plan.IsFlat)
+    writeEntries(Plan);
+}
+
+void Details::writeEntries(const CodePlan &Plan) {
+  SmallVector<std::pair<ScopeIndex, abi2::Source>> Entries;
+  auto Add = [&](const PlannedEvent &Event, abi2::Source Count) {
+    for (abi2::Step Each : Event.Steps)
+      if (!(Each & 1))
+        Entries.emplace_back(Each >> 1, Count);
+  };
+  Add(Plan.entry(), abi2::makeSource(abi2::SourceKind::Entries));
+  for (const EventPoint &Point : Plan.Points)
+    Add(Plan.Events[Point.Event], Point.Count.From);
+  numbers({Entries.size(), 2});
+  for (auto [Scope, Count] : Entries)
+    numbers({Scope, Count});
 }
 
 GlobalVariable *defineProbeData(Module &M, Type *Type, bool IsConstant,
@@ -169,7 +193,7 @@ static void append(SmallVectorImpl<char> &Bytes, const Plain &Value) {
 }
 
 WrittenLayout LayoutWriter::write(Function &F, const CodePlan &Plan,
-                                  uint8_t EntryFlags) {
+                                  uint8_t EntryFlags, uint32_t Cell) {
   WrittenLayout Written;
   SmallString<256> Bytes;
   Bytes.resize(sizeof(abi2::Layout));
@@ -181,28 +205,36 @@ WrittenLayout LayoutWriter::write(Function &F, const CodePlan &Plan,
     Named.push_back(Subject ? Subject.symbol() : F.getName());
     Named.push_back(Subject ? Subject.file() : "");
   }
-  for (abi2::SlotInfo Slot : Plan.Slots)
+  ArrayRef<abi2::SlotInfo> Slots = Plan.Slots;
+  if (Plan.IsFlat)
+    Slots = {};
+  for (abi2::SlotInfo Slot : Slots)
     append(Bytes, Slot);
   for (const PlannedEvent &Event : Plan.Events) {
     assert(isUInt<16>(Event.Steps.size()) && "a run is too long");
     auto Offset = static_cast<uint32_t>(Bytes.size());
     uint8_t Flags = Event.Flags | (&Event == &Plan.entry() ? EntryFlags : 0);
     Written.EventOffsets.push_back(Offset);
+    if (Plan.IsFlat && Event.Kind == abi2::EventKind::Steps)
+      continue;
+    // Hooks do not see flat code, so its entry has no steps.
+    auto Steps = ArrayRef(Event.Steps).take_front(Plan.IsFlat ? 0 : SIZE_MAX);
     append(Bytes, abi2::Event{Offset, Event.Kind, Flags,
-                              static_cast<uint16_t>(Event.Steps.size()),
-                              Event.Number, Event.From});
-    for (abi2::Step Step : Event.Steps)
+                              static_cast<uint16_t>(Steps.size()), Event.Number,
+                              Event.From});
+    for (abi2::Step Step : Steps)
       append(Bytes, Step);
   }
 
   abi2::Layout Header = {};
   Header.Flags = (Plan.Scopes.front().Subject ? 0U : abi2::LayoutAnonymous) |
-                 (hasFramePointer(F) ? abi2::LayoutHasFrame : 0U);
+                 (hasFramePointer(F) ? abi2::LayoutHasFrame : 0U) |
+                 (Plan.IsFlat ? abi2::LayoutFlat : 0U);
   if (any_of(Plan.Sites,
              [](const PlannedSite &Site) { return Site.Jump != NoIndex; }))
     Header.Flags |= abi2::LayoutMayJump;
   Header.ScopeCount = Plan.Scopes.size();
-  Header.SlotCount = Plan.Slots.size();
+  Header.SlotCount = Slots.size();
   Header.CounterCount = Plan.CounterCount;
   Header.DetailsOffset = Bytes.size();
   Details ForReader(Plan, Aliases.lookup(&F));
@@ -219,7 +251,7 @@ WrittenLayout LayoutWriter::write(Function &F, const CodePlan &Plan,
     append(Hashes, xxh3_64bits(Text));
   Header.Hash = xxh3_64bits(Hashes);
   std::memcpy(Bytes.data(), &Header, sizeof(Header));
-  Written.Key = keyOf(Header.Hash);
+  Written.Key = Plan.IsFlat ? Cell : keyOf(Header.Hash);
   std::memcpy(&Bytes[Written.EventOffsets[0] + offsetof(abi2::Event, Number)],
               &Written.Key, sizeof(Written.Key));
 

@@ -24,9 +24,10 @@ class LayoutWriter {
 public:
   explicit LayoutWriter(llvm::Module &M);
 
-  /// EntryFlags join those that the plan gives the entry.
+  /// EntryFlags join those that the plan gives the entry. Only a flat plan has
+  /// a Cell, which is then its key.
   WrittenLayout write(llvm::Function &F, const CodePlan &Plan,
-                      uint8_t EntryFlags);
+                      uint8_t EntryFlags, uint32_t Cell);
 
 private:
   llvm::GlobalVariable *text(llvm::StringRef Text);

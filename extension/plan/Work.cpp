@@ -61,13 +61,13 @@ private:
 static abi2::Source countAt(const PointIndex::Parts &Here,
                             const CodePlan &Plan) {
   for (const EventPoint *Point : Here.Points)
-    if (const PlannedEvent &Event = Plan.Events[Point->Event]; Event.enters())
-      return makeSource(SourceKind::Slot, Event.Number);
+    if (Point->Count.From)
+      return Point->Count.From;
   if (Here.Loop && !asLoopMark(*Here.Loop->Mark).BodySize)
     return Here.Loop->Iterations.From;
   if (!Here.Site || (Here.Site->Flags & abi2::SiteIndirect))
     return makeSource(SourceKind::None);
-  return Here.Site->Flags & abi2::SiteMayBeLibrary
+  return Plan.IsFlat || (Here.Site->Flags & abi2::SiteMayBeLibrary)
              ? Here.Site->Calls.From
              : makeSource(SourceKind::Slot, Here.Site->Slot);
 }

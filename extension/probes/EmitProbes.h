@@ -1,4 +1,4 @@
-// Turns one function's plan into probes that keep exact call paths.
+// Turns one function's plan into probes.
 
 #ifndef PPPROFILER_EXTENSION_PROBES_EMITPROBES_H
 #define PPPROFILER_EXTENSION_PROBES_EMITPROBES_H
@@ -8,8 +8,11 @@
 
 namespace ppprofiler {
 
-void emitProbes(llvm::Function &F, const CodePlan &Plan, LayoutWriter &Layouts,
-                Stubs &Shared);
+void emitPathProbes(llvm::Function &F, const CodePlan &Plan,
+                    LayoutWriter &Layouts, Stubs &Shared);
+/// For a plan that IsFlat.
+void emitFlatProbes(llvm::Function &F, const CodePlan &Plan,
+                    LayoutWriter &Layouts, Stubs &Shared);
 
 } // namespace ppprofiler
 

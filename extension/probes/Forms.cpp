@@ -24,7 +24,7 @@ Forms::Forms(Function &F, const CodePlan &Plan) {
   PrefersSize = F.hasOptNone() || F.hasOptSize() ||
                 F.hasFnAttribute(Attribute::Cold) ||
                 any_of(F.getEntryBlock(), mustStayInEntryBlock);
-  if (PrefersSize || F.size() == 1 || Plan.Points.empty())
+  if (PrefersSize || Plan.IsFlat || F.size() == 1 || Plan.Points.empty())
     return;
   DominatorTree Dominators(F);
   LoopInfo Loops(Dominators);

@@ -88,6 +88,20 @@ Value *ProbeBuilder::takeHint(const Target &Machine) {
                        "=" + Machine.nestRegister(), {});
 }
 
+Value *ProbeBuilder::findFlatBlock(const Target &Machine, Value *Unit,
+                                   Value *Cell, BasicBlock *Slow) {
+  Value *Gate = load(getInt64Ty(), Unit, offsetof(abi2::Unit, Gate));
+  leaveIf(CreateIsNull(Gate), Slow);
+  // It changes with the thread, behind the optimiser's back.
+  LoadInst *Shift = load(getInt64Ty(), Machine.threadWord(*this, Gate));
+  Shift->setVolatile(true);
+  Value *Row =
+      CreatePtrAdd(load(getPtrTy(), Unit, offsetof(abi2::Unit, Row)), Shift);
+  Value *Block = load(getPtrTy(), CreateGEP(getPtrTy(), Row, Cell));
+  leaveIf(CreateIsNull(Block), Slow);
+  return Block;
+}
+
 ProbeBuilder::Entered ProbeBuilder::enter(const Target &Machine, Value *Unit,
                                           Value *Key, Value *Slot,
                                           BasicBlock *Slow) {

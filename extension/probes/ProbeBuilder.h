@@ -49,6 +49,10 @@ public:
   Entered enter(const Target &Machine, llvm::Value *Unit, llvm::Value *Key,
                 llvm::Value *Slot, llvm::BasicBlock *Slow);
 
+  /// The same for flat code, whose block is in that cell of the unit's row.
+  llvm::Value *findFlatBlock(const Target &Machine, llvm::Value *Unit,
+                             llvm::Value *Cell, llvm::BasicBlock *Slow);
+
   /// For a branch whose first successor is all but never taken.
   llvm::MDNode *seldom();
 

@@ -62,18 +62,18 @@ GlobalVariable *Stubs::unit() {
 }
 
 /// Ends the builder's block in Caller, which is a stub.
-void Stubs::callOut(ProbeBuilder &Builder, Function &Caller) {
-  LLVMContext &Context = M.getContext();
+void Stubs::callOut(ProbeBuilder &Builder, Function &Caller, Value *Context) {
   if (!Fallback)
     Fallback = defineEventStub(M, "__ppp2_fallback", CallingConv::PreserveMost);
   Type *Pointer = Builder.getPtrTy();
   Value *Handler = Builder.load(Pointer, unit(), offsetof(abi2::Unit, Handler));
-  BasicBlock *With = BasicBlock::Create(Context, "", &Caller);
-  BasicBlock *Without = BasicBlock::Create(Context, "", &Caller);
+  BasicBlock *With = BasicBlock::Create(M.getContext(), "", &Caller);
+  BasicBlock *Without = BasicBlock::Create(M.getContext(), "", &Caller);
   Builder.CreateCondBr(Builder.CreateIsNull(Handler), Without, With,
                        Builder.seldom());
 
-  SmallVector<Value *, 4> Arguments(make_pointer_range(Caller.args()));
+  SmallVector<Value *, 4> Arguments = {Caller.getArg(0), Context,
+                                       Caller.getArg(2)};
   Builder.SetInsertPoint(Without);
   Builder.CreateRet(callLike(Builder, *Fallback, Arguments));
 
@@ -96,6 +96,8 @@ static StringRef nameOf(Stub Which) {
     return "__ppp2_enter";
   case Stub::DirectEntry:
     return "__ppp2_enter_directly";
+  case Stub::FlatEntry:
+    return "__ppp2_enter_flat";
   case Stub::CountedSteps:
     return "__ppp2_count_steps";
   case Stub::Steps:
@@ -112,7 +114,7 @@ Function *Stubs::get(Stub Which, CallingConv::ID Convention) {
   ProbeBuilder Builder(M.getContext());
   Builder.SetInsertPoint(BasicBlock::Create(M.getContext(), "", F));
   if (Which == Stub::CallOut) {
-    callOut(Builder, *F);
+    callOut(Builder, *F, F->getArg(1));
     return F;
   }
 
@@ -128,6 +130,11 @@ Function *Stubs::get(Stub Which, CallingConv::ID Convention) {
   } else if (Which == Stub::DirectEntry) {
     Builder.CreateRet(
         Builder.enter(Machine, unit(), nullptr, Context, Slow).Block);
+  } else if (Which == Stub::FlatEntry) {
+    Context = unit();
+    Builder.CreateRet(Builder.findFlatBlock(
+        Machine, unit(), Builder.CreateZExt(Number(), Builder.getInt64Ty()),
+        Slow));
   } else {
     Value *Slot = Builder.CreateGEP(
         ArrayType::get(Builder.getInt8Ty(), sizeof(abi2::Slot)),
@@ -141,7 +148,7 @@ Function *Stubs::get(Stub Which, CallingConv::ID Convention) {
     Builder.CreateRet(Context);
   }
   Builder.SetInsertPoint(Slow);
-  callOut(Builder, *F);
+  callOut(Builder, *F, Context);
   return F;
 }
 
@@ -196,9 +203,10 @@ Constant *Stubs::personality() {
   return F;
 }
 
-void Stubs::serve(const CodePlan &Plan) {
+uint32_t Stubs::serve(const CodePlan &Plan) {
   MostSlots = std::max<uint32_t>(MostSlots, Plan.Slots.size());
   MostCounters = std::max(MostCounters, Plan.CounterCount);
+  return Plan.IsFlat ? Cells++ : 0;
 }
 
 void Stubs::finish() {
@@ -207,6 +215,7 @@ void Stubs::finish() {
   std::array<uint32_t, sizeof(abi2::Unit) / sizeof(uint32_t)> Words = {};
   Words[offsetof(abi2::Unit, MostSlots) / sizeof(uint32_t)] = MostSlots;
   Words[offsetof(abi2::Unit, MostCounters) / sizeof(uint32_t)] = MostCounters;
+  Words[offsetof(abi2::Unit, Cells) / sizeof(uint32_t)] = Cells;
   Unit->setInitializer(ConstantDataArray::get(M.getContext(), Words));
   if (Fallback)
     writeFallback(*Fallback, *Unit, MostSlots, MostCounters);

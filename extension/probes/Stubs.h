@@ -17,11 +17,11 @@ namespace ppprofiler {
 enum class Stub {
   /// Goes to the handler, or does without one.
   CallOut,
-  /// A whole probe, for code that is to be small: an entry of either kind,
-  /// steps
+  /// A whole probe, for code that is to be small: an entry of each kind, steps
   /// that enter a scope, and steps that only leave some.
   Entry,
   DirectEntry,
+  FlatEntry,
   CountedSteps,
   Steps,
 };
@@ -40,13 +40,15 @@ public:
   /// For a function that had none, and now needs a cleanup pad.
   llvm::Constant *personality();
 
-  /// Every plan must pass through here before finish.
-  void serve(const CodePlan &Plan);
+  /// Every plan must pass through here before finish. Gives a flat one its
+  /// cell.
+  uint32_t serve(const CodePlan &Plan);
   void finish();
 
 private:
   llvm::Function *get(Stub Which, llvm::CallingConv::ID Convention);
-  void callOut(ProbeBuilder &Builder, llvm::Function &Caller);
+  void callOut(ProbeBuilder &Builder, llvm::Function &Caller,
+               llvm::Value *Context);
 
   llvm::Module &M;
   const Target &Machine;
@@ -55,6 +57,7 @@ private:
   std::map<std::pair<Stub, llvm::CallingConv::ID>, llvm::Function *> Made;
   uint32_t MostSlots = 0;
   uint32_t MostCounters = 0;
+  uint32_t Cells = 0;
 };
 
 } // namespace ppprofiler

@@ -13,6 +13,8 @@ struct Module {
   abi::Module *Probes;
   uintptr_t Start;
   uintptr_t End;
+  uintptr_t Bias;
+  uint32_t Load;
   uintptr_t FrameIndex;
   Bytes Path;
   Bytes BuildId;
@@ -58,6 +60,8 @@ void attachModule(Process &P, const abi::LoadedImage &Image) {
     return;
   Added->Start = Layout.Start;
   Added->End = Layout.End;
+  Added->Bias = Image.Bias;
+  Added->Load = ++P.Known.Loads;
   Added->FrameIndex = Layout.FrameIndex;
 
   abi::Module &Probes = *Image.Probes;
@@ -87,10 +91,11 @@ Module *moduleAround(const Process &P, uintptr_t Address) {
 }
 
 Whereabouts locate(const Process &P, uintptr_t Address) {
-  const Module *Found = moduleAround(P, Address);
+  Module *Found = moduleAround(P, Address);
   if (!Found || !Found->Probes)
     return {};
-  return {true, os::findCodeRange(Found->FrameIndex, Address).Start};
+  return {true, os::findCodeRange(Found->FrameIndex, Address).Start, Found,
+          Found->Bias, Found->Load};
 }
 
 format::Id recordModule(Process &P, Module *Home) {

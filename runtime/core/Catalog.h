@@ -5,7 +5,7 @@
 #define PPPROFILER_CORE_CATALOG_H
 
 #include "layout/AttachAbi.h"
-#include "layout/FileFormat.h"
+#include "layout/CountRecords.h"
 #include "os/Image.h"
 #include "support/PairMap.h"
 
@@ -44,6 +44,9 @@ struct FunctionName {
 /// All zero bytes is an empty catalog. Its maps may be searched with no lock.
 struct Catalog {
   Module *Modules;
+  /// How many have been attached. A later one may lie where another did.
+  uint32_t Loads;
+  bool HasFlatCode;
   PairMap Functions;
   PairMap Regions;
   /// Code.cpp keeps these three.
@@ -76,6 +79,10 @@ struct Whereabouts {
   bool IsInModule = false;
   /// The start of its machine function; zero if the unwind tables do not say.
   uintptr_t Start = 0;
+  Module *Home = nullptr;
+  uintptr_t Bias = 0;
+  /// Catalog::Loads when the module was attached.
+  uint32_t Load = 0;
 };
 
 /// Only a module that is still attached counts.

@@ -16,6 +16,8 @@ namespace {
 /// Its key is a machine function's start, and a Code or zero.
 struct Place : PairKey {
   const Code *Outermost;
+  /// That of its module.
+  uint32_t Load;
 };
 
 /// The parts that follow a layout.
@@ -138,6 +140,8 @@ Code *addCode(Process &P, const abi2::Layout &Layout) {
   Made->CounterCount = Layout.CounterCount;
   Made->HasFramePointer = Layout.Flags & abi2::LayoutHasFrame;
   Made->MayJump = Layout.Flags & abi2::LayoutMayJump;
+  Made->IsFlat = Layout.Flags & abi2::LayoutFlat;
+  P.Known.HasFlatCode |= Made->IsFlat;
   LayoutParts Parts(Layout);
   copyBytes(Made->Slots, Parts.slots(),
             Layout.SlotCount * sizeof(abi2::SlotInfo));
@@ -158,16 +162,23 @@ const Code *codeAt(const Catalog &Known, uintptr_t Start) {
 }
 
 void notePlace(Process &P, Code &Running, uintptr_t EntryAddress) {
-  if (Running.EntryAddress == EntryAddress)
+  if (Running.EntryAddress == EntryAddress &&
+      Running.PlacedAfter == P.Known.Loads)
     return;
+  Whereabouts Where = locate(P, EntryAddress);
   Running.EntryAddress = EntryAddress;
-  Running.Start = locate(P, EntryAddress).Start;
+  Running.PlacedAfter = P.Known.Loads;
+  Running.Start = Where.Start;
+  if (!Running.Start)
+    return;
   const uint64_t Holders[] = {0, addressOf(&Running)};
   for (uint64_t Holder : Holders) {
-    if (!Running.Start || P.Known.Places.find<Place>(Running.Start, Holder))
-      continue;
-    if (auto *Added = P.Memory.make<Place>()) {
-      *Added = {{Running.Start, Holder}, &Running};
+    if (auto *Known = P.Known.Places.find<Place>(Running.Start, Holder)) {
+      if (Known->Load != Where.Load)
+        Known->Outermost = &Running;
+      Known->Load = Where.Load;
+    } else if (auto *Added = P.Memory.make<Place>()) {
+      *Added = {{Running.Start, Holder}, &Running, Where.Load};
       addTo(P.Known.Places, *Added, P);
     }
   }
@@ -193,10 +204,17 @@ bool recordLayout(Process &P, Code &Running) {
   for (uint32_t I = 0; I < Running.TextCount; ++I)
     if (!recordText(Now, *Running.Texts[I]))
       return false;
+  // No node names the functions of flat code.
+  uint32_t NamedScopes = Running.IsFlat ? Running.ScopeCount : 0;
+  for (uint32_t I = 0; I < NamedScopes; ++I)
+    if (Function *Subject = Running.Scopes[I].Subject;
+        Subject && !recordFunction(P, *Subject))
+      return false;
+  uint32_t ScopesSize = NamedScopes * 2 * sizeof(format::Id);
   format::Id Home = recordModule(P, Running.Home);
   uint32_t TextsSize = Running.TextCount * sizeof(format::Id);
-  RecordBuilder<format::LayoutRecord> Record(Now.File,
-                                             TextsSize + Running.Details.Size);
+  RecordBuilder<format::LayoutRecord> Record(
+      Now.File, TextsSize + ScopesSize + Running.Details.Size);
   if (!Record)
     return false;
   Record->Self = Running.Id = Now.newId();
@@ -207,6 +225,12 @@ bool recordLayout(Process &P, Code &Running) {
   for (uint32_t I = 0; I < Running.TextCount; ++I)
     Record.append({reinterpret_cast<const char *>(&Running.Texts[I]->Id),
                    sizeof(format::Id)});
+  Record->Scopes = {Record->Texts.Offset + TextsSize, ScopesSize};
+  for (uint32_t I = 0; I < NamedScopes; ++I) {
+    const CodeScope &Each = Running.Scopes[I];
+    const uint32_t Pair[] = {Each.Subject ? Each.Subject->Id : 0, Each.Parent};
+    Record.append({reinterpret_cast<const char *>(Pair), sizeof(Pair)});
+  }
   Record->Details = Record.append(Running.Details);
   Record.publish(format::Tag::Layout);
   Running.Generation = Now.Generation;

@@ -21,7 +21,7 @@ struct CodeScope {
 
 struct SharedText;
 
-/// Its key is its layout's hash. Only the last four fields ever change.
+/// Its key is its layout's hash. Only the last five fields ever change.
 struct Code : PairKey {
   CodeScope *Scopes;
   /// The runtime's own slot comes last. It stands for EntryScope.
@@ -40,6 +40,8 @@ struct Code : PairKey {
   /// It stands for a probe of ABI 1, which counts only calls.
   bool IsOfAbi1;
   bool CallsOutAtTop;
+  /// It has only counters, and keeps no path.
+  bool IsFlat;
   Module *Home;
   Bytes Details;
   SharedText **Texts;
@@ -51,7 +53,18 @@ struct Code : PairKey {
   /// Where its entry last called out, and the machine function around that.
   uintptr_t EntryAddress;
   uintptr_t Start;
+  /// Catalog::Loads at that time.
+  uint32_t PlacedAfter;
 
+  /// What a call of it enters first; null if that is nothing.
+  Function *ownFunction() const {
+    if (Scopes[0].Subject || ScopeCount == 1)
+      return Scopes[0].Subject;
+    // Its recursion may have become a loop.
+    return Scopes[1].Subject->Flags & format::FunctionInlined
+               ? nullptr
+               : Scopes[1].Subject;
+  }
   uint32_t scopeOf(uint32_t Slot) const {
     return abi2::scopeOfSlot(Slots[Slot]);
   }
@@ -69,6 +82,19 @@ constexpr uint32_t scopeOfStep(abi2::Step Each) { return Each >> 1; }
 
 inline abi2::Slot &slotOf(abi2::BlockHeader &Block, uint32_t Index) {
   return reinterpret_cast<abi2::Slot *>(&Block + 1)[Index];
+}
+
+inline abi::Request requestOf(const abi2::Event &What) {
+  return static_cast<abi::Request>(What.Number &
+                                   ((1U << abi2::RequestBits) - 1));
+}
+
+/// Where a flat block's indirect call with that slot looks for Address.
+inline abi2::Target &targetIn(void *Block, uint32_t Slot, uintptr_t Address) {
+  return *pointerAt<abi2::Target>(addressOf(Block) -
+                                  (Slot + uintptr_t{abi2::CountersOfTargets}) *
+                                      sizeof(uint64_t) +
+                                  (Address & abi2::TargetBits));
 }
 
 /// Null if Layout has yet to go through addCode.

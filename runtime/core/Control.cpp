@@ -3,6 +3,7 @@
 #include "Locks.h"
 #include "OutputFile.h"
 #include "Thread.h"
+#include "Usage.h"
 #include "arch/Processor.h"
 #include "os/Memory.h"
 #include "os/Process.h"
@@ -31,6 +32,7 @@ void stopRecording(Process &P) {
   ProcessLock Lock(P);
   if (P.Clock.isStopped())
     return;
+  pauseUsage(P);
   P.Clock.stop();
   publishPause(P);
   P.Mode->pause(P);
@@ -41,35 +43,11 @@ void startRecording(Process &P) {
   if (!P.Clock.isStopped())
     return;
   P.Mode->unpause(P);
+  uint64_t PausedBefore = P.Clock.PausedNs;
   P.Clock.start();
+  unpauseUsage(P, P.Clock.PausedNs - PausedBefore);
   publishPause(P);
   watchScratchBlocks(P.Scratch);
-}
-
-/// Other threads may be adding records to their own parts of the file.
-template <typename Visitor>
-static void forEachRecord(const RecordFile &File, Visitor Visit) {
-  char *End = File.start() + File.size();
-  char *Padding = nullptr;
-  for (char *At = File.start() + sizeof(format::FileHeader); At < End;) {
-    auto *Header = reinterpret_cast<format::RecordHeader *>(At);
-    uint32_t Size = __atomic_load_n(&Header->Size, __ATOMIC_ACQUIRE);
-    if (Size && Padding) {
-      // Its owner may have begun a record in what was just taken for padding.
-      char *Earlier = Padding;
-      while (!__atomic_load_n(reinterpret_cast<uint64_t *>(Earlier),
-                              __ATOMIC_ACQUIRE))
-        Earlier += format::RecordAlignment;
-      At = Earlier;
-      Padding = nullptr;
-    } else if (Size) {
-      Visit(*Header);
-      At += Size;
-    } else {
-      Padding = Padding ? Padding : At;
-      At += format::RecordAlignment;
-    }
-  }
 }
 
 void clearCount(uint64_t &Count, uint64_t Cleared, bool MayRace) {
@@ -92,7 +70,15 @@ static void clearRecord(const Recording &Now, format::RecordHeader &Header) {
     reinterpret_cast<SlotEdgeRecord &>(Header).HeldCalls = 0;
   } else if (Header.Kind == Tag::Node) {
     auto &Each = reinterpret_cast<NodeRecord &>(Header);
-    Each.TimedCalls = Each.RegionNs = Each.LongestNs = 0;
+    Each.TimedCalls = Each.RegionNs = Each.LongestNs = Each.WaitNs = 0;
+  } else if (Header.Kind == Tag::Target) {
+    clearCount(reinterpret_cast<TargetRecord &>(Header).Calls, 0,
+               Now.ThreadCount > 1);
+  } else if (Header.Kind == Tag::LockWait) {
+    auto &Each = reinterpret_cast<LockWaitRecord &>(Header);
+    Each.Waits = Each.WaitNs = Each.LongestNs = 0;
+  } else if (Header.Kind == Tag::Address) {
+    reinterpret_cast<AddressRecord &>(Header).SampledNs = 0;
   } else if (Header.Kind == Tag::Share) {
     auto &Each = reinterpret_cast<ShareRecord &>(Header);
     Each.Samples = Each.SampledNs = Each.WaitNs = 0;
@@ -115,11 +101,9 @@ void resetRecording(Process &P) {
   Now.Record->StartNs = P.Clock.now();
   Now.Record->StartUnixNs = os::unixNs();
   Now.Record->Losses &= ~format::LossTraceStart;
-  if (!os::isSandboxed())
-    Now.CpuNsAtReset = os::processCpuNs();
-  forEachRecord(Now.File, [&](format::RecordHeader &Header) {
-    clearRecord(Now, Header);
-  });
+  resetUsage(P);
+  Now.File.forEachRecord(
+      [&](format::RecordHeader &Header) { clearRecord(Now, Header); });
   P.Mode->reset(P);
   P.beginEpoch();
 }
@@ -128,15 +112,7 @@ void resetRecording(Process &P) {
 static void settle(Process &P, format::ProcessRecord &Record,
                    format::Ending How) {
   Record.EndNs = P.Clock.now();
-  if (!os::isSandboxed()) {
-    Record.CpuNs = os::processCpuNs() - P.recording().CpuNsAtReset;
-    for (Thread *Each = P.recording().Threads; Each; Each = Each->Next) {
-      if (Each == Local.Self)
-        refreshThreadRecord(*Each);
-      else if (!(Each->Record->Flags & format::ThreadEnded))
-        refreshOtherThread(*Each);
-    }
-  }
+  settleUsage(P, Record);
   P.Mode->flush(P);
   Record.End = How;
 }
@@ -158,7 +134,7 @@ bool writeSnapshot(Process &P, Bytes Pattern) {
   settle(P, Settled, format::Ending::Snapshot);
   // Record by record, header first, as other threads go on writing.
   copyBytes(Copy, Source.start(), sizeof(format::FileHeader));
-  forEachRecord(Source, [&](format::RecordHeader &Header) {
+  Source.forEachRecord([&](format::RecordHeader &Header) {
     format::RecordHeader Seen = Header;
     char *To = Copy + (addressOf(&Header) - addressOf(Source.start()));
     copyBytes(To, &Header, Seen.Size);
@@ -190,6 +166,7 @@ void continueRecording(Process &P) {
   format::ProcessRecord &Record = *P.recording().Record;
   Record.End = format::Ending::Unknown;
   Record.EndNs = Record.CpuNs = 0;
+  Record.Flags &= ~format::ProcessHasSystemTime;
 }
 
 void enterSandbox(Process &P, bool IsStrict) {
@@ -197,6 +174,7 @@ void enterSandbox(Process &P, bool IsStrict) {
   if (os::isSandboxed() || !ensureRecording(P) || !P.isRecordingProcess())
     return;
   P.Mode->prepareForSandbox(P);
+  P.recording().Record->Flags &= ~format::ProcessHasWaits;
   P.recording().File.reserve(SandboxReserve);
   P.Memory.reserve(4 * SandboxReserve);
   os::enterSandbox();

@@ -23,18 +23,27 @@ Uninterrupted::~Uninterrupted() {
     __atomic_store_n(&Local.IsChanging, false, __ATOMIC_RELEASE);
 }
 
+void acquire(uint32_t &Word) {
+  uint32_t Expected = Free;
+  // A thread that has waited takes the lock as Contended, as others may be
+  // waiting behind it.
+  if (!__atomic_compare_exchange_n(&Word, &Expected, Taken, false,
+                                   __ATOMIC_ACQUIRE, __ATOMIC_RELAXED))
+    while (__atomic_exchange_n(&Word, Contended, __ATOMIC_ACQUIRE) != Free)
+      if (!os::waitOn(Word, Contended))
+        arch::spinPause();
+}
+
+void release(uint32_t &Word) {
+  if (__atomic_exchange_n(&Word, Free, __ATOMIC_RELEASE) == Contended)
+    os::wakeOne(Word);
+}
+
 ProcessLock::ProcessLock(Process &P) {
   if (Local.HoldsLock)
     return;
   Word = &P.recording().Lock;
-  uint32_t Expected = Free;
-  // A thread that has waited takes the lock as Contended, as others may be
-  // waiting behind it.
-  if (!__atomic_compare_exchange_n(Word, &Expected, Taken, false,
-                                   __ATOMIC_ACQUIRE, __ATOMIC_RELAXED))
-    while (__atomic_exchange_n(Word, Contended, __ATOMIC_ACQUIRE) != Free)
-      if (!os::waitOn(*Word, Contended))
-        arch::spinPause();
+  acquire(*Word);
   Local.HoldsLock = true;
 }
 
@@ -42,8 +51,7 @@ ProcessLock::~ProcessLock() {
   if (!Word)
     return;
   Local.HoldsLock = false;
-  if (__atomic_exchange_n(Word, Free, __ATOMIC_RELEASE) == Contended)
-    os::wakeOne(*Word);
+  release(*Word);
 }
 
 } // namespace ppprofiler::rt

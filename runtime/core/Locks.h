@@ -30,6 +30,10 @@ private:
   bool Entered;
 };
 
+/// A lock in one word, which is zero while it is free.
+void acquire(uint32_t &Word);
+void release(uint32_t &Word);
+
 /// Guards the shared state. Take it only while Uninterrupted. It nests.
 class ProcessLock {
 public:

@@ -40,6 +40,9 @@ static bool writeProcessRecord(Process &P, format::Mode Mode) {
   Record->ParentPid = os::parentProcessId();
   Record->ProcessGroup = os::processGroupId();
   Record->RecordingMode = Mode;
+  Record->RankPlusOne = P.Chosen.RankPlusOne;
+  Record->Flags = P.FirstFlags;
+  Record->Losses = P.FirstLosses;
   Record->StartUnixNs = os::unixNs();
   Record->StartNs = P.Clock.now();
   Record->PausedNs = P.Clock.PausedNs;

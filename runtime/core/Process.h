@@ -6,6 +6,7 @@
 
 #include "Arena.h"
 #include "Catalog.h"
+#include "Cells.h"
 #include "Clock.h"
 #include "RecordFile.h"
 #include "Recorder.h"
@@ -13,6 +14,11 @@
 #include "Settings.h"
 
 namespace ppprofiler::rt {
+
+struct ProcessTimes {
+  uint64_t CpuNs;
+  uint64_t SystemNs;
+};
 
 /// One process's profile. It lies in pages that are zeroed in a forked child,
 /// which thereby starts one of its own, with the lock free, however it was
@@ -36,7 +42,14 @@ struct Recording {
   Thread *EndedThreads;
   /// The threads' memory, which counts against Settings::MaxSize.
   uint64_t ThreadBytes;
-  uint64_t CpuNsAtReset;
+  /// The system's figures: what is no part of the profile, and what they were
+  /// when recording stopped.
+  ProcessTimes SkippedTimes;
+  ProcessTimes TimesAtStop;
+  bool HasSkippedTime;
+  /// Samples that are missed are a loss only once some time depends on them.
+  bool NeedsSamples;
+  bool HasMissedSamples;
 
   /// Needs no lock.
   format::Id newId() {
@@ -47,6 +60,11 @@ struct Recording {
   void noteLoss(format::Loss What) {
     if (Record && !(Record->Losses & What))
       __atomic_or_fetch(&Record->Losses, What, __ATOMIC_RELAXED);
+  }
+  void noteMissedSamples() {
+    HasMissedSamples = true;
+    if (NeedsSamples)
+      noteLoss(format::LossSamples);
   }
 };
 
@@ -73,6 +91,10 @@ struct Process {
   Bytes OutputPath;
   Mapping Mapped = {};
   ScratchBlocks Scratch = {};
+  CellTables Cells = {};
+  /// What each of its recordings starts with.
+  uint32_t FirstFlags = 0;
+  uint32_t FirstLosses = 0;
 
   Recording &recording() const { return *Current; }
   bool isCounting() const { return IsOn && !Clock.isStopped(); }

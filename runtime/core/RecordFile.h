@@ -64,6 +64,9 @@ public:
   /// Cuts off the hole at the end. The file can still grow afterwards.
   void trim();
 
+  /// Other threads may be adding records to their own parts of the file.
+  template <typename Visitor> void forEachRecord(Visitor Visit) const;
+
   bool isOnDisk() const { return Identity.Inode != 0; }
   uint64_t size() const { return header().Size; }
   uint64_t ownSize() const { return size() - min(size(), Inherited); }
@@ -93,6 +96,31 @@ private:
   bool IsLimited;
   bool IsExhausted;
 };
+
+template <typename Visitor>
+void RecordFile::forEachRecord(Visitor Visit) const {
+  char *End = Start + size();
+  char *Padding = nullptr;
+  for (char *At = Start + sizeof(format::FileHeader); At < End;) {
+    auto *Header = reinterpret_cast<format::RecordHeader *>(At);
+    uint32_t Size = __atomic_load_n(&Header->Size, __ATOMIC_ACQUIRE);
+    if (Size && Padding) {
+      // Its owner may have begun a record in what was just taken for padding.
+      char *Earlier = Padding;
+      while (!__atomic_load_n(reinterpret_cast<uint64_t *>(Earlier),
+                              __ATOMIC_ACQUIRE))
+        Earlier += format::RecordAlignment;
+      At = Earlier;
+      Padding = nullptr;
+    } else if (Size) {
+      Visit(*Header);
+      At += Size;
+    } else {
+      Padding = Padding ? Padding : At;
+      At += format::RecordAlignment;
+    }
+  }
+}
 
 inline void publishRecord(format::RecordHeader &Header, format::Tag Kind) {
   __atomic_store(&Header.Kind, &Kind, __ATOMIC_RELEASE);

@@ -8,7 +8,7 @@
 #define PPPROFILER_CORE_RECORDER_H
 
 #include "abi/ProbeAbi2.h"
-#include "layout/FileFormat.h"
+#include "layout/CountRecords.h"
 
 namespace ppprofiler::rt {
 
@@ -34,6 +34,8 @@ struct Frame {
   Code *Running;
   abi2::BlockHeader *Block;
   uint32_t Scope;
+  /// For a request about a lock.
+  uint32_t Site = 0;
 };
 
 class Recorder {
@@ -65,6 +67,8 @@ public:
 
   // A thread's life. These are called on that thread, with the ProcessLock.
 
+  /// The node that started the calling thread, which has no state yet.
+  virtual format::Id originOfThisThread(Process &) { return 0; }
   /// A zeroed object of the recorder's own subclass, from allocateThread().
   virtual Thread *makeThread(Process &) { return nullptr; }
   /// Self may have served an ended thread. Sets its position, unless it goes on
@@ -83,6 +87,11 @@ public:
                                    uintptr_t /*ReturnAddress*/) {
     return nullptr;
   }
+  /// For flat code, even while recording is stopped. Gives the end of its
+  /// counters; null if the mode does not see such code, or there is no room.
+  virtual void *enterFlat(Thread &, const Probe &) { return nullptr; }
+  virtual void countTarget(Thread &, const Probe &, void * /*Block*/,
+                           uintptr_t /*Address*/) {}
   /// Gives the block to go on with.
   virtual abi2::BlockHeader *step(Thread &, const Probe &,
                                   abi2::BlockHeader &Block) {
@@ -110,6 +119,18 @@ public:
   /// Around a call that may block. An answer other than zero goes to endWait.
   virtual uint64_t beginWait(Thread &) { return 0; }
   virtual void endWait(Thread &, uint64_t /*Begun*/) {}
+  /// These two come inside those, for a lock or a condition variable.
+  virtual void beginLockWait(Thread &, uintptr_t /*Lock*/) {}
+  virtual void endLockWait(Thread &, Frame) {}
+  virtual void release(Thread &, Frame, uintptr_t /*Lock*/) {}
+
+  /// Around the start of another thread.
+  virtual void beginSpawn(Thread &) {}
+  virtual void endSpawn(Thread &, uintptr_t /*Handle*/) {}
+  virtual void handOver(Thread &, uintptr_t /*Function*/) {}
+
+  /// Where the thread's allocation is counted; null if nowhere.
+  virtual format::HeapRecord *heapRecord(Thread &) { return nullptr; }
   /// Around the first use of the file, some code or a thread, whose time is no
   /// function's. Self is null before the thread is known, and after a failure.
   virtual void beginSetup(Thread * /*Self*/) {}

@@ -40,14 +40,11 @@ template <size_t Count>
 static bool parseQuantity(Bytes Value, const Unit (&Units)[Count],
                           uint64_t Least, uint64_t Greatest, uint64_t &Result) {
   uint64_t Number = 0;
-  size_t Digits = 0;
-  for (; Digits < Value.Size && Value.Data[Digits] >= '0' &&
-         Value.Data[Digits] <= '9' && Number <= Greatest;
-       ++Digits)
-    Number = Number * 10 + (Value.Data[Digits] - '0');
+  if (!Value.takeNumber(Number))
+    return false;
   for (const Unit &Each : Units) {
-    if (Digits > 0 && isWord(trimmed(Value.from(Digits)), Each.Name) &&
-        Number <= Greatest / Each.Factor && Number * Each.Factor >= Least) {
+    if (isWord(trimmed(Value), Each.Name) && Number <= Greatest / Each.Factor &&
+        Number * Each.Factor >= Least) {
       Result = Number * Each.Factor;
       return true;
     }
@@ -85,6 +82,13 @@ static const char *parseMode(Bytes Value, Mode &Result) {
     }
   }
   return "profile, trace, csv or off";
+}
+
+static const char *parseSwitch(Bytes Value, bool &Result) {
+  if (!isWord(Value, "on") && !isWord(Value, "off"))
+    return "on or off";
+  Result = isWord(Value, "on");
+  return nullptr;
 }
 
 char takeFromPattern(Bytes &Pattern, Bytes &Literal) {
@@ -131,15 +135,21 @@ const char *Settings::read(Bytes Variable) {
     return parseSize(Value, MaxSize);
   if (Names("PPPROFILER_TRACE_MIN_DURATION="))
     return parseDuration(Value, MinDurationNs);
+  if (Names("PPPROFILER_SAMPLING="))
+    return parseSwitch(Value, Samples);
+  if (Names("PPPROFILER_HEAP="))
+    return parseSwitch(Value, FollowsHeap);
   if (Names("PPPROFILER_TRACE_SIZE=")) {
     if (isWord(Value, "all"))
       TraceSize = GreatestSize;
     else if (parseSize(Value, TraceSize))
       return "all, or a size from 64K to 256G";
-  } else if (Names("PPPROFILER_SAMPLING=")) {
-    if (!isWord(Value, "on") && !isWord(Value, "off"))
-      return "on or off";
-    Samples = isWord(Value, "on");
+  } else if (Names("OMPI_COMM_WORLD_RANK=") || Names("PMIX_RANK=") ||
+             Names("PMI_RANK=") ||
+             // mpirun's own processes may all have one Slurm task's number.
+             (!RankPlusOne && Names("SLURM_PROCID="))) {
+    if (uint64_t Rank = 0; Value.takeNumber(Rank) && Value.empty())
+      RankPlusOne = Rank + 1;
   }
   return nullptr;
 }

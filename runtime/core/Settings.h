@@ -17,6 +17,9 @@ char takeFromPattern(Bytes &Pattern, Bytes &Literal);
 struct Settings {
   Mode Recording = Mode::Profile;
   bool Samples = true;
+  bool FollowsHeap = false;
+  /// What a launcher of parallel jobs has set; zero for none.
+  uint32_t RankPlusOne = 0;
   uint64_t MaxSize = 160 * Megabyte;
   uint64_t TraceSize = 64 * Megabyte;
   uint64_t MinDurationNs = 0;

@@ -1,6 +1,7 @@
 #include "Thread.h"
 
 #include "Locks.h"
+#include "Usage.h"
 #include "arch/Processor.h"
 #include "os/Process.h"
 
@@ -9,8 +10,8 @@ namespace ppprofiler::rt {
 static abi2::Slot NoSlot = {abi2::RefusesAllKeys, 0, 0};
 abi2::Slot *NoPosition = &NoSlot;
 
-__thread ThreadLocal Local = {&NoPosition, nullptr, nullptr, 0,
-                              0,           false,   false,   false};
+__thread ThreadLocal Local = {&NoPosition, 0,     nullptr, nullptr, 0,
+                              0,           false, false,   false};
 
 static constexpr uint64_t LeastChunk = 512;
 static constexpr uint64_t GreatestChunk = 32768;
@@ -58,18 +59,6 @@ void Thread::noteLostCall() {
   recording().noteLoss(format::LossCalls);
 }
 
-void refreshThreadRecord(Thread &Self) {
-  os::readThreadName(Self.Record->Name);
-  if (uint64_t CpuNs = os::threadCpuNs())
-    Self.Record->CpuNs = Self.EarlierCpuNs + CpuNs;
-}
-
-void refreshOtherThread(Thread &Other) {
-  os::readThreadName(Other.Tid, Other.Record->Name);
-  if (uint64_t CpuNs = os::threadCpuNs(Other.Tid))
-    Other.Record->CpuNs = Other.EarlierCpuNs + CpuNs;
-}
-
 // Later destructors may still make calls, so the state stays the thread's until
 // the system no longer knows it.
 static void onThreadEnd(void *) {
@@ -77,7 +66,7 @@ static void onThreadEnd(void *) {
   Thread *Self = knownThread();
   if (!Guard || !Self)
     return;
-  refreshThreadRecord(*Self);
+  updateUsage(*Self);
   ProcessLock Lock(Self->process());
   Self->process().Mode->endThread(*Self);
   Self->Record->Flags |= format::ThreadEnded;
@@ -89,16 +78,19 @@ static void onThreadEnd(void *) {
 
 void watchThreadEnds() { os::setThreadEndHandler(onThreadEnd); }
 
-static Thread *takeOverEndedThread(Recording &Now, const Code *FirstCode) {
+static Thread *takeOverEndedThread(Recording &Now, const Code *FirstCode,
+                                   format::Id Origin) {
   if (Now.ThreadCount < DistinctThreads || os::isSandboxed())
     return nullptr;
   Thread **Link = &Now.EndedThreads;
   for (unsigned Tried = 1; *Link; Link = &(*Link)->NextEnded, ++Tried) {
     Thread *Ended = *Link;
-    if ((Ended->FirstCode == FirstCode || Tried > MaxEndedThreadsTried) &&
+    bool IsAlike =
+        Ended->FirstCode == FirstCode && Ended->Record->Origin == Origin;
+    if ((IsAlike || Tried > MaxEndedThreadsTried) &&
         os::threadIsGone(Ended->Tid)) {
       *Link = Ended->NextEnded;
-      Ended->EarlierCpuNs = Ended->Record->CpuNs;
+
       return Ended;
     }
   }
@@ -125,20 +117,26 @@ static Thread *addThread(Process &P, const Code *FirstCode) {
 }
 
 Thread *startThread(Process &P, const Code *FirstCode) {
-  Thread *Self = takeOverEndedThread(P.recording(), FirstCode);
+  format::Id Origin = P.Mode->originOfThisThread(P);
+  Thread *Self = takeOverEndedThread(P.recording(), FirstCode, Origin);
   if (!Self)
     Self = addThread(P, FirstCode);
   if (!Self)
     return nullptr;
   Self->Record->Tid = Self->Tid = os::threadId();
   Self->Record->Count += 1;
-  Self->Record->Flags =
-      Self->Tid == P.recording().Pid ? uint32_t{format::ThreadMain} : 0;
+  Self->Record->Origin = Origin;
+  Self->Record->Flags &= format::ThreadLacksRunnable;
+  if (Self->Tid == P.recording().Pid)
+    Self->Record->Flags |= format::ThreadMain;
   Self->Record->AccountedNs = P.Clock.now();
   os::readThreadName(Self->Record->Name);
+  beginUsage(*Self);
 
   // Thread-local storage survives a fork, so this is the parent's state.
   Self->ForkedFrom = Local.Self;
+  if (Self->ForkedFrom)
+    Self->Cells = Self->ForkedFrom->Cells;
   if (!Self->Position)
     Self->Position =
         Self->ForkedFrom ? Self->ForkedFrom->Position : &Self->OwnPosition;

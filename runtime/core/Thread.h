@@ -30,8 +30,10 @@ struct Thread {
   /// Calls that found no room.
   uint64_t LostCalls;
   format::ThreadRecord *Record;
-  /// That of the threads that had this state before.
-  uint64_t EarlierCpuNs;
+  /// Its IdleNs when the system was last asked how long it has been runnable.
+  uint64_t IdleNsWhenAsked;
+  /// Its table for flat code, once it has run any.
+  void **Cells;
 
   Process &process() const { return *Home; }
   Recording &recording() const { return *Current; }
@@ -75,6 +77,8 @@ struct ThreadLocal {
   /// What every abi2::Unit's gate leads to: Self's position, or while the
   /// thread records nothing, that of a scratch block.
   abi2::Slot **Position;
+  /// What the gate of a unit of flat code leads to.
+  uintptr_t CellShift;
   Thread *Self;
   ScratchBlock *Scratch;
   /// What a probe of ABI 1 last stored, until the runtime has taken it in.
@@ -107,13 +111,6 @@ Thread *startThread(Process &P, const Code *FirstCode);
 
 /// Asks the system to tell us when threads end.
 void watchThreadEnds();
-
-/// Brings the name and processor time in the calling thread's record up to
-/// date.
-void refreshThreadRecord(Thread &Self);
-
-/// The same for another thread.
-void refreshOtherThread(Thread &Other);
 
 } // namespace ppprofiler::rt
 

@@ -101,6 +101,41 @@ static abi2::BlockHeader *step(Process &P, const abi2::Event &What,
                  : &Block;
 }
 
+/// Not once the thread uses an idle table.
+static bool recordsFlatCode(const Process &P) {
+  return P.IsOn && (!Local.CellShift || (Local.Self && Local.Self->Cells));
+}
+
+/// Flat code counts on while recording is stopped, so only a thread that will
+/// never record it is given scratch blocks for good.
+static void *enterFlat(Process &P, const abi2::Event &What,
+                       const abi2::Unit &Probes, const arch::CallOut &Origin) {
+  Code *Running = recordsFlatCode(P) ? readyFor(P, What) : nullptr;
+  if (void *Block = Running ? P.Mode->enterFlat(
+                                  *Local.Self, describe(*Running, What, Origin))
+                            : nullptr) {
+    P.Cells.fill(Local.Self->Cells, Probes, What.Number, Block);
+    return Block;
+  }
+  ScratchBlock &Scratch = scratchBlock(P.Scratch);
+  if (!Local.IsChanging) {
+    void **Own = Local.Self ? Local.Self->Cells : nullptr;
+    P.Cells.fill(Own ? Own
+                     : P.Cells.idleTable(addressOf(&Scratch) / sizeof(Scratch)),
+                 Probes, What.Number, Scratch.Header);
+  }
+  return Scratch.Header;
+}
+
+static void countTarget(Process &P, const abi2::Event &What, void *Block,
+                        uintptr_t Address, const arch::CallOut &Origin) {
+  if (!recordsFlatCode(P))
+    targetIn(Block, What.Number, Address).Address = Address;
+  else if (Code *Running = readyFor(P, What))
+    P.Mode->countTarget(*Local.Self, describe(*Running, What, Origin), Block,
+                        Address);
+}
+
 extern "C" void *ppprofilerHandle(void *Context, uint64_t Argument,
                                   const uintptr_t *ReturnAddress,
                                   const abi2::Event *What,
@@ -114,11 +149,16 @@ extern "C" void *ppprofilerHandle(void *Context, uint64_t Argument,
     return enter(P, *What, Context, Origin);
   case abi2::EventKind::Steps:
     return step(P, *What, *Block, Origin);
+  case abi2::EventKind::FlatEntry:
+    return enterFlat(P, *What, *static_cast<abi2::Unit *>(Context), Origin);
+  case abi2::EventKind::NewTarget:
+    countTarget(P, *What, Context, Argument, Origin);
+    return Context;
   case abi2::EventKind::Request:
     break;
   }
-  return pointerAt<void>(serveRequest(
-      P, static_cast<abi::Request>(What->Number), Argument, What, Block));
+  return pointerAt<void>(
+      serveRequest(P, requestOf(*What), Argument, What, Block));
 }
 
 } // namespace ppprofiler::rt

@@ -1,7 +1,9 @@
 #include "Requests.h"
 
+#include "HeapHooks.h"
 #include "Prepare.h"
 #include "core/Control.h"
+#include "core/Usage.h"
 #include "os/CpuTimer.h"
 
 namespace ppprofiler::rt {
@@ -21,6 +23,7 @@ static uint64_t changeRecording(Process &P, Request Kind, uint64_t Argument) {
     break;
   case Request::Reset:
     resetRecording(P);
+    resetHeap(P);
     break;
   case Request::Snapshot:
     return writeSnapshot(P, pointerAt<const char>(Argument));
@@ -94,10 +97,49 @@ static abi2::BlockHeader *changeContext(Process &P, Request Kind,
   Thread *Self = MayBegin ? locateFrame(P, What, Where) : nullptr;
   if (!Self)
     return nullptr;
+  // Flat code is no part of a path, so its regions begin where the thread is.
+  if (Where.Running && Where.Running->IsFlat)
+    Where = {nullptr, nullptr, 0};
   if (Kind == Request::RegionBegin)
     return beginRegion(*Self, Where, pointerAt<const char>(Argument));
   return Kind == Request::RegionEnd ? P.Mode->endRegion(*Self, Where)
                                     : P.Mode->resume(*Self, Where);
+}
+
+/// For the requests that only tell how threads wait for and start each other.
+static uint64_t tellOfThreads(Thread &Self, Request Kind, uint64_t Argument,
+                              const abi2::Event *What,
+                              abi2::BlockHeader *Block) {
+  Recorder &Mode = *Self.process().Mode;
+  auto Where = [&]() -> Frame {
+    return {knownCode(Self.process().Known, layoutOf(*What)), Block, What->From,
+            What->Number >> abi2::RequestBits};
+  };
+  switch (Kind) {
+  case Request::LockWaitBegin:
+    Mode.beginLockWait(Self, Argument);
+    [[fallthrough]];
+  case Request::WaitBegin:
+    return Mode.beginWait(Self);
+  case Request::LockWaitEnd:
+    Mode.endLockWait(Self, Where());
+    [[fallthrough]];
+  case Request::WaitEnd:
+    Mode.endWait(Self, Argument);
+    break;
+  case Request::Release:
+    Mode.release(Self, Where(), Argument);
+    break;
+  case Request::Spawning:
+    Mode.beginSpawn(Self);
+    break;
+  case Request::Spawned:
+    Mode.endSpawn(Self, *pointerAt<uintptr_t>(Argument));
+    break;
+  default:
+    Mode.handOver(Self, Argument);
+  }
+  return 0;
 }
 
 uint64_t serveRequest(Process &P, Request Kind, uint64_t Argument,
@@ -108,18 +150,21 @@ uint64_t serveRequest(Process &P, Request Kind, uint64_t Argument,
   Thread *Self = knownThread();
   switch (Kind) {
   case Request::WaitBegin:
-    return Self ? P.Mode->beginWait(*Self) : 0;
   case Request::WaitEnd:
-    if (Self)
-      P.Mode->endWait(*Self, Argument);
-    return 0;
+  case Request::LockWaitBegin:
+  case Request::LockWaitEnd:
+  case Request::Release:
+  case Request::Spawning:
+  case Request::Spawned:
+  case Request::HandOver:
+    return Self ? tellOfThreads(*Self, Kind, Argument, What, Block) : 0;
   case Request::Jump:
     if (Self)
       P.Mode->checkpoint(*Self);
     return 0;
   case Request::ThreadRenamed:
     if (Self && P.isRecordingProcess())
-      refreshThreadRecord(*Self);
+      os::readThreadName(Self->Record->Name);
     return 0;
   case Request::Forked:
     return 0;

@@ -1,5 +1,6 @@
 #include "Startup.h"
 
+#include "HeapHooks.h"
 #include "Instance.h"
 #include "arch/ProbeEntries.h"
 #include "arch/Processor.h"
@@ -44,8 +45,7 @@ static Recorder *recorderFor(Mode Chosen) {
 
 static void readSettings(Settings &Chosen, char **Environment) {
   for (char **Each = Environment; Each && *Each; ++Each) {
-    if (**Each != 'P')
-      continue;
+
     if (const char *Expected = Chosen.read(*Each)) {
       Uninterrupted Guard;
       warn("ignoring ", *Each, ": expected ", Expected);
@@ -104,7 +104,13 @@ static void start(Process &P, const abi::ProgramArguments &Arguments) {
   watchThreadEnds();
   os::setForkHandler([] { leaveParent(TheProcess); });
   os::CpuTimer::setGapHandler(
-      [] { TheProcess.recording().noteLoss(format::LossSamples); });
+      [] { TheProcess.recording().noteMissedSamples(); });
+  if (P.Chosen.FollowsHeap && P.Chosen.Recording != Mode::Profile) {
+    Uninterrupted Guard;
+    warn("ignoring PPPROFILER_HEAP=on: it needs PPPROFILER_MODE=profile");
+  } else if (P.Chosen.FollowsHeap) {
+    followHeap(P);
+  }
   P.IsOn = true;
 }
 
@@ -132,7 +138,7 @@ static void serve(Process &P, abi2::Unit &Probes) {
   Probes.Handler = Own ? Own : arch::ppprofilerHandlerEntry;
   // A callback's hint is whatever its register holds, which Valgrind may take
   // for a use of an undefined value. Behind a closed gate nothing looks at it.
-  if (arch::isUnderValgrind())
+  if (arch::isUnderValgrind() || Probes.Cells)
     return;
   __atomic_store_n(
       &Probes.Gate,
@@ -162,6 +168,8 @@ static void connect(Process &P, const abi::LoadedImage &Image,
     if (!HasOwnHooks)
       serve(P, Each);
   }
+  P.Cells.addRows(Own);
+  followNewModules(P);
 }
 
 /// Calls that come later still are counted, and make the file grow again.

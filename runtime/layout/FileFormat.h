@@ -1,5 +1,6 @@
 // The profile file, as the runtime writes it and the reader reads it.
-// docs/file-format.md is the specification.
+// docs/file-format.md is the specification. CountRecords.h has the records
+// about call sites, loops, locks and the heap.
 //
 // A file is a FileHeader, then little-endian records at multiples of 8 bytes.
 // Eight zero bytes where a record would start are padding. Released fields
@@ -41,6 +42,11 @@ enum class Tag : uint32_t {
   Text = 11,
   Layout = 12,
   Block = 13,
+  Counters = 14,
+  Target = 15,
+  LockWait = 16,
+  Heap = 17,
+  Address = 18,
   Figure = 20,
   Site = 21,
   SiteCount = 22,
@@ -90,8 +96,21 @@ enum Loss : uint32_t {
   LossSpace = 1U << 4,
   /// Older trace blocks were overwritten.
   LossTraceStart = 1U << 5,
+  /// The mode does not see code of the light level, and some has run.
+  LossFlatCode = 1U << 6,
+  /// The heap was to be followed, but its allocator is out of reach.
+  LossHeap = 1U << 7,
+  /// The heap's figures lack some blocks.
+  LossHeapBlocks = 1U << 8,
   /// A process that was forked from this one could not begin its own file.
   LossChild = 1U << 12,
+};
+
+enum ProcessFlag : uint32_t {
+  /// Its nodes have their WaitNs.
+  ProcessHasWaits = 1U << 0,
+  ProcessHasSystemTime = 1U << 1,
+  ProcessHasHeap = 1U << 2,
 };
 
 /// The records after this one, up to the next Process, belong to it.
@@ -126,7 +145,13 @@ struct ProcessRecord {
   Span Command;
   /// The rank that an MPI or Slurm launcher gave it, plus 1; 0 for none.
   uint32_t RankPlusOne;
-  uint32_t Reserved;
+  uint32_t Flags;
+  /// The part of CpuNs that was spent in the kernel.
+  uint64_t SystemNs;
+  /// 0 if unknown.
+  uint64_t PeakResidentBytes;
+  /// How often the heap has been larger than ever before.
+  uint64_t HeapPeaks;
 };
 
 /// An executable or a shared library.
@@ -165,6 +190,10 @@ struct FunctionRecord {
 enum ThreadFlag : uint32_t {
   ThreadMain = 1U << 0,
   ThreadEnded = 1U << 1,
+  /// IdleNs and RunnableNs are up to date.
+  ThreadSettled = 1U << 2,
+  /// The system did not tell its RunnableNs.
+  ThreadLacksRunnable = 1U << 3,
 };
 
 struct ThreadRecord {
@@ -187,6 +216,22 @@ struct ThreadRecord {
   uint64_t OverheadNs;
   /// Padded with zero bytes.
   char Name[16];
+  /// The node that started it, in another thread.
+  Id Origin;
+  uint32_t Reserved;
+  /// The part of CpuNs from before its first call.
+  uint64_t StartCpuNs;
+  /// Its time on no core, and the part of that in which it was ready to run.
+  uint64_t IdleNs;
+  uint64_t RunnableNs;
+  /// For a reader of a running thread. Modulo 2^64, the first two turn the
+  /// system's figures into the record's, and the third turns the recording
+  /// clock less CpuNs into IdleNs.
+  uint64_t CpuOffsetNs;
+  uint64_t RunnableOffsetNs;
+  uint64_t IdleOffsetNs;
+  /// The IdleNs up to which the nodes' WaitNs are complete.
+  uint64_t AccountedIdleNs;
 };
 
 enum NodeFlag : uint32_t {
@@ -195,6 +240,11 @@ enum NodeFlag : uint32_t {
   NodeRecursive = 1U << 0,
   /// Stands for callers that were lost to the size cap. It has no Function.
   NodeOverflow = 1U << 1,
+  /// The same for the callers of a stack that could not be unwound.
+  NodeCut = 1U << 2,
+  /// It has no Function, and is no part of a path. Its children are work that
+  /// Origin handed to the thread.
+  NodeHandover = 1U << 3,
 };
 
 /// A call path of one thread. Parent is 0 for the thread's first functions,
@@ -206,7 +256,7 @@ struct NodeRecord {
   Id Parent;
   Id Function;
   uint32_t Flags;
-  uint32_t Reserved;
+  Id Origin;
   /// How many of the calls were timed exactly.
   uint64_t TimedCalls;
   /// Wall time during which this was the innermost exactly timed node: its own
@@ -214,6 +264,8 @@ struct NodeRecord {
   uint64_t RegionNs;
   /// The longest exactly timed call.
   uint64_t LongestNs;
+  /// The part of RegionNs in which the thread was on no core.
+  uint64_t WaitNs;
 };
 
 /// The exact number of calls from one node (or none) to another. A node's
@@ -250,39 +302,6 @@ struct SlotEdgeRecord {
   uint64_t HeldCalls;
 };
 
-/// A name or a file that layouts share.
-struct TextRecord {
-  RecordHeader Header;
-  Id Self;
-  uint32_t Reserved;
-  Span Bytes;
-};
-
-/// What the counters of one machine function mean.
-struct LayoutRecord {
-  RecordHeader Header;
-  Id Self;
-  Id Module;
-  uint32_t SlotCount;
-  uint32_t CounterCount;
-  /// As in abi/CodeLayout.h.
-  Span Details;
-  /// The Id of each text that the details name.
-  Span Texts;
-};
-
-/// The slots and counters of one machine function on one call path.
-struct BlockRecord {
-  RecordHeader Header;
-  Id Self;
-  Id Layout;
-  /// From this record to its abi2::BlockHeader, which is inside this record or,
-  /// in a forked child's file, inside an earlier Pending one.
-  int64_t Distance;
-  /// The Id of each scope's node; 0 for a scope that was never entered.
-  Span Nodes;
-};
-
 /// An edge of inlined code that is taken exactly as often as another.
 struct SharedEdgeRecord {
   RecordHeader Header;
@@ -311,50 +330,6 @@ struct LibraryShareRecord {
   ShareRecord Share;
   Id Block;
   uint32_t Slot;
-};
-
-enum FigureFlag : uint32_t {
-  FigureSelfSampled = 1U << 0,
-  FigureTotalSampled = 1U << 1,
-};
-
-/// A node's self figure in a metric other than calls and time. This and the two
-/// records below are summaries, which only the tools write.
-struct FigureRecord {
-  RecordHeader Header;
-  /// 0 only says that the process has the metric.
-  Id Node;
-  /// Its place in tools/model/Metrics.def.
-  uint32_t Metric;
-  uint64_t Value;
-  uint32_t Flags;
-  uint32_t Reserved;
-};
-
-/// A call or a loop in a function's code.
-struct SiteRecord {
-  RecordHeader Header;
-  Id Self;
-  Id Function;
-  /// 0 for a call of Callee, 1 for a library call of Symbol, 2 for a loop.
-  uint32_t Kind;
-  Id Callee;
-  uint32_t Line;
-  /// Of abi2::SiteFlag.
-  uint32_t Flags;
-  Span File;
-  Span Symbol;
-};
-
-/// What a site counted on one call path. The node's figures include it.
-struct SiteCountRecord {
-  RecordHeader Header;
-  Id Node;
-  Id Site;
-  uint64_t Count;
-  uint64_t Bytes;
-  uint64_t Work;
-  uint64_t Ns;
 };
 
 inline constexpr unsigned DurationBuckets = 128;
@@ -405,9 +380,9 @@ struct TraceBlockRecord {
   uint32_t Reserved;
 };
 
-static_assert(sizeof(FileHeader) == 24 && sizeof(ProcessRecord) == 120 &&
+static_assert(sizeof(FileHeader) == 24 && sizeof(ProcessRecord) == 144 &&
                   sizeof(ModuleRecord) == 32 && sizeof(FunctionRecord) == 48 &&
-                  sizeof(ThreadRecord) == 80 && sizeof(NodeRecord) == 56 &&
+                  sizeof(ThreadRecord) == 144 && sizeof(NodeRecord) == 64 &&
                   sizeof(EdgeRecord) == 24 && sizeof(SharedEdgeRecord) == 24 &&
                   sizeof(ShareRecord) == 40 && sizeof(DurationsRecord) == 528 &&
                   sizeof(TraceBlockRecord) == 56,

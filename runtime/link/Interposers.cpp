@@ -1,6 +1,6 @@
-// An executable's own sigaltstack and prctl, so that calls from code without
-// probes reach the runtime too. Either call can make its next step fatal. They
-// are weak, and pass each call on to whatever would have had it.
+// An executable's own sigaltstack, prctl and _exit, so that calls from code
+// without probes reach the runtime too. The first two can make its next step
+// fatal. They are weak, and pass each call on to whatever would have had it.
 
 #include "Interposers.h"
 
@@ -21,17 +21,21 @@
 using Word = unsigned long;
 using Prctl = int(int, Word, Word, Word, Word);
 using Sigaltstack = int(const stack_t *, stack_t *);
+using Exit = void(int);
 
 // A sanitizer's own are weak too, and lose to ours.
 __attribute__((weak, visibility("default")))
 Prctl sanitizersPrctl asm("__interceptor_prctl");
 __attribute__((weak, visibility("default")))
 Sigaltstack sanitizersSigaltstack asm("__interceptor_sigaltstack");
+__attribute__((weak, visibility("default")))
+Exit sanitizersExit asm("__interceptor__exit");
 
 namespace ppprofiler::rt {
 
 static Prctl *NextPrctl = sanitizersPrctl;
 static Sigaltstack *NextSigaltstack = sanitizersSigaltstack;
+static Exit *NextExit = sanitizersExit;
 
 void findInterposedFunctions(const abi::LoadedImage &Program) {
   bool IsDynamic = false;
@@ -39,6 +43,8 @@ void findInterposedFunctions(const abi::LoadedImage &Program) {
     IsDynamic |= Program.Segments[I].p_type == PT_INTERP;
   if (!IsDynamic || !&dlsym)
     return;
+  if (!NextExit)
+    NextExit = reinterpret_cast<Exit *>(dlsym(RTLD_NEXT, "_exit"));
   if (!NextPrctl)
     NextPrctl = reinterpret_cast<Prctl *>(dlsym(RTLD_NEXT, "prctl"));
   if (!NextSigaltstack)
@@ -76,6 +82,19 @@ int interposedPrctl(int Option, Word A, Word B, Word C, Word D) {
   beforePrctl(TheProcess, Option, A, B);
   return NextPrctl ? NextPrctl(Option, A, B, C, D)
                    : asLibcResult(os::sys(SYS_prctl, Option, A, B, C, D));
+}
+
+Exit interposedExit INTERPOSES("_exit");
+void interposedExit(int Status) {
+  Process &P = TheProcess;
+  // In a static program, exit ends here too.
+  if (P.IsOn && P.isRecordingProcess() &&
+      P.recording().Record->End == format::Ending::Unknown)
+    if (Uninterrupted Guard; Guard)
+      endRecording(P, format::Ending::ImmediateExit);
+  if (NextExit)
+    NextExit(Status);
+  os::sys(SYS_exit_group, Status);
 }
 
 Sigaltstack interposedSigaltstack INTERPOSES("sigaltstack");

@@ -26,7 +26,10 @@ public:
 
   /// For the calling thread, with signals held, and no two at once. All timers
   /// share one callback. Fails if the program might need the timer for itself.
+  /// The first sample comes late, so a short run has none.
   bool start(Callback OnSample);
+  /// Has the first sample come at once.
+  static void hurry();
   /// Any thread may call it.
   void stop();
 
@@ -62,6 +65,7 @@ private:
   uint32_t Generation = 0;
   /// Its signal is the one that pthread_cancel takes.
   bool IsProvisional = false;
+  bool IsHurried = false;
   /// While it is: the thread's processor time at the last signal.
   uint64_t LastCpuNs = 0;
   /// The signal stack of a thread that has none of its own.

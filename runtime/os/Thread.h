@@ -9,6 +9,8 @@ namespace ppprofiler::rt::os {
 
 int threadId();
 
+/// What the thread's creator was given for it.
+uintptr_t threadHandle();
 /// Whether no code will ever run on that thread of this process again.
 bool threadIsGone(int Tid);
 

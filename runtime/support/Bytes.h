@@ -61,6 +61,17 @@ struct Bytes {
     return Size == Other.Size && startsWith(Other);
   }
 
+  /// Takes the digits off its start; false if there are none, or far too many.
+  bool takeNumber(uint64_t &Number) {
+    constexpr size_t MostDigits = 19;
+    size_t Digits = 0;
+    for (Number = 0;
+         Digits < Size && Data[Digits] >= '0' && Data[Digits] <= '9'; ++Digits)
+      Number = Number * 10 + (Data[Digits] - '0');
+    *this = from(Digits);
+    return Digits > 0 && Digits <= MostDigits;
+  }
+
   Bytes lastPathComponent() const {
     size_t Start = Size;
     while (Start > 0 && Data[Start - 1] != '/')

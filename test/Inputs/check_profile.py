@@ -9,6 +9,9 @@ Expectations are lines of the test file, or of the command's own output:
     EXPECT: total leaf = 40..       milliseconds; `self` and `path-self` likewise
     EXPECT: total leaf = ..wall-90  a ceiling follows the time that the run took,
     EXPECT: total pool = ..4*wall   so that a busy machine cannot break it
+    EXPECT: iterations leaf = 9     any other field of the JSON report
+    EXPECT: site main>puts = 2      the calls at a caller's sites of a callee
+    EXPECT: stitched main;leaf = 1  as `path`, with --stitch
     EXPECT: files = 1               also `warnings`, and `kb` of the largest file
     OPTIONAL: helper                paths are compared as if it had no row
 
@@ -47,10 +50,10 @@ class Recording:
     def ask(self, *words: str) -> str:
         return subprocess.check_output([self.tool, *words, self.directory], text=True)
 
-    def folded(self, metric: str) -> Counter[str]:
+    def folded(self, metric: str, *options: str) -> Counter[str]:
         paths: Counter[str] = Counter()
         for line in self.ask(
-            "export", "--format=folded", f"--metric={metric}"
+            "export", "--format=folded", f"--metric={metric}", *options
         ).splitlines():
             path, _, value = line.rpartition(" ")
             names = list(map(bare, path.split(";")))
@@ -90,6 +93,16 @@ class Recording:
                 return sum(self.column(f"{kind}_ns", pattern)) / 1e6
             case "path":
                 return matching(self.paths)
+            case "stitched":
+                return matching(self.folded("calls", "--stitch"))
+            case "site":
+                return sum(
+                    site["calls"]
+                    for site in json.loads(self.report)["sites"]
+                    if fnmatchcase(f"{site['caller']}>{site['callee']}", pattern)
+                )
+            case "cpu" | "wait":
+                return sum(self.column(f"self_{kind}_ns", pattern)) / 1e6
             case "path-self":
                 return matching(self.folded("time")) / 1e6
             case "files":
@@ -98,7 +111,9 @@ class Recording:
                 return len(json.loads(self.report)["warnings"])
             case "kb":
                 return max(file.stat().st_blocks for file in self.files) / 2
-        sys.exit(f"unknown expectation: {kind}")
+        if kind not in json.loads(self.report)["functions"][0]:
+            sys.exit(f"unknown expectation: {kind}")
+        return sum(self.column(kind, pattern))
 
 
 def ceiling(text: str, wall_ms: float) -> float:

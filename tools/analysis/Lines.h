@@ -17,6 +17,8 @@ struct LineTotals {
   /// share its totals by their calls, which are then marked as sampled.
   std::vector<EdgeTotals> Edges;
   std::vector<const SiteTotals *> Sites;
+  /// What samples saw in the line's own instructions, where that was looked up.
+  uint64_t SampledNs = 0;
 
   uint64_t total(Metric Which) const;
 };

@@ -13,9 +13,7 @@ struct AnnotateFlags {
   InputFlags Inputs{Sub};
   ViewFlags Views{Sub, 0};
   SubjectFlag Subject{Sub};
-  Option<unsigned> Limit{
-      Sub, "limit", cl::value_desc("N"), cl::init(3),
-      cl::desc("Show this many of the functions that have the name")};
+  LimitFlag Limit{Sub, 3, "Show this many of the functions that have the name"};
   ListOption Directories{Sub, "source", cl::value_desc("DIR"),
                          cl::desc("Look for the source in this tree")};
   Option<bool> IsTrusted{
@@ -49,8 +47,9 @@ static Expected<ExitStatus> runAnnotate() {
       return failure("--source: " + Directory + " is not a directory");
   ViewOptions Options = Annotate.Views.forPeople();
   Options.Subject = Annotate.Subject;
-  return showProfile(Annotate.Inputs, Options, show,
-                     Annotate.Views.summedDetail());
+  Reading How = Annotate.Views.summedReading();
+  How.KeepsAddresses = true;
+  return showProfile(Annotate.Inputs, Options, show, How);
 }
 
 } // namespace ppprofiler

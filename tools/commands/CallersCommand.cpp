@@ -11,9 +11,7 @@ struct CallersFlags {
   ViewFlags Views{Sub, 0};
   SortFlag Sort{Sub, SortKey::Total};
   SubjectFlag Subject{Sub};
-  Option<unsigned> Limit{
-      Sub, "limit", cl::value_desc("N"), cl::init(3),
-      cl::desc("Show this many of the functions that have the name")};
+  LimitFlag Limit{Sub, 3, "Show this many of the functions that have the name"};
 };
 
 } // namespace
@@ -38,7 +36,7 @@ static Expected<ExitStatus> runCallers() {
         printCallers(Out, Shown, Listing);
         return Error::success();
       },
-      Callers.Views.summedDetail());
+      Callers.Views.summedReading());
 }
 
 } // namespace ppprofiler

@@ -52,7 +52,7 @@ static std::optional<Profile> intervalBetween(const Sides &Arguments) {
     return std::nullopt;
   std::optional<std::vector<Recording>> Files = expectedToOptional(
       Recording::openAll({Arguments.Base.front(), Arguments.New.front()}));
-  ProfileReader Reader;
+  ProfileReader Reader(Compare.Views.reading());
   if (!Files || !Reader.addIntervals(Files->front(), Files->back()))
     return std::nullopt;
   return Reader.finish();
@@ -110,7 +110,7 @@ static Expected<ExitStatus> runDiff() {
     if (std::optional<Profile> Between = intervalBetween(*Arguments))
       return successUnless(showInterval(*Between));
 
-  Expected<Runs> Compared = readRuns(*Arguments, Compare.Views.summedDetail());
+  Expected<Runs> Compared = readRuns(*Arguments, Compare.Views.summedReading());
   if (!Compared)
     return Compared.takeError();
   for (const GateRule &Rule : *Rules)

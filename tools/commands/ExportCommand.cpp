@@ -70,7 +70,7 @@ static Error exportTimeline() {
   if (Window.ToNs <= Window.FromNs)
     return failure("--to must be later than --from");
 
-  Expected<Timeline> Source = Export.Inputs.timeline(Detail::NoPaths);
+  Expected<Timeline> Source = Export.Inputs.timeline({Detail::NoPaths});
   if (!Source)
     return Source.takeError();
   for (const Process &Subject : Source->Totals.Processes)
@@ -119,7 +119,7 @@ static Expected<ExitStatus> runExport() {
           return writeTree(Out, Shown);
         });
       },
-      SumsThreads ? Export.Filters.summedDetail() : Detail::EachThread);
+      SumsThreads ? Export.Filters.summedReading() : Export.Filters.reading());
 }
 
 } // namespace ppprofiler

@@ -24,11 +24,11 @@ Expected<std::vector<Recording>> InputFlags::open() const {
   return Recording::openAll(*Paths);
 }
 
-Expected<Timeline> InputFlags::timeline(Detail Kept) const {
+Expected<Timeline> InputFlags::timeline(Reading How) const {
   Expected<std::vector<Recording>> Files = open();
   if (!Files)
     return Files.takeError();
-  return Timeline::of(std::move(*Files), Kept);
+  return Timeline::of(std::move(*Files), How);
 }
 
 std::string InputFlags::spelling() const {
@@ -61,6 +61,8 @@ FilterFlags::FilterFlags(Command &Owner)
            cl::desc("Fold this function into its callers")),
       Threads(Owner, "thread", cl::value_desc("THREAD"), cl::CommaSeparated,
               cl::desc("Show these threads: a name, an id, main or all")),
+      Stitch(Owner, "stitch",
+             cl::desc("Show a thread's calls below the path that started it")),
       Group(Owner, "group", cl::desc("What a row is"),
             cl::init(Grouping::Function),
             cl::values(
@@ -82,8 +84,9 @@ ViewOptions FilterFlags::forPrograms() const {
   return Options;
 }
 
-Detail FilterFlags::summedDetail() const {
-  return any_of(Threads, namesOneThread) ? Detail::EachThread : Detail::Pooled;
+Reading FilterFlags::summedReading() const {
+  return {any_of(Threads, namesOneThread) ? Detail::EachThread : Detail::Pooled,
+          Stitch};
 }
 
 ViewFlags::ViewFlags(Command &Owner, double DefaultMinPercent)
@@ -123,6 +126,8 @@ ListOptions ViewFlags::listing(SortKey Key, const InputFlags &Inputs) const {
        {std::cref(Focus), std::cref(Hide), std::cref(Threads)})
     for (const std::string &Value : Given)
       Arguments += " --" + Given.ArgStr.str() + "=" + shellWord(Value);
+  if (Stitch)
+    Arguments += " --stitch";
   if (Measure != Metric::Time)
     Arguments += " --metric=" + describe(Measure).Name.str();
   return {Key, MinPercent, 0, Arguments + Inputs.spelling()};
@@ -193,11 +198,11 @@ Expected<uint64_t> durationOf(const Option<std::string> &Given) {
 Expected<ExitStatus> showProfile(const InputFlags &Inputs,
                                  const ViewOptions &Options,
                                  function_ref<Error(const View &)> Show,
-                                 Detail Kept) {
+                                 Reading How) {
   Expected<std::vector<std::string>> Paths = Inputs.paths();
   if (!Paths)
     return Paths.takeError();
-  Expected<Profile> Source = readProfile(*Paths, Kept);
+  Expected<Profile> Source = readProfile(*Paths, How);
   if (!Source)
     return Source.takeError();
   Expected<View> Shown = View::create(*Source, Options);

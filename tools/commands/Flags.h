@@ -16,7 +16,7 @@ struct InputFlags {
   llvm::Expected<std::vector<std::string>> paths() const;
 
   llvm::Expected<std::vector<Recording>> open() const;
-  llvm::Expected<Timeline> timeline(Detail Kept) const;
+  llvm::Expected<Timeline> timeline(Reading How) const;
   /// The arguments as words of a shell command, each after a space.
   std::string spelling() const;
 
@@ -35,12 +35,14 @@ struct FilterFlags {
   explicit FilterFlags(Command &Owner);
   /// Hides nothing that the user did not name.
   ViewOptions forPrograms() const;
+  Reading reading() const { return {Detail::EachThread, Stitch}; }
   /// For a command that adds up the chosen threads.
-  Detail summedDetail() const;
+  Reading summedReading() const;
 
   ListOption Focus;
   ListOption Hide;
   ListOption Threads;
+  Option<bool> Stitch;
   Option<Grouping> Group;
   Flag<llvm::cl::opt<Metric, false, MetricParser>> Measure;
 };
@@ -66,6 +68,12 @@ struct ViewFlags : FilterFlags {
 
   Option<bool> Expand;
   Flag<llvm::cl::opt<double, false, PercentParser>> MinPercent;
+};
+
+struct LimitFlag : Option<unsigned> {
+  LimitFlag(Command &Owner, unsigned Default, llvm::StringRef Description)
+      : Flag(Owner, "limit", llvm::cl::value_desc("N"), llvm::cl::init(Default),
+             llvm::cl::desc(Description)) {}
 };
 
 struct SortFlag : Option<SortKey> {
@@ -105,7 +113,7 @@ llvm::Expected<uint64_t> durationOf(const Option<std::string> &Given);
 llvm::Expected<ExitStatus>
 showProfile(const InputFlags &Inputs, const ViewOptions &Options,
             llvm::function_ref<llvm::Error(const View &)> Show,
-            Detail Kept = Detail::EachThread);
+            Reading How = {});
 
 } // namespace ppprofiler
 

@@ -66,7 +66,7 @@ static Expected<ExitStatus> runGrowth() {
     return Runs.takeError();
   if (!std::isfinite(Scaling.MinExponent.getValue()))
     return failure("--min-exponent is not a number");
-  ProfileReader Reader(Scaling.Views.summedDetail());
+  ProfileReader Reader(Scaling.Views.summedReading());
   std::vector<size_t> RunOfProcess;
   for (auto [Run, Argument] : enumerate(Scaling.Inputs.Arguments)) {
     Expected<std::vector<std::string>> Paths = findInputs(Argument);

@@ -61,7 +61,7 @@ static Error savePage(const Profile &Source, const ViewOptions &Filters,
 }
 
 static Error saveProfile() {
-  Expected<Timeline> Source = Html.Inputs.timeline(Detail::EachThread);
+  Expected<Timeline> Source = Html.Inputs.timeline(Html.Views.reading());
   if (!Source)
     return Source.takeError();
   PageOptions Options;
@@ -73,7 +73,7 @@ static Error saveComparison() {
   auto Arguments = Html.Sides.arguments(Html.Inputs);
   if (!Arguments)
     return Arguments.takeError();
-  Expected<Runs> Compared = readRuns(*Arguments);
+  Expected<Runs> Compared = readRuns(*Arguments, Html.Views.reading());
   if (!Compared)
     return Compared.takeError();
   PageOptions Options;

@@ -36,7 +36,7 @@ static Expected<ExitStatus> runMerge() {
   Expected<std::vector<Recording>> Files = Recording::openAll(*Paths);
   if (!Files)
     return Files.takeError();
-  ProfileReader Reader;
+  ProfileReader Reader(Merge.Filters.reading());
   for (const Recording &File : *Files)
     Reader.add(File);
   Profile Whole = Reader.finish();
@@ -46,7 +46,7 @@ static Expected<ExitStatus> runMerge() {
     return Shown.takeError();
   printWarnings(Whole.Warnings);
   bool KeepsAll = Options.Focus.empty() && Options.Hide.empty() &&
-                  Options.Threads.empty() &&
+                  Options.Threads.empty() && !Merge.Filters.Stitch &&
                   Options.Group == Grouping::Function;
   return successUnless(writeOutput(Merge.Output, [&](raw_ostream &Out) {
     if (KeepsAll || Shown->threads().empty())

@@ -76,10 +76,11 @@ static Expected<ExitStatus> runReport() {
                             : Report.Views.forPrograms();
   if (!Report.By.getNumOccurrences())
     return showProfile(Report.Inputs, Options, showReport,
-                       Report.Views.summedDetail());
+                       Report.Views.summedReading());
   // One that only waited is the other end of an imbalance.
   Options.SkipWaitingThreads = false;
-  return showProfile(Report.Inputs, Options, showSpread);
+  return showProfile(Report.Inputs, Options, showSpread,
+                     Report.Views.reading());
 }
 
 } // namespace ppprofiler

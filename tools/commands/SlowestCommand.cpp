@@ -26,7 +26,7 @@ static Expected<ExitStatus> runSlowest() {
     return Failure;
   if (Slowest.Views.Measure != Metric::Time)
     return failure("slowest knows only --metric=time");
-  Expected<Timeline> Source = Slowest.Inputs.timeline(Detail::EachThread);
+  Expected<Timeline> Source = Slowest.Inputs.timeline({});
   if (!Source)
     return Source.takeError();
   Profile &Whole = Source->Totals;

@@ -48,7 +48,7 @@ static Expected<std::vector<Recording>> copyRunningProcesses() {
 
 static Error showInterval(ArrayRef<Recording> Earlier,
                           ArrayRef<Recording> Later) {
-  ProfileReader Reader;
+  ProfileReader Reader(Top.Views.reading());
   Reader.addIntervals(Earlier, Later);
   Profile Recent = Reader.finish();
   if (Recent.Processes.empty())

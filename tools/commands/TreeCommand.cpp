@@ -25,7 +25,7 @@ static Expected<ExitStatus> runTree() {
         printTree(Out, Shown, Paths.Views.listing(Paths.Sort, Paths.Inputs));
         return Error::success();
       },
-      Paths.Views.summedDetail());
+      Paths.Views.summedReading());
 }
 
 } // namespace ppprofiler

@@ -33,9 +33,9 @@ static void warnAboutSide(Runs &Compared, bool IsNew) {
 }
 
 Expected<Runs> readRuns(const BaseAndNew<std::vector<std::string>> &Arguments,
-                        Detail Kept) {
+                        Reading How) {
   Runs Compared;
-  ProfileReader Reader(Kept);
+  ProfileReader Reader(How);
   size_t Run = 0;
   for (bool IsNew : {false, true}) {
     Compared.Count[IsNew] = Arguments[IsNew].size();

@@ -34,7 +34,7 @@ struct Runs {
 /// Each argument, a file or a directory, is one run.
 llvm::Expected<Runs>
 readRuns(const BaseAndNew<std::vector<std::string>> &Arguments,
-         Detail Kept = Detail::EachThread);
+         Reading How = {});
 
 /// Gives one label to a function of the base runs and to what it became in the
 /// new ones.

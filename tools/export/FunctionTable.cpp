@@ -80,6 +80,10 @@ static void writeProcess(json::OStream &Json, const Process &Subject,
   Json.attribute("start_unix_ns", Subject.Start.UnixNs);
   Json.attribute("wall_ns", Subject.WallNs);
   Json.attribute("cpu_ns", Subject.CpuNs);
+  if (Subject.SystemNs)
+    Json.attribute("system_ns", *Subject.SystemNs);
+  if (Subject.PeakResidentBytes)
+    Json.attribute("peak_rss_bytes", *Subject.PeakResidentBytes);
   Json.attribute("overhead_ns", Subject.OverheadNs);
   Json.attributeArray("modules", [&] {
     for (const Module &Loaded : Subject.Modules)
@@ -96,6 +100,10 @@ static void writeProcess(json::OStream &Json, const Process &Subject,
         Json.attribute("count", Running.Count);
         Json.attribute("cpu_ns", Running.CpuNs);
         Json.attribute("total_ns", Running.totalNs());
+        if (Running.Away) {
+          Json.attribute("runnable_ns", Running.Away->RunnableNs);
+          Json.attribute("blocked_ns", Running.Away->BlockedNs);
+        }
       });
   });
 }

@@ -5,6 +5,7 @@
 #include "support/Text.h"
 #include "llvm/Support/JSON.h"
 #include <algorithm>
+#include <map>
 
 using namespace llvm;
 
@@ -30,12 +31,21 @@ void writeFolded(raw_ostream &Out, const View &Shown) {
     return Frames[Tree.Nodes[A].Callee] < Frames[Tree.Nodes[B].Callee];
   });
 
+  // Where paths are estimates, calls are exact only by caller and callee.
+  std::map<std::string, uint64_t> Pairs;
   std::string Path;
   Children.walk(
       [&](NodeId Index) {
         const CallNode &Node = Tree.Nodes[Index];
         Path += Frames[Node.Callee];
-        if (uint64_t Figure = Tree.self(Shown.metric(), Index))
+        uint64_t Figure = Tree.self(Shown.metric(), Index);
+        if (Figure && Shown.metric() == Metric::Calls &&
+            Node.hasEstimatedCounts())
+          Pairs[Node.Parent == RootNode
+                    ? Path
+                    : Frames[Tree.Nodes[Node.Parent].Callee] + ";" +
+                          Frames[Node.Callee]] += Figure;
+        else if (Figure)
           Out << Path << ' ' << Figure << '\n';
         Path += ';';
         return true;
@@ -43,6 +53,8 @@ void writeFolded(raw_ostream &Out, const View &Shown) {
       [&](NodeId Index) {
         Path.resize(Path.size() - Frames[Tree.Nodes[Index].Callee].size() - 1);
       });
+  for (const auto &[Pair, Calls] : Pairs)
+    Out << Pair << ' ' << Calls << '\n';
 }
 
 static StringRef speedscopeUnit(Unit In) {

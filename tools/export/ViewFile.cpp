@@ -51,6 +51,9 @@ ProcessWriter::ProcessWriter(RecordWriter &Out, const View &Shown,
   Record.EndNs = Record.StartNs + Subject.WallNs;
   Record.CpuNs = Subject.CpuNs;
   Record.MinDurationNs = Subject.MinDurationNs;
+  Record.Flags = Subject.SystemNs ? format::ProcessHasSystemTime : 0U;
+  Record.SystemNs = Subject.SystemNs.value_or(0);
+  Record.PeakResidentBytes = Subject.PeakResidentBytes.value_or(0);
   std::string Command;
   for (const std::string &Argument : Subject.Command)
     Command += Argument + '\0';
@@ -136,6 +139,11 @@ void ProcessWriter::addThread(size_t Index) {
   Record.Flags =
       format::ThreadEnded | (Running.IsMain ? format::ThreadMain : 0U);
   Record.CpuNs = Running.CpuNs;
+  if (Running.Away) {
+    Record.Flags |= format::ThreadSettled;
+    Record.RunnableNs = Running.Away->RunnableNs;
+    Record.IdleNs = Record.RunnableNs + Running.Away->BlockedNs;
+  }
   Record.OverheadNs = std::exchange(OverheadNs, 0);
   Running.Name.copy(Record.Name, sizeof Record.Name);
   Out.add(format::Tag::Thread, Record);

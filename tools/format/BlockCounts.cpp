@@ -1,66 +1,10 @@
 #include "format/BlockCounts.h"
 
-#include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/STLExtras.h"
 
 using namespace llvm;
 
 namespace ppprofiler {
-namespace {
-
-/// A direct edge from a slot, or time in a slot's library call.
-struct SlotUse {
-  const Block *From;
-  uint32_t Slot;
-  format::Id Callee;
-  uint64_t Calls;
-  uint64_t Ns;
-};
-
-class CountReader {
-public:
-  CountReader(const BlockTable &Blocks, const NodePlaces &Places,
-              SiteCatalog &Sites)
-      : Blocks(Blocks), Places(Places), Sites(Sites),
-        Entries(Blocks.blocks().size()) {}
-
-  void findFunctions(const ProcessRecords &Records,
-                     const FunctionLabels &Labels);
-  void indexSlots(const ProcessRecords &Records, ArrayRef<LibraryTime> Times);
-  void addBlock(const Block &Own);
-  void settleWork();
-  std::vector<Label> functionsWithoutCounts() const;
-
-private:
-  size_t indexOf(const Block &Own) const {
-    return &Own - Blocks.blocks().data();
-  }
-  ArrayRef<SlotUse> usesOf(const Block &Own, uint32_t Slot,
-                           uint32_t Slots) const;
-  uint64_t countOf(const Block &Own, abi2::Source From) const;
-  void addCall(const Block &Own, const CodeDetails::Call &Call, NodePlace At);
-  void addSite(NodePlace At, const CodeDetails::Call &Call, Label Callee,
-               SiteFigures Figures);
-  void addSite(NodePlace At, const void *Detail, Label Callee,
-               SiteFigures Figures, function_ref<Site()> Describe);
-
-  const BlockTable &Blocks;
-  const NodePlaces &Places;
-  SiteCatalog &Sites;
-  /// The symbols that a call by name reaches, where they have probes.
-  DenseMap<StringRef, Label> Instrumented;
-  std::vector<uint64_t> Entries;
-  /// Ordered by block and slot.
-  std::vector<SlotUse> Uses;
-  /// By detail, owner and callee. Many blocks share a layout.
-  DenseMap<std::tuple<const void *, Label, Label>, SiteId> KnownSites;
-  /// By thread and node, in WorkScale. It wraps, as weights may be negative.
-  DenseMap<std::pair<uint32_t, NodeId>, uint64_t> CodeWork;
-  DenseSet<Label> Counted;
-};
-
-} // namespace
-
 /// Weights may be negative, and the counts of a running process out of step.
 static uint64_t instructionsOf(uint64_t ScaledWork) {
   return static_cast<int64_t>(ScaledWork) < 0
@@ -79,13 +23,22 @@ void CountReader::findFunctions(const ProcessRecords &Records,
     if (Record->Flags & format::FunctionRegion)
       Counted.insert(*Known);
     // A function that is inlined here may still be called in a library.
-    else if (!Record->Unit && !(Record->Flags & format::FunctionInlined))
-      Instrumented.try_emplace(spanText(*Record, Record->Symbol), *Known);
+    else if (!(Record->Flags & format::FunctionInlined))
+      Instrumented.try_emplace(
+          {spanText(*Record, Record->Symbol), Record->Unit}, *Known);
   }
-  for (const Block &Own : Blocks.blocks())
-    if (const NodePlace *Where = Places.find(Own.nodeOf(0)))
+  for (const Block &Own : Blocks.blocks()) {
+    const NodePlace *Where = Own.Flat ? nullptr : Places->find(Own.nodeOf(0));
+    if (const Label *Known = Where ? &Places->at(*Where).Callee
+                                   : Labels.ById.find(Own.nodeOf(0)))
       for (StringRef Alias : Own.Layout->Details.Aliases)
-        Instrumented.try_emplace(Alias, Places.at(*Where).Callee);
+        Instrumented.try_emplace({Alias, 0}, *Known);
+  }
+}
+
+const Label *CountReader::calleeOf(const CodeDetails::Call &Call) const {
+  auto Found = Instrumented.find({Call.Callee, Call.CalleeUnit});
+  return Found == Instrumented.end() ? nullptr : &Found->second;
 }
 
 void CountReader::indexSlots(const ProcessRecords &Records,
@@ -101,6 +54,13 @@ void CountReader::indexSlots(const ProcessRecords &Records,
         From && Grown->Flags & format::SlotEdgeDirect)
       Uses.push_back({From, Grown->Slot, Edge->Callee, Calls, 0});
   }
+  for (const format::TargetRecord *Target : Records.Targets)
+    if (const Block *From = Blocks.find(Target->Counters))
+      Uses.push_back(
+          {From, Target->Slot, Target->Function,
+           Target->Calls +
+               (Target->Counter ? From->counter(Target->Counter) : 0),
+           0});
   for (const LibraryTime &Seen : Times)
     if (const Block *From = Blocks.find(Seen.Block))
       Uses.push_back({From, Seen.Slot, 0, 0, Seen.Ns});
@@ -110,8 +70,8 @@ void CountReader::indexSlots(const ProcessRecords &Records,
   });
 }
 
-ArrayRef<SlotUse> CountReader::usesOf(const Block &Own, uint32_t Slot,
-                                      uint32_t Slots) const {
+ArrayRef<CountReader::SlotUse>
+CountReader::usesOf(const Block &Own, uint32_t Slot, uint32_t Slots) const {
   auto First = partition_point(Uses, [&](const SlotUse &Use) {
     return std::pair(Use.From, Use.Slot) < std::pair(&Own, Slot);
   });
@@ -128,7 +88,7 @@ uint64_t CountReader::countOf(const Block &Own, abi2::Source From) const {
   case abi2::SourceKind::None:
     break;
   case abi2::SourceKind::Entries:
-    return Entries[indexOf(Own)];
+    return Own.Flat ? Own.counter(abi2::EntryCounter) : Entries[indexOf(Own)];
   case abi2::SourceKind::Slot:
     for (const SlotUse &Use : usesOf(Own, abi2::indexOfSource(From), 1))
       Sum += Use.Calls;
@@ -143,79 +103,76 @@ void CountReader::addSite(NodePlace At, const void *Detail, Label Callee,
                           SiteFigures Figures, function_ref<Site()> Describe) {
   if (Figures.isEmpty())
     return;
-  Label Owner = Places.at(At).Callee;
+  Label Owner = Places->at(At).Callee;
   auto [Known, IsNew] = KnownSites.try_emplace({Detail, Owner, Callee});
   if (IsNew) {
     Site New = Describe();
     New.Owner = Owner;
     Known->second = Sites.add(New);
   }
-  Places.treeOf(At).Sites.push_back({At.Node, Known->second, Figures});
+  Places->treeOf(At).Sites.push_back({At.Node, Known->second, Figures});
+}
+
+Site librarySite(const CodeDetails::Call &Call, Label Owner) {
+  return {
+      SiteKind::LibraryCall, Owner, 0, Call.Line, Call.Flags, Call.File.str(),
+      Call.Callee.str()};
 }
 
 /// Callee is NoLabel for a library call.
 void CountReader::addSite(NodePlace At, const CodeDetails::Call &Call,
                           Label Callee, SiteFigures Figures) {
   addSite(At, &Call, Callee, Figures, [&] {
-    Site New;
-    New.Line = Call.Line;
-    New.Flags = Call.Flags;
-    New.File = Call.File;
-    if (Callee == NoLabel) {
-      New.Kind = SiteKind::LibraryCall;
-      New.Symbol = Call.Callee;
-    } else {
-      New.Callee = Callee;
-    }
-    return New;
+    return Callee == NoLabel
+               ? librarySite(Call, 0)
+               : Site{SiteKind::Call,  0, Callee, Call.Line, Call.Flags,
+                      Call.File.str(), {}};
   });
 }
 
 void CountReader::addCall(const Block &Own, const CodeDetails::Call &Call,
                           NodePlace At) {
   ArrayRef<SlotUse> OwnUses = usesOf(Own, Call.Slot, Call.Slots);
-  if (!(Call.Flags & abi2::SiteMayBeLibrary)) {
+  if (!Call.Calls) {
     for (const SlotUse &Use : OwnUses)
-      if (const NodePlace *To = Places.find(Use.Callee))
-        addSite(At, Call, Places.at(*To).Callee, {Use.Calls});
+      if (const NodePlace *To = Places->find(Use.Callee))
+        addSite(At, Call, Places->at(*To).Callee, {Use.Calls});
     return;
   }
 
   SiteFigures Figures{countOf(Own, Call.Calls)};
   Figures.Bytes = countOf(Own, Call.Bytes) + Figures.Count * Call.BytesPerCall;
   if (Call.Flags & abi2::SiteAllocates) {
-    Places.figure(Metric::Allocations, At) += Figures.Count;
-    Places.figure(Metric::Allocated, At) += Figures.Bytes;
+    Places->figure(Metric::Allocations, At) += Figures.Count;
+    Places->figure(Metric::Allocated, At) += Figures.Bytes;
   }
-  if (auto Found = Instrumented.find(Call.Callee);
-      Found != Instrumented.end()) {
-    addSite(At, Call, Found->second, Figures);
+  if (const Label *Callee = calleeOf(Call)) {
+    addSite(At, Call, *Callee, Figures);
     return;
   }
   Figures.Work = instructionsOf(Figures.Count * Call.WorkPerCall +
                                 Figures.Bytes * Call.WorkPerByte);
   for (const SlotUse &Use : OwnUses)
     Figures.Ns += Use.Ns;
-  Places.figure(Metric::LibraryCalls, At) += Figures.Count;
-  Places.figure(Metric::Work, At) += Figures.Work;
+  Places->figure(Metric::LibraryCalls, At) += Figures.Count;
+  Places->figure(Metric::Work, At) += Figures.Work;
   addSite(At, Call, NoLabel, Figures);
 }
 
 void CountReader::addBlock(const Block &Own) {
   const CodeDetails &Details = Own.Layout->Details;
-  for (size_t Scope = 0; Scope < Own.Record->Nodes.Size / sizeof(format::Id);
-       ++Scope)
-    if (const NodePlace *At = Places.find(Own.nodeOf(Scope)))
-      Counted.insert(Places.at(*At).Callee);
+  for (uint32_t Scope = 0; Scope < Own.scopeCount(); ++Scope)
+    if (const NodePlace *At = Places->find(Own.nodeOf(Scope)))
+      Counted.insert(Places->at(*At).Callee);
 
   for (const CodeDetails::Call &Call : Details.Calls)
-    if (const NodePlace *At = Places.find(Own.nodeOf(Call.Scope)))
+    if (const NodePlace *At = Places->find(Own.nodeOf(Call.Scope)))
       addCall(Own, Call, *At);
 
   // By source and scope. A loop has the work that its own count stands for.
   SmallDenseMap<std::pair<uint64_t, uint64_t>, uint64_t, 16> Unclaimed;
   for (const CodeDetails::Weight &Weight : Details.Weights) {
-    const NodePlace *At = Places.find(Own.nodeOf(Weight.Scope));
+    const NodePlace *At = Places->find(Own.nodeOf(Weight.Scope));
     uint64_t Work =
         countOf(Own, Weight.Count) * static_cast<uint64_t>(Weight.Work);
     if (!At || !Work)
@@ -226,13 +183,13 @@ void CountReader::addBlock(const Block &Own) {
   }
 
   for (const CodeDetails::Loop &Loop : Details.Loops) {
-    const NodePlace *At = Places.find(Own.nodeOf(Loop.Scope));
+    const NodePlace *At = Places->find(Own.nodeOf(Loop.Scope));
     SiteFigures Figures{countOf(Own, Loop.Iterations)};
     if (!At || !Figures.Count)
       continue;
     Figures.Work = instructionsOf(
         std::exchange(Unclaimed[{Loop.Iterations, Loop.Scope}], 0));
-    Places.figure(Metric::Iterations, *At) += Figures.Count;
+    Places->figure(Metric::Iterations, *At) += Figures.Count;
     addSite(*At, &Loop, NoLabel, Figures, [&] {
       Site New;
       New.Kind = SiteKind::Loop;
@@ -243,16 +200,22 @@ void CountReader::addBlock(const Block &Own) {
   }
 }
 
-void CountReader::settleWork() {
+void CountReader::addBlocks(ArrayRef<const Block *> Some,
+                            const NodePlaces &Into) {
+  Places = &Into;
+  CodeWork.clear();
+  for (const Block *Own : Some)
+    addBlock(*Own);
   for (auto [Where, Work] : CodeWork)
-    Places.figure(Metric::Work, {Where.first, Where.second}) +=
+    Places->figure(Metric::Work, {Where.first, Where.second}) +=
         instructionsOf(Work);
 }
 
-std::vector<Label> CountReader::functionsWithoutCounts() const {
+std::vector<Label>
+CountReader::functionsWithoutCounts(ArrayRef<Thread> Threads) const {
   std::vector<Label> Found;
   DenseSet<Label> Seen = Counted;
-  for (const Thread &Running : Places.Threads)
+  for (const Thread &Running : Threads)
     for (NodeId Node = 1; Node < Running.Tree.size(); ++Node)
       if (Label Own = Running.Tree.Nodes[Node].Callee;
           Running.Tree.calls(Node) && Seen.insert(Own).second)
@@ -260,21 +223,12 @@ std::vector<Label> CountReader::functionsWithoutCounts() const {
   return Found;
 }
 
-void readBlockCounts(const ProcessRecords &Records, const BlockTable &Blocks,
-                     const FunctionLabels &Labels, const NodePlaces &Places,
-                     ArrayRef<LibraryTime> Times, SiteCatalog &Sites,
-                     Process &Owner) {
-  Owner.OrphanRecords += Blocks.leftOut();
-  if (Blocks.layouts().empty())
-    return;
-  Owner.Metrics |= CountedMetrics;
-  CountReader Reader(Blocks, Places, Sites);
-  Reader.findFunctions(Records, Labels);
-  Reader.indexSlots(Records, Times);
-  for (const Block &Own : Blocks.blocks())
-    Reader.addBlock(Own);
-  Reader.settleWork();
-  Owner.FunctionsWithoutCounts = Reader.functionsWithoutCounts();
+CountReader::CountReader(const ProcessInput &In, const BlockTable &Blocks,
+                         const NodePlaces &Places, ArrayRef<LibraryTime> Times)
+    : Blocks(Blocks), Places(&Places), Sites(In.Sites),
+      Entries(Blocks.blocks().size()) {
+  findFunctions(In.Records, In.Labels);
+  indexSlots(In.Records, Times);
 }
 
 } // namespace ppprofiler

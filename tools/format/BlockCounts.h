@@ -6,8 +6,7 @@
 
 #include "format/Blocks.h"
 #include "format/NodePlaces.h"
-#include "format/SiteCatalog.h"
-#include "format/Trace.h"
+#include "llvm/ADT/DenseSet.h"
 
 namespace ppprofiler {
 
@@ -18,12 +17,65 @@ struct LibraryTime {
   uint64_t Ns;
 };
 
-/// Fills the columns of CountedMetrics and the sites of the threads' trees, and
-/// notes the metrics in Owner. Does nothing for a process with no layouts.
-void readBlockCounts(const ProcessRecords &Records, const BlockTable &Blocks,
-                     const FunctionLabels &Labels, const NodePlaces &Places,
-                     llvm::ArrayRef<LibraryTime> Times, SiteCatalog &Sites,
-                     Process &Owner);
+class CountReader {
+public:
+  CountReader(const ProcessInput &In, const BlockTable &Blocks,
+              const NodePlaces &Places, llvm::ArrayRef<LibraryTime> Times);
+
+  /// Fills the columns of CountedMetrics and the sites. Into has the places of
+  /// the blocks' nodeOf, and of their callees.
+  void addBlocks(llvm::ArrayRef<const Block *> Some, const NodePlaces &Into);
+  uint64_t countOf(const Block &Own, abi2::Source From) const;
+  /// For a call by name; null if it leads to no function of the profile.
+  const Label *calleeOf(const CodeDetails::Call &Call) const;
+
+  /// A direct edge from a slot, or time in a slot's library call.
+  struct SlotUse {
+    const Block *From;
+    uint32_t Slot;
+    format::Id Callee;
+    uint64_t Calls;
+    uint64_t Ns;
+  };
+  llvm::ArrayRef<SlotUse> usesOf(const Block &Own, uint32_t Slot,
+                                 uint32_t Slots) const;
+
+  /// Those that have calls in Threads, and no counters in the blocks so far.
+  std::vector<Label>
+  functionsWithoutCounts(llvm::ArrayRef<Thread> Threads) const;
+
+private:
+  size_t indexOf(const Block &Own) const {
+    return &Own - Blocks.blocks().data();
+  }
+  void findFunctions(const ProcessRecords &Records,
+                     const FunctionLabels &Labels);
+  void indexSlots(const ProcessRecords &Records,
+                  llvm::ArrayRef<LibraryTime> Times);
+  void addBlock(const Block &Own);
+  void addCall(const Block &Own, const CodeDetails::Call &Call, NodePlace At);
+  void addSite(NodePlace At, const CodeDetails::Call &Call, Label Callee,
+               SiteFigures Figures);
+  void addSite(NodePlace At, const void *Detail, Label Callee,
+               SiteFigures Figures, llvm::function_ref<Site()> Describe);
+
+  const BlockTable &Blocks;
+  const NodePlaces *Places;
+  SiteCatalog &Sites;
+  /// By symbol and unit, what a call by name reaches, where that has probes.
+  llvm::DenseMap<std::pair<llvm::StringRef, uint64_t>, Label> Instrumented;
+  std::vector<uint64_t> Entries;
+  /// Ordered by block and slot.
+  std::vector<SlotUse> Uses;
+  /// By detail, owner and callee. Many blocks share a layout.
+  llvm::DenseMap<std::tuple<const void *, Label, Label>, SiteId> KnownSites;
+  /// By thread and node, in WorkScale. It wraps, as weights may be negative.
+  llvm::DenseMap<std::pair<uint32_t, NodeId>, uint64_t> CodeWork;
+  llvm::DenseSet<Label> Counted;
+};
+
+/// The site of a library call, in the code of Owner.
+Site librarySite(const CodeDetails::Call &Call, Label Owner);
 
 } // namespace ppprofiler
 

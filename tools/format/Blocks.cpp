@@ -1,6 +1,5 @@
 #include "format/Blocks.h"
 
-#include "abi/ProbeAbi2.h"
 #include "llvm/Support/Endian.h"
 
 using namespace llvm;
@@ -11,7 +10,32 @@ namespace ppprofiler {
 uint64_t Block::counter(uint32_t Index) const {
   if (Index >= Layout->Record->CounterCount)
     return 0;
-  return read64le(Header - (uint64_t{Index} + 1) * sizeof(uint64_t));
+  uint64_t Below = (uint64_t{Index} + 1) * sizeof(uint64_t);
+  uint64_t Count = read64le(Header - Below);
+  if (!Flat)
+    return Count;
+  StringRef Excluded = spanText(*Flat, Flat->Excluded);
+  Count = (IsStopped ? 0 : Count) -
+          (Below <= Excluded.size() ? read64le(Excluded.end() - Below) : 0);
+  // A copy may have caught a stop or a start half done.
+  return static_cast<int64_t>(Count) < 0 ? 0 : Count;
+}
+
+format::Id Block::nodeOf(uint32_t Scope) const {
+  return Flat ? idAt(*Layout->Record, Layout->Record->Scopes,
+                     uint64_t{2} * Scope)
+              : idAt(*Record, Record->Nodes, Scope);
+}
+
+uint32_t Block::scopeCount() const {
+  return (Flat ? Layout->Record->Scopes.Size / 2 : Record->Nodes.Size) /
+         sizeof(format::Id);
+}
+
+std::optional<uint32_t> Block::scopeAround(uint32_t Scope) const {
+  uint32_t Outer =
+      idAt(*Layout->Record, Layout->Record->Scopes, uint64_t{2} * Scope + 1);
+  return Outer < Scope ? std::optional(Outer) : std::nullopt;
 }
 
 const format::SlotEdgeRecord *asSlotEdge(const format::EdgeRecord &Edge) {
@@ -20,18 +44,32 @@ const format::SlotEdgeRecord *asSlotEdge(const format::EdgeRecord &Edge) {
              : reinterpret_cast<const format::SlotEdgeRecord *>(&Edge);
 }
 
-/// Null unless the counters, the header and the slots are all inside File.
-static const char *headerOf(const format::BlockRecord &Record,
-                            const format::LayoutRecord &Layout,
-                            StringRef File) {
+/// Leaves it out unless its counters, header and slots are all inside File.
+template <typename Kind>
+void BlockTable::add(const Kind &Record, Block Own, StringRef File) {
+  Own.Layout = findLayout(Record.Layout);
+  if (!Own.Layout) {
+    ++LeftOut;
+    return;
+  }
+  const format::LayoutRecord &Layout = *Own.Layout->Record;
   uint64_t Start = reinterpret_cast<const char *>(&Record) - File.data();
   uint64_t Offset = Start + static_cast<uint64_t>(Record.Distance);
   uint64_t Below = uint64_t{Layout.CounterCount} * sizeof(uint64_t);
-  uint64_t Above = sizeof(abi2::BlockHeader) +
+  uint64_t Above = (Own.Flat ? 0 : sizeof(abi2::BlockHeader)) +
                    uint64_t{Layout.SlotCount} * sizeof(abi2::Slot);
-  if (Offset < Below || Offset > File.size() || Above > File.size() - Offset)
-    return nullptr;
-  return File.data() + Offset;
+  if (Offset < Below || Offset > File.size() || Above > File.size() - Offset) {
+    ++LeftOut;
+    return;
+  }
+  Own.Header = File.data() + Offset;
+  BlockIndex.set(Record.Self, Blocks.size());
+  Blocks.push_back(Own);
+}
+
+const CodeLayout *BlockTable::findLayout(format::Id Id) const {
+  const size_t *Index = LayoutIndex.find(Id);
+  return Index ? &Layouts[*Index] : nullptr;
 }
 
 BlockTable::BlockTable(const ProcessRecords &Records, StringRef File) {
@@ -39,7 +77,6 @@ BlockTable::BlockTable(const ProcessRecords &Records, StringRef File) {
   for (const format::TextRecord *Record : Records.Texts)
     Texts.set(Record->Self, spanText(*Record, Record->Bytes));
 
-  IdMap<size_t> LayoutIndex;
   for (const format::LayoutRecord *Record : Records.Layouts) {
     std::optional<CodeDetails> Details = decodeDetails(*Record, Texts);
     if (!Details) {
@@ -51,17 +88,11 @@ BlockTable::BlockTable(const ProcessRecords &Records, StringRef File) {
   }
 
   BlockIndex.reserve(Records.CounterBlocks.size());
-  for (const format::BlockRecord *Record : Records.CounterBlocks) {
-    const size_t *Index = LayoutIndex.find(Record->Layout);
-    const char *Header =
-        Index ? headerOf(*Record, *Layouts[*Index].Record, File) : nullptr;
-    if (!Header) {
-      ++LeftOut;
-      continue;
-    }
-    BlockIndex.set(Record->Self, Blocks.size());
-    Blocks.push_back({Record, &Layouts[*Index], Header});
-  }
+  for (const format::BlockRecord *Record : Records.CounterBlocks)
+    add(*Record, {Record, nullptr, nullptr, nullptr, false}, File);
+  bool IsStopped = Records.Process->StoppedAtNs != 0;
+  for (const format::CountersRecord *Record : Records.FlatBlocks)
+    add(*Record, {nullptr, Record, nullptr, nullptr, IsStopped}, File);
 }
 
 const Block *BlockTable::find(format::Id Id) const {
@@ -75,7 +106,7 @@ uint64_t BlockTable::callsOf(const format::EdgeRecord &Edge) const {
     return Edge.Calls;
   uint64_t Count = 0;
   if (const Block *From = find(Grown->Block);
-      From && Grown->Slot < From->Layout->Record->SlotCount)
+      From && !From->Flat && Grown->Slot < From->Layout->Record->SlotCount)
     Count = read64le(From->Header + sizeof(abi2::BlockHeader) +
                      Grown->Slot * sizeof(abi2::Slot) +
                      offsetof(abi2::Slot, Count));

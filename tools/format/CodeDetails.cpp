@@ -65,7 +65,8 @@ std::optional<CodeDetails> decodeDetails(const format::LayoutRecord &Layout,
   In.readList([&] {
     Result.Calls.push_back({In.number(), In.number(), In.number(), In.number(),
                             In.text(), In.text(), In.number(), In.number(),
-                            In.number(), In.wide(), In.wide(), In.wide()});
+                            In.number(), In.wide(), In.wide(), In.wide(),
+                            In.wide()});
   });
   In.readList([&] {
     Result.Loops.push_back({In.number(), In.text(), In.number(), In.number()});
@@ -74,6 +75,7 @@ std::optional<CodeDetails> decodeDetails(const format::LayoutRecord &Layout,
     Result.Weights.push_back({In.number(), In.number(), In.signedNumber()});
   });
   In.readList([&] { Result.Aliases.push_back(In.text()); });
+  In.readList([&] { Result.Entries.push_back({In.number(), In.number()}); });
   if (!In.finish())
     return std::nullopt;
   return Result;

@@ -25,6 +25,7 @@ struct CodeDetails {
     uint64_t BytesPerCall;
     uint64_t WorkPerCall;
     uint64_t WorkPerByte;
+    uint64_t CalleeUnit;
   };
   struct Loop {
     uint32_t Scope;
@@ -38,10 +39,16 @@ struct CodeDetails {
     int64_t Work;
   };
 
+  struct Entry {
+    uint32_t Scope;
+    abi2::Source Count;
+  };
+
   std::vector<Call> Calls;
   std::vector<Loop> Loops;
   std::vector<Weight> Weights;
   std::vector<llvm::StringRef> Aliases;
+  std::vector<Entry> Entries;
 };
 
 /// None if the details end inside a list.

@@ -61,6 +61,11 @@ void ProfileReader::addInterval(const Recording &Later,
     if (!Old)
       continue;
     New.CpuNs = lessOrZero(New.CpuNs, (*Old)->CpuNs);
+    if (const auto &Before = (*Old)->Away; New.Away && Before)
+      New.Away = {lessOrZero(New.Away->RunnableNs, Before->RunnableNs),
+                  lessOrZero(New.Away->BlockedNs, Before->BlockedNs)};
+    else
+      New.Away.reset();
     if (!IsTrace)
       New.Tree = growthSince((*Old)->Tree, New.Tree);
   }
@@ -73,6 +78,10 @@ void ProfileReader::addInterval(const Recording &Later,
   New.Start.ClockNs += Old.WallNs;
   New.WallNs = lessOrZero(New.WallNs, Old.WallNs);
   New.CpuNs = lessOrZero(New.CpuNs, Old.CpuNs);
+  if (New.SystemNs && Old.SystemNs)
+    New.SystemNs = lessOrZero(*New.SystemNs, *Old.SystemNs);
+  else
+    New.SystemNs.reset();
   New.OverheadNs = lessOrZero(New.OverheadNs, Old.OverheadNs);
 }
 

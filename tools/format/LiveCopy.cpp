@@ -15,6 +15,16 @@ using namespace llvm;
 
 namespace ppprofiler {
 
+static void settleUsage(format::ThreadRecord &Record,
+                        const platform::ThreadState &State, uint64_t NowNs) {
+  Record.CpuNs = std::max(Record.CpuNs, State.CpuNs + Record.CpuOffsetNs);
+  Record.IdleNs = std::max<int64_t>(Record.IdleNs,
+                                    NowNs - Record.CpuNs + Record.IdleOffsetNs);
+  Record.RunnableNs =
+      std::min(State.RunnableNs + Record.RunnableOffsetNs, Record.IdleNs);
+  Record.Flags |= format::ThreadSettled;
+}
+
 /// Writes into a copy what the runtime would if the process ended now.
 static void markAsSnapshot(const ProcessRecords &Records, uint64_t NowNs) {
   auto &Process = const_cast<format::ProcessRecord &>(*Records.Process);
@@ -29,7 +39,10 @@ static void markAsSnapshot(const ProcessRecords &Records, uint64_t NowNs) {
     if (!State)
       continue;
     auto &Running = const_cast<format::ThreadRecord &>(*Record);
-    Running.CpuNs = std::max(Running.CpuNs, State->CpuNs);
+    if (!hasUsage(Running))
+      Running.CpuNs = std::max(Running.CpuNs, State->CpuNs);
+    else if (!Process.StoppedAtNs)
+      settleUsage(Running, *State, Process.EndNs);
     State->Name.resize(sizeof Running.Name);
     State->Name.copy(Running.Name, sizeof Running.Name);
   }

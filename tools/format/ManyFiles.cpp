@@ -33,7 +33,7 @@ Error ProfileReader::addInOrder(ArrayRef<std::string> Paths, bool MustPool) {
     append_range(Result.Warnings, File->warnings());
     for (const ProcessRecords &Records : File->processes()) {
       addProcess(*File, Records);
-      if (Kept == Detail::Pooled && (MustPool || ++Count > MostUnpooled))
+      if (How.Kept == Detail::Pooled && (MustPool || ++Count > MostUnpooled))
         Pools.collect();
     }
   }
@@ -52,6 +52,12 @@ void ProfileReader::append(Profile Part) {
     if (Running.Pool)
       Running.Pool->Holder += Result.Threads.size();
   }
+  for (Process &Subject : Part.Processes)
+    for (LockWait &Wait : Subject.LockWaits)
+      for (CallChain *Chain : {&Wait.Waiter, &Wait.Holder})
+        for (auto &Step : *Chain)
+          if (Step.second != NoSite)
+            Step.second = SiteIds[Step.second];
   llvm::move(Part.Threads, std::back_inserter(Result.Threads));
   llvm::move(Part.Processes, std::back_inserter(Result.Processes));
   append_range(Result.Warnings, Part.Warnings);
@@ -69,7 +75,7 @@ Error ProfileReader::addInParallel(ArrayRef<std::string> Paths) {
   // Only so many batches are in memory at once.
   size_t MostPending = 2 * Workers.getMaxConcurrency();
   size_t BatchSize = std::clamp<size_t>(Paths.size() / MostPending / 2, 1, 128);
-  bool MustPool = Kept == Detail::Pooled && Paths.size() > MostUnpooled;
+  bool MustPool = How.Kept == Detail::Pooled && Paths.size() > MostUnpooled;
 
   ThreadPools Pools(Result);
   Progress Shown("Reading profiles", divideCeil(Paths.size(), BatchSize));
@@ -79,7 +85,7 @@ Error ProfileReader::addInParallel(ArrayRef<std::string> Paths) {
       Paths = Paths.drop_front(Own.size());
       Batch &Next = Pending.emplace_back();
       Next.Done = Workers.async([this, &Next, Own, MustPool] {
-        ProfileReader Reader(Kept);
+        ProfileReader Reader(How);
         Next.Problem = toString(Reader.addInOrder(Own, MustPool));
         Next.Part = Reader.take();
       });

@@ -3,10 +3,22 @@
 #ifndef PPPROFILER_TOOLS_FORMAT_NODEPLACES_H
 #define PPPROFILER_TOOLS_FORMAT_NODEPLACES_H
 
-#include "format/Records.h"
+#include "format/SiteCatalog.h"
+#include "format/Trace.h"
 #include "model/Profile.h"
 
 namespace ppprofiler {
+
+/// One process as it is being read: its records, and what they go into.
+struct ProcessInput {
+  const Recording &File;
+  const ProcessRecords &Records;
+  const FunctionLabels &Labels;
+  SiteCatalog &Sites;
+  Process &Owner;
+  /// Those of Records, in their order.
+  llvm::MutableArrayRef<Thread> Threads;
+};
 
 struct NodePlace {
   /// An index into the process's own threads.
@@ -17,6 +29,7 @@ struct NodePlace {
 struct NodePlaces {
   llvm::MutableArrayRef<Thread> Threads;
   IdMap<NodePlace> ById;
+  IdMap<uint32_t> ThreadById = {};
 
   const NodePlace *find(format::Id Node) const { return ById.find(Node); }
   CallTree &treeOf(NodePlace Where) const { return Threads[Where.Thread].Tree; }

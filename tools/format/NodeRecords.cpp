@@ -1,6 +1,11 @@
 #include "format/NodeRecords.h"
 
 #include "format/BlockCounts.h"
+#include "format/FlatCounts.h"
+#include "format/HeapRecords.h"
+#include "format/InStep.h"
+#include "format/LockRecords.h"
+#include "format/Stitching.h"
 #include "format/Summaries.h"
 #include "format/UnsampledTime.h"
 #include <algorithm>
@@ -18,8 +23,20 @@ struct TimedInterval {
   uint64_t WaitNs = 0;
   uint64_t SampledNs = 0;
   uint64_t Samples = 0;
+  /// The part of Ns on no core.
+  uint64_t IdleNs = 0;
 
   uint64_t waitBudgetNs() const { return std::min(WaitNs, Ns); }
+
+  /// Time on no core goes to the waits first. Then it goes to the time that
+  /// nobody saw, and last to the samples, which a busy machine spaces out.
+  uint64_t idlePartOf(uint64_t Sampled, uint64_t Waited) const {
+    uint64_t InWaits = std::min(IdleNs, waitBudgetNs());
+    uint64_t InSamples = lessOrZero(IdleNs - InWaits,
+                                    lessOrZero(Ns - waitBudgetNs(), SampledNs));
+    return shareOf(InWaits, Waited, waitBudgetNs()) +
+           shareOf(InSamples, Sampled, sampleBudgetNs());
+  }
 
   /// Samples see only CPU time. They are stretched no further than chance
   /// explains, or waiting that nobody saw would be spread over busy functions.
@@ -37,13 +54,15 @@ public:
   NodeReader(const ProcessRecords &Records, const BlockTable &Blocks,
              Process &Owner, MutableArrayRef<Thread> Threads)
       : Records(Records), Blocks(Blocks), Owner(Owner), Threads(Threads),
-        Places{Threads, {}} {}
+        Places{Threads, {}},
+        HasWaits(hasFlag(*Records.Process, format::ProcessHasWaits)) {}
 
   void placeNodes(const FunctionLabels &Labels);
   void countCalls();
   void chargeIntervals(uint64_t EndNs);
   void divideIntervals();
   void divideUnsampledTime();
+  void mendSamplesInStep();
   void addOverhead();
 
   const NodePlaces &places() const { return Places; }
@@ -64,6 +83,9 @@ private:
   Process &Owner;
   MutableArrayRef<Thread> Threads;
   NodePlaces Places;
+  bool HasWaits;
+  /// By thread and node; empty for a thread that took no samples.
+  std::vector<std::vector<IntervalEvidence>> Evidence;
   std::vector<LibraryTime> LibraryTimes;
   DenseMap<CallNode *, TimedInterval> Intervals;
   uint64_t UntimedCalls = 0;
@@ -73,7 +95,7 @@ private:
 } // namespace
 
 void NodeReader::placeNodes(const FunctionLabels &Labels) {
-  IdMap<uint32_t> ThreadIndex;
+  IdMap<uint32_t> &ThreadIndex = Places.ThreadById;
   for (uint32_t Index = 0; Index < Threads.size(); ++Index)
     ThreadIndex.set(Records.Threads[Index]->Self, Index);
   std::vector<const format::NodeRecord *> Nodes = Records.Nodes;
@@ -85,9 +107,14 @@ void NodeReader::placeNodes(const FunctionLabels &Labels) {
   for (const format::NodeRecord *Record : Nodes) {
     const uint32_t *Index = ThreadIndex.find(Record->Thread);
     const Place *Parent = Places.find(Record->Parent);
-    const Label *Callee = Record->Flags & format::NodeOverflow
-                              ? &Labels.Unknown
-                              : Labels.ById.find(Record->Function);
+    if (Index && (Record->Flags & format::NodeHandover)) {
+      Places.ById.set(Record->Self, {*Index, RootNode});
+      continue;
+    }
+    const Label *Callee =
+        Record->Flags & (format::NodeOverflow | format::NodeCut)
+            ? &Labels.Unknown
+            : Labels.ById.find(Record->Function);
     if (!Index || !Callee ||
         (Record->Parent && (!Parent || Parent->Thread != *Index))) {
       ++Owner.OrphanRecords;
@@ -101,7 +128,7 @@ void NodeReader::placeNodes(const FunctionLabels &Labels) {
 
 void NodeReader::addEdge(format::Id Caller, format::Id Callee, uint64_t Calls) {
   const Place *To = Places.find(Callee);
-  if (!To) {
+  if (!To || To->Node == RootNode) {
     Owner.OrphanRecords += Callee && Calls;
     return;
   }
@@ -141,10 +168,20 @@ void NodeReader::countCalls() {
 
 /// Leaves each timed interval whole in the self time of its node.
 void NodeReader::chargeIntervals(uint64_t EndNs) {
-  for (const format::ThreadRecord *Record : Records.Threads)
-    if (const Place *Where = Places.find(Record->Owner);
-        Where && !(Record->Flags & format::ThreadEnded))
-      figure(Metric::Time, *Where) += lessOrZero(EndNs, Record->AccountedNs);
+  for (const format::ThreadRecord *Record : Records.Threads) {
+    const Place *Where = Places.find(Record->Owner);
+    if (!Where || (Record->Flags & format::ThreadEnded))
+      continue;
+    uint64_t Ns = lessOrZero(EndNs, Record->AccountedNs);
+    figure(Metric::Time, *Where) += Ns;
+    if (!HasWaits || !hasUsage(*Record))
+      continue;
+    // A thread that ran meanwhile has had samples, which keep its CpuNs fresh.
+    auto IdleNs = static_cast<int64_t>(
+        EndNs - Record->CpuNs + Record->IdleOffsetNs - Record->AccountedIdleNs);
+    figure(Metric::Wait, *Where) +=
+        std::min<uint64_t>(std::max<int64_t>(IdleNs, 0), Ns);
+  }
 
   for (const format::NodeRecord *Record : Records.Nodes) {
     const Place *Where = Places.find(Record->Self);
@@ -152,6 +189,9 @@ void NodeReader::chargeIntervals(uint64_t EndNs) {
       continue;
     CallNode &Node = at(*Where);
     figure(Metric::Time, *Where) += Record->RegionNs;
+    if (HasWaits)
+      figure(Metric::Wait, *Where) +=
+          fieldOf(*Record, &format::NodeRecord::WaitNs).value_or(0);
     Node.LongestNs = Record->LongestNs;
     uint64_t Calls = figure(Metric::Calls, *Where);
     if (Calls <= Record->TimedCalls)
@@ -172,6 +212,7 @@ void NodeReader::divideIntervals() {
       continue;
     TimedInterval &Whole = Intervals[&at(*Where)];
     Whole.Ns = figure(Metric::Time, *Where);
+    Whole.IdleNs = Places.treeOf(*Where).self(Metric::Wait, Where->Node);
     Whole.WaitNs += Seen->WaitNs;
     Whole.SampledNs += Seen->SampledNs;
     Whole.Samples += Seen->Samples;
@@ -189,19 +230,26 @@ void NodeReader::divideIntervals() {
     uint64_t Ns = std::min(figure(Metric::Time, *From), SampledNs + WaitNs);
     figure(Metric::Time, *From) -= Ns;
     (To ? figure(Metric::Time, *To) : SampledOverheadNs) += Ns;
+    if (HasWaits && To) {
+      uint64_t IdleNs = std::min({Whole.idlePartOf(SampledNs, WaitNs), Ns,
+                                  figure(Metric::Wait, *From)});
+      figure(Metric::Wait, *From) -= IdleNs;
+      figure(Metric::Wait, *To) += IdleNs;
+    }
     if (Seen->Header.Size >= sizeof(format::LibraryShareRecord)) {
       const auto *Call =
           reinterpret_cast<const format::LibraryShareRecord *>(Seen);
       LibraryTimes.push_back({Call->Block, Call->Slot, Ns});
     }
+    // Time that a timed node keeps is as exact as it was.
     for (const Place *Changed : {From, To})
-      if (Changed && SampledNs)
+      if (Changed && SampledNs && (From != To || !HasWaits))
         at(*Changed).SelfSampled.insert(Metric::Time);
   }
 }
 
 void NodeReader::divideUnsampledTime() {
-  std::vector<std::vector<IntervalEvidence>> Evidence(Threads.size());
+  Evidence.resize(Threads.size());
   for (uint32_t Index = 0; Index < Threads.size(); ++Index)
     if (Records.Threads[Index]->TickNs)
       Evidence[Index].resize(Threads[Index].Tree.size());
@@ -221,27 +269,69 @@ void NodeReader::divideUnsampledTime() {
                                       uint64_t{Record.TickNs} * Record.Count);
 }
 
+void NodeReader::mendSamplesInStep() {
+  for (auto [Running, Record, Seen] : zip(Threads, Records.Threads, Evidence))
+    ppprofiler::mendSamplesInStep(Running.Tree, Seen, Record->TickNs);
+}
+
 void NodeReader::addOverhead() {
   // Samples and the calibrated cost are two estimates of the same probes.
   Owner.OverheadNs += std::max(SampledOverheadNs,
                                UntimedCalls * Records.Process->ProbePs / 1000);
 }
 
-void readNodeRecords(const Recording &File, const ProcessRecords &Records,
-                     const FunctionLabels &Labels, SiteCatalog &Sites,
-                     uint64_t EndNs, Process &Owner,
-                     MutableArrayRef<Thread> Threads) {
-  BlockTable Blocks(Records, File.records());
-  NodeReader Reader(Records, Blocks, Owner, Threads);
-  Reader.placeNodes(Labels);
+/// Each node's time is either running or waiting.
+static void deriveRunningTime(CallTree &Tree) {
+  for (NodeId Node = 1; Node < Tree.size(); ++Node) {
+    uint64_t Ns = Tree.self(Metric::Time, Node);
+    uint64_t WaitNs = std::min(Tree.self(Metric::Wait, Node), Ns);
+    Tree.edit(Metric::Wait, Node) = WaitNs;
+    Tree.edit(Metric::Cpu, Node) = Ns - WaitNs;
+    CallNode &Own = Tree.Nodes[Node];
+    for (MetricSet *Sampled : {&Own.SelfSampled, &Own.TotalSampled})
+      if (Sampled->contains(Metric::Time))
+        *Sampled |= {Metric::Cpu, Metric::Wait};
+  }
+}
+
+static void readCounts(const ProcessInput &In, const BlockTable &Blocks,
+                       NodeReader &Nodes) {
+  In.Owner.OrphanRecords += Blocks.leftOut();
+  if (Blocks.layouts().empty())
+    return;
+  In.Owner.Metrics |= CountedMetrics;
+  CountReader Counts(In, Blocks, Nodes.places(), Nodes.libraryTimes());
+  std::vector<const Block *> OnPaths;
+  for (const Block &Own : Blocks.blocks())
+    if (!Own.Flat)
+      OnPaths.push_back(&Own);
+  Counts.addBlocks(OnPaths, Nodes.places());
+  In.Owner.FunctionsWithoutCounts = Counts.functionsWithoutCounts(In.Threads);
+  Nodes.mendSamplesInStep();
+  readFlatCounts(In, Blocks, Nodes.places(), Counts);
+}
+
+void readNodeRecords(const ProcessInput &In, uint64_t EndNs, bool Stitches) {
+  BlockTable Blocks(In.Records, In.File.records());
+  NodeReader Reader(In.Records, Blocks, In.Owner, In.Threads);
+  Reader.placeNodes(In.Labels);
   Reader.countCalls();
   Reader.chargeIntervals(EndNs);
   Reader.divideIntervals();
   Reader.divideUnsampledTime();
   Reader.addOverhead();
-  readBlockCounts(Records, Blocks, Labels, Reader.places(),
-                  Reader.libraryTimes(), Sites, Owner);
-  readSummaries(Records, Labels, Reader.places(), Sites, Owner);
+  readCounts(In, Blocks, Reader);
+  const NodePlaces &Places = Reader.places();
+  if (hasFlag(*In.Records.Process, format::ProcessHasWaits)) {
+    In.Owner.Metrics |= {Metric::Cpu, Metric::Wait};
+    for (Thread &Running : In.Threads)
+      deriveRunningTime(Running.Tree);
+  }
+  readHeapRecords(In, Places);
+  readLockRecords(In, Blocks, Places);
+  readSummaries(In.Records, In.Labels, Places, In.Sites, In.Owner);
+  if (Stitches)
+    stitchThreads(In, Places);
 }
 
 } // namespace ppprofiler

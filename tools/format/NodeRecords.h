@@ -3,18 +3,12 @@
 #ifndef PPPROFILER_TOOLS_FORMAT_NODERECORDS_H
 #define PPPROFILER_TOOLS_FORMAT_NODERECORDS_H
 
-#include "format/SiteCatalog.h"
-#include "format/Trace.h"
-#include "model/Profile.h"
+#include "format/NodePlaces.h"
 
 namespace ppprofiler {
 
-/// Threads are those of Records, in their order. Adds to the overhead and the
-/// orphans of Owner.
-void readNodeRecords(const Recording &File, const ProcessRecords &Records,
-                     const FunctionLabels &Labels, SiteCatalog &Sites,
-                     uint64_t EndNs, Process &Owner,
-                     llvm::MutableArrayRef<Thread> Threads);
+/// Also adds to the overhead and the orphans of the process.
+void readNodeRecords(const ProcessInput &In, uint64_t EndNs, bool Stitches);
 
 } // namespace ppprofiler
 

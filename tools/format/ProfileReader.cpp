@@ -10,6 +10,16 @@ using namespace llvm;
 
 namespace ppprofiler {
 
+static void addSamples(const ProcessRecords &Records, Process &Owner) {
+  IdMap<Module *> Modules;
+  for (auto [Record, Loaded] : zip(Records.Modules, Owner.Modules))
+    Modules.set(Record->Self, &Loaded);
+  for (const format::AddressRecord *Seen : Records.Addresses)
+    if (Module *const *Home = Modules.find(Seen->Module);
+        Home && Seen->SampledNs)
+      (*Home)->Samples.emplace_back(Seen->Address, Seen->SampledNs);
+}
+
 static Process describeProcess(const Recording &File,
                                const ProcessRecords &Records) {
   const format::ProcessRecord &Record = *Records.Process;
@@ -39,6 +49,11 @@ static Process describeProcess(const Recording &File,
   }
   if (Record.CpuNs)
     Result.CpuNs = Record.CpuNs;
+  if (hasFlag(Record, format::ProcessHasSystemTime))
+    Result.SystemNs = fieldOf(Record, &format::ProcessRecord::SystemNs);
+  if (auto Bytes = fieldOf(Record, &format::ProcessRecord::PeakResidentBytes);
+      Bytes > 0U)
+    Result.PeakResidentBytes = Bytes;
   return Result;
 }
 
@@ -50,6 +65,10 @@ static Thread describeThread(const format::ThreadRecord &Record, size_t Owner) {
   Result.IsMain = Record.Flags & format::ThreadMain;
   Result.Name = StringRef(Record.Name, sizeof Record.Name).split('\0').first;
   Result.CpuNs = Record.CpuNs;
+  if (hasUsage(Record) && (Record.Flags & format::ThreadSettled) &&
+      !(Record.Flags & format::ThreadLacksRunnable))
+    Result.Away = {Record.RunnableNs,
+                   lessOrZero(Record.IdleNs, Record.RunnableNs)};
   return Result;
 }
 
@@ -72,6 +91,8 @@ FunctionLabels ProfileReader::addProcess(const Recording &File,
   const format::ProcessRecord &Record = *Records.Process;
   Process Owner = describeProcess(File, Records);
   FunctionLabels Labels = Catalog.add(Records, Owner);
+  if (How.KeepsAddresses)
+    addSamples(Records, Owner);
   uint64_t EndNs = Record.EndNs;
   for (const format::ThreadRecord *Running : Records.Threads) {
     Result.Threads.push_back(describeThread(*Running, Result.Processes.size()));
@@ -84,8 +105,12 @@ FunctionLabels ProfileReader::addProcess(const Recording &File,
   if (Record.RecordingMode == format::Mode::Trace) {
     Trace Events(File, Records, Labels);
     EndNs = Events.endNs();
-    for (size_t Index = 0; Kept != Detail::NoPaths && Index < Threads.size();
-         ++Index)
+    if (How.Stitches && Threads.size() > 1)
+      Result.Warnings.push_back(Owner.title() +
+                                ": a trace does not say who started its "
+                                "threads, so --stitch leaves it as it is");
+    for (size_t Index = 0;
+         How.Kept != Detail::NoPaths && Index < Threads.size(); ++Index)
       Owner.OverheadNs += readEvents(Events, Index, TraceSinceNs,
                                      Record.EventPs, Threads[Index].Tree);
     Owner.TracedNs = EndNs - Events.completeSinceNs();
@@ -93,8 +118,9 @@ FunctionLabels ProfileReader::addProcess(const Recording &File,
       Owner.Losses &= ~uint32_t{format::LossTraceStart};
     if (Events.completeSinceNs() > std::max(Events.startNs(), TraceSinceNs))
       Owner.Losses |= format::LossTraceStart;
-  } else if (Kept != Detail::NoPaths) {
-    readNodeRecords(File, Records, Labels, Sites, EndNs, Owner, Threads);
+  } else if (How.Kept != Detail::NoPaths) {
+    readNodeRecords({File, Records, Labels, Sites, Owner, Threads}, EndNs,
+                    How.Stitches);
   }
   for (const Thread &Running : Threads)
     Owner.Metrics |= Running.Tree.metrics();
@@ -127,8 +153,8 @@ Profile ProfileReader::finish() {
   return take();
 }
 
-Expected<Profile> readProfile(ArrayRef<std::string> Paths, Detail Kept) {
-  ProfileReader Reader(Kept);
+Expected<Profile> readProfile(ArrayRef<std::string> Paths, Reading How) {
+  ProfileReader Reader(How);
   if (Error Failure = Reader.addFiles(Paths))
     return Failure;
   return Reader.finish();

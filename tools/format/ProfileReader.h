@@ -17,9 +17,17 @@ enum class Detail {
   NoPaths,
 };
 
+struct Reading {
+  Detail Kept = Detail::EachThread;
+  /// Puts work that was handed to a thread below the path that handed it over.
+  bool Stitches = false;
+  /// Fills Module::Samples.
+  bool KeepsAddresses = false;
+};
+
 class ProfileReader {
 public:
-  explicit ProfileReader(Detail Kept = Detail::EachThread) : Kept(Kept) {}
+  explicit ProfileReader(Reading How = {}) : How(How) {}
 
   /// Keeps nothing of the recording. Returns the labels of the functions of
   /// each of its processes.
@@ -49,14 +57,14 @@ private:
   void addInterval(const Recording &Later, const ProcessRecords &Now,
                    const Recording &Earlier, const ProcessRecords &Then);
 
-  Detail Kept;
+  Reading How;
   Profile Result;
   FunctionCatalog Catalog;
   SiteCatalog Sites;
 };
 
 llvm::Expected<Profile> readProfile(llvm::ArrayRef<std::string> Paths,
-                                    Detail Kept);
+                                    Reading How);
 
 } // namespace ppprofiler
 

@@ -3,7 +3,7 @@
 #ifndef PPPROFILER_TOOLS_FORMAT_RECORDWRITER_H
 #define PPPROFILER_TOOLS_FORMAT_RECORDWRITER_H
 
-#include "layout/FileFormat.h"
+#include "layout/CountRecords.h"
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/StringRef.h"
 #include "llvm/Support/MathExtras.h"

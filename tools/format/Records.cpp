@@ -23,7 +23,12 @@ static bool holdsItsParts(const format::TextRecord &R) {
   return holds(R.Header, R.Bytes);
 }
 static bool holdsItsParts(const format::LayoutRecord &R) {
-  return holds(R.Header, R.Details) && holds(R.Header, R.Texts);
+  return holds(R.Header, R.Details) && holds(R.Header, R.Texts) &&
+         holds(R.Header, R.Scopes);
+}
+
+static bool holdsItsParts(const format::CountersRecord &R) {
+  return holds(R.Header, R.Excluded);
 }
 static bool holdsItsParts(const format::BlockRecord &R) {
   return holds(R.Header, R.Nodes);
@@ -75,6 +80,16 @@ bool collectRecord(const format::RecordHeader &Header, ProcessRecords &Into) {
     return collect(Header, Into.Layouts);
   case format::Tag::Block:
     return collect(Header, Into.CounterBlocks);
+  case format::Tag::Counters:
+    return collect(Header, Into.FlatBlocks);
+  case format::Tag::Target:
+    return collect(Header, Into.Targets);
+  case format::Tag::LockWait:
+    return collect(Header, Into.LockWaits);
+  case format::Tag::Heap:
+    return collect(Header, Into.HeapOwners);
+  case format::Tag::Address:
+    return collect(Header, Into.Addresses);
   case format::Tag::Figure:
     return collect(Header, Into.Figures);
   case format::Tag::Site:

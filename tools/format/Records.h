@@ -7,7 +7,7 @@
 #ifndef PPPROFILER_TOOLS_FORMAT_RECORDS_H
 #define PPPROFILER_TOOLS_FORMAT_RECORDS_H
 
-#include "layout/FileFormat.h"
+#include "layout/CountRecords.h"
 #include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/StringRef.h"
 #include "llvm/Support/Endian.h"
@@ -31,6 +31,11 @@ struct ProcessRecords {
   std::vector<const format::TextRecord *> Texts;
   std::vector<const format::LayoutRecord *> Layouts;
   std::vector<const format::BlockRecord *> CounterBlocks;
+  std::vector<const format::CountersRecord *> FlatBlocks;
+  std::vector<const format::TargetRecord *> Targets;
+  std::vector<const format::LockWaitRecord *> LockWaits;
+  std::vector<const format::HeapRecord *> HeapOwners;
+  std::vector<const format::AddressRecord *> Addresses;
   std::vector<const format::FigureRecord *> Figures;
   std::vector<const format::SiteRecord *> Sites;
   std::vector<const format::SiteCountRecord *> SiteCounts;
@@ -86,6 +91,16 @@ std::optional<Value> fieldOf(const Record &Holder, Value Record::*Field) {
   if (Offset + sizeof(Value) > fieldBytes(Holder))
     return std::nullopt;
   return Holder.*Field;
+}
+
+inline bool hasFlag(const format::ProcessRecord &Record,
+                    format::ProcessFlag Flag) {
+  return fieldOf(Record, &format::ProcessRecord::Flags).value_or(0) & Flag;
+}
+
+/// Whether it has the fields after its name, which all came at once.
+inline bool hasUsage(const format::ThreadRecord &Record) {
+  return fieldOf(Record, &format::ThreadRecord::AccountedIdleNs).has_value();
 }
 
 inline std::optional<uint32_t> rankOf(const format::ProcessRecord &Record) {

@@ -12,6 +12,7 @@ class SiteCatalog {
 public:
   /// As for functions, only the last component of the file counts.
   SiteId add(const Site &Place);
+  const Site &operator[](SiteId Known) const { return Sites[Known]; }
   std::vector<Site> take() { return std::move(Sites); }
 
 private:

@@ -9,12 +9,12 @@ uint64_t Timeline::shiftNs(const TracedProcess &Traced) const {
   return Own.nsSince(Totals.firstProcess().Start) - Traced.Events.startNs();
 }
 
-Timeline Timeline::of(std::vector<Recording> Files, Detail Kept) {
+Timeline Timeline::of(std::vector<Recording> Files, Reading How) {
   Timeline Result;
   // The traces refer to elements of vectors, which stay where they are when
   // the vectors move.
   Result.Files = std::move(Files);
-  ProfileReader Reader(Kept);
+  ProfileReader Reader(How);
   size_t Owner = 0;
   size_t FirstThread = 0;
   for (const Recording &File : Result.Files) {

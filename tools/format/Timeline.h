@@ -9,7 +9,7 @@ namespace ppprofiler {
 
 class Timeline {
 public:
-  static Timeline of(std::vector<Recording> Files, Detail Kept);
+  static Timeline of(std::vector<Recording> Files, Reading How);
 
   struct TracedProcess {
     Trace Events;

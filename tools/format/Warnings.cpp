@@ -26,6 +26,15 @@ static constexpr std::pair<format::Loss, const char *> LossWarnings[] = {
     {format::LossSpace,
      "the disk or the file size limit left too little room, so data may be "
      "missing; free some space, or point PPPROFILER_FILE elsewhere"},
+    {format::LossFlatCode,
+     "code of the light level has no events, so a trace does not see it; "
+     "rebuild it at another level, or use PPPROFILER_MODE=profile"},
+    {format::LossHeap,
+     "the heap cannot be followed in a static program, nor under a sanitizer. "
+     "Allocations are only those that code with probes makes by name"},
+    {format::LossHeapBlocks,
+     "some of the heap's blocks were out of reach, or found no room, so its "
+     "figures may lack them, and leaks may be false"},
     {format::LossChild,
      "a forked child could not create its profile, so its calls are missing; "
      "after setuid or chroot, point PPPROFILER_DIR at a directory that it can "

@@ -42,7 +42,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t *Data, size_t Size) {
       "input"));
   if (!File)
     return 0;
-  ProfileReader Reader;
+  ProfileReader Reader({Detail::EachThread, true, true});
   Reader.add(*File);
   Reader.addIntervals(*File, *File);
   checkShape(Reader.finish());

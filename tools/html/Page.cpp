@@ -1,5 +1,6 @@
 #include "html/Page.h"
 
+#include "analysis/LockTotals.h"
 #include "html/Lines.h"
 #include "html/Series.h"
 #include "html/Tracks.h"
@@ -91,6 +92,26 @@ static void writeFunction(PageData &Data, StringRef Name,
   });
 }
 
+/// A line for each call that waited, and each that ended its waits.
+static void writeLocks(json::OStream &Json, const View &Shown) {
+  auto WriteCall = [&](StringRef Role, const CallingLine &Line) {
+    if (Line.Caller != NoLabel)
+      Json.attributeObject(Role, [&] {
+        Json.attribute("function", Line.Caller);
+        Json.attribute("location", printable(Line.At.text()));
+      });
+  };
+  for (const LockTotals &Own : totalsByLock(Shown))
+    for (const auto &Holder : Own.Holders)
+      Json.object([&] {
+        WriteCall("waiter", Own.Waiter);
+        WriteCall("holder", Holder.first);
+        Json.attribute("kind", Own.Kind);
+        Json.attribute("waits", Holder.second.Waits);
+        Json.attribute("ns", Holder.second.Ns);
+      });
+}
+
 static void writeProfile(PageData &Data, const View &Shown,
                          const PageOptions &Options) {
   json::OStream &Json = Data.Json;
@@ -98,6 +119,10 @@ static void writeProfile(PageData &Data, const View &Shown,
   Json.attribute("minPercent", Options.MinPercent);
   Json.attribute("foldsLibrary", Options.FoldsLibrary);
   writeMetrics(Json, Shown);
+  Json.attributeArray("locks", [&] {
+    if (!Options.Compared)
+      writeLocks(Json, Shown);
+  });
 
   std::vector<Series> All = seriesOf(Shown, Options.Compared);
   Label SmallPaths = Shown.rows().size();

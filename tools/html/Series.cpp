@@ -230,17 +230,27 @@ static void writeTimes(json::OStream &Json, const Profile &Source,
   uint64_t WallNs = 0;
   uint64_t CpuNs = 0;
   bool HasCpu = true;
+  bool HasAbsence = true;
+  Thread::Absence Away = {0, 0};
   for (size_t Own : Threads) {
     const Thread &Running = Source.Threads[Own];
     Count += Running.Count;
     WallNs += Running.totalNs();
     CpuNs += Running.CpuNs;
     HasCpu &= Running.CpuNs != 0;
+    HasAbsence &= Running.Away.has_value();
+    if (Running.Away) {
+      Away.RunnableNs += Running.Away->RunnableNs;
+      Away.BlockedNs += Running.Away->BlockedNs;
+    }
   }
   Json.attribute("count", Count);
   Json.attribute("wallNs", WallNs);
   Json.attribute("cpuNs", CpuNs);
   Json.attribute("hasCpu", HasCpu);
+  Json.attribute("runnableNs", Away.RunnableNs);
+  Json.attribute("blockedNs", Away.BlockedNs);
+  Json.attribute("hasAbsence", HasAbsence);
 }
 
 bool writeSeries(PageData &Data, const View &Shown, ArrayRef<Series> All,

@@ -44,6 +44,12 @@ struct CallNode {
   MetricSet SelfSampled;
   /// Likewise for the total, as for time where some calls were not timed.
   MetricSet TotalSampled;
+
+  /// Its counts are this path's estimated part of its function's exact ones, as
+  /// at the light level.
+  bool hasEstimatedCounts() const {
+    return TotalSampled.contains(Metric::Work);
+  }
 };
 
 /// Calls that reach a node from elsewhere than its parent, as collapsed
@@ -93,6 +99,7 @@ public:
   /// For each node, the sum over it and all below it.
   std::vector<uint64_t> totals(Metric Which) const;
   uint64_t sum(Metric Which) const;
+  void clear(Metric Which) { Columns.edit(Which).clear(); }
   /// For each node, the calls that did not come from its parent.
   std::vector<uint64_t> crossCallsInto() const;
 

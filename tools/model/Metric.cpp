@@ -9,6 +9,9 @@ namespace ppprofiler {
 
 static constexpr StringRef RebuildAndProfile =
     "build the program with this PPProfiler, and run it in the default mode";
+static constexpr StringRef ProfileOutsideSandbox =
+    "build the program with this PPProfiler, and run it in the default mode, "
+    "with no filter on system calls";
 static constexpr StringRef FollowTheHeap =
     "run the program with PPPROFILER_HEAP=on";
 

@@ -45,6 +45,11 @@ void Profile::relabel(llvm::ArrayRef<Label> Labels) {
     for (Label &Own : llvm::concat<Label>(Subject.InlinedFunctions,
                                           Subject.FunctionsWithoutCounts))
       Own = Labels[Own];
+  for (Process &Subject : Processes)
+    for (LockWait &Wait : Subject.LockWaits)
+      for (CallChain *Chain : {&Wait.Waiter, &Wait.Holder})
+        for (auto &Step : *Chain)
+          Step.first = Labels[Step.first];
   for (Site &Own : Sites) {
     Own.Owner = Labels[Own.Owner];
     Own.Callee = Labels[Own.Callee];

@@ -32,6 +32,25 @@ struct Module {
   std::string Path;
   /// In hexadecimal.
   std::string BuildId;
+  /// The time that samples saw at each address of its file, if that was asked
+  /// for.
+  std::vector<std::pair<uint64_t, uint64_t>> Samples = {};
+};
+
+/// The functions of a call path, the innermost first, each with the site that
+/// it is in, or NoSite.
+using CallChain = std::vector<std::pair<Label, SiteId>>;
+
+/// Waits for a lock or a condition variable.
+struct LockWait {
+  /// An index among the threads of its process.
+  uint32_t Thread = 0;
+  CallChain Waiter;
+  /// The call that unlocked or signalled; empty if none was seen.
+  CallChain Holder;
+  uint64_t Waits = 0;
+  uint64_t Ns = 0;
+  uint64_t LongestNs = 0;
 };
 
 /// When a process started, by the calendar, which may be coarse, and by the
@@ -78,6 +97,12 @@ struct Process {
   StartTime Start;
   uint64_t WallNs = 0;
   uint64_t CpuNs = 0;
+  /// These two are known only once it has ended, or has taken a snapshot.
+  std::optional<uint64_t> SystemNs;
+  std::optional<uint64_t> PeakResidentBytes;
+  std::vector<LockWait> LockWaits;
+  /// It ran code of the light level.
+  bool HasFlatCode = false;
   /// An estimate of what profiling added to the threads' times.
   uint64_t OverheadNs = 0;
   uint64_t MinDurationNs = 0;
@@ -101,6 +126,12 @@ struct Thread {
   bool IsMain = false;
   std::string Name;
   uint64_t CpuNs = 0;
+  /// Its time on no core, where the system has told why.
+  struct Absence {
+    uint64_t RunnableNs;
+    uint64_t BlockedNs;
+  };
+  std::optional<Absence> Away;
   /// Its labels are indices into Profile::Functions.
   CallTree Tree;
   /// Set where like threads of many processes share one tree to save memory.

@@ -16,6 +16,7 @@ bool hasLiveWriter(int File, llvm::StringRef Path, uint32_t Pid);
 struct ThreadState {
   std::string Name;
   uint64_t CpuNs = 0;
+  uint64_t RunnableNs = 0;
 };
 
 /// A running thread as the system sees it. Command, each argument followed by

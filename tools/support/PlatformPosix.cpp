@@ -37,10 +37,11 @@ std::optional<ThreadState> threadState(uint32_t Pid, llvm::StringRef Command,
   std::string Task =
       "/proc/" + std::to_string(Pid) + "/task/" + std::to_string(Tid);
   ThreadState State;
+  std::string Times = textOf(Task + "/schedstat");
+  auto [Running, Rest] = llvm::StringRef(Times).split(' ');
   if (!llvm::StringRef(textOf(Task + "/cmdline")).starts_with(Command) ||
-      llvm::StringRef(textOf(Task + "/schedstat"))
-          .split(' ')
-          .first.getAsInteger(10, State.CpuNs))
+      Running.getAsInteger(10, State.CpuNs) ||
+      Rest.consumeInteger(10, State.RunnableNs))
     return std::nullopt;
   State.Name = llvm::StringRef(textOf(Task + "/comm")).rtrim('\n');
   return State;

@@ -3,6 +3,7 @@
 #include "views/Views.h"
 
 #include "analysis/Lines.h"
+#include "analysis/SampledLines.h"
 #include "analysis/SourceFinder.h"
 #include "support/Text.h"
 #include "llvm/ADT/StringExtras.h"
@@ -58,7 +59,7 @@ Printed Annotation::figuresOf(const LineTotals &Line) const {
       Result.Cells[Where] = IsNarrow ? roundedCount(Count) : formatCount(Count);
   };
   uint64_t Calls = 0;
-  uint64_t Ns = 0;
+  uint64_t Ns = Line.SampledNs;
   bool IsShared = false;
   std::set<std::string> Names;
   for (const EdgeTotals &Edge : Line.Edges) {
@@ -170,7 +171,8 @@ void Annotation::print(Screen &Out) const {
 }
 
 static void annotate(Screen &Out, const View &Shown, const LineTable &Table,
-                     Label Subject, SourceFinder &Sources) {
+                     Label Subject, SourceFinder &Sources,
+                     const SampledLines &Sampled) {
   const Row &Own = Shown.rows()[Subject];
   const Totals &Whole = Table.figuresOf(Subject);
   constexpr size_t WideEnoughForDigits = 120;
@@ -178,6 +180,10 @@ static void annotate(Screen &Out, const View &Shown, const LineTable &Table,
                   Out.FitsNames && Out.KnowsWidth &&
                       Out.Width < WideEnoughForDigits);
   Lines Counted = Table.linesOf(Subject);
+  for (auto [Where, Ns] :
+       make_range(Sampled.Ns.lower_bound({Subject, Own.Source->Line}),
+                  Sampled.Ns.lower_bound({Subject + 1, 0})))
+    Counted[{Own.Source->File, Where.second}].SampledNs = Ns;
   for (auto First = Counted.cbegin(); First != Counted.cend();) {
     StringRef File = First->first.File;
     auto End = Counted.upper_bound({File, ~uint32_t{0}});
@@ -207,10 +213,18 @@ void printAnnotated(Screen &Out, const View &Shown, SourceFinder &Sources,
                     const ListOptions &Options) {
   printWarnings(Out, Shown.profile().Warnings);
   LineTable Table(Shown, Shown.tree());
+  // Samples by address know neither threads nor paths.
+  bool IsWhole = !Shown.hasFocus() &&
+                 Shown.threads().size() + Shown.waitingThreads().size() ==
+                     Shown.profile().Threads.size();
+  SampledLines Sampled = IsWhole ? findSampledLines(Shown) : SampledLines();
   forEachSubject(
       Out, Shown, Options,
       [&](Label One) -> const Totals & { return Table.figuresOf(One); },
-      [&](Label One) { annotate(Out, Shown, Table, One, Sources); });
+      [&](Label One) { annotate(Out, Shown, Table, One, Sources, Sampled); });
+  if (!Sampled.Obstacle.empty())
+    Out.paragraph("Time is only that of calls: " + Sampled.Obstacle + ".",
+                  Style::Faint);
 }
 
 } // namespace ppprofiler

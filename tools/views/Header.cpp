@@ -59,6 +59,43 @@ std::string summaryText(const Profile &Source) {
   return Text + ", overhead ~" + formatPercent(OverheadNs, WholeNs);
 }
 
+/// What the processes took of the machine, as far as all of them have told.
+static std::string usageText(const Profile &Source) {
+  uint64_t CpuNs = 0;
+  uint64_t SystemNs = 0;
+  uint64_t MostBytes = 0;
+  for (const Process &Subject : Source.Processes) {
+    if (!Subject.SystemNs)
+      return {};
+    CpuNs += Subject.CpuNs;
+    SystemNs += *Subject.SystemNs;
+    MostBytes = std::max(MostBytes, Subject.PeakResidentBytes.value_or(0));
+  }
+  std::string Text = "user " + formatDuration(lessOrZero(CpuNs, SystemNs)) +
+                     ", system " + formatDuration(SystemNs);
+  return MostBytes ? Text + ", peak memory " + formatBytes(MostBytes) : Text;
+}
+
+/// Says when wall time is a poor guide to the code.
+static std::string scarcityText(const Profile &Source) {
+  constexpr uint64_t LeastNs = 20'000'000;
+  uint64_t CpuNs = 0;
+  uint64_t RunnableNs = 0;
+  for (const Thread &Running : Source.Threads) {
+    CpuNs += Running.CpuNs;
+    RunnableNs += Running.Away ? Running.Away->RunnableNs : 0;
+  }
+  if (!Source.metrics().contains(Metric::Cpu))
+    return {};
+  if (RunnableNs > std::max(CpuNs / 4, LeastNs))
+    return "Short of cores: threads were ready but not running for " +
+           formatDuration(RunnableNs) + " (--metric=cpu)";
+  if (uint64_t WallNs = Source.wallNs(); WallNs > std::max(2 * CpuNs, LeastNs))
+    return "Mostly waiting: on a core for " + formatPercent(CpuNs, WallNs) +
+           " of the run (--metric=wait, or threads)";
+  return {};
+}
+
 static void printWaitingThreads(Screen &Out, const View &Shown) {
   CallTree Tree = Shown.treeOf(Shown.waitingThreads());
   if (Tree.size() == 1)
@@ -93,6 +130,14 @@ void printHeader(Screen &Out, const View &Shown) {
             Style::Strong);
   Out.line(State);
   Out.paragraph(summaryText(Source));
+  for (const std::string &Text : {usageText(Source), scarcityText(Source)})
+    if (!Text.empty())
+      Out.paragraph(Text);
+  if (any_of(Source.Processes,
+             [](const Process &Own) { return Own.HasFlatCode; }))
+    Out.paragraph("Light level: counts by function and line are exact; those "
+                  "by path are estimates.",
+                  Style::Faint);
   if (const MetricDescriptor &Own = describe(Shown.metric());
       Own.Id != Metric::Time)
     Out.paragraph(("Self and total are " + Own.Summary + ".").str());

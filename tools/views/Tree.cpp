@@ -162,8 +162,13 @@ void printTree(Screen &Out, const View &Shown, const ListOptions &Options) {
     Paths.add({formatPercent(Below[Line.Last], Below[RootNode]),
                figureText(Which, Below[Line.Last], Node.TotalSampled,
                           Tree.calls(Line.Last)),
-               figureText(Which, Self, Node.SelfSampled, Tree.calls(Line.Last)),
-               formatCount(Tree.calls(Line.Last)),
+               figureText(Which, Self,
+                          Node.hasEstimatedCounts() ? Node.TotalSampled
+                                                    : Node.SelfSampled,
+                          Tree.calls(Line.Last)),
+               figureText(Metric::Calls, Tree.calls(Line.Last),
+                          Node.hasEstimatedCounts() ? MetricSet{Metric::Calls}
+                                                    : MetricSet()),
                std::move(Name),
                {locationOf(*RowOf(Line.Last).Source), Style::Faint}});
   }

@@ -41,6 +41,9 @@ std::vector<Cell> outlineCells(const Screen &Out, const View &Shown,
 
 void printReport(Screen &Out, const View &Shown, const ListOptions &Options);
 void printTree(Screen &Out, const View &Shown, const ListOptions &Options);
+void printThreads(Screen &Out, const View &Shown, size_t MostRows);
+void printLocks(Screen &Out, const View &Shown, size_t MostRows);
+void printHeap(Screen &Out, const View &Shown, size_t MostRows);
 void printSpread(Screen &Out, const View &Shown, const Spread &Across,
                  const ListOptions &Options);
 void printGrowth(Screen &Out, const View &Shown, const Growth &Found,

@@ -54,7 +54,7 @@ protected:
   Id node(Id Parent, Id Function, uint64_t Ns = 0) {
     Body.add(Tag::Node,
              format::NodeRecord{
-                 {}, ++LastId, ThreadId, Parent, Function, 0, 0, 0, Ns, 0});
+                 {}, ++LastId, ThreadId, Parent, Function, 0, 0, 0, Ns, 0, 0});
     return LastId;
   }
 

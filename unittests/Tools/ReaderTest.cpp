@@ -19,6 +19,7 @@ protected:
                                                    0,
                                                    TimedCalls,
                                                    IntervalNs,
+                                                   0,
                                                    0});
     LastEdge = edge(Parent, LastId, Calls);
     return LastId;

@@ -13,6 +13,7 @@ namespace ppprofiler::rt::os {
 
 /// Shorter than any kernel's tick, which is what such timers advance by.
 static constexpr long IntervalNs = 500'000;
+static constexpr long LeisurelyStartNs = 15'000'000;
 /// Two of the longest tick.
 static constexpr uint64_t LongestGapNs = 20'000'000;
 
@@ -106,11 +107,11 @@ bool CpuTimer::arm(long DelayNs) const {
 bool CpuTimer::armIfSafe() {
   switch (provideSignalStack(Stack)) {
   case SignalStack::Ours:
-    return arm(1);
+    return arm(IsHurried ? 1 : LeisurelyStartNs);
   case SignalStack::Programs:
     // Some coroutine libraries set a signal stack for a moment, and keep the
     // frames that a handler leaves on it.
-    return arm(IntervalNs);
+    return arm(IsHurried ? IntervalNs : LeisurelyStartNs);
   case SignalStack::Unfit:
     break;
   }
@@ -124,6 +125,7 @@ bool CpuTimer::start(Callback OnSample) {
   Generation = Timers->Generation;
   if (!Stack)
     Stack = Latest ? Latest->Stack : mapSignalStack();
+  IsHurried = false;
   Tid = threadId();
   IdPlusOne = Stack ? create() : 0;
   if (!IdPlusOne)
@@ -135,6 +137,13 @@ bool CpuTimer::start(Callback OnSample) {
   if (!armIfSafe())
     OnGap();
   return true;
+}
+
+void CpuTimer::hurry() {
+  if (CpuTimer *Timer = ofThisThread()) {
+    Timer->IsHurried = true;
+    resume();
+  }
 }
 
 void CpuTimer::stop() {
@@ -149,7 +158,8 @@ bool CpuTimer::areTooMany() {
 }
 
 void CpuTimer::moveToLastingSignal() {
-  if (hasLostProvisionalSignal() && threadCpuNs() > LastCpuNs + LongestGapNs)
+  if (IsHurried && hasLostProvisionalSignal() &&
+      threadCpuNs() > LastCpuNs + LongestGapNs)
     OnGap();
   int Old = IdPlusOne;
   int New = create();

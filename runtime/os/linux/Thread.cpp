@@ -24,6 +24,9 @@ static pthread_key_t EndKey = KeysWithoutMalloc;
 
 int threadId() { return static_cast<int>(max<Result>(trySys(SYS_gettid), 0)); }
 
+// It only reads the thread pointer.
+uintptr_t threadHandle() { return pthread_self(); }
+
 bool threadIsGone(int Tid) {
   return trySys(SYS_tgkill, processId(), Tid, 0) == -ESRCH;
 }

@@ -25,6 +25,13 @@ void CsvRecorder::prepareForSandbox(Process &P) {
   warn(P.OutputPath, " will be incomplete: the program filters system calls");
 }
 
+void *CsvRecorder::enterFlat(Thread &Self, const Probe &) {
+  if (Uninterrupted Guard; Guard)
+    warn(Self.process().OutputPath,
+         " will be incomplete: code of the light level has no events");
+  return nullptr;
+}
+
 Thread *CsvRecorder::makeThread(Process &P) {
   auto *Made = allocateThread<CsvThread>(P);
   if (Made)

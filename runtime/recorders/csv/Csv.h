@@ -37,6 +37,7 @@ public:
   bool beginRecording(Process &P) override;
   void prepareForSandbox(Process &P) override;
   Thread *makeThread(Process &P) override;
+  void *enterFlat(Thread &Self, const Probe &Seen) override;
 
 private:
   CsvFile File;

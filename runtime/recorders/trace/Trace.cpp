@@ -2,6 +2,7 @@
 
 #include "arch/ProbeEntries.h"
 #include "core/Locks.h"
+#include "core/Usage.h"
 
 namespace ppprofiler::rt {
 
@@ -34,6 +35,12 @@ void TraceRecorder::giveUpCycleCounter(Process &) {
 
 Recorder::Handler TraceRecorder::handler() const {
   return arch::ppprofilerTraceEntry;
+}
+
+void *TraceRecorder::enterFlat(Thread &Self, const Probe &) {
+  Self.process().FirstLosses |= format::LossFlatCode;
+  Self.recording().noteLoss(format::LossFlatCode);
+  return nullptr;
 }
 
 Thread *TraceRecorder::makeThread(Process &P) {
@@ -208,8 +215,10 @@ static TraceBlock *beginBlock(TraceThread &Self, uint32_t Depth) {
     return nullptr;
   if (!IsFresh)
     clearEvents(*Block);
-  if (Self.process().isRecordingProcess())
-    refreshThreadRecord(Self);
+  if (Self.process().isRecordingProcess()) {
+    os::readThreadName(Self.Record->Name);
+    updateCpuTime(Self, Self.process().Clock.now());
+  }
   Block->Epoch = Self.recording().Epoch;
   bool IsPlain =
       Self.Shared->Clock.UsesCounter && !Self.process().Clock.isStopped();

@@ -125,6 +125,7 @@ public:
   void giveUpCycleCounter(Process &P) override;
   Thread *makeThread(Process &P) override;
   bool beginThread(Thread &Self) override;
+  void *enterFlat(Thread &Self, const Probe &Seen) override;
   void checkpoint(Thread &Self) override;
 
 private:

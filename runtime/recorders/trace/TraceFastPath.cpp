@@ -80,6 +80,7 @@ static void *tryExit(TraceThread &Self, abi2::BlockHeader &Header) {
 extern "C" void *ppprofilerTryTrace(void *Context, uint64_t,
                                     const abi2::Event *What) {
   auto *Self = static_cast<TraceThread *>(Local.Self);
+  // Requests and the events of flat code have no steps.
   if (!Self || What->StepCount != 1 || Local.RestoredToken)
     return nullptr;
   if (What->Kind == abi2::EventKind::Steps)

@@ -32,18 +32,13 @@ static void setNode(Block &Own, uint32_t Scope, Node *Entered) {
     Own.NodeIds[Scope] = Entered->id();
 }
 
-/// Blocks lie together, in records that readers skip, so that probes touch few
-/// cache lines and pages.
-static abi2::BlockHeader *allocateStorage(TreeThread &Self,
-                                          const Code &Running) {
+// Blocks lie together, in records that readers skip, so that probes touch few
+// cache lines and pages.
+void *allocateStorage(TreeThread &Self, uint32_t Counters, uint64_t Above) {
   constexpr uint64_t LeastRun = 256;
   constexpr uint64_t GreatestRun = 16384;
-  uint64_t Below =
-      alignUp(Running.CounterCount * sizeof(uint64_t), BlockMap::Granule);
-  uint64_t Size = Below + alignUp(sizeof(abi2::BlockHeader) +
-                                      (Running.SlotCount + uint64_t{1}) *
-                                          sizeof(abi2::Slot),
-                                  BlockMap::Granule);
+  uint64_t Below = alignUp(Counters * sizeof(uint64_t), BlockMap::Granule);
+  uint64_t Size = Below + alignUp(Above, BlockMap::Granule);
   TreeThread::StorageRun &Run = Self.Storage;
   if (Size > Run.End - Run.Next) {
     uint64_t Length = max(Size, min(max(Run.Taken / 4, LeastRun), GreatestRun));
@@ -56,7 +51,7 @@ static abi2::BlockHeader *allocateStorage(TreeThread &Self,
     Run.Taken += Length;
   }
   Run.Next += Size;
-  return pointerAt<abi2::BlockHeader>(Run.Next - Size + Below);
+  return pointerAt<void>(Run.Next - Size + Below);
 }
 
 /// Makes a block with no nodes. Inherited is the parent's block, if this one is
@@ -74,8 +69,11 @@ static Block *makeBlock(TreeThread &Self, Code &Running,
     Inherited = nullptr;
 
   uint32_t IdsSize = Running.ScopeCount * sizeof(format::Id);
-  abi2::BlockHeader *Header =
-      Inherited ? Inherited->Header : allocateStorage(Self, Running);
+  uint64_t Above = sizeof(abi2::BlockHeader) +
+                   (Running.SlotCount + uint64_t{1}) * sizeof(abi2::Slot);
+  auto *Header = Inherited ? Inherited->Header
+                           : static_cast<abi2::BlockHeader *>(allocateStorage(
+                                 Self, Running.CounterCount, Above));
   auto *Made =
       Header ? Self.make<Block>(Running.ScopeCount * sizeof(Node *)) : nullptr;
   if (!Made)
@@ -109,14 +107,14 @@ static Block *publish(TreeThread &Self, Block &Made) {
   return Self.Shared->Map.add(Self.process(), Made) ? &Made : nullptr;
 }
 
-Block *makeRootBlock(TreeThread &Self) {
+Block *makeRootBlock(TreeThread &Self, Node &Root) {
   Outside.Scopes = &OutsideScope;
   Outside.Slots = &OutsideSlot;
   Outside.ScopeCount = 1;
   Block *Made = makeBlock(Self, Outside, nullptr);
   if (!Made)
     return nullptr;
-  setNode(*Made, 0, &Self.Tree.Root);
+  setNode(*Made, 0, &Root);
   return publish(Self, *Made);
 }
 

@@ -85,7 +85,10 @@ Block *findAdopted(TreeThread &Self, Block &Any);
 
 // These must be called while Uninterrupted. Null means that there is no room.
 
-Block *makeRootBlock(TreeThread &Self);
+/// Room in the file for Counters words below the result, and Above bytes from
+/// it on.
+void *allocateStorage(TreeThread &Self, uint32_t Counters, uint64_t Above);
+Block *makeRootBlock(TreeThread &Self, Node &Root);
 
 /// The block of a function that is called from there. Restores asks for
 /// Block::RestoresPosition.

@@ -66,7 +66,7 @@ static Node *makeNode(TreeThread &Self, Node &Parent, Function *Subject,
   Made->Depth = Parent.Depth + 1;
   Made->IsRecursive = (Flags & format::NodeRecursive) != 0;
   Made->IsOverflow = Parent.IsOverflow || (Flags & format::NodeOverflow);
-  Made->IsHot = Made->IsOverflow;
+  Made->IsHot = Made->IsOverflow || !Subject;
   if (Subject && !Made->IsRecursive &&
       !(Subject->isRegion() && earliest(Parent, *Subject)))
     Made->PathHash += Subject->First * 0x9e3779b97f4a7c15 ^ Subject->Second;
@@ -81,6 +81,21 @@ Node *overflowRoot(TreeThread &Self) {
         makeNode(Self, Self.Tree.Root, nullptr, {0, 1}, format::NodeOverflow);
   }
   return Self.Tree.Overflow;
+}
+
+Node *cutRoot(TreeThread &Self) {
+  if (!Self.Tree.Cut)
+    Self.Tree.Cut =
+        makeNode(Self, Self.Tree.Root, nullptr, {0, 2}, format::NodeCut);
+  return Self.Tree.Cut;
+}
+
+Node *handoverRoot(TreeThread &Self, Node &Origin, uintptr_t Address) {
+  Node *Made = makeNode(Self, Self.Tree.Root, nullptr,
+                        {addressOf(&Origin), Address}, format::NodeHandover);
+  if (Made)
+    Made->Record->Origin = Origin.id();
+  return Made;
 }
 
 static Node *knownChild(TreeThread &Self, Node &Parent, Function &Subject) {

@@ -17,6 +17,8 @@ struct Node : PairKey {
   Node *Parent;
   Function *Subject;
   format::NodeRecord *Record;
+  /// Null until it allocates, with the heap followed.
+  format::HeapRecord *Heap;
   /// The outermost node that recursion on this path has returned to.
   Node *CycleStart;
   /// Of the set of functions on the path.
@@ -36,6 +38,7 @@ struct Node : PairKey {
 struct CallTree {
   Node Root;
   Node *Overflow;
+  Node *Cut;
   /// The innermost timed node as of the last event; null outside all functions.
   Node *Owner;
   PairMap Index;
@@ -48,11 +51,17 @@ bool isUnderSizeCap(const TreeThread &Self);
 /// Whether a new path below Caller may have a node of its own.
 bool hasRoomBelow(const TreeThread &Self, const Node &Caller);
 
-// These two must be called while Uninterrupted. Null means that not even a
+// These must be called while Uninterrupted. Null means that not even a
 // count can be kept.
 
 /// Stands for the callers that were lost to the size cap.
 Node *overflowRoot(TreeThread &Self);
+
+/// Stands for those of a stack that could not be unwound.
+Node *cutRoot(TreeThread &Self);
+/// Above the calls of the function at Address that Origin has handed over.
+/// Those two are its key.
+Node *handoverRoot(TreeThread &Self, Node &Origin, uintptr_t Address);
 
 struct Child {
   Node *Reached;

@@ -24,8 +24,19 @@ extern "C" void *ppprofilerTryTree(void *Context, uint64_t Argument,
     arch::increment(Known->Record->Edge.Calls);
     return Known->Settled;
   }
-  if (What->Kind == abi2::EventKind::Request && Self->Sampler.HasTried) {
-    auto Kind = static_cast<abi::Request>(What->Number);
+  if (What->Kind == abi2::EventKind::NewTarget) {
+    const auto *Known = Self->Tree.Index.find<TargetEdge>(
+        targetKey(Context, What->Number), Argument);
+    if (!Known || !Known->IsSettled)
+      return nullptr;
+    arch::increment(Known->Record->Calls);
+    return Context;
+  }
+  if (What->Kind == abi2::EventKind::Request) {
+    abi::Request Kind = requestOf(*What);
+    if (Kind == abi::Request::Release &&
+        !Self->Shared->Locks.of(Argument).Waiters)
+      return Context;
     if (Kind == abi::Request::WaitBegin)
       return pointerAt<void>(os::coarseMonotonicNs());
     if (Kind == abi::Request::WaitEnd && os::coarseMonotonicNs() == Argument)

@@ -14,6 +14,7 @@ struct Observation {
   Spot Library = {};
   /// The thread is in the runtime, on behalf of that node.
   bool IsOverhead = false;
+  bool IsFlat = false;
 };
 
 /// Its cost depends on the depth of the path alone.

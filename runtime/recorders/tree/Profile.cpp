@@ -129,7 +129,7 @@ public:
     if (!Self.Sampler.HasTried && (Opens || Hot.Callee)) {
       if (!Opens && Hot.Record->Edge.Calls < CallsWorthSampling)
         return false;
-      change([&] { startSampling(Self); });
+      change([&] { needSamples(Self); });
     }
     if (mayStopWatching(Self, Hot, From, What))
       change([&] { stopWatching(Self, Hot, From, What); });
@@ -169,8 +169,8 @@ private:
 
 } // namespace
 
-/// A stop, a reset and migration all change the epoch.
-static void allowFastPath(TreeThread &Self) {
+// A stop, a reset and migration all change the epoch.
+void allowFastPath(TreeThread &Self) {
   uint32_t Epoch = __atomic_load_n(&Self.recording().Epoch, __ATOMIC_ACQUIRE);
   if (!Self.Shared->BlocksMigrate && !Self.process().Clock.isStopped())
     Self.FastEpoch = Epoch;
@@ -179,6 +179,10 @@ static void allowFastPath(TreeThread &Self) {
 abi2::BlockHeader *enterProfiled(TreeThread &Self, const Probe &Seen,
                                  abi2::Slot &Given, uintptr_t ReturnAddress) {
   Spot From = callerSpot(Self, Given);
+  if (!From.In->Caller && Self.Shared->Handed.HasFunctions) {
+    From = {&rootFor(Self, Seen), 0};
+    Self.moveTo(From.slot());
+  }
   Moment Event(Self, From.node());
   Edge *Taken = Event.count(From, Seen, ReturnAddress);
   if (!Taken)
@@ -195,7 +199,9 @@ abi2::BlockHeader *enterProfiled(TreeThread &Self, const Probe &Seen,
   }
   if (Event.isTimed()) {
     setOwner(Self, Callee.nodeAround(Open));
-  } else if (Event.settle(*Taken, From, Seen.What, Open != NoScope)) {
+  } else if (Event.settle(*Taken, From, Seen.What, Open != NoScope) &&
+             // The next call of what is handed over may have another origin.
+             (From.In->Caller || From.In == Self.Root)) {
     Taken->Settled = Callee.Header;
     allowFastPath(Self);
   }

@@ -23,6 +23,9 @@ abi2::BlockHeader *beginProfiledRegion(TreeThread &Self, Frame Where,
 abi2::BlockHeader *endProfiledRegion(TreeThread &Self, Frame Where);
 abi2::BlockHeader *resumeProfiled(TreeThread &Self, Frame Where);
 
+/// Lets ppprofilerTryTree serve the thread until the recording next changes.
+void allowFastPath(TreeThread &Self);
+
 /// Brings the thread's account of time up to the present.
 void checkpointProfile(TreeThread &Self);
 

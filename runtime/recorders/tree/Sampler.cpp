@@ -1,23 +1,38 @@
 #include "Sampler.h"
 
 #include "Context.h"
-#include "Observation.h"
+#include "Profile.h"
+#include "Stacks.h"
 #include "Timing.h"
 #include "arch/Processor.h"
 #include "core/Locks.h"
+#include "core/Usage.h"
 #include "os/Process.h"
 
 namespace ppprofiler::rt {
 
+namespace {
+
+/// The time that an observation stands for.
+struct Span {
+  uint64_t Ns;
+  /// The part of it on no core.
+  uint64_t IdleNs;
+};
+
+} // namespace
+
 /// Hot calls from code without probes have no timed node above them, so the
-/// outermost stands in, with Ns as its timed interval.
-static Node *ownerOfObserved(TreeThread &Self, Node &N, uint64_t Ns) {
+/// outermost stands in, with the span as its timed interval. Flat code has no
+/// other kind.
+static Node *ownerOfObserved(TreeThread &Self, Node &N, Span Time) {
   Node *Owner = ownerOf(Self, N);
   if (Owner || !N.Subject)
     return Owner;
   for (Owner = &N; Owner->Parent->Subject;)
     Owner = Owner->Parent;
-  Owner->Record->RegionNs += Ns;
+  Owner->Record->RegionNs += Time.Ns;
+  Owner->Record->WaitNs += Time.IdleNs;
   return Owner;
 }
 
@@ -27,6 +42,11 @@ namespace {
 /// slot.
 struct Attribution : PairKey {
   format::ShareRecord *Record;
+};
+
+/// Its key is a module, and an address in that.
+struct SampledAddress : PairKey {
+  format::AddressRecord *Record;
 };
 
 } // namespace
@@ -51,9 +71,9 @@ static format::ShareRecord *addAttribution(TreeThread &Self, const Node &Owner,
 }
 
 /// Where observations like this one go.
-static format::ShareRecord *
-attributionOf(TreeThread &Self, const Observation &Seen, uint64_t Ns) {
-  Node *Owner = ownerOfObserved(Self, *Seen.In, Ns);
+static format::ShareRecord *attributionOf(TreeThread &Self,
+                                          const Observation &Seen, Span Time) {
+  Node *Owner = ownerOfObserved(Self, *Seen.In, Time);
   if (!Owner || !Seen.In->Subject)
     return nullptr;
   PairKey Key = {addressOf(Owner->Record), Seen.IsOverhead ? 0 : Seen.In->id()};
@@ -77,87 +97,158 @@ static Spot sampledSpot(TreeThread &Self) {
   return Now;
 }
 
+static void noteAddress(TreeThread &Self, uintptr_t Address, uint64_t Ns) {
+  Whereabouts Where = locate(Self.process(), Address);
+  if (!Where.Home)
+    return;
+  PairKey Key = {addressOf(Where.Home), Address - Where.Bias};
+  auto *Known = Self.Tree.Index.find<SampledAddress>(Key.First, Key.Second);
+  if (!Known) {
+    if (!hasRoomBelow(Self, Self.Tree.Root))
+      return;
+    ProcessLock Lock(Self.process());
+    format::Id Home = recordModule(Self.process(), Where.Home);
+    RecordBuilder<format::AddressRecord> Record(Self);
+    Known = Record ? Self.make<SampledAddress>() : nullptr;
+    if (!Known)
+      return;
+    Record->Module = Home;
+    Record->Address = Key.Second;
+    *Known = {Key, Record.publish(format::Tag::Address)};
+    Self.addToIndex(*Known);
+  }
+  Known->Record->SampledNs += Ns;
+}
+
 /// The time that a sample stands for. Time spent waiting for a processor is
-/// spread like processor time, but cannot be told from sleep.
-static uint64_t takeWeight(TreeThread &Self) {
+/// spread like processor time, but cannot be told from sleep. SleptNs is what
+/// is left, of which no wait has told.
+static Span takeWeight(TreeThread &Self, uint64_t &SleptNs) {
   SamplerState &Last = Self.Sampler;
   uint64_t Sleeps = os::threadSleeps();
   uint64_t WallNs = Self.process().Clock.now();
-  uint64_t CpuNs = os::threadCpuNs();
-  uint64_t Wall = WallNs - min(WallNs, Last.WallNs + Last.WaitedNs);
-  uint64_t Weight =
-      Sleeps == Last.Sleeps ? Wall : min(Wall, CpuNs - Last.CpuNs);
+  updateCpuTime(Self, WallNs);
+  uint64_t CpuNs = Self.Record->CpuNs;
+  uint64_t Since =
+      max(Last.WallNs + Last.WaitedNs, Self.recording().Record->StartNs);
+  uint64_t Wall = WallNs - min(WallNs, Since);
+  // A reset takes the record's time back to zero.
+  uint64_t Ran = min(Wall, CpuNs - (CpuNs < Last.CpuNs ? 0 : Last.CpuNs));
+  uint64_t Weight = Sleeps == Last.Sleeps ? Wall : Ran;
+  SleptNs = Wall - Weight;
   Last.WallNs = WallNs;
   Last.CpuNs = CpuNs;
   Last.CoarseNs = os::coarseMonotonicNs();
   Last.Sleeps = Sleeps;
   Last.WaitedNs = 0;
-  Self.Record->CpuNs = Self.EarlierCpuNs + CpuNs;
-  return Weight;
+  return {Weight, Weight - Ran};
+}
+
+/// Flat code slept somewhere between two samples. All that is known is the path
+/// that both were on.
+static void chargeUnseenSleep(TreeThread &Self, Node &Now, uint64_t Ns) {
+  Node *Common = &Now;
+  for (Node *Before = Self.Sampler.LastSeen; Before && Before != Common;) {
+    Node *&Deeper = Before->Depth > Common->Depth ? Before : Common;
+    Deeper = Deeper->Parent;
+  }
+  // Before the first sample, that is the outermost function.
+  while (!Self.Sampler.LastSeen && Common->Parent->Subject)
+    Common = Common->Parent;
+  if (auto *Seen = attributionOf(Self, {Common}, {Ns, Ns}))
+    Seen->WaitNs += Ns;
 }
 
 static void onSample(const os::Registers &Interrupted) {
-  uintptr_t Address = Interrupted.ProgramCounter;
+
   TreeThread *Self = knownThread<TreeThread>();
   if (!Self || os::isSandboxed())
     return;
   Uninterrupted Guard;
   if (!Guard)
     return;
-  uint64_t Weight = takeWeight(*Self);
+  uint64_t SleptNs = 0;
+  Span Weight = takeWeight(*Self, SleptNs);
   // That time is in no timed interval. Clearing the flag mends it after a
   // handler has jumped out of the runtime.
   if (Local.IsAccounting || Self->process().Clock.isStopped()) {
     Local.IsAccounting = false;
     return;
   }
-  Observation Found = observe(*Self, sampledSpot(*Self), Address);
+  Observation Found = observeStack(*Self, sampledSpot(*Self), Interrupted);
   // So that a run which is killed has its time up to here.
   account(*Self, *Found.In);
   setOwner(*Self, *Found.In);
   if (auto *Seen = attributionOf(*Self, Found, Weight)) {
     Seen->Samples += 1;
-    Seen->SampledNs += Weight;
+    Seen->SampledNs += Weight.Ns;
   }
+  if (!Found.IsOverhead)
+    noteAddress(*Self, Interrupted.ProgramCounter, Weight.Ns);
+  if (Found.IsFlat && SleptNs)
+    chargeUnseenSleep(*Self, *Found.In, SleptNs);
+  Self->Sampler.LastSeen = Found.IsFlat ? Found.In : nullptr;
 }
 
 /// Times an entry's own chain of loads and stores, on a block of one slot.
 static void calibrateProbes(Process &P) {
-  constexpr unsigned Calls = 1000;
+  constexpr unsigned Rounds = 4;
+  constexpr unsigned Calls = 250;
   volatile abi2::Slot Only = {abi2::RefusesNoKey, 0, 0};
   volatile abi2::Slot *volatile Position = &Only;
-  uint64_t Start = P.Clock.Monotonic();
-  for (unsigned I = 0; I < Calls; ++I) {
-    volatile abi2::Slot *From = Position;
-    if (!From->RefusedKeys) {
-      From->Count = From->Count + 1;
-      Position = From + From->Callee;
+  // The thread may lose its core in any one round.
+  uint64_t Least = UINT64_MAX;
+  for (unsigned Round = 0; Round < Rounds; ++Round) {
+    uint64_t Start = P.Clock.Monotonic();
+    for (unsigned I = 0; I < Calls; ++I) {
+      volatile abi2::Slot *From = Position;
+      if (!From->RefusedKeys) {
+        From->Count = From->Count + 1;
+        Position = From + From->Callee;
+      }
     }
+    Least = min(Least, P.Clock.Monotonic() - Start);
   }
-  P.recording().Record->ProbePs = (P.Clock.Monotonic() - Start) * 1000 / Calls;
+  P.recording().Record->ProbePs = Least * 1000 / Calls;
 }
 
 void startSampling(TreeThread &Self) {
   // A vfork child would get a timer that its parent takes for its own.
   if (!Self.process().isRecordingProcess())
     return;
-  Self.Sampler.HasTried = true;
+  Self.Sampler.HasStarted = true;
   ProcessLock Lock(Self.process());
-  if (!Self.recording().Record->ProbePs && !os::isSandboxed())
-    calibrateProbes(Self.process());
   if (os::isSandboxed() || !Self.process().Chosen.Samples ||
-      !Self.Sampler.Timer.start(onSample)) {
-    Self.recording().noteLoss(format::LossSamples);
+      !Self.Sampler.Timer.start(onSample))
     return;
-  }
   Self.Record->TickNs = os::tickNs();
-  takeWeight(Self);
+  Self.Sampler.LastSeen = nullptr;
+  uint64_t SleptNs = 0;
+  takeWeight(Self, SleptNs);
+}
+
+void needSamples(TreeThread &Self) {
+  Recording &Now = Self.recording();
+  if (!Self.process().isRecordingProcess())
+    return;
+  if (!Self.Sampler.HasStarted)
+    startSampling(Self);
+  Self.Sampler.HasTried = Now.NeedsSamples = true;
+  if (!Now.Record->ProbePs && !os::isSandboxed())
+    calibrateProbes(Self.process());
+  if (Now.HasMissedSamples || !Self.Sampler.Timer.isRunning())
+    Now.noteMissedSamples();
+  os::CpuTimer::hurry();
+  // The time until now was timed exactly, unless it was flat code's.
+  if (uint64_t SleptNs = 0; !Self.Flat.Newest && !os::isSandboxed())
+    takeWeight(Self, SleptNs);
 }
 
 uint64_t beginWait(TreeThread &Self) {
-  return Self.Sampler.HasTried && !Self.process().Clock.isStopped()
-             ? os::coarseMonotonicNs()
-             : 0;
+  if (Self.process().Clock.isStopped())
+    return 0;
+  allowFastPath(Self);
+  return os::coarseMonotonicNs();
 }
 
 void endWait(TreeThread &Self, uint64_t BegunNs) {
@@ -171,9 +262,9 @@ void endWait(TreeThread &Self, uint64_t BegunNs) {
     return;
   uint64_t Waited = EndedNs - Since;
   Self.Sampler.WaitedNs += Waited;
-  Observation Found = observeLibraryCall(sampledSpot(Self));
+  Observation Found = observeCaller(Self, sampledSpot(Self));
   account(Self, *Found.In);
-  if (auto *Seen = attributionOf(Self, Found, Waited))
+  if (auto *Seen = attributionOf(Self, Found, {Waited, Waited}))
     Seen->WaitNs += Waited;
 }
 

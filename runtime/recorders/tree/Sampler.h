@@ -7,8 +7,12 @@
 
 namespace ppprofiler::rt {
 
-/// Call it while Uninterrupted, once the thread has or may have a hot node.
+// Call these two while Uninterrupted.
+
+/// As the thread begins. Until it needs them, samples only tell lines apart.
 void startSampling(TreeThread &Self);
+/// Once the thread has a hot node, or runs flat code.
+void needSamples(TreeThread &Self);
 
 /// Samples see only processor time, so calls that may block are bracketed by
 /// the coarse clock, which costs little and errs either way alike.

@@ -1,6 +1,7 @@
 #include "Timing.h"
 
 #include "core/Locks.h"
+#include "core/Usage.h"
 
 namespace ppprofiler::rt {
 
@@ -40,14 +41,34 @@ static uint64_t takeElapsed(TreeThread &Self, uint64_t Now) {
   return Now > Since ? Now - Since : 0;
 }
 
+/// The thread's time on no core since this was last asked.
+static uint64_t takeIdleTime(TreeThread &Self, uint64_t Now) {
+  format::ThreadRecord &Record = *Self.Record;
+  updateCpuTime(Self, Now);
+  uint64_t Idle = Record.IdleNs - min(Record.IdleNs, Record.AccountedIdleNs);
+  Record.AccountedIdleNs = Record.IdleNs;
+  return Idle;
+}
+
+/// The processor's clock takes a system call, and a thread that leaves its core
+/// stays away for long. So only a long interval is looked into.
+static uint64_t idlePartOf(TreeThread &Self, uint64_t Elapsed, uint64_t Now) {
+  constexpr uint64_t LeastAbsenceNs = 25'000;
+  return Elapsed < LeastAbsenceNs ? 0 : min(takeIdleTime(Self, Now), Elapsed);
+}
+
 static uint64_t accountLess(TreeThread &Self, Node &Context, uint64_t CostNs) {
   os::CpuTimer::reclaimSignal();
   uint64_t Now = Self.process().Clock.now();
   uint64_t Elapsed = takeElapsed(Self, Now);
   uint64_t Cost = min(Elapsed, CostNs);
   Self.Record->OverheadNs += Cost;
-  if (Node *Owner = ownerOf(Self, Context))
+  if (Node *Owner = ownerOf(Self, Context)) {
     Owner->Record->RegionNs += Elapsed - Cost;
+    Owner->Record->WaitNs += idlePartOf(Self, Elapsed - Cost, Now);
+  } else {
+    idlePartOf(Self, Elapsed, Now);
+  }
   return Now;
 }
 
@@ -61,7 +82,8 @@ uint64_t accountEvent(TreeThread &Self, Node &Context) {
 
 uint64_t accountOverhead(TreeThread &Self) {
   uint64_t Now = Self.process().Clock.now();
-  Self.Record->OverheadNs += takeElapsed(Self, Now);
+  uint64_t Elapsed = takeElapsed(Self, Now);
+  Self.Record->OverheadNs += Elapsed - idlePartOf(Self, Elapsed, Now);
   return Now;
 }
 

@@ -1,8 +1,10 @@
 #include "TreeRecorder.h"
 
+#include "Context.h"
 #include "Control.h"
 #include "Profile.h"
 #include "Sampler.h"
+#include "Stacks.h"
 #include "Timing.h"
 #include "arch/ProbeEntries.h"
 #include "core/Locks.h"
@@ -31,6 +33,12 @@ bool TreeRecorder::beginRecording(Process &P) {
                    P.Chosen.MaxSize / 4 * 3 + OverflowCapacity,
                    RecordFile::Holds::Blocks))
     return false;
+  P.recording().Record->Flags |= format::ProcessHasWaits;
+  // Only a forked child has anything to forget.
+  if (P.Generations) {
+    zeroBytes(&State.Handed, sizeof(State.Handed));
+    zeroBytes(&State.Locks, sizeof(State.Locks));
+  }
   State.BlocksMigrate = false;
   State.EventNs = calibrateEvents(P);
   return true;
@@ -40,25 +48,36 @@ void TreeRecorder::leaveFile(Process &P, Thread *Forking) {
   leaveParentsBlocks(P, static_cast<TreeThread *>(Forking));
 }
 
-void TreeRecorder::pause(Process &P) { forEachThread(P, holdCounts); }
+void TreeRecorder::pause(Process &P) {
+  forEachThread(P, holdCounts);
+  forEachThread(P, pauseFlatCounts);
+}
 
 void TreeRecorder::unpause(Process &P) {
   forEachThread(P, [](TreeThread &Each) {
     restoreCounters(Each);
     Each.StoppedIn = nullptr;
+    unpauseFlatCounts(Each);
   });
 }
 
-void TreeRecorder::reset(Process &P) { forEachThread(P, clearCounts); }
+void TreeRecorder::reset(Process &P) {
+  forEachThread(P, clearCounts);
+  forEachThread(P, clearFlatCounts);
+}
 
 void TreeRecorder::flush(Process &P) { forEachThread(P, restoreCounters); }
 
 void TreeRecorder::prepareForSandbox(Process &P) {
   for (Thread *Each = P.recording().Threads; Each; Each = Each->Next) {
     if (own(*Each).Sampler.Timer.isRunning())
-      P.recording().noteLoss(format::LossSamples);
+      P.recording().noteMissedSamples();
     own(*Each).Sampler.Timer.stop();
   }
+}
+
+format::Id TreeRecorder::originOfThisThread(Process &) {
+  return rt::originOfThisThread(State.Handed);
 }
 
 Thread *TreeRecorder::makeThread(Process &P) {
@@ -70,9 +89,12 @@ Thread *TreeRecorder::makeThread(Process &P) {
 
 bool TreeRecorder::beginThread(Thread &Any) {
   TreeThread &Self = own(Any);
-  Self.Sampler.HasTried = false;
+  Self.Sampler.HasStarted = Self.Sampler.HasTried = false;
+  noteThreadStart(Self);
+  if (Self.ForkedFrom)
+    inheritFlatBlocks(Self, own(*Self.ForkedFrom));
   if (!Self.Root)
-    Self.Root = makeRootBlock(Self);
+    Self.Root = makeRootBlock(Self, Self.Tree.Root);
   if (!Self.Root)
     return false;
   // A forked child goes on inside the calls that its parent had open.
@@ -86,7 +108,7 @@ void TreeRecorder::endThread(Thread &Any) {
   setOwner(Self, Self.Tree.Root);
   Self.moveTo(Self.Root->ownSlot());
   // Nothing would stop a timer that a later destructor started.
-  Self.Sampler.HasTried = true;
+  Self.Sampler.HasStarted = Self.Sampler.HasTried = true;
   Self.Sampler.Timer.stop();
 }
 
@@ -99,6 +121,15 @@ abi2::BlockHeader *TreeRecorder::enter(Thread &Self, const Probe &Seen,
 abi2::BlockHeader *TreeRecorder::step(Thread &Self, const Probe &Seen,
                                       abi2::BlockHeader &Header) {
   return stepProfiled(own(Self), Seen, Header);
+}
+
+void *TreeRecorder::enterFlat(Thread &Self, const Probe &Seen) {
+  return enterFlatCode(own(Self), Seen);
+}
+
+void TreeRecorder::countTarget(Thread &Self, const Probe &Seen, void *Block,
+                               uintptr_t Address) {
+  countFlatTarget(own(Self), Seen, Block, Address);
 }
 
 void TreeRecorder::leave(Thread &Self, abi2::BlockHeader &Header) {
@@ -136,6 +167,49 @@ void TreeRecorder::endWait(Thread &Self, uint64_t Begun) {
   rt::endWait(own(Self), Begun);
 }
 
+void TreeRecorder::beginLockWait(Thread &Self, uintptr_t Lock) {
+  rt::beginLockWait(own(Self), Lock);
+}
+
+void TreeRecorder::endLockWait(Thread &Self, Frame Where) {
+  rt::endLockWait(own(Self), Where);
+}
+
+void TreeRecorder::release(Thread &Self, Frame Where, uintptr_t Lock) {
+  releaseLock(own(Self), Where, Lock);
+}
+
+void TreeRecorder::beginSpawn(Thread &Self) { rt::beginSpawn(own(Self)); }
+
+void TreeRecorder::endSpawn(Thread &Self, uintptr_t Handle) {
+  rt::endSpawn(own(Self), Handle);
+}
+
+void TreeRecorder::handOver(Thread &Self, uintptr_t Function) {
+  rt::handOver(own(Self), Function);
+}
+
+format::HeapRecord *TreeRecorder::heapRecord(Thread &Any) {
+  TreeThread &Self = own(Any);
+  Spot Position = currentSpot(Self);
+  Node *In = &Position.node();
+  if (In->Heap && !Self.process().Known.HasFlatCode)
+    return In->Heap;
+  Uninterrupted Guard;
+  if (!Guard)
+    return nullptr;
+  In = observeCaller(Self, Position).In;
+  if (!In->Heap) {
+    RecordBuilder<format::HeapRecord> Record(Self);
+    if (!Record)
+      return nullptr;
+    Record->Node = In->Subject ? In->id() : 0;
+    Record->Thread = Self.Record->Self;
+    In->Heap = Record.publish(format::Tag::Heap);
+  }
+  return In->Heap;
+}
+
 void TreeRecorder::beginSetup(Thread *Self) {
   if (Self)
     checkpoint(*Self);
@@ -145,9 +219,7 @@ void TreeRecorder::beginSetup(Thread *Self) {
 
 void TreeRecorder::endSetup(Thread *Self) {
   if (Self) {
-    // Such a thread may take over a hot fiber, and never call out again.
-    if (Self->recording().ThreadCount > 1 && Self->process().Chosen.Samples &&
-        !os::isSandboxed() && !own(*Self).Sampler.HasTried)
+    if (!own(*Self).Sampler.HasStarted)
       if (Uninterrupted Guard; Guard)
         startSampling(own(*Self));
     accountOverhead(own(*Self));

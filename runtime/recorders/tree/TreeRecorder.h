@@ -20,6 +20,7 @@ public:
   void flush(Process &P) override;
   void prepareForSandbox(Process &P) override;
 
+  format::Id originOfThisThread(Process &P) override;
   Thread *makeThread(Process &P) override;
   bool beginThread(Thread &Self) override;
   void endThread(Thread &Self) override;
@@ -28,6 +29,9 @@ public:
                            uintptr_t ReturnAddress) override;
   abi2::BlockHeader *step(Thread &Self, const Probe &Seen,
                           abi2::BlockHeader &Header) override;
+  void *enterFlat(Thread &Self, const Probe &Seen) override;
+  void countTarget(Thread &Self, const Probe &Seen, void *Block,
+                   uintptr_t Address) override;
   void leave(Thread &Self, abi2::BlockHeader &Header) override;
   void skip(Thread &Parents, const abi2::Event *What,
             abi2::BlockHeader &Header) override;
@@ -38,6 +42,13 @@ public:
   void checkpoint(Thread &Self) override;
   uint64_t beginWait(Thread &Self) override;
   void endWait(Thread &Self, uint64_t Begun) override;
+  void beginLockWait(Thread &Self, uintptr_t Lock) override;
+  void endLockWait(Thread &Self, Frame Where) override;
+  void release(Thread &Self, Frame Where, uintptr_t Lock) override;
+  void beginSpawn(Thread &Self) override;
+  void endSpawn(Thread &Self, uintptr_t Handle) override;
+  void handOver(Thread &Self, uintptr_t Function) override;
+  format::HeapRecord *heapRecord(Thread &Self) override;
   void beginSetup(Thread *Self) override;
   void endSetup(Thread *Self) override;
 

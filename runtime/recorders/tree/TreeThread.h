@@ -5,6 +5,9 @@
 #define PPPROFILER_RECORDERS_TREE_TREETHREAD_H
 
 #include "Blocks.h"
+#include "FlatBlocks.h"
+#include "Handover.h"
+#include "LockWaits.h"
 #include "core/Thread.h"
 #include "os/CpuTimer.h"
 
@@ -19,11 +22,19 @@ struct TreeState {
   uint64_t EventNs;
   /// A forked child keeps this, to know the blocks that its functions run in.
   BlockMap Map;
+  Handovers Handed;
+  LockTable Locks;
 };
 
 struct SamplerState {
   os::CpuTimer Timer;
+  bool HasStarted;
+  /// The thread has a hot node, and has asked for samples from then on.
   bool HasTried;
+  /// The node of the last sample of flat code.
+  Node *LastSeen;
+  /// Null until flat code is sampled.
+  struct StackWalk *Walk;
   /// A sample is being taken, while Uninterrupted.
   bool IsSampling;
   /// As of the last sample.
@@ -59,6 +70,11 @@ struct TreeThread : Thread {
   /// trusted once blocks migrate, as a fiber stores into its first thread's.
   abi2::Slot *Tracked;
   SamplerState Sampler;
+  FlatState Flat;
+  LockWaiter Waiter;
+  /// Handovers::Spawns when it last began to start a thread.
+  uint64_t Spawn;
+  Node *Spawner;
 
   void moveTo(abi2::Slot &Next) { *Position = Tracked = &Next; }
 

@@ -35,6 +35,9 @@
  * @property {number} wallNs In their calls.
  * @property {number} cpuNs
  * @property {boolean} hasCpu Whether that is known of all of them.
+ * @property {number} runnableNs Ready, but on no core.
+ * @property {number} blockedNs
+ * @property {boolean} hasAbsence Whether those two are known of all of them.
  * @property {PackedFigures} nodes
  * @property {PackedFigures} functions Complete, even where paths are left out.
  * @property {Packed} crossCalls Caller, callee and calls, where the caller is not the parent.
@@ -59,6 +62,15 @@
  * @property {string[]} texts
  * @property {PackedFigures[]} figures For each series.
  *
+ * @typedef {{function: number, location: string}} CallingLine
+ *
+ * @typedef {object} LockWaits The waits of one call that another ended.
+ * @property {CallingLine} [waiter]
+ * @property {CallingLine} [holder]
+ * @property {string} kind
+ * @property {number} waits
+ * @property {number} ns
+ *
  * @typedef {object} Data
  * @property {string} command
  * @property {string} summary
@@ -72,6 +84,7 @@
  * @property {number} [smallPaths] The function that stands for the paths that are left out.
  * @property {{depths: Packed, functions: Packed}} paths Depth first, without the root.
  * @property {Series[]} series
+ * @property {LockWaits[]} locks
  * @property {PackedLines} [lines]
  * @property {{fromNs: number, toNs: number, isWhole: boolean, tracks: PackedTrack[]}} [timeline]
  */

@@ -1,3 +1,5 @@
+// The probes that keep exact call paths.
+
 #include "probes/EmitProbes.h"
 
 #include "analysis/Calls.h"
@@ -6,7 +8,7 @@
 #include "analysis/Options.h"
 #include "analysis/TailCalls.h"
 #include "analysis/Unwinding.h"
-#include "probes/Forms.h"
+#include "probes/Emitter.h"
 
 #include "llvm/IR/Dominators.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
@@ -22,27 +24,13 @@ static constexpr size_t MaxTailCallsThatStay = 256;
 
 namespace {
 
-/// It first adds straight code, and splits blocks last, from the end backwards.
-/// Each split then moves few instructions, however long the block.
-class Emitter {
+class PathEmitter : Emitter {
 public:
-  Emitter(Function &F, const CodePlan &Plan, LayoutWriter &Layouts,
-          Stubs &Shared)
-      : F(F), Plan(Plan), Shared(Shared), Form(F, Plan),
-        Layout(Layouts.write(F, Plan,
-                             Form.isEntryInline() ? 0 : abi2::EventAtTop)),
-        Builder(F.getContext()) {}
+  using Emitter::Emitter;
 
   void run();
 
 private:
-  /// A call to a stub that is to run only if its condition holds. Its result is
-  /// otherwise Skipped.
-  struct Guard {
-    Value *Condition = nullptr;
-    Value *Skipped = nullptr;
-  };
-
   /// The copy of a call that is a jump, and the branch that leads to either.
   /// Both are null for any other call.
   struct TailCall {
@@ -55,37 +43,16 @@ private:
   TailCall copyAsJump(const PlannedSite &Site);
   void chooseJump(const PlannedSite &Site, TailCall Both, bool AlwaysJumps);
   void emitSite(const PlannedSite &Site, TailCall Both);
-  void emitCounts(const PlannedSite &Site);
-  void emitRequestsAround(const PlannedSite &Site);
+
   void emitRequest(const PlannedRequest &Request);
   BasicBlock *cleanupPad(EventIndex Exit);
-  void splitBlocks();
-
-  Value *block() {
-    return ChangingBlock ? Builder.load(Builder.getPtrTy(), ChangingBlock)
-                         : Block;
-  }
   void setPosition(Value *Slot);
-  void add(PlannedCount Count, Value *Amount);
-  CallInst *request(EventIndex Which, Value *Argument) {
-    return Shared.call(Builder, Stub::CallOut, Layout.event(Which), block(),
-                       Argument);
-  }
 
-  Function &F;
-  const CodePlan &Plan;
-  Stubs &Shared;
-  Forms Form;
-  WrittenLayout Layout;
-  ProbeBuilder Builder;
-  Value *Block = nullptr;
   Value *Position = nullptr;
-  /// These hold the two, in a function whose requests change them.
-  AllocaInst *ChangingBlock = nullptr;
+  /// It holds that, in a function that has a ChangingBlock.
   AllocaInst *ChangingPosition = nullptr;
   SmallVector<std::pair<CallBase *, Value *>> Hints;
-  DenseMap<Instruction *, Guard> Guards;
-  DenseMap<Instruction *, BasicBlock *> UnwindTargets;
+
   DenseMap<EventIndex, BasicBlock *> CleanupPads;
   /// In the one block that all cleanup pads lead to.
   PHINode *PassingException = nullptr;
@@ -94,7 +61,7 @@ private:
 
 } // namespace
 
-void Emitter::setPosition(Value *Slot) {
+void PathEmitter::setPosition(Value *Slot) {
   if (omits(Part::Positions))
     return;
   // A signal handler reads it, and so do callees that seem to read nothing.
@@ -104,36 +71,13 @@ void Emitter::setPosition(Value *Slot) {
   Builder.store(Slot, Where)->setVolatile(true);
 }
 
-void Emitter::add(PlannedCount Count, Value *Amount) {
-  if (Count.IsAddedHere && !omits(Part::Counters))
-    Builder.addToCounter(block(), abi2::indexOfSource(Count.From), Amount);
-}
-
-/// Gives the first instruction after all fixed allocas, which must stay in the
-/// entry block.
-static Instruction &gatherAllocas(BasicBlock &Entry) {
-  Instruction *First = &*Entry.getFirstNonPHIOrDbgOrAlloca();
-  for (Instruction &I : make_early_inc_range(
-           make_range(std::next(First->getIterator()), Entry.end())))
-    if (auto *Local = dyn_cast<AllocaInst>(&I);
-        Local && Local->isStaticAlloca())
-      Local->moveBefore(Entry, First->getIterator());
-  return *First;
-}
-
-void Emitter::emitEntry() {
+void PathEmitter::emitEntry() {
   BasicBlock &Head = F.getEntryBlock();
   if (Plan.ChangesBlock)
     for (AllocaInst **Variable : {&ChangingBlock, &ChangingPosition})
       *Variable =
           IRBuilder<>(&Head, Head.begin()).CreateAlloca(Builder.getPtrTy());
-  Instruction &First = gatherAllocas(Head);
-  Builder.moveBefore(First);
-  // With no line the probe is part of the prologue, so that a breakpoint on the
-  // function stops after the arguments are in place.
-  if (DISubprogram *Scope = F.getSubprogram())
-    Builder.SetCurrentDebugLocation(
-        DILocation::get(F.getContext(), 0, 0, Scope));
+  Instruction &First = moveToPrologue();
   DebugLoc Prologue = Builder.getCurrentDebugLocation();
 
   bool IsDirect = Plan.entry().Kind == abi2::EventKind::DirectEntry;
@@ -190,7 +134,7 @@ void Emitter::emitEntry() {
     setPosition(Builder.slot(Block, Plan.entry().Number));
 }
 
-void Emitter::emitEvent(EventIndex Which, bool IsInline) {
+void PathEmitter::emitEvent(EventIndex Which, bool IsInline) {
   const PlannedEvent &Event = Plan.Events[Which];
   if (omits(Part::Exits) && !Event.enters())
     return;
@@ -213,7 +157,7 @@ void Emitter::emitEvent(EventIndex Which, bool IsInline) {
 /// A tail call stays a call while the runtime wants to see the exit after it.
 /// It never does for a function that is on the stack twice, so a chain of them
 /// keeps at most one frame for each distinct function.
-Emitter::TailCall Emitter::copyAsJump(const PlannedSite &Site) {
+PathEmitter::TailCall PathEmitter::copyAsJump(const PlannedSite &Site) {
   std::optional<ReturnPath> Path =
       ReturnPath::after(*cast<CallInst>(Site.Call));
   if (!Path)
@@ -226,8 +170,8 @@ Emitter::TailCall Emitter::copyAsJump(const PlannedSite &Site) {
   return {Copy, Head->getTerminator()};
 }
 
-void Emitter::chooseJump(const PlannedSite &Site, TailCall Both,
-                         bool AlwaysJumps) {
+void PathEmitter::chooseJump(const PlannedSite &Site, TailCall Both,
+                             bool AlwaysJumps) {
   BasicBlock *Jump = Both.Jump->getParent();
   Builder.moveBefore(*Both.Fork);
   if (!AlwaysJumps) {
@@ -251,77 +195,7 @@ void Emitter::chooseJump(const PlannedSite &Site, TailCall Both,
   Both.Fork->eraseFromParent();
 }
 
-void Emitter::emitCounts(const PlannedSite &Site) {
-  add(Site.Calls, Builder.getInt64(1));
-  if (!Site.Bytes.IsAddedHere)
-    return;
-  auto Argument = [&](int Index) {
-    return Builder.CreateZExtOrTrunc(Site.Call->getArgOperand(Index),
-                                     Builder.getInt64Ty());
-  };
-  Value *Bytes = Argument(Site.Known.Size);
-  if (Site.Known.Elements != LibraryFunction::None)
-    Bytes = Builder.CreateMul(Bytes, Argument(Site.Known.Elements));
-  add(Site.Bytes, Bytes);
-}
-
-/// Both layouts are part of glibc's ABI. The first word of a mutex is zero
-/// while it is free; a FILE has the bounds of its unread bytes at 8 and 16.
-static Value *mayBlockNow(ProbeBuilder &Builder, const PlannedSite &Site) {
-  if (Site.Known.Blocks == BlocksIf::Always)
-    return nullptr;
-  Value *Object = Site.Call->getArgOperand(0);
-  auto Peek = [&](Type *Field, int64_t Offset) {
-    LoadInst *Seen = Builder.load(Field, Object, Offset);
-    Seen->setAtomic(AtomicOrdering::Monotonic);
-    return Seen;
-  };
-  if (Site.Known.Blocks == BlocksIf::MutexIsTaken)
-    return Builder.CreateIsNotNull(Peek(Builder.getInt32Ty(), 0));
-  Value *Next = Peek(Builder.getPtrTy(), 8);
-  return Builder.CreateICmpUGE(Next, Peek(Builder.getPtrTy(), 16));
-}
-
-void Emitter::emitRequestsAround(const PlannedSite &Site) {
-  if (Site.Before == NoIndex && Site.After == NoIndex &&
-      Site.WaitBegin == NoIndex)
-    return;
-  Builder.moveBefore(*Site.Call);
-  Value *Argument = Site.Known.Argument == LibraryFunction::None
-                        ? Builder.getInt64(Site.Known.Constant)
-                        : Site.Call->getArgOperand(Site.Known.Argument);
-  if (!Argument->getType()->isPointerTy())
-    Argument = Builder.CreateIntToPtr(Argument, Builder.getPtrTy());
-  if (Site.Before != NoIndex)
-    request(Site.Before, Argument);
-  Value *Nothing = ConstantPointerNull::get(Builder.getPtrTy());
-  CallInst *Begun = nullptr;
-  if (Site.WaitBegin != NoIndex) {
-    Value *Condition = mayBlockNow(Builder, Site);
-    Begun = request(Site.WaitBegin, Argument);
-    if (Condition)
-      Guards[Begun] = {Condition, Nothing};
-  }
-
-  Builder.moveBefore(*pointAfter(*Site.Call));
-  Builder.SetCurrentDebugLocation(locationFor(*Site.Call));
-  if (Begun) {
-    Value *HasBegun = Builder.CreateIsNotNull(Begun);
-    Guards[request(Site.WaitEnd, Begun)] = {HasBegun, Nothing};
-  }
-  if (Site.After == NoIndex)
-    return;
-  // The first return of setjmp is an ordinary one.
-  Value *HasJumped = Site.Call->hasFnAttr(Attribute::ReturnsTwice) &&
-                             Site.Call->getType()->isIntegerTy()
-                         ? Builder.CreateIsNotNull(Site.Call)
-                         : nullptr;
-  CallInst *Told = request(Site.After, Argument);
-  if (HasJumped)
-    Guards[Told] = {HasJumped, Nothing};
-}
-
-void Emitter::emitSite(const PlannedSite &Site, TailCall Both) {
+void PathEmitter::emitSite(const PlannedSite &Site, TailCall Both) {
   CallBase &Call = *Site.Call;
   CallBase *Jump = Both.Jump;
   Builder.moveBefore(Jump ? *Both.Fork : Call);
@@ -350,7 +224,7 @@ void Emitter::emitSite(const PlannedSite &Site, TailCall Both) {
     UnwindTargets[&Call] = cleanupPad(Site.Unwinding);
 }
 
-void Emitter::emitRequest(const PlannedRequest &Request) {
+void PathEmitter::emitRequest(const PlannedRequest &Request) {
   CallBase &Call = *Request.Call;
   Builder.moveBefore(Call);
   Value *Answer = request(Request.Event, Call.getArgOperand(1));
@@ -369,7 +243,7 @@ void Emitter::emitRequest(const PlannedRequest &Request) {
   Call.replaceAllUsesWith(Builder.CreatePtrToInt(Answer, Call.getType()));
 }
 
-BasicBlock *Emitter::cleanupPad(EventIndex Exit) {
+BasicBlock *PathEmitter::cleanupPad(EventIndex Exit) {
   BasicBlock *&Pad = CleanupPads[Exit];
   if (Pad)
     return Pad;
@@ -391,35 +265,7 @@ BasicBlock *Emitter::cleanupPad(EventIndex Exit) {
   return Pad;
 }
 
-void Emitter::splitBlocks() {
-  SmallVector<Instruction *> Points;
-  for (BasicBlock &Each : F)
-    for (Instruction &I : Each)
-      if (isa<CallInst>(I) &&
-          (Guards.contains(&I) || UnwindTargets.contains(&I)))
-        Points.push_back(&I);
-  for (Instruction *Call : reverse(Points)) {
-    if (BasicBlock *Pad = UnwindTargets.lookup(Call)) {
-      changeToInvokeAndSplitBasicBlock(cast<CallInst>(Call), Pad);
-      continue;
-    }
-    Guard Test = Guards.lookup(Call);
-    BasicBlock *Head = Call->getParent();
-    Instruction *Back = SplitBlockAndInsertIfThen(
-        Test.Condition, Call->getIterator(), false, Builder.seldom());
-    BasicBlock *Tail = Call->getParent();
-    Call->moveBefore(*Back->getParent(), Back->getIterator());
-    if (Call->use_empty())
-      continue;
-    PHINode *Result =
-        IRBuilder<>(Tail, Tail->begin()).CreatePHI(Call->getType(), 2);
-    Call->replaceAllUsesWith(Result);
-    Result->addIncoming(Call, Call->getParent());
-    Result->addIncoming(Test.Skipped, Head);
-  }
-}
-
-void Emitter::run() {
+void PathEmitter::run() {
   emitEntry();
   // The jumps copy the way to a ret, which must be as the optimiser left it.
   bool AlwaysJumps =
@@ -446,10 +292,7 @@ void Emitter::run() {
     }
   };
   EmitPoints(false);
-  for (const PlannedLoop &Loop : Plan.Loops) {
-    Builder.moveBefore(*Loop.Mark);
-    add(Loop.Iterations, asLoopMark(*Loop.Mark).Iterations);
-  }
+  emitLoopCounts();
   for (const PlannedRequest &Request : Plan.Requests)
     emitRequest(Request);
   for (const PlannedSite &Site : Plan.Sites) {
@@ -465,11 +308,7 @@ void Emitter::run() {
     Builder.giveHint(Shared.target(), Slot);
   }
 
-  for (const PlannedRequest &Request : Plan.Requests) {
-    auto *Invoke = dyn_cast<InvokeInst>(Request.Call);
-    (Invoke ? changeToCall(Invoke) : Request.Call)->eraseFromParent();
-  }
-  splitBlocks();
+  finish();
   if (AlwaysJumps)
     EliminateUnreachableBlocks(F);
   if (Position)
@@ -480,10 +319,10 @@ void Emitter::run() {
   }
 }
 
-void emitProbes(Function &F, const CodePlan &Plan, LayoutWriter &Layouts,
-                Stubs &Shared) {
-  Shared.serve(Plan);
-  Emitter(F, Plan, Layouts, Shared).run();
+void emitPathProbes(Function &F, const CodePlan &Plan, LayoutWriter &Layouts,
+                    Stubs &Shared) {
+
+  PathEmitter(F, Plan, Layouts, Shared).run();
 }
 
 } // namespace ppprofiler

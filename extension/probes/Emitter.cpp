@@ -1,0 +1,204 @@
+#include "probes/Emitter.h"
+
+#include "analysis/Calls.h"
+#include "analysis/Hooks.h"
+#include "analysis/Loops.h"
+#include "analysis/Options.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
+#include "llvm/Transforms/Utils/Local.h"
+
+using namespace llvm;
+
+namespace ppprofiler {
+
+Emitter::Emitter(Function &F, const CodePlan &Plan, LayoutWriter &Layouts,
+                 Stubs &Shared)
+    : F(F), Plan(Plan), Shared(Shared), Form(F, Plan),
+      Layout(Layouts.write(F, Plan, Form.isEntryInline() ? 0 : abi2::EventAtTop,
+                           Shared.serve(Plan))),
+      Builder(F.getContext()) {}
+
+Instruction &Emitter::moveToPrologue() {
+  // Fixed allocas must stay in the entry block, which is about to be split.
+  BasicBlock &Entry = F.getEntryBlock();
+  Instruction *First = &*Entry.getFirstNonPHIOrDbgOrAlloca();
+  for (Instruction &I : make_early_inc_range(
+           make_range(std::next(First->getIterator()), Entry.end())))
+    if (auto *Local = dyn_cast<AllocaInst>(&I);
+        Local && Local->isStaticAlloca())
+      Local->moveBefore(Entry, First->getIterator());
+
+  Builder.moveBefore(*First);
+  // With no line the probe is part of the prologue, so that a breakpoint on the
+  // function stops after the arguments are in place.
+  if (DISubprogram *Scope = F.getSubprogram())
+    Builder.SetCurrentDebugLocation(
+        DILocation::get(F.getContext(), 0, 0, Scope));
+  return *First;
+}
+
+void Emitter::add(PlannedCount Count, Value *Amount) {
+  if (Count.IsAddedHere && !omits(Part::Counters))
+    Builder.addToCounter(block(), abi2::indexOfSource(Count.From), Amount);
+}
+
+void Emitter::emitLoopCounts() {
+  for (const PlannedLoop &Loop : Plan.Loops) {
+    Builder.moveBefore(*Loop.Mark);
+    add(Loop.Iterations, asLoopMark(*Loop.Mark).Iterations);
+  }
+}
+
+void Emitter::emitCounts(const PlannedSite &Site) {
+  add(Site.Calls, Builder.getInt64(1));
+  if (!Site.Bytes.IsAddedHere)
+    return;
+  auto Argument = [&](int Index) {
+    return Builder.CreateZExtOrTrunc(Site.Call->getArgOperand(Index),
+                                     Builder.getInt64Ty());
+  };
+  Value *Bytes = Argument(Site.Known.Size);
+  if (Site.Known.Elements != LibraryFunction::None)
+    Bytes = Builder.CreateMul(Bytes, Argument(Site.Known.Elements));
+  add(Site.Bytes, Bytes);
+}
+
+/// Looks into glibc's objects; null for one that is always to be reported. A
+/// wrong answer costs a wait its name, or a few nanoseconds.
+static Value *isContended(ProbeBuilder &Builder, Contention When,
+                          Value *Object) {
+  auto Peek = [&](Type *Field, int64_t Offset) {
+    LoadInst *Seen = Builder.load(Field, Object, Offset);
+    Seen->setAtomic(AtomicOrdering::Monotonic);
+    return Seen;
+  };
+  auto Word = [&](int64_t Offset) {
+    return Peek(Builder.getInt32Ty(), Offset);
+  };
+  // A read-write lock's first word has the number of readers above three flags.
+  constexpr uint32_t WriteLocked = 2;
+  constexpr uint32_t OneReader = 8;
+  constexpr int64_t WritersFutex = 12;
+  constexpr uint32_t FutexUsed = 2;
+
+  switch (When) {
+  case Contention::Never:
+  case Contention::Always:
+    break;
+  case Contention::MutexIsTaken:
+    return Builder.CreateIsNotNull(Word(0));
+  case Contention::MutexIsAwaited:
+    return Builder.CreateICmpUGT(Word(0), Builder.getInt32(1));
+  case Contention::ReaderIsKeptOut:
+    return Builder.CreateIsNotNull(Builder.CreateAnd(Word(0), WriteLocked));
+  case Contention::WriterIsKeptOut:
+    return Builder.CreateICmpUGE(Word(0), Builder.getInt32(WriteLocked));
+  case Contention::SharedLockIsAwaited: {
+    Value *State = Word(0);
+    Value *HasWriter =
+        Builder.CreateIsNotNull(Builder.CreateAnd(State, WriteLocked));
+    Value *HasReaders =
+        Builder.CreateICmpUGE(State, Builder.getInt32(OneReader));
+    Value *HasMoreWriters = Builder.CreateIsNotNull(
+        Builder.CreateAnd(Word(WritersFutex), FutexUsed));
+    return Builder.CreateOr(Builder.CreateAnd(HasWriter, HasReaders),
+                            HasMoreWriters);
+  }
+  case Contention::StreamIsEmpty: {
+    // The bounds of a FILE's unread bytes.
+    Value *Next = Peek(Builder.getPtrTy(), 8);
+    return Builder.CreateICmpUGE(Next, Peek(Builder.getPtrTy(), 16));
+  }
+  }
+  return nullptr;
+}
+
+CallInst *Emitter::requestIf(Contention When, EventIndex Which, Value *Object) {
+  Value *Condition = isContended(Builder, When, Object);
+  CallInst *Told = request(Which, Object);
+  if (Condition)
+    Guards[Told] = {Condition, ConstantPointerNull::get(Builder.getPtrTy())};
+  return Told;
+}
+
+void Emitter::emitRequestsAround(const PlannedSite &Site) {
+  const LibraryFunction &Known = Site.Known;
+  if (!Known.makesRequests())
+    return;
+  Builder.moveBefore(*Site.Call);
+  Value *Argument = Known.Argument == LibraryFunction::None
+                        ? Builder.getInt64(Known.Constant)
+                        : Site.Call->getArgOperand(Known.Argument);
+  if (!Argument->getType()->isPointerTy())
+    Argument = Builder.CreateIntToPtr(Argument, Builder.getPtrTy());
+  if (Site.Before != NoIndex)
+    request(Site.Before, Argument);
+  if (Site.Release != NoIndex)
+    requestIf(Known.Wakes, Site.Release,
+              Site.Call->getArgOperand(Known.Released));
+  CallInst *Begun = Site.WaitBegin == NoIndex
+                        ? nullptr
+                        : requestIf(Known.Blocks, Site.WaitBegin, Argument);
+  if (!Begun && Site.After == NoIndex)
+    return;
+
+  Value *Nothing = ConstantPointerNull::get(Builder.getPtrTy());
+  Builder.moveBefore(*pointAfter(*Site.Call));
+  Builder.SetCurrentDebugLocation(locationFor(*Site.Call));
+  if (Begun) {
+    Value *HasBegun = Builder.CreateIsNotNull(Begun);
+    Guards[request(Site.WaitEnd, Begun)] = {HasBegun, Nothing};
+  }
+  if (Site.After == NoIndex)
+    return;
+  // The first return of setjmp is an ordinary one.
+  Value *HasJumped = Site.Call->hasFnAttr(Attribute::ReturnsTwice) &&
+                             Site.Call->getType()->isIntegerTy()
+                         ? Builder.CreateIsNotNull(Site.Call)
+                         : nullptr;
+  CallInst *Told = request(Site.After, Argument);
+  if (HasJumped)
+    Guards[Told] = {HasJumped, Nothing};
+}
+
+void Emitter::guard(Instruction &Call) {
+  const Guard &Test = Guards.find(&Call)->second;
+  BasicBlock *Without = Call.getParent();
+  BasicBlock *With = nullptr;
+  BasicBlock *Otherwise = nullptr;
+  SplitBlockAndInsertIfThenElse(Test.Condition, Call.getIterator(), &With,
+                                Test.Alternative.empty() ? nullptr : &Otherwise,
+                                false, false, Builder.seldom());
+  BasicBlock *Tail = Call.getParent();
+  Call.moveBefore(*With, With->getTerminator()->getIterator());
+  for (Instruction *Step : Test.Alternative)
+    Step->moveBefore(*Otherwise, Otherwise->getTerminator()->getIterator());
+  if (Call.use_empty())
+    return;
+  PHINode *Result =
+      IRBuilder<>(Tail, Tail->begin()).CreatePHI(Call.getType(), 2);
+  Call.replaceAllUsesWith(Result);
+  Result->addIncoming(&Call, With);
+  Result->addIncoming(Test.Skipped, Otherwise ? Otherwise : Without);
+}
+
+void Emitter::finish() {
+  for (const PlannedRequest &Request : Plan.Requests) {
+    auto *Invoke = dyn_cast<InvokeInst>(Request.Call);
+    (Invoke ? changeToCall(Invoke) : Request.Call)->eraseFromParent();
+  }
+  SmallVector<Instruction *> Points;
+  for (BasicBlock &Each : F)
+    for (Instruction &I : Each)
+      if (isa<CallInst>(I) &&
+          (Guards.contains(&I) || UnwindTargets.contains(&I)))
+        Points.push_back(&I);
+  for (Instruction *Call : reverse(Points)) {
+    if (BasicBlock *Pad = UnwindTargets.lookup(Call))
+      changeToInvokeAndSplitBasicBlock(cast<CallInst>(Call), Pad);
+    else
+      guard(*Call);
+  }
+}
+
+} // namespace ppprofiler

@@ -1,0 +1,19 @@
+// Stands between a process and its allocator, when the heap is to be followed.
+
+#ifndef PPPROFILER_ENTRY_HEAPHOOKS_H
+#define PPPROFILER_ENTRY_HEAPHOOKS_H
+
+#include "core/Process.h"
+
+namespace ppprofiler::rt {
+
+/// As the runtime starts. It uses libc.
+void followHeap(Process &P);
+/// Takes in the modules that were loaded since. It uses libc.
+void followNewModules(Process &P);
+/// Call it without the ProcessLock.
+void resetHeap(Process &P);
+
+} // namespace ppprofiler::rt
+
+#endif

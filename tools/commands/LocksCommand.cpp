@@ -1,0 +1,38 @@
+#include "commands/Flags.h"
+
+using namespace llvm;
+
+namespace ppprofiler {
+
+namespace {
+
+struct LocksFlags {
+  Command Sub;
+  InputFlags Inputs{Sub};
+  ViewFlags Views{Sub, 0};
+  LimitFlag Limit{Sub, 6, "List this many calls that waited, of each kind"};
+};
+
+} // namespace
+
+static Expected<ExitStatus> runLocks();
+static LocksFlags Locks{
+    {"locks", "Show where threads waited for locks, and who held them",
+     runLocks}};
+
+static Error show(const View &Shown) {
+  // Only code that has these counts tells of its locks.
+  if (Error Failure = Shown.profile().require(Metric::LibraryCalls))
+    return Failure;
+  Screen Out = Locks.Views.screen();
+  printLocks(Out, Shown, Locks.Limit);
+  return Error::success();
+}
+
+static Expected<ExitStatus> runLocks() {
+  ViewOptions Options = Locks.Views.forPeople();
+  Options.SkipWaitingThreads = false;
+  return showProfile(Locks.Inputs, Options, show, Locks.Views.summedReading());
+}
+
+} // namespace ppprofiler

@@ -1,0 +1,158 @@
+#include "format/FlatTime.h"
+
+#include "llvm/ADT/STLExtras.h"
+
+using namespace llvm;
+
+namespace ppprofiler {
+
+namespace {
+
+/// What a machine function's counts say of the scopes in it.
+struct Host {
+  const Block *Own = nullptr;
+  std::vector<uint64_t> Work;
+  uint64_t AllWork = 0;
+  /// A scope, and its calls of some kind, where it has the most.
+  struct Busiest {
+    uint32_t Scope = 0;
+    uint64_t Calls = 0;
+
+    void offer(uint32_t Other, uint64_t More) {
+      if (More > Calls)
+        *this = {Other, More};
+    }
+  };
+  Busiest Waiter;
+  SmallDenseMap<Label, Busiest> Callers;
+};
+
+} // namespace
+
+NodeId addEstimatedNode(CallTree &Tree, NodeId Parent, Label Callee) {
+  NodeId Node = Tree.add(Parent, Callee);
+  CallNode &Made = Tree.Nodes[Node];
+  Made.SelfSampled = Made.TotalSampled = {Metric::Time};
+  Made.TotalSampled |= CountedMetrics;
+  Made.TotalSampled.insert(Metric::Calls);
+  return Node;
+}
+
+static Host describeHost(const FunctionLabels &Labels,
+                         const CountReader &Counts, const Block &Own) {
+  Host Result;
+  Result.Own = &Own;
+  Result.Work.resize(Own.scopeCount());
+  const CodeDetails &Details = Own.Layout->Details;
+  for (const CodeDetails::Weight &Weight : Details.Weights)
+    if (Weight.Scope < Result.Work.size())
+      Result.Work[Weight.Scope] += Counts.countOf(Own, Weight.Count) *
+                                   static_cast<uint64_t>(Weight.Work);
+  for (const CodeDetails::Call &Call : Details.Calls) {
+    if (Call.Scope >= Result.Work.size())
+      continue;
+    uint64_t Calls = Counts.countOf(Own, Call.Calls);
+    if (!Call.Calls) {
+      for (const auto &Use : Counts.usesOf(Own, Call.Slot, Call.Slots))
+        if (const Label *Callee = Labels.ById.find(Use.Callee))
+          Result.Callers[*Callee].offer(Call.Scope, Use.Calls);
+    } else if (const Label *Callee = Counts.calleeOf(Call)) {
+      Result.Callers[*Callee].offer(Call.Scope, Calls);
+    } else {
+      uint64_t Bytes =
+          Counts.countOf(Own, Call.Bytes) + Calls * Call.BytesPerCall;
+      Result.Work[Call.Scope] +=
+          Calls * Call.WorkPerCall + Bytes * Call.WorkPerByte;
+      if (Call.Flags & abi2::SiteMayWait)
+        Result.Waiter.offer(Call.Scope, Calls);
+    }
+  }
+  for (uint64_t &Work : Result.Work) {
+    Work = std::max<int64_t>(Work, 0);
+    Result.AllWork += Work;
+  }
+  return Result;
+}
+
+void placeInlinedTime(const FunctionLabels &Labels, const CountReader &Counts,
+                      ArrayRef<const Block *> Blocks, CallTree &Tree) {
+  // Where recursion has become a loop, the function's own scope is the second.
+  auto OwnScope = [](const Block &Own) { return Own.nodeOf(0) ? 0U : 1U; };
+  DenseMap<Label, Host> Hosts;
+  for (const Block *Own : Blocks)
+    if (const Label *Known = Labels.ById.find(Own->nodeOf(OwnScope(*Own))))
+      Hosts.try_emplace(*Known, describeHost(Labels, Counts, *Own));
+  auto HostOf = [&](NodeId Node) -> const Host * {
+    auto Found = Tree.calls(Node) || Node == RootNode
+                     ? Hosts.end()
+                     : Hosts.find(Tree.Nodes[Node].Callee);
+    return Found == Hosts.end() ? nullptr : &Found->second;
+  };
+
+  DenseMap<std::pair<NodeId, Label>, NodeId> Children;
+  auto ChildOf = [&](NodeId Parent, Label Callee) {
+    NodeId &Child = Children[{Parent, Callee}];
+    if (!Child)
+      Child = addEstimatedNode(Tree, Parent, Callee);
+    return Child;
+  };
+  auto NodeOfScope = [&](NodeId Node, const Block &Own, uint32_t Scope) {
+    SmallVector<Label> Inlined;
+    for (; Scope > OwnScope(Own); Scope = Own.scopeAround(Scope).value_or(0))
+      if (const Label *Known = Labels.ById.find(Own.nodeOf(Scope)))
+        Inlined.push_back(*Known);
+    for (Label Each : reverse(Inlined))
+      Node = ChildOf(Node, Each);
+    return Node;
+  };
+
+  std::vector<NodeId> Moved(Tree.size());
+  for (NodeId Old = 1; Old < Moved.size(); ++Old) {
+    Moved[Old] = Old;
+    const Host *Own = HostOf(Old);
+    if (!Own)
+      continue;
+    NodeId Parent = Tree.Nodes[Old].Parent;
+    Label Callee = Tree.Nodes[Old].Callee;
+    NodeId Above = Moved[Parent];
+    if (const Host *Caller = HostOf(Parent))
+      Above = NodeOfScope(Above, *Caller->Own,
+                          Caller->Callers.lookup(Callee).Scope);
+    NodeId New = Moved[Old] = ChildOf(Above, Callee);
+
+    uint64_t Ns = std::exchange(Tree.edit(Metric::Time, Old), 0);
+    if (uint64_t WaitNs = std::min(Tree.self(Metric::Wait, Old), Ns)) {
+      NodeId Waiter = NodeOfScope(New, *Own->Own, Own->Waiter.Scope);
+      Tree.edit(Metric::Wait, Old) = 0;
+      Tree.edit(Metric::Wait, Waiter) += WaitNs;
+      Tree.edit(Metric::Time, Waiter) += WaitNs;
+      Ns -= WaitNs;
+    }
+    uint64_t Left = Ns;
+    for (auto [Scope, Work] : enumerate(Own->Work)) {
+      if (uint64_t Part =
+              Work ? std::min(Left, shareOf(Ns, Work, Own->AllWork)) : 0) {
+        NodeId Inner = NodeOfScope(New, *Own->Own, Scope);
+        Tree.edit(Metric::Time, Inner) += Part;
+        Left -= Part;
+      }
+    }
+    Tree.edit(Metric::Time, New) += Left;
+  }
+}
+
+void spreadUnsampledTime(const format::ThreadRecord &Record, NodeId First,
+                         CallTree &Tree) {
+  if (!hasUsage(Record) || !Record.TickNs)
+    return;
+  uint64_t SeenNs = lessOrZero(Tree.sum(Metric::Time), Tree.sum(Metric::Wait));
+  uint64_t Ns = std::min(
+      lessOrZero(Record.CpuNs, Record.StartCpuNs + Record.OverheadNs + SeenNs),
+      uint64_t{2} * Record.TickNs * Record.Count);
+  uint64_t AllWork = Tree.sum(Metric::Work);
+  for (NodeId Node = First; AllWork && Node < Tree.size(); ++Node)
+    Tree.edit(Metric::Time, Node) +=
+        shareOf(Ns, Tree.self(Metric::Work, Node), AllWork);
+}
+
+} // namespace ppprofiler
