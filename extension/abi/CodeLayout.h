@@ -156,6 +156,8 @@ enum SiteFlag : uint32_t {
   SiteEntersKernel = 1U << 3,
   /// How often it is called may depend on timing: it waits, polls or yields.
   SiteMayWait = 1U << 4,
+  /// The time for which it blocks is measured.
+  SiteMayBlock = 1U << 5,
 };
 
 /// Where a count is: a SourceKind in the low two bits, and an index above.

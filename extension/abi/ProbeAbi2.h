@@ -49,8 +49,11 @@ struct Unit {
   uint32_t MostCounters;
   /// How many flat functions it has.
   uint32_t Cells;
-  uint32_t Reserved;
+  /// Always UnitMagic.
+  uint32_t Magic;
 };
+
+inline constexpr uint32_t UnitMagic = 0x32707070;
 
 /// A key has 16 of its 32 bits set, and a slot holds the complement. So "no bit
 /// in common" is equality, except that these two match every key and none.

@@ -51,13 +51,17 @@ enum class Request : uint32_t {
   /// WaitBegin and WaitEnd, for the lock or condition variable at the argument.
   LockWaitBegin = 35,
   LockWaitEnd = 36,
-  /// Before it is unlocked or signalled, if another thread may be waiting.
+  /// Before it is unlocked, if another thread may be waiting.
   Release = 37,
   /// Around the start of a thread, whose handle goes to the argument.
   Spawning = 38,
   Spawned = 39,
   /// Before a function, the argument, is given to a pool of threads.
   HandOver = 40,
+  /// Release, before any signal of a condition variable.
+  Signal = 41,
+  /// After a mutex was locked that seemed free, but may have been waited for.
+  LockWaitFound = 42,
 };
 
 /// In ABI 2, such a request's answer is the function's new block, or null.

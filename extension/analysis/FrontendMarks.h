@@ -20,6 +20,12 @@ inline constexpr llvm::StringLiteral OptOutAnnotation = "ppprofiler.opt-out";
 /// The annotation of a function that a system header declares.
 inline constexpr llvm::StringLiteral SystemAnnotation = "ppprofiler.system";
 
+/// The attribute of the functions of bitcode that is for no linker in
+/// particular. A JIT may run it, and MCJIT cannot leave a weak symbol
+/// undefined.
+inline constexpr llvm::StringLiteral MayBeJittedAttribute =
+    "ppprofiler-bitcode";
+
 /// The flags of a compile unit whose debug information exists only to give
 /// the passes files and lines. They strip it once they have read it.
 inline constexpr llvm::StringLiteral LinesOnlyFlags = "ppprofiler.lines-only";

@@ -92,6 +92,13 @@ bool generatesCode(frontend::ActionKind Action) {
                             Action);
 }
 
+bool writesFinishedBitcode(const CompilerInstance &Compiler) {
+  const CodeGenOptions &Options = Compiler.getCodeGenOpts();
+  return llvm::is_contained({frontend::EmitBC, frontend::EmitLLVM},
+                            Compiler.getFrontendOpts().ProgramAction) &&
+         !Options.PrepareForLTO && !Options.DisableLLVMPasses;
+}
+
 /// Remarks and gcov track locations for themselves, and need them kept.
 bool tracksLocations(const CodeGenOptions &Options) {
   return Options.getDebugInfo() != llvm::codegenoptions::NoDebugInfo ||
@@ -122,6 +129,9 @@ public:
                                                  StringRef) override {
     if (!tracksLocations(Compiler.getCodeGenOpts()))
       trackLocationsForPasses(Compiler.getCodeGenOpts());
+    if (writesFinishedBitcode(Compiler))
+      Compiler.getCodeGenOpts().DefaultFunctionAttrs.push_back(
+          MayBeJittedAttribute.str());
     return std::make_unique<Annotator>();
   }
 };

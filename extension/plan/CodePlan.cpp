@@ -159,6 +159,8 @@ void Planner::planCall(CallBase &Call, const Scope *Now) {
     Site.Callee = Facts.Probed.lookup(Callee);
   } else {
     Site.Flags = abi2::SiteMayBeLibrary | Site.Known.Flags;
+    if (Site.Known.Blocks != Contention::Never)
+      Site.Flags |= abi2::SiteMayBlock;
   }
   if (!Plan.IsFlat)
     planSlots(Site, Now);
@@ -211,7 +213,11 @@ void Planner::planRequestsAround(PlannedSite &Site, const Scope *Now) {
 
   unsigned Index = Plan.Sites.size() - 1;
   if (Known.Wakes != Contention::Never)
-    Site.Release = Table.request(Request::Release, Now, Index);
+    Site.Release = Table.request(
+        Known.Wakes == Contention::Always ? Request::Signal : Request::Release,
+        Now, Index);
+  if (Known.Blocks == Contention::MutexIsTaken)
+    Site.WaitFound = Table.request(Request::LockWaitFound, Now, Index);
   if (Known.Blocks == Contention::Never)
     return;
   Site.WaitBegin =

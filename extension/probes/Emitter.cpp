@@ -88,7 +88,7 @@ static Value *isContended(ProbeBuilder &Builder, Contention When,
   case Contention::MutexIsTaken:
     return Builder.CreateIsNotNull(Word(0));
   case Contention::MutexIsAwaited:
-    return Builder.CreateICmpUGT(Word(0), Builder.getInt32(1));
+    return Builder.CreateICmpEQ(Word(0), Builder.getInt32(2));
   case Contention::ReaderIsKeptOut:
     return Builder.CreateIsNotNull(Builder.CreateAnd(Word(0), WriteLocked));
   case Contention::WriterIsKeptOut:
@@ -145,6 +145,10 @@ void Emitter::emitRequestsAround(const PlannedSite &Site) {
   Value *Nothing = ConstantPointerNull::get(Builder.getPtrTy());
   Builder.moveBefore(*pointAfter(*Site.Call));
   Builder.SetCurrentDebugLocation(locationFor(*Site.Call));
+  // Another thread may take a mutex between the look at it and the call. glibc
+  // then leaves it marked as awaited.
+  if (Site.WaitFound != NoIndex)
+    requestIf(Contention::MutexIsAwaited, Site.WaitFound, Argument);
   if (Begun) {
     Value *HasBegun = Builder.CreateIsNotNull(Begun);
     Guards[request(Site.WaitEnd, Begun)] = {HasBegun, Nothing};

@@ -1,5 +1,6 @@
 #include "probes/Fallback.h"
 
+#include "analysis/FrontendMarks.h"
 #include "analysis/Hooks.h"
 #include "plan/LayoutWriter.h"
 #include "probes/ProbeBuilder.h"
@@ -72,13 +73,17 @@ void FallbackWriter::repeat(Value *Times, function_ref<void(Value *)> Body) {
 
 /// The program may or may not define it.
 Value *FallbackWriter::hook(StringRef Name, size_t Field) {
+  Value *Shared = load(getPtrTy(), &Unit, Field);
+  if (any_of(*F.getParent(), [](const Function &Each) {
+        return Each.hasFnAttribute(MayBeJittedAttribute);
+      }))
+    return Shared;
   auto *Declared =
       cast<GlobalValue>(F.getParent()
                             ->getOrInsertFunction(Name, getVoidTy(), getPtrTy())
                             .getCallee());
   if (Declared->isDeclaration())
     Declared->setLinkage(GlobalValue::ExternalWeakLinkage);
-  Value *Shared = load(getPtrTy(), &Unit, Field);
   return CreateSelect(CreateIsNull(Shared), Declared, Shared);
 }
 

@@ -216,6 +216,7 @@ void Stubs::finish() {
   Words[offsetof(abi2::Unit, MostSlots) / sizeof(uint32_t)] = MostSlots;
   Words[offsetof(abi2::Unit, MostCounters) / sizeof(uint32_t)] = MostCounters;
   Words[offsetof(abi2::Unit, Cells) / sizeof(uint32_t)] = Cells;
+  Words[offsetof(abi2::Unit, Magic) / sizeof(uint32_t)] = abi2::UnitMagic;
   Unit->setInitializer(ConstantDataArray::get(M.getContext(), Words));
   if (Fallback)
     writeFallback(*Fallback, *Unit, MostSlots, MostCounters);

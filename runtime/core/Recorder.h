@@ -122,6 +122,8 @@ public:
   /// These two come inside those, for a lock or a condition variable.
   virtual void beginLockWait(Thread &, uintptr_t /*Lock*/) {}
   virtual void endLockWait(Thread &, Frame) {}
+  /// The thread may have waited for Lock, whether or not it has said so.
+  virtual void findLockWait(Thread &, Frame, uintptr_t /*Lock*/) {}
   virtual void release(Thread &, Frame, uintptr_t /*Lock*/) {}
 
   /// Around the start of another thread.

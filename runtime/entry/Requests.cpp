@@ -127,6 +127,10 @@ static uint64_t tellOfThreads(Thread &Self, Request Kind, uint64_t Argument,
   case Request::WaitEnd:
     Mode.endWait(Self, Argument);
     break;
+  case Request::LockWaitFound:
+    Mode.findLockWait(Self, Where(), Argument);
+    break;
+  case Request::Signal:
   case Request::Release:
     Mode.release(Self, Where(), Argument);
     break;
@@ -153,6 +157,8 @@ uint64_t serveRequest(Process &P, Request Kind, uint64_t Argument,
   case Request::WaitEnd:
   case Request::LockWaitBegin:
   case Request::LockWaitEnd:
+  case Request::LockWaitFound:
+  case Request::Signal:
   case Request::Release:
   case Request::Spawning:
   case Request::Spawned:

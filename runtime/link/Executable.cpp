@@ -47,7 +47,7 @@ static void attachProgram(int Count, char **Values, char **Environment) {
   correctNote(Image, PPPROFILER_NOTE_CONNECT2, ppprofilerConnect2);
   findInterposedFunctions(Image);
   abi::ProgramArguments Arguments = {Count, Values, Environment};
-  abi::Units Own = {FirstUnit, EndOfUnits};
+  abi::Units Own = ownUnits();
   ppprofilerConnect2(&Image, &Arguments, &Own);
 }
 

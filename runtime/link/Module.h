@@ -18,11 +18,17 @@ namespace ppprofiler::rt {
 /// Init.S defines it, as every instrumented object does.
 extern abi::Module ThisModule asm(PPPROFILER_MODULE_SYMBOL);
 
-/// The linker defines these, if any object has such a section.
-extern abi2::Unit FirstUnit[] asm("__start_" PPPROFILER_UNITS_SECTION)
-    __attribute__((weak));
-extern abi2::Unit EndOfUnits[] asm("__stop_" PPPROFILER_UNITS_SECTION)
-    __attribute__((weak));
+/// Init.S puts these around the section of the units.
+extern "C" abi2::Unit PPProfilerFirstUnit[], PPProfilerEndOfUnits[];
+
+/// A linker script may have put something else there.
+inline abi::Units ownUnits() {
+  abi2::Unit *End = PPProfilerFirstUnit;
+  while (addressOf(End + 1) <= addressOf(PPProfilerEndOfUnits) &&
+         End->Magic == abi2::UnitMagic)
+    ++End;
+  return {PPProfilerFirstUnit, End};
+}
 
 /// An executable has these from the runtime, a library from the stub.
 extern "C" void ppprofilerAttach(int Count, char **Values, char **Environment);

@@ -129,7 +129,7 @@ void ppprofilerAttach(int Count, char **Values, char **Environment) {
   int Saved = errno;
   dl_iterate_phdr(inspectImage, nullptr);
   abi::ProgramArguments Arguments = {Count, Values, Environment};
-  abi::Units Own = {FirstUnit, EndOfUnits};
+  abi::Units Own = ownUnits();
   // It knows whether the program has hooks of its own.
   if (OldConnect && ThisImage.Probes)
     OldConnect(&ThisImage, &Arguments);
@@ -149,7 +149,7 @@ void ppprofilerAttach(int Count, char **Values, char **Environment) {
 }
 
 void ppprofilerDetach() {
-  abi::Units Own = {FirstUnit, EndOfUnits};
+  abi::Units Own = ownUnits();
   if (Connect && ThisImage.Probes)
     Connect(&ThisImage, nullptr, &Own);
   if (OldConnect && ThisImage.Probes)

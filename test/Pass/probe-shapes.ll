@@ -118,7 +118,7 @@ define ptr @library(i64 %size) nounwind {
 ; CHECK:       ppp.jump:
 ; CHECK:       tail call void %next(ptr %next)
 ; CHECK-NEXT:  ret void
-; CHECK:       call void %next(ptr %next)
+; CHECK:       call preserve_mostcc ptr @__ppp2_steps(
 define void @tail(ptr %next) nounwind {
   tail call void %next(ptr %next) nounwind
   ret void

@@ -17,7 +17,7 @@
 // CHECK: user {{.*}}, system {{.*}}, peak memory
 // CHECK: Short of cores
 // CHECK: running runnable blocked thread
-// CHECK-COUNT-3: {{1[01][0-9]}} ms {{[0-9.]+ m?s [0-9.]+ m?s .*% (compute|doze)}}
+// CHECK-COUNT-3: {{1[01][0-9]}} ms {{.*}} doze > usleep
 // CHECK: forEver
 // RUN: %ppprofiler threads --limit=3 | grep '3 x .* in worker'
 // RUN: %ppprofiler report --format=json | %python -c 'import json, sys; \

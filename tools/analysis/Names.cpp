@@ -112,6 +112,8 @@ std::string plainName(const NameParts &Parts) {
       Name.consume_front(Mark);
     if (Name.size() > 1 && Name[0] == '_' && isUpper(Name[1]))
       Name = Name.drop_front();
+    if (Name.starts_with("~_") && Name.size() > 2 && isUpper(Name[2]))
+      Name = "destructor";
     if (Name == "basic_string")
       Name = "string";
   }

@@ -1,6 +1,7 @@
 #include "analysis/SourceFinder.h"
 
 #include "support/Failure.h"
+#include "llvm/ADT/SmallString.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/MemoryBuffer.h"
@@ -41,9 +42,17 @@ std::optional<std::string> SourceFinder::find(StringRef File) const {
     for (const std::string &Directory : Directories)
       Paths.push_back(Directory + "/" + Rest.str());
   Paths.push_back(File.str());
-  if (sys::path::is_relative(File))
-    for (const std::string &Directory : NearPrograms)
-      Paths.push_back(Directory + "/" + File.str());
+  // With -g, clang names a file from the nearest directory that is also above
+  // the one that it ran in.
+  if (sys::path::is_relative(File)) {
+    for (const std::string &Directory : NearPrograms) {
+      SmallString<128> Whole(Directory);
+      if (!sys::fs::make_absolute(Whole))
+        for (StringRef Above = Whole; !Above.empty();
+             Above = sys::path::parent_path(Above))
+          Paths.push_back((Above + "/" + File).str());
+    }
+  }
   for (const std::string &Path : Paths)
     if (sys::fs::is_regular_file(Path))
       return Path;

@@ -20,6 +20,9 @@ public:
     if (!At || Data.eof(At))
       return;
     uint64_t Items = Data.getULEB128(At);
+    // The details are padded with zeros.
+    if (!Items && Data.eof(At))
+      return;
     uint64_t Fields = Data.getULEB128(At);
     for (; Fields && Items && At; --Items) {
       FieldsLeft = Fields;

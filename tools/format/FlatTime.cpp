@@ -63,7 +63,7 @@ static Host describeHost(const FunctionLabels &Labels,
           Counts.countOf(Own, Call.Bytes) + Calls * Call.BytesPerCall;
       Result.Work[Call.Scope] +=
           Calls * Call.WorkPerCall + Bytes * Call.WorkPerByte;
-      if (Call.Flags & abi2::SiteMayWait)
+      if (Call.Flags & abi2::SiteMayBlock)
         Result.Waiter.offer(Call.Scope, Calls);
     }
   }

@@ -41,6 +41,8 @@ std::vector<SiteTotals> heaviestSites(const View &Shown,
   auto Weight = [&](const SiteTotals &Own) {
     const Totals &Holder = Figures[Own.Holder];
     SiteFigures Seen = Timed.lookup(Own.Holder);
+    if (Which == Metric::Time)
+      Seen.Ns = std::max(Seen.Ns, Holder.self(Metric::Wait));
     return weightOf(Own, Which, lessOrZero(Holder.self(Which), Seen.Ns),
                     lessOrZero(Holder.self(Metric::Work), Seen.Work));
   };

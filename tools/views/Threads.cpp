@@ -3,6 +3,7 @@
 
 #include "views/Views.h"
 
+#include "abi/CodeLayout.h"
 #include "analysis/SiteTotals.h"
 #include "support/Ranking.h"
 #include "support/Text.h"
@@ -73,25 +74,31 @@ static std::vector<Group> groupsOf(const View &Shown, size_t MostRows) {
   return Groups;
 }
 
-/// The function with most of the waiting, and its longest library call.
+/// The call that blocked for longest, or else the function with most waiting.
 static std::string placeOfWaiting(const View &Shown, const Group &Own) {
   CallTree Tree = Shown.treeOf(Own.Threads);
+  uint64_t WaitNs = Tree.sum(Metric::Wait);
+  if (WaitNs <= Tree.sum(Metric::Time) / 100)
+    return {};
   std::vector<Totals> Figures = totalsByLabel(Tree, Shown.rows().size());
+  uint64_t LongestNs = Own.Away ? Own.Away->BlockedNs / 4 : WaitNs / 4;
+  std::string Longest;
+  for (const SiteTotals &Call : totalsBySite(Shown, Tree)) {
+    uint64_t Ns =
+        std::min(Call.Figures.Ns, Figures[Call.Holder].self(Metric::Wait));
+    if (Ns > LongestNs && (Call.Place->Flags & abi2::SiteMayBlock)) {
+      LongestNs = Ns;
+      Longest =
+          Shown.rows()[Call.Holder].Name + " > " + siteName(Shown, *Call.Place);
+    }
+  }
+  if (!Longest.empty())
+    return Longest + ", ~" + formatDuration(LongestNs);
   auto Most = max_element(Figures, [](const Totals &A, const Totals &B) {
     return A.self(Metric::Wait) < B.self(Metric::Wait);
   });
-  uint64_t WaitNs = Most->self(Metric::Wait);
-  if (WaitNs <= Tree.sum(Metric::Time) / 100)
-    return {};
-  auto Waiter = static_cast<Label>(Most - Figures.begin());
-  std::string Text = formatPercent(WaitNs, Tree.sum(Metric::Wait)) + " " +
-                     Shown.rows()[Waiter].Name;
-  std::vector<SiteTotals> Sites = totalsBySite(Shown, Tree);
-  const SiteTotals *Longest = nullptr;
-  for (const SiteTotals &Call : sitesOf(Sites, Waiter))
-    if (Call.Figures.Ns > (Longest ? Longest->Figures.Ns : WaitNs / 2))
-      Longest = &Call;
-  return Longest ? Text + " > " + siteName(Shown, *Longest->Place) : Text;
+  return Shown.rows()[Most - Figures.begin()].Name + ", " +
+         figureText(Metric::Wait, Most->self(Metric::Wait), Most->SelfSampled);
 }
 
 static std::string textOf(std::optional<uint64_t> Figure,

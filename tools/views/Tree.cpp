@@ -97,7 +97,9 @@ void printTree(Screen &Out, const View &Shown, const ListOptions &Options) {
   for (const auto &[Where, Own] : libraryCallsOf(
            Shown, Tree, [&](NodeId Node) { return Below[Node] >= Least; })) {
     NodeId Parent = Where.first;
-    if (weightOf(Own, Which, Tree.self(Which, Parent),
+    uint64_t WaitNs =
+        Which == Metric::Time ? Tree.self(Metric::Wait, Parent) : 0;
+    if (weightOf(Own, Which, lessOrZero(Tree.self(Which, Parent), WaitNs),
                  Tree.self(Metric::Work, Parent)) < Least)
       continue;
     NodeId Leaf = Tree.add(Parent, Shown.rows().size() + Leaves.size());

@@ -34,7 +34,7 @@ extern "C" void *ppprofilerTryTree(void *Context, uint64_t Argument,
   }
   if (What->Kind == abi2::EventKind::Request) {
     abi::Request Kind = requestOf(*What);
-    if (Kind == abi::Request::Release &&
+    if (Kind == abi::Request::Signal &&
         !Self->Shared->Locks.of(Argument).Waiters)
       return Context;
     if (Kind == abi::Request::WaitBegin)

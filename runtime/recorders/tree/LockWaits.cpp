@@ -3,6 +3,7 @@
 #include "Context.h"
 #include "Stacks.h"
 #include "core/Locks.h"
+#include "core/Usage.h"
 
 namespace ppprofiler::rt {
 
@@ -86,12 +87,21 @@ static void stopWaiting(TreeThread &Self) {
   Self.Waiter.Lock = 0;
 }
 
+/// Those that the thread's IdleNs does not hold yet.
+static uint64_t &recentWaits(TreeThread &Self) {
+  if (Self.Waiter.IdleNs != Self.Record->IdleNs)
+    Self.Waiter.RecentNs = 0;
+  Self.Waiter.IdleNs = Self.Record->IdleNs;
+  return Self.Waiter.RecentNs;
+}
+
 void beginLockWait(TreeThread &Self, uintptr_t Lock) {
   // The last wait may have ended in a jump.
   stopWaiting(Self);
   if (Self.process().Clock.isStopped())
     return;
-  Self.Waiter = {Lock, Self.process().Clock.now()};
+  Self.Waiter.Lock = Lock;
+  Self.Waiter.SinceNs = Self.process().Clock.now();
   __atomic_add_fetch(&Self.Shared->Locks.of(Lock).Waiters, 1, __ATOMIC_SEQ_CST);
 }
 
@@ -108,6 +118,7 @@ void endLockWait(TreeThread &Self, Frame Where) {
   uint64_t Now = Self.process().Clock.now();
   uint64_t Ns =
       Now - min(Now, max(Waited.SinceNs, Self.recording().Record->StartNs));
+  recentWaits(Self) += Ns;
   const format::CallPlace *Waiter = placeOf(Self, Where);
   if (auto *Record = Waiter ? recordOf(Self, *Waiter, Holder) : nullptr) {
     Record->Waits += 1;
@@ -116,10 +127,31 @@ void endLockWait(TreeThread &Self, Frame Where) {
   }
 }
 
+// Nobody read the clock as it began, but the thread has been off its core
+// since.
+uint64_t findLockWait(TreeThread &Self, Frame Where, uintptr_t Lock) {
+  constexpr uint64_t LeastSleepNs = 10'000;
+  if (Self.Waiter.Lock == Lock)
+    return 0;
+  uint64_t Known = Self.Record->IdleNs + recentWaits(Self);
+  uint64_t Now = Self.process().Clock.now();
+  if (!updateCpuTime(Self, Now) || Self.Record->IdleNs < Known + LeastSleepNs)
+    return 0;
+  uint64_t Ns = Self.Record->IdleNs - Known;
+  // Unless it was unlocked meanwhile, the mark is that of a later thread.
+  const LockTable::Entry &Seen = Self.Shared->Locks.of(Lock);
+  if (Seen.Lock != Lock || Seen.ReleasedNs < Now - Ns)
+    return 0;
+  beginLockWait(Self, Lock);
+  Self.Waiter.SinceNs = Now - Ns;
+  endLockWait(Self, Where);
+  recentWaits(Self) = 0;
+  return Ns;
+}
+
 void releaseLock(TreeThread &Self, Frame Where, uintptr_t Lock) {
   LockTable::Entry &Seen = Self.Shared->Locks.of(Lock);
-  if (!__atomic_load_n(&Seen.Waiters, __ATOMIC_RELAXED))
-    return;
+
   Seen.Lock = Lock;
   Seen.ReleasedNs = Self.process().Clock.now();
   __atomic_store_n(&Seen.Releaser, placeOf(Self, Where), __ATOMIC_RELEASE);

@@ -33,11 +33,16 @@ struct LockTable {
 struct LockWaiter {
   uintptr_t Lock;
   uint64_t SinceNs;
+  /// The length of its waits since its record's IdleNs became this.
+  uint64_t RecentNs;
+  uint64_t IdleNs;
 };
 
 // Recorder.h says what these are for.
 void beginLockWait(TreeThread &Self, uintptr_t Lock);
 void endLockWait(TreeThread &Self, Frame Where);
+/// Gives the length of the wait; zero for none, or one that has been begun.
+uint64_t findLockWait(TreeThread &Self, Frame Where, uintptr_t Lock);
 void releaseLock(TreeThread &Self, Frame Where, uintptr_t Lock);
 
 } // namespace ppprofiler::rt

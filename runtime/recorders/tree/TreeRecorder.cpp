@@ -175,8 +175,14 @@ void TreeRecorder::endLockWait(Thread &Self, Frame Where) {
   rt::endLockWait(own(Self), Where);
 }
 
+void TreeRecorder::findLockWait(Thread &Self, Frame Where, uintptr_t Lock) {
+  if (uint64_t Ns = rt::findLockWait(own(Self), Where, Lock))
+    rt::endWait(own(Self), os::coarseMonotonicNs() - Ns);
+}
+
 void TreeRecorder::release(Thread &Self, Frame Where, uintptr_t Lock) {
   releaseLock(own(Self), Where, Lock);
+  allowFastPath(own(Self));
 }
 
 void TreeRecorder::beginSpawn(Thread &Self) { rt::beginSpawn(own(Self)); }

@@ -44,6 +44,7 @@ public:
   void endWait(Thread &Self, uint64_t Begun) override;
   void beginLockWait(Thread &Self, uintptr_t Lock) override;
   void endLockWait(Thread &Self, Frame Where) override;
+  void findLockWait(Thread &Self, Frame Where, uintptr_t Lock) override;
   void release(Thread &Self, Frame Where, uintptr_t Lock) override;
   void beginSpawn(Thread &Self) override;
   void endSpawn(Thread &Self, uintptr_t Handle) override;
