@@ -111,6 +111,7 @@ features = {
     "long": "long" in lit_config.params or "PPPROFILER_LONG_TESTS" in os.environ,
     "old-glibc": "OLD_GLIBC_SYSROOT" in os.environ,
     "root": os.geteuid() == 0,
+    "x86_64-host": os.uname().machine == "x86_64",
     "compiler-rt": any(llvm.glob("lib/clang/*/lib/*/libclang_rt.profile*.a")),
     "gold-plugin": (llvm / "lib" / "LLVMgold.so").exists(),
     "namespaces": may_unshare(

@@ -13,16 +13,15 @@
 __ppp1_module:
   .quad __ppp_enter, 0, 0, 0, 0, __ppp_enter, __ppp_exit, 0
 
-  // Linkers keep these three in the order of their first use, or of their names.
-// GNU ld would export a library's __start_ and __stop_ symbols.
+  // This is the first object to have either section, and linkers keep those in the
+// order of their first use, or of their names. GNU ld would export a library's
+// __start_ and __stop_ symbols.
   .globl PPProfilerFirstUnit, PPProfilerEndOfUnits
   .hidden PPProfilerFirstUnit, PPProfilerEndOfUnits
-  .section ppp2_unit, "aw", @progbits
+  .section ppp2_units, "aw", @progbits
   .p2align 3
   .quad 0
 PPProfilerFirstUnit:
-  .section ppp2_units, "aw", @progbits
-  .p2align 3
   .section ppp2_units_end, "aw", @progbits
   .p2align 3
 PPProfilerEndOfUnits:
