@@ -34,6 +34,7 @@ endfunction()
 
 add_runtime_objects(ppprofiler-runtime-core
   arch/x86_64/Entries.S
+  arch/x86_64/Instructions.cpp
   core/Arena.cpp
   core/Catalog.cpp
   core/Cells.cpp
@@ -59,6 +60,7 @@ add_runtime_objects(ppprofiler-runtime-core
   os/linux/File.cpp
   os/linux/Image.cpp
   os/linux/Imports.cpp
+  os/linux/LinkedImage.cpp
   os/linux/LoadedCode.cpp
   os/linux/Memory.cpp
   os/linux/Process.cpp

@@ -8,9 +8,13 @@
 
 namespace ppprofiler::rt::arch {
 
-/// Has the calls and jumps to From, in that writable code, lead To instead.
-inline void redirectCalls(uintptr_t Start, uintptr_t End, uintptr_t From,
-                          uintptr_t To);
+/// Where the instruction at Address ends. Zero if it is not understood.
+uintptr_t nextInstruction(uintptr_t Address);
+
+/// Where the bytes at Address lead, if they read as a direct call or jump; else
+/// zero. They may also be part of another instruction.
+inline uintptr_t directTarget(uintptr_t Address);
+inline void setDirectTarget(uintptr_t Address, uintptr_t Target);
 
 } // namespace ppprofiler::rt::arch
 

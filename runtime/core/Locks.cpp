@@ -2,6 +2,7 @@
 
 #include "Thread.h"
 #include "arch/Processor.h"
+#include "os/Clock.h"
 
 namespace ppprofiler::rt {
 
@@ -23,15 +24,24 @@ Uninterrupted::~Uninterrupted() {
     __atomic_store_n(&Local.IsChanging, false, __ATOMIC_RELEASE);
 }
 
-void acquire(uint32_t &Word) {
+void acquire(uint32_t &Word) { tryAcquire(Word, UINT64_MAX); }
+
+bool tryAcquire(uint32_t &Word, uint64_t PatienceNs) {
   uint32_t Expected = Free;
+  if (__atomic_compare_exchange_n(&Word, &Expected, Taken, false,
+                                  __ATOMIC_ACQUIRE, __ATOMIC_RELAXED))
+    return true;
+  uint64_t SinceNs = os::coarseMonotonicNs();
   // A thread that has waited takes the lock as Contended, as others may be
   // waiting behind it.
-  if (!__atomic_compare_exchange_n(&Word, &Expected, Taken, false,
-                                   __ATOMIC_ACQUIRE, __ATOMIC_RELAXED))
-    while (__atomic_exchange_n(&Word, Contended, __ATOMIC_ACQUIRE) != Free)
-      if (!os::waitOn(Word, Contended))
-        arch::spinPause();
+  while (__atomic_exchange_n(&Word, Contended, __ATOMIC_ACQUIRE) != Free) {
+    if (PatienceNs != UINT64_MAX &&
+        os::coarseMonotonicNs() - SinceNs >= PatienceNs)
+      return false;
+    if (!os::waitOn(Word, Contended))
+      arch::spinPause();
+  }
+  return true;
 }
 
 void release(uint32_t &Word) {

@@ -32,6 +32,7 @@ private:
 
 /// A lock in one word, which is zero while it is free.
 void acquire(uint32_t &Word);
+bool tryAcquire(uint32_t &Word, uint64_t PatienceNs);
 void release(uint32_t &Word);
 
 /// Guards the shared state. Take it only while Uninterrupted. It nests.

@@ -79,6 +79,8 @@ void leaveParent(Process &P) {
   if (P.recording().HasLeftParent)
     return;
   P.recording().HasLeftParent = true;
+  // Now, as the first instrumented call may be made by a vfork child.
+  P.recording().Pid = os::processId();
   if (!P.Mapped.Start)
     return;
   // No probe may pass until the thread is known again.
@@ -91,7 +93,6 @@ bool ensureRecording(Process &P) {
   if (Now.Generation || Now.Failed)
     return !Now.Failed;
   leaveParent(P);
-  Now.Pid = os::processId();
   P.Chosen.MaxSize = min(P.Chosen.MaxSize, allowedAddressSpace());
   Now.Failed = os::isSandboxed() || !P.Mode->beginRecording(P);
   if (Now.Failed) {

@@ -5,6 +5,7 @@
 #include "core/Control.h"
 #include "core/Usage.h"
 #include "os/CpuTimer.h"
+#include "os/LoadedCode.h"
 
 namespace ppprofiler::rt {
 
@@ -107,6 +108,13 @@ static abi2::BlockHeader *changeContext(Process &P, Request Kind,
 }
 
 /// For the requests that only tell how threads wait for and start each other.
+/// Zero if the new thread has already unmapped the place of its handle.
+static uintptr_t readHandle(uintptr_t Place) {
+  os::SignalsHeld Held;
+  uintptr_t Handle = 0;
+  return os::readMemory(&Handle, Place, sizeof(Handle)) ? Handle : 0;
+}
+
 static uint64_t tellOfThreads(Thread &Self, Request Kind, uint64_t Argument,
                               const abi2::Event *What,
                               abi2::BlockHeader *Block) {
@@ -138,7 +146,7 @@ static uint64_t tellOfThreads(Thread &Self, Request Kind, uint64_t Argument,
     Mode.beginSpawn(Self);
     break;
   case Request::Spawned:
-    Mode.endSpawn(Self, *pointerAt<uintptr_t>(Argument));
+    Mode.endSpawn(Self, readHandle(Argument));
     break;
   default:
     Mode.handOver(Self, Argument);

@@ -33,11 +33,14 @@ struct LoadedCode {
   uint64_t Fingerprint;
 };
 
-/// Call it once, where libc may be called.
+/// Call it first, where libc may be called.
 void prepareToFindCode();
 
 /// If no image holds Address, the result is the gap around it.
 LoadedCode findLoadedCode(uintptr_t Address);
+
+/// Of where all images start. Never zero.
+uint64_t fingerprintOfImages();
 
 /// False once the image is unloaded, even if another has taken its place.
 bool isStillLoaded(const LoadedCode &Code);

@@ -72,7 +72,7 @@ NO_ROW static void useMuchStack(int Number) {
 
 /// As coroutine libraries do that get their stacks from sigaltstack.
 NO_ROW static void keepFramesOnSignalStack(void) {
-  stack_t Stack = guardedStack(16384);
+  stack_t Stack = guardedStack(2 * SIGSTKSZ);
   volatile char *Top = (char *)Stack.ss_sp + Stack.ss_size - 1024;
   int Spoilt = 0;
   for (long End = cpuMs() + 200; cpuMs() < End;) {

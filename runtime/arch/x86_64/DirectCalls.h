@@ -5,19 +5,23 @@
 
 namespace ppprofiler::rt::arch {
 
-// Instructions cannot be told apart without decoding them all, but other bytes
-// do not spell this very distance by chance.
-inline void redirectCalls(uintptr_t Start, uintptr_t End, uintptr_t From,
-                          uintptr_t To) {
-  using Distance __attribute__((aligned(1), may_alias)) = int32_t;
+struct __attribute__((packed, may_alias)) DirectCall {
+  uint8_t Opcode;
+  int32_t Distance;
+};
+
+inline uintptr_t directTarget(uintptr_t Address) {
   constexpr uint8_t Call = 0xe8;
   constexpr uint8_t Jump = 0xe9;
-  for (uintptr_t Next = Start + 1 + sizeof(Distance); Next <= End; ++Next) {
-    auto *Field = reinterpret_cast<Distance *>(Next - sizeof(Distance));
-    uint8_t Operation = reinterpret_cast<const uint8_t *>(Field)[-1];
-    if ((Operation == Call || Operation == Jump) && Next + *Field == From)
-      *Field = static_cast<int32_t>(To - Next);
-  }
+  const auto &Code = *reinterpret_cast<const DirectCall *>(Address);
+  return Code.Opcode == Call || Code.Opcode == Jump
+             ? Address + sizeof(Code) + Code.Distance
+             : 0;
+}
+
+inline void setDirectTarget(uintptr_t Address, uintptr_t Target) {
+  reinterpret_cast<DirectCall *>(Address)->Distance =
+      static_cast<int32_t>(Target - Address - sizeof(DirectCall));
 }
 
 } // namespace ppprofiler::rt::arch

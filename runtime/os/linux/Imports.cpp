@@ -1,13 +1,15 @@
 #include "os/Imports.h"
 
 #include "Internal.h"
+#include "LinkedImage.h"
 #include "Syscall.h"
 #include "arch/DirectCalls.h"
 #include "os/Image.h"
+#include "os/LoadedCode.h"
 #include "os/Memory.h"
+#include "os/Thread.h"
 
 #include <dlfcn.h>
-#include <link.h>
 #include <sys/mman.h>
 
 // Before glibc 2.34 the first two are in libdl.
@@ -29,93 +31,59 @@ struct Pass {
   uint64_t Loads;
   bool IsCurrent;
   bool IsWhole;
-};
-
-class Image {
-public:
-  explicit Image(const dl_phdr_info &Info) : Info(Info) {}
-
-  const Elf64_Phdr *segment(uint32_t Type, uintptr_t Address = 0) const {
-    for (size_t I = 0; I < Info.dlpi_phnum; ++I)
-      if (const Elf64_Phdr &Each = Info.dlpi_phdr[I];
-          Each.p_type == Type &&
-          (!Address || Address - startOf(Each) < Each.p_memsz))
-        return &Each;
-    return nullptr;
-  }
-
-  uintptr_t startOf(const Elf64_Phdr &Segment) const {
-    return Info.dlpi_addr + Segment.p_vaddr;
-  }
-
-  uint64_t number(int64_t Tag) const {
-    const Elf64_Phdr *Dynamic = segment(PT_DYNAMIC);
-    for (const auto *Entry =
-             Dynamic ? pointerAt<const Elf64_Dyn>(startOf(*Dynamic)) : nullptr;
-         Entry && Entry->d_tag != DT_NULL; ++Entry)
-      if (Entry->d_tag == Tag)
-        return Entry->d_un.d_val;
-    return 0;
-  }
-
-  /// The loader has added the bias, unless the table is read-only.
-  template <typename T> const T *table(int64_t Tag) const {
-    uint64_t Address = number(Tag);
-    return pointerAt<const T>(Address < Info.dlpi_addr && Address
-                                  ? Address + Info.dlpi_addr
-                                  : Address);
-  }
-
-  bool store(void **Slot, void *Value) const;
-  bool redirect(Redirections All, int64_t Table, int64_t Size) const;
-
-private:
-  const dl_phdr_info &Info;
+  size_t Visited;
 };
 
 } // namespace
 
-bool Image::store(void **Slot, void *Value) const {
-  const Elf64_Phdr *Home = segment(PT_LOAD, addressOf(Slot));
-  if (!Home || !(Home->p_flags & PF_W))
-    return false;
-  uintptr_t Page = alignDown(addressOf(Slot), pageSize());
-  // The loader protects only the pages that end inside this segment.
-  const Elf64_Phdr *Fixed = segment(PT_GNU_RELRO);
-  bool IsProtected =
-      Fixed && Page >= alignDown(startOf(*Fixed), pageSize()) &&
-      Page < alignDown(startOf(*Fixed) + Fixed->p_memsz, pageSize());
-  if (IsProtected &&
-      trySys(SYS_mprotect, Page, pageSize(), PROT_READ | PROT_WRITE) != 0)
-    return false;
-  __atomic_store_n(Slot, Value, __ATOMIC_RELEASE);
-  if (IsProtected)
-    trySys(SYS_mprotect, Page, pageSize(), PROT_READ);
-  return true;
+/// The modules that came with the program, which all search the same scope.
+static size_t FirstModules;
+/// In a forked child that has loaded nothing yet, the list that it was given.
+static uint64_t InheritedList;
+static uint64_t RedirectedList;
+
+static unsigned definitionsOf(const char *Symbol) {
+  struct Search {
+    const char *Symbol;
+    unsigned Found;
+  } Now = {Symbol, 0};
+  dl_iterate_phdr(
+      [](dl_phdr_info *Info, size_t, void *Argument) {
+        auto &Now = *static_cast<Search *>(Argument);
+        Now.Found += LinkedImage(*Info).exports(Now.Symbol);
+        return 0;
+      },
+      &Now);
+  return Now.Found;
 }
 
-bool Image::redirect(Redirections All, int64_t Table, int64_t Size) const {
-  const auto *Symbols = table<Elf64_Sym>(DT_SYMTAB);
-  const auto *Names = table<char>(DT_STRTAB);
-  const auto *First = table<Elf64_Rela>(Table);
-  bool IsWhole = true;
-  for (size_t I = 0; First && I < number(Size) / sizeof(*First); ++I) {
+static void redirectTable(Pass &Now, const LinkedImage &Image, int64_t Table,
+                          int64_t Size) {
+  const auto *Symbols = Image.table<Elf64_Sym>(DT_SYMTAB);
+  const auto *Names = Image.table<char>(DT_STRTAB);
+  const auto *First = Image.table<Elf64_Rela>(Table);
+  size_t Count = First ? Image.number(Size) / sizeof(*First) : 0;
+  for (size_t I = 0; I < Count; ++I) {
     uint64_t Index = ELF64_R_SYM(First[I].r_info);
     Bytes Name = Index ? Names + Symbols[Index].st_name : "";
-    auto **Slot = pointerAt<void *>(Info.dlpi_addr + First[I].r_offset);
-    for (const Redirection &Each : All) {
-      if (!Each.Original || Name.empty() || !(Name == Each.Symbol))
+    auto **Slot = pointerAt<void *>(Image.bias() + First[I].r_offset);
+    for (const Redirection &Each : Now.All) {
+      if (!Each.Original || Name.empty() || !(Name == Each.Symbol) ||
+          *Slot == Each.Replacement)
         continue;
       // Until its first call, a lazy slot leads back into its own module. Any
       // other value is a binding of the module's own.
-      bool IsLazy =
-          Table == DT_JMPREL && *Slot && segment(PT_LOAD, addressOf(*Slot)) &&
-          addressOf(*Slot) != Info.dlpi_addr + Symbols[Index].st_value;
-      if (*Slot != Each.Replacement && (*Slot == Each.Original || IsLazy))
-        IsWhole &= store(Slot, Each.Replacement);
+      bool IsLazy = Table == DT_JMPREL && *Slot &&
+                    Image.segment(PT_LOAD, addressOf(*Slot)) &&
+                    addressOf(*Slot) != Image.bias() + Symbols[Index].st_value;
+      // With RTLD_DEEPBIND, which cannot be seen, it would get another.
+      if (IsLazy && Now.Visited >= FirstModules &&
+          definitionsOf(Each.Symbol) > 1)
+        Now.IsWhole = false;
+      else if (IsLazy || *Slot == Each.Original)
+        Now.IsWhole &= Image.store(Slot, Each.Replacement);
     }
   }
-  return IsWhole;
 }
 
 static int redirectImage(dl_phdr_info *Info, size_t, void *Argument) {
@@ -123,10 +91,16 @@ static int redirectImage(dl_phdr_info *Info, size_t, void *Argument) {
   Now.IsCurrent = Info->dlpi_adds == Now.Loads;
   if (!Now.IsCurrent)
     return 1;
-  Image Loaded(*Info);
-  Now.IsWhole &= Loaded.redirect(Now.All, DT_RELA, DT_RELASZ);
-  Now.IsWhole &= Loaded.redirect(Now.All, DT_JMPREL, DT_PLTRELSZ);
+  LinkedImage Image(*Info);
+  redirectTable(Now, Image, DT_RELA, DT_RELASZ);
+  redirectTable(Now, Image, DT_JMPREL, DT_PLTRELSZ);
+  ++Now.Visited;
   return 0;
+}
+
+static uint64_t currentList() {
+  SignalsHeld Held;
+  return fingerprintOfImages();
 }
 
 static uint64_t loadsSoFar() {
@@ -158,10 +132,13 @@ static dl_phdr_info programInfo() {
 
 bool findOriginals(Redirections All) {
   dl_phdr_info Program = programInfo();
-  if (!Image(Program).segment(PT_INTERP) || !&dlsym || !&dladdr1 ||
+  if (!LinkedImage(Program).segment(PT_INTERP) || !&dlsym || !&dladdr1 ||
       !&dl_iterate_phdr)
     return false;
   for (Redirection &Each : All) {
+    // A search that fails allocates its message, and libc may not be ready.
+    if (!definitionsOf(Each.Symbol))
+      continue;
     Each.Original = dlsym(RTLD_DEFAULT, Each.Symbol);
     // A program at a fixed address lends its own stub to a function whose
     // address it takes.
@@ -169,8 +146,14 @@ bool findOriginals(Redirections All) {
         Found && Found->st_shndx == SHN_UNDEF)
       Each.Original = dlsym(RTLD_NEXT, Each.Symbol);
   }
-  // A search that succeeds takes the message of one that failed away.
-  dlsym(RTLD_DEFAULT, "malloc");
+  dl_iterate_phdr(
+      [](dl_phdr_info *, size_t, void *) {
+        ++FirstModules;
+        return 0;
+      },
+      nullptr);
+  prepareToFindCode();
+  setForkHandler([] { InheritedList = currentList(); });
   return true;
 }
 
@@ -178,8 +161,13 @@ bool hasSanitizersAllocator() { return &sanitizersMalloc != nullptr; }
 
 bool redirectImports(Redirections All) {
   static uint64_t Redirected;
-  Pass Now = {All, 0, false, true};
+  // The list's lock may be held by a thread that the fork left behind.
+  if (InheritedList && InheritedList == currentList())
+    return InheritedList == RedirectedList;
+  InheritedList = 0;
+  Pass Now = {All, 0, false, true, 0};
   while (!Now.IsCurrent) {
+    Now.Visited = 0;
     Now.Loads = loadsSoFar();
     if (Now.Loads == __atomic_load_n(&Redirected, __ATOMIC_ACQUIRE))
       return true;
@@ -188,13 +176,35 @@ bool redirectImports(Redirections All) {
     symbolAt(&Redirected);
     dl_iterate_phdr(redirectImage, &Now);
   }
+  RedirectedList = currentList();
   __atomic_store_n(&Redirected, Now.Loads, __ATOMIC_RELEASE);
   return Now.IsWhole;
 }
 
+/// Bytes inside an instruction may read as a call, so each one that does is
+/// checked by decoding its function.
+static bool redirectCalls(AddressRange Code, uintptr_t FrameIndex,
+                          const Redirection &Call) {
+  bool IsWhole = true;
+  for (uintptr_t At = Code.Start; At + sizeof(arch::DirectCall) <= Code.End;
+       ++At) {
+    if (arch::directTarget(At) != addressOf(Call.Original))
+      continue;
+    uintptr_t Decoded = findCodeRange(FrameIndex, At).Start;
+    while (Decoded && Decoded < At)
+      Decoded = arch::nextInstruction(Decoded);
+    IsWhole &= Decoded != 0;
+    if (Decoded == At)
+      arch::setDirectTarget(At, addressOf(Call.Replacement));
+  }
+  return IsWhole;
+}
+
 bool redirectProgramsCalls(Redirections All) {
   dl_phdr_info Info = programInfo();
-  Image Program(Info);
+  LinkedImage Program(Info);
+  const Elf64_Phdr *Index = Program.segment(PT_GNU_EH_FRAME);
+  bool IsWhole = true;
   for (const Redirection &Each : All) {
     const Elf64_Phdr *Code =
         Each.Original ? Program.segment(PT_LOAD, addressOf(Each.Original))
@@ -204,14 +214,14 @@ bool redirectProgramsCalls(Redirections All) {
     uintptr_t Start = Program.startOf(*Code);
     uintptr_t Pages = alignDown(Start, pageSize());
     size_t Size = Start + Code->p_memsz - Pages;
-    if (!Program.segment(PT_LOAD, addressOf(Each.Replacement)) ||
+    if (!Index || !Program.segment(PT_LOAD, addressOf(Each.Replacement)) ||
         trySys(SYS_mprotect, Pages, Size, PROT_READ | PROT_WRITE | PROT_EXEC))
       return false;
-    arch::redirectCalls(Start, Start + Code->p_memsz, addressOf(Each.Original),
-                        addressOf(Each.Replacement));
+    IsWhole &= redirectCalls({Start, Start + Code->p_memsz},
+                             Program.startOf(*Index), Each);
     trySys(SYS_mprotect, Pages, Size, PROT_READ | PROT_EXEC);
   }
-  return true;
+  return IsWhole;
 }
 
 } // namespace ppprofiler::rt::os

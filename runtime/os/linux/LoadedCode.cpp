@@ -78,13 +78,17 @@ template <typename T> static bool readObject(T &To, uintptr_t From) {
   return readMemory(&To, From, sizeof(T));
 }
 
+static uint64_t mixed(uint64_t Hash, uint64_t Word) {
+  return ((Hash << 5 | Hash >> 59) ^ Word) * 0x9e3779b97f4a7c15;
+}
+
 static uint64_t fingerprintAt(uintptr_t Start) {
   uint64_t Words[FingerprintedBytes / sizeof(uint64_t)];
   if (!readObject(Words, Start))
     return 0;
   uint64_t Hash = 0;
   for (uint64_t Word : Words)
-    Hash = ((Hash << 5 | Hash >> 59) ^ Word) * 0x9e3779b97f4a7c15;
+    Hash = mixed(Hash, Word);
   return Hash | 1;
 }
 
@@ -140,6 +144,26 @@ void prepareToFindCode() {
           InterfacePointer = &Entry->d_un.d_ptr;
 }
 
+template <typename Visitor> static void forEachImage(Visitor Visit) {
+  uintptr_t Namespace = InterfacePointer ? *InterfacePointer : 0;
+  for (unsigned I = 0; Namespace && I < MaxNamespaces; ++I) {
+    DebuggerInterface Loader;
+    if (!readObject(Loader, Namespace))
+      break;
+    ImageLink Link = {0, 0, 0, Loader.FirstImage};
+    for (unsigned J = 0;
+         J < MaxImages && Link.Next && readObject(Link, Link.Next); ++J)
+      Visit(Link.Bias);
+    Namespace = Loader.Version >= 2 ? Loader.NextNamespace : 0;
+  }
+}
+
+uint64_t fingerprintOfImages() {
+  uint64_t Hash = 0;
+  forEachImage([&](uintptr_t Start) { Hash = mixed(Hash, Start); });
+  return Hash | 1;
+}
+
 /// From the last image that starts at or below Address to the next one.
 static AddressRange startsAround(uintptr_t Address) {
   AddressRange Around = {0, UINTPTR_MAX};
@@ -151,17 +175,7 @@ static AddressRange startsAround(uintptr_t Address) {
   };
   Add(Program.Range.Start);
   Add(Vdso.Range.Start);
-  uintptr_t Namespace = InterfacePointer ? *InterfacePointer : 0;
-  for (unsigned I = 0; Namespace && I < MaxNamespaces; ++I) {
-    DebuggerInterface Loader;
-    if (!readObject(Loader, Namespace))
-      break;
-    ImageLink Link = {0, 0, 0, Loader.FirstImage};
-    for (unsigned J = 0;
-         J < MaxImages && Link.Next && readObject(Link, Link.Next); ++J)
-      Add(Link.Bias);
-    Namespace = Loader.Version >= 2 ? Loader.NextNamespace : 0;
-  }
+  forEachImage(Add);
   return Around;
 }
 

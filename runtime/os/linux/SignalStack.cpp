@@ -4,6 +4,7 @@
 #include "Syscall.h"
 #include "os/CpuTimer.h"
 #include "os/Memory.h"
+#include "os/Thread.h"
 
 #include <sys/mman.h>
 
@@ -48,8 +49,16 @@ SignalStack provideSignalStack(char *Ours) {
 
 void withdrawSignalStack(const char *Ours) {
   const stack_t None = {nullptr, SS_DISABLE, 0};
-  if (currentSignalStack().ss_sp == Ours)
+  stack_t Current = currentSignalStack();
+  if (Current.ss_sp != Ours)
+    return;
+  if (Current.ss_flags & SS_ONSTACK) {
+    // One of the program's handlers runs here, and is setting its own.
+    SignalsHeld Held;
+    ppprofilerSigaltstackFromNowhere(&None);
+  } else {
     trySys(SYS_sigaltstack, &None, 0);
+  }
 }
 
 } // namespace ppprofiler::rt::os

@@ -6,15 +6,31 @@
 
 namespace ppprofiler::rt {
 
-namespace {
+/// A collector or a debugger may stop the lock's holder with a signal, and then
+/// allocate. So no thread waits long for it, and none at all once one has.
+class Heap::Held {
+public:
+  Held(Heap &Whole, Recording &Now) : Whole(Whole) {
+    constexpr uint64_t PatienceNs = 200'000'000;
+    // The holder may be moving the whole table.
+    constexpr uint64_t PatiencePerPlaceNs = 100;
+    IsHeld = tryAcquire(
+        Whole.Lock,
+        Whole.IsStuck ? 0 : PatienceNs + PatiencePerPlaceNs * Whole.Capacity);
+    Whole.IsStuck = !IsHeld;
+    if (!IsHeld)
+      Now.noteLoss(format::LossHeapBlocks);
+  }
+  ~Held() {
+    if (IsHeld)
+      release(Whole.Lock);
+  }
+  explicit operator bool() const { return IsHeld; }
 
-struct Held {
-  explicit Held(uint32_t &Word) : Word(Word) { acquire(Word); }
-  ~Held() { release(Word); }
-  uint32_t &Word;
+private:
+  Heap &Whole;
+  bool IsHeld;
 };
-
-} // namespace
 
 static constexpr uint64_t FirstCapacity = 8192;
 
@@ -103,14 +119,18 @@ LiveBlock Heap::erase(Recording &Now, uintptr_t Address) {
 }
 
 void Heap::add(Recording &Now, LiveBlock Block) {
-  Held Guard(Lock);
+  Held Guard(*this, Now);
+  if (!Guard)
+    return;
   Block.Owner->Allocations += 1;
   Block.Owner->Bytes += Block.Size;
   insert(Now, Block);
 }
 
 LiveBlock Heap::remove(Recording &Now, uintptr_t Address, bool IsShortLived) {
-  Held Guard(Lock);
+  Held Guard(*this, Now);
+  if (!Guard)
+    return {};
   LiveBlock Freed = erase(Now, Address);
   if (Freed.Owner)
     Freed.Owner->ShortLived += IsShortLived;
@@ -118,13 +138,17 @@ LiveBlock Heap::remove(Recording &Now, uintptr_t Address, bool IsShortLived) {
 }
 
 void Heap::putBack(Recording &Now, LiveBlock Block, bool WasShortLived) {
-  Held Guard(Lock);
+  Held Guard(*this, Now);
+  if (!Guard)
+    return;
   Block.Owner->ShortLived -= WasShortLived;
   insert(Now, Block);
 }
 
 void Heap::forget(Recording &Now, uintptr_t Address) {
-  Held Guard(Lock);
+  Held Guard(*this, Now);
+  if (!Guard)
+    return;
   if (LiveBlock Block = erase(Now, Address); Block.Owner) {
     Block.Owner->Allocations -= 1;
     Block.Owner->Bytes -= Block.Size;
@@ -132,7 +156,9 @@ void Heap::forget(Recording &Now, uintptr_t Address) {
 }
 
 void Heap::reset(Recording &Now) {
-  Held Guard(Lock);
+  Held Guard(*this, Now);
+  if (!Guard)
+    return;
   zeroBytes(Table, Capacity * sizeof(LiveBlock));
   Count = LiveBytes = MostBytes = 0;
   Now.File.forEachRecord([](format::RecordHeader &Header) {

@@ -31,6 +31,8 @@ public:
   void reset(Recording &Now);
 
 private:
+  class Held;
+
   LiveBlock &placeOf(uintptr_t Address) const;
   bool makeRoom();
   void insert(Recording &Now, LiveBlock Block);
@@ -38,6 +40,7 @@ private:
   void changeLive(Recording &Now, format::HeapRecord &Owner, uint64_t Bytes);
 
   uint32_t Lock;
+  bool IsStuck;
   /// Open addressing, at most half full.
   LiveBlock *Table;
   uint64_t Capacity;

@@ -62,7 +62,9 @@ void endSpawn(TreeThread &Self, uintptr_t Handle) {
   ProcessLock Lock(Self.process());
   Handovers &All = Self.Shared->Handed;
   --All.Spawning;
-  if (auto *Known = findOrAdd<Spawn>(Self.process(), All.Threads, Handle)) {
+  if (auto *Known = Handle
+                        ? findOrAdd<Spawn>(Self.process(), All.Threads, Handle)
+                        : nullptr) {
     if (Known->Started && Known->StartedAfter >= Self.Spawn)
       Known->Started->Origin = Self.Spawner->id();
     else

@@ -39,6 +39,9 @@ inline Registers registersOf(const ucontext_t &Context) {
 /// Where a signal handler returns to.
 extern "C" void ppprofilerSignalReturn();
 
+/// Works on the signal stack itself. Signals must be held.
+extern "C" void ppprofilerSigaltstackFromNowhere(const stack_t *New);
+
 } // namespace ppprofiler::rt::os
 
 #endif

@@ -45,4 +45,23 @@ ppprofilerSignalReturn:
   .cfi_endproc
   .size ppprofilerSignalReturn, . - ppprofilerSignalReturn
 
+// The kernel refuses to change the signal stack that the caller is on, and goes
+// by the stack pointer.
+  .globl ppprofilerSigaltstackFromNowhere
+  .hidden ppprofilerSigaltstackFromNowhere
+  .type ppprofilerSigaltstackFromNowhere, @function
+ppprofilerSigaltstackFromNowhere:
+  .cfi_startproc
+  movq %rsp, %r8
+  .cfi_def_cfa_register %r8
+  xorl %esi, %esi
+  xorl %esp, %esp
+  movl $131, %eax
+  syscall
+  movq %r8, %rsp
+  .cfi_def_cfa_register %rsp
+  ret
+  .cfi_endproc
+  .size ppprofilerSigaltstackFromNowhere, . - ppprofilerSigaltstackFromNowhere
+
   .section .note.GNU-stack, "", @progbits
