@@ -13,6 +13,9 @@ namespace ppprofiler {
 /// Of the function's calls, the part that reaches a rare block.
 static constexpr double RareFrequency = 0.002;
 
+/// LLVM's LiveRangeShrink walks the rest of a block again at each hint.
+static constexpr unsigned MaxHintsInBlock = 200;
+
 static bool mustStayInEntryBlock(const Instruction &I) {
   const auto *Call = dyn_cast<IntrinsicInst>(&I);
   return Call && is_contained({Intrinsic::localescape, Intrinsic::gcroot,
@@ -21,6 +24,10 @@ static bool mustStayInEntryBlock(const Instruction &I) {
 }
 
 Forms::Forms(Function &F, const CodePlan &Plan) {
+  DenseMap<const BasicBlock *, unsigned> SitesInBlock;
+  for (const PlannedSite &Site : Plan.Sites)
+    if (++SitesInBlock[Site.Call->getParent()] > MaxHintsInBlock)
+      Unhinted.insert(Site.Call);
   PrefersSize = F.hasOptNone() || F.hasOptSize() ||
                 F.hasFnAttribute(Attribute::Cold) ||
                 any_of(F.getEntryBlock(), mustStayInEntryBlock);

@@ -17,10 +17,14 @@ public:
   bool isInline(const llvm::Instruction &Before) const {
     return !PrefersSize && !Rare.contains(&Before);
   }
+  bool hasHint(const llvm::Instruction &Call) const {
+    return !Unhinted.contains(&Call);
+  }
 
 private:
   bool PrefersSize = false;
   llvm::SmallPtrSet<const llvm::Instruction *, 16> Rare;
+  llvm::SmallPtrSet<const llvm::Instruction *, 16> Unhinted;
 };
 
 } // namespace ppprofiler

@@ -217,7 +217,8 @@ void PathEmitter::emitSite(const PlannedSite &Site, TailCall Both) {
     for (CallBase *Each : {&Call, Jump})
       if (Each)
         Each->setArgOperand(Each->arg_size() - 1, Slot);
-  } else if (Site.MayHaveProbes && !F.hasOptNone() && !omits(Part::Hints)) {
+  } else if (Site.MayHaveProbes && !F.hasOptNone() && Form.hasHint(Call) &&
+             !omits(Part::Hints)) {
     Hints.emplace_back(Jump ? Jump : &Call, Slot);
   }
   if (Site.Unwinding != NoIndex && !omits(Part::Pads))

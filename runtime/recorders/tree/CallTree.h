@@ -24,6 +24,7 @@ struct Node : PairKey {
   /// Of the set of functions on the path.
   uint64_t PathHash;
   uint64_t EnteredNs;
+  uint64_t OverheadAtEntryNs;
   uint64_t FinishedNs;
   uint32_t Depth;
   uint32_t TimedCalls : 29;

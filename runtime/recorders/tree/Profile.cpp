@@ -77,10 +77,7 @@ public:
     if (!HoldsSignals)
       return;
     Storage.Guard.~Uninterrupted();
-    uint64_t Later = accountOverhead(Self);
-    // Its length leaves out the making of its node.
-    if (Begun && Begun->EnteredNs == Now)
-      Begun->EnteredNs = Later;
+    accountOverhead(Self);
   }
 
   void leave(Block &Own, uint32_t From, uint32_t Kept) {
@@ -95,14 +92,14 @@ public:
       Entered.IsHot = shouldStopTiming(Self, Entered, time());
       IsTimed |= !Entered.IsHot;
       if (!Entered.IsHot)
-        beginTimedCall(Self, *(Begun = &Entered), Now);
+        beginTimedCall(Self, Entered, Now);
     });
   }
 
   void beginRegion(Block &Inside) {
     Node &Region = *Inside.nodes()[Inside.Origin];
     if (!Region.IsHot)
-      beginTimedCall(Self, *(Begun = &Region), time());
+      beginTimedCall(Self, Region, time());
     setOwner(Self, Region);
   }
 
@@ -157,8 +154,6 @@ private:
   uint64_t Now = 0;
   bool IsTimed = false;
   bool HoldsSignals = false;
-  /// The outermost timed call that the event has begun.
-  Node *Begun = nullptr;
   Accounting Scope;
   union Deferred {
     Deferred() {}

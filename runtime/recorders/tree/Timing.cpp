@@ -5,9 +5,10 @@
 
 namespace ppprofiler::rt {
 
-// Timing is free up to this much, and a further part of the thread's life.
+// Timing is free up to this much, and a further part of the thread's time on a
+// core.
 static constexpr uint64_t FreeTimingNs = 500'000;
-static constexpr uint64_t TimingPartOfLife = 400;
+static constexpr uint64_t TimingPartOfRunning = 400;
 
 uint64_t calibrateEvents(Process &P) {
   uint64_t Least = UINT64_MAX;
@@ -108,12 +109,14 @@ bool shouldStopTiming(const TreeThread &Self, const Node &Callee,
     return Callee.TimedCalls >= LeastCalls &&
            SpentNs < Callee.TimedCalls * MeanNs;
   };
-  if (IsShort(1000, 300))
+  // One long wait, as for a lock, says nothing of all the other calls.
+  if (Callee.TimedCalls >= 1000 &&
+      SpentNs < Callee.TimedCalls * 300 + Callee.Record->LongestNs)
     return true;
 
   uint64_t Cost = Self.Tree.TimedCalls * 2 * Self.Shared->EventNs;
-  uint64_t Life = Now - min(Now, Self.Record->StartNs);
-  uint64_t Budget = FreeTimingNs + Life / TimingPartOfLife;
+  uint64_t Running = Now - min(Now, Self.Record->StartNs + Self.Record->IdleNs);
+  uint64_t Budget = FreeTimingNs + Running / TimingPartOfRunning;
   if (Cost < Budget)
     return false;
   if (IsShort(64, 5000))
@@ -132,6 +135,7 @@ void beginTimedCall(TreeThread &Self, Node &Callee, uint64_t Now) {
   Self.Tree.TimedCalls += 1;
   if (!Callee.IsRecursive)
     Callee.EnteredNs = Now;
+  Callee.OverheadAtEntryNs = Self.Record->OverheadNs;
 }
 
 static unsigned bucketOf(uint64_t Nanoseconds) {
@@ -163,7 +167,9 @@ void finishTimedCall(TreeThread &Self, Node &Callee, uint64_t Now) {
   if (Callee.EnteredNs == 0 || Now < Callee.EnteredNs)
     return;
   uint64_t Length = Now - Callee.EnteredNs;
-  Length -= min(Length, Self.Shared->EventNs);
+  // A first call makes the paths below it, which can take far longer.
+  uint64_t OverheadNs = Self.Record->OverheadNs;
+  Length -= min(Length, OverheadNs - min(OverheadNs, Callee.OverheadAtEntryNs));
   Function &Subject = *Callee.Subject;
   Callee.FinishedNs += Length;
   Subject.FinishedNs += Length;
