@@ -85,8 +85,17 @@ static Value *isContended(ProbeBuilder &Builder, Contention When,
   case Contention::Never:
   case Contention::Always:
     break;
-  case Contention::MutexIsTaken:
-    return Builder.CreateIsNotNull(Word(0));
+  case Contention::MutexIsTaken: {
+    // A recursive one is mostly taken by its caller. A wait for it is found
+    // afterwards.
+    constexpr int64_t Kind = 16;
+    constexpr uint32_t KindBits = 0x7f;
+    constexpr uint32_t Recursive = 1;
+    Value *IsTaken = Builder.CreateIsNotNull(Word(0));
+    return Builder.CreateAnd(
+        IsTaken, Builder.CreateICmpNE(Builder.CreateAnd(Word(Kind), KindBits),
+                                      Builder.getInt32(Recursive)));
+  }
   case Contention::MutexIsAwaited:
     return Builder.CreateICmpEQ(Word(0), Builder.getInt32(2));
   case Contention::ReaderIsKeptOut:
