@@ -22,7 +22,12 @@ NO_ROW static void hold(long Ms) {
   sleepMs(Ms);
 }
 
-ROW void alone() { std::lock_guard Held(Plain); }
+ROW void alone() {
+  static std::recursive_mutex Nested;
+  std::lock_guard Held(Plain);
+  std::lock_guard Outer(Nested);
+  std::lock_guard Inner(Nested);
+}
 
 // CHECK:      waits for a lock
 // CHECK-NEXT: 1 {{.*}} mutex lookUp locks.cpp:[[#@LINE+1]]
