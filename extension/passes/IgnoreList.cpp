@@ -39,7 +39,7 @@ static Expected<std::string> readText(StringRef Path) {
                       SmallVectorImpl<const char *> &Arguments, bool) {
     std::string Whole = " " + Text.str();
     std::replace(Whole.begin(), Whole.end(), '\0', '?');
-    Arguments.push_back(Saver.save(Whole).data());
+    Arguments.push_back(Saver.save(Whole).begin());
   };
   BumpPtrAllocator Memory;
   std::string Request = "@" + Path.str();

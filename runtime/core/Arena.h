@@ -14,6 +14,7 @@ public:
   void *allocate(size_t Size);
 
   template <typename T> T *make(size_t Count = 1) {
+    // NOLINTNEXTLINE(bugprone-sizeof-expression): T may be a pointer.
     return static_cast<T *>(allocate(sizeof(T) * Count));
   }
 

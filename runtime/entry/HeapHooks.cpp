@@ -197,8 +197,10 @@ static void noteLoss(Process &P, format::Loss What) {
 }
 
 void followHeap(Process &P) {
+// NOLINTBEGIN(bugprone-macro-parentheses): Kind is a template.
 #define PPPROFILER_ENTRY(Name, Symbol, Kind)                                   \
-  Table[Name] = {Symbol, reinterpret_cast<void *>(Kind<Name>), nullptr};
+  Table[Name] = {Symbol, reinterpret_cast<void *>(&Kind<Name>), nullptr};
+  // NOLINTEND(bugprone-macro-parentheses)
   PPPROFILER_HOOKS(PPPROFILER_ENTRY)
 
   void *Page = os::mapPages(os::pageSize());

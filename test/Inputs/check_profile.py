@@ -97,7 +97,7 @@ class Recording:
                 return matching(self.folded("calls", "--stitch"))
             case "site":
                 return sum(
-                    site["calls"]
+                    int(site["calls"])
                     for site in json.loads(self.report)["sites"]
                     if fnmatchcase(f"{site['caller']}>{site['callee']}", pattern)
                 )

@@ -96,7 +96,7 @@ int main() {
     KEEP(search(10 * Hundred));
     try {
       untilThrown(Hundred);
-    } catch (int) {
+    } catch (int) { // NOLINT(bugprone-empty-catch)
     }
     if (!setjmp(Back))
       untilJump(Hundred);

@@ -43,7 +43,12 @@ public:
   bool finish() { return !errorToBool(At.takeError()); }
 
 private:
-  bool takeField() { return FieldsLeft && FieldsLeft--; }
+  bool takeField() {
+    if (!FieldsLeft)
+      return false;
+    --FieldsLeft;
+    return true;
+  }
   /// An unknown field may be signed or not, so it is not decoded.
   void skipField() {
     constexpr uint8_t Continues = 0x80;

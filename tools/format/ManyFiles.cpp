@@ -43,6 +43,7 @@ Error ProfileReader::addInOrder(ArrayRef<std::string> Paths, bool MustPool) {
 void ProfileReader::append(Profile Part) {
   Part.relabel(Catalog.add(Part.Functions));
   std::vector<SiteId> SiteIds;
+  SiteIds.reserve(Part.Sites.size());
   for (const Site &Own : Part.Sites)
     SiteIds.push_back(Sites.add(Own));
   for (Thread &Running : Part.Threads) {

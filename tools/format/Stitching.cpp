@@ -85,6 +85,7 @@ CallTree Stitcher::stitched(uint32_t Index) const {
 void stitchThreads(const ProcessInput &In, const NodePlaces &Places) {
   Stitcher Paths(In, Places);
   std::vector<CallTree> Trees;
+  Trees.reserve(In.Threads.size());
   for (uint32_t Index = 0; Index < In.Threads.size(); ++Index)
     Trees.push_back(Paths.stitched(Index));
   for (auto [Running, Tree] : zip(In.Threads, Trees))

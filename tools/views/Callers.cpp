@@ -38,7 +38,7 @@ private:
   }
   std::vector<Neighbour> calleesOf(Label Subject) const;
   void printList(StringRef Heading, std::vector<Neighbour> List, Label Subject);
-  void printSiteList(std::vector<SiteTotals> List, StringRef Heading,
+  void printSiteList(ArrayRef<SiteTotals> List, StringRef Heading,
                      SiteNames Names);
 
   Screen &Out;
@@ -153,8 +153,8 @@ void Neighbourhood::print(Label Subject) {
                 "in its self figure", SiteNames::Site);
 }
 
-void Neighbourhood::printSiteList(std::vector<SiteTotals> List,
-                                  StringRef Heading, SiteNames Names) {
+void Neighbourhood::printSiteList(ArrayRef<SiteTotals> List, StringRef Heading,
+                                  SiteNames Names) {
   constexpr size_t MostSites = 20;
   if (List.empty())
     return;

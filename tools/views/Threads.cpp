@@ -109,6 +109,7 @@ static std::string textOf(std::optional<uint64_t> Figure,
 static void printProcesses(Screen &Out, const Profile &Source,
                            size_t MostRows) {
   std::vector<const Process *> Ranked;
+  Ranked.reserve(Source.Processes.size());
   for (const Process &Subject : Source.Processes)
     Ranked.push_back(&Subject);
   rankBy(Ranked, [](const Process *Subject) { return Subject->CpuNs; });

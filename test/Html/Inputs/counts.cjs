@@ -80,3 +80,16 @@ exports.runningAndWaiting = async (user) => {
   await user.open("deep.html", "#view=threads");
   assert.deepEqual(await user.cells("threads"), [["large (tid 1)", "120 ms", "–", "–"]]);
 };
+
+exports.locks = async (user, page) => {
+  await user.open("locks.html");
+  await page.click("#tabs >> text=Threads");
+  const [waiter, kind, holder, waits] = (await user.cells("locks")).find(([name]) =>
+    name.startsWith("lookUp"),
+  );
+  assert.match(waiter, /^lookUp, .*locks\.cpp:\d+$/);
+  assert.match(holder, /^rebuild, .*locks\.cpp:\d+$/);
+  assert.deepEqual([kind, waits], ["mutex", "1"]);
+  await page.click("#locks td:has-text('lookUp')");
+  assert.match(await user.text("lines-subject"), /^lookUp in .*locks\.cpp$/);
+};
