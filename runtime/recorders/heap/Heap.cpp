@@ -34,8 +34,14 @@ private:
 
 static constexpr uint64_t FirstCapacity = 8192;
 
+/// Blocks of one page stay close in the table, as they are used together.
 static uint64_t homeOf(uintptr_t Address, uint64_t Capacity) {
-  return (Address * 0x9e3779b97f4a7c15 >> 24) & (Capacity - 1);
+  constexpr uintptr_t Span = 4096;
+  constexpr uintptr_t Alignment = 16;
+  // Some allocators align their smallest blocks less. These go elsewhere.
+  uint64_t Group = alignDown(Address, Span) + Address % Alignment;
+  uint64_t Scattered = Group * 0x9e3779b97f4a7c15 >> 32;
+  return (Scattered + Address % Span / Alignment) & (Capacity - 1);
 }
 
 LiveBlock &Heap::placeOf(uintptr_t Address) const {
