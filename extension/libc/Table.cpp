@@ -94,6 +94,7 @@ static void addMemory(StringMap<LibraryFunction> &Table) {
       .bytes(2)
       .work(14, 1.0 / 8);
   Row(Table, "strlen strcmp strncmp strchr strrchr memchr strcpy").work(20);
+  Row(Table, "__dynamic_cast").work(100);
 }
 
 static void addWaits(StringMap<LibraryFunction> &Table) {

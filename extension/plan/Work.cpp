@@ -6,8 +6,8 @@
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/ADT/SetVector.h"
-#include "llvm/Analysis/BranchProbabilityInfo.h"
 #include "llvm/Analysis/LoopInfo.h"
+#include "llvm/Analysis/PostDominators.h"
 #include "llvm/IR/Dominators.h"
 
 using namespace llvm;
@@ -30,6 +30,8 @@ struct BlockWork {
   /// For one run of the block, with the blocks after it that have no count.
   WorkByScope Work;
   bool IsSummed = false;
+  /// Whether counts alone say how often the block runs, with no guess.
+  bool IsExact = false;
 };
 
 class Estimator {
@@ -42,8 +44,14 @@ public:
 private:
   void measure(const BasicBlock &Block, ScopeIndex Now);
   void dropSummarisedLoops(const LoopInfo &Loops);
-  void addSuccessors(const BasicBlock &Block,
-                     const BranchProbabilityInfo &Branches);
+  void shareCounts(ArrayRef<const BasicBlock *> Order,
+                   const DominatorTree &Dominators, const LoopInfo &Loops);
+  /// Whether the count of a block is also that of the one edge into it.
+  bool countsItsEdge(const BasicBlock *Next) {
+    return Blocks[Next].Count && Next->getUniquePredecessor();
+  }
+  void findExact(ArrayRef<const BasicBlock *> Order);
+  void addSuccessors(const BasicBlock &Block);
   void charge(abi2::Source Count, const WorkByScope &Work, double Factor) {
     for (auto [Scope, Amount] : Work)
       Weights[{Count, Scope}] += Factor * Amount;
@@ -72,6 +80,22 @@ static abi2::Source countAt(const PointIndex::Parts &Here,
              : makeSource(SourceKind::Slot, Here.Site->Slot);
 }
 
+/// machineInstructions, with what instruction selection and register allocation
+/// add on average.
+static double workOf(const Instruction &I) {
+  if (isa<SwitchInst>(I))
+    return 5;
+  if (const auto *Branch = dyn_cast<BranchInst>(&I))
+    return Branch->isConditional() ? 1 : 0.3;
+  if (isa<PHINode>(I))
+    return 0.3;
+  if (const auto *Address = dyn_cast<GetElementPtrInst>(&I))
+    return Address->hasAllConstantIndices() ? 0.1 : 0.7;
+  if (isa<CastInst>(I))
+    return I.getType()->isFPOrFPVectorTy() ? 1 : 0.3;
+  return machineInstructions(I);
+}
+
 void Estimator::measure(const BasicBlock &Block, ScopeIndex Now) {
   BlockWork &Own = Blocks[&Block];
   if (Block.isEntryBlock()) {
@@ -85,7 +109,7 @@ void Estimator::measure(const BasicBlock &Block, ScopeIndex Now) {
       if (!Own.Count)
         Own.Count = countAt(*Here, Plan);
     }
-    Own.Work[Now] += machineInstructions(I);
+    Own.Work[Now] += workOf(I);
   }
   Own.AtEnd = Now;
 }
@@ -99,38 +123,75 @@ void Estimator::dropSummarisedLoops(const LoopInfo &Loops) {
         Blocks[Block].Work.clear();
 }
 
-/// What does not go to a counted successor goes to the others, by their odds.
-/// Edges back into a loop are left out, as its count covers them.
-void Estimator::addSuccessors(const BasicBlock &Block,
-                              const BranchProbabilityInfo &Branches) {
+/// Blocks that run equally often need only one count among them.
+void Estimator::shareCounts(ArrayRef<const BasicBlock *> Order,
+                            const DominatorTree &Dominators,
+                            const LoopInfo &Loops) {
+  PostDominatorTree PostDominators(F);
+  SmallVector<std::pair<BlockWork *, BlockWork *>> Pairs;
+  for (const BasicBlock *Block : Order.drop_front()) {
+    const BasicBlock *Above = Dominators[Block]->getIDom()->getBlock();
+    if (Loops[Above] == Loops[Block] && PostDominators.dominates(Block, Above))
+      Pairs.emplace_back(&Blocks[Above], &Blocks[Block]);
+  }
+  for (auto [Above, Below] : Pairs)
+    if (!Below->Count)
+      Below->Count = Above->Count;
+  for (auto [Above, Below] : reverse(Pairs))
+    if (!Above->Count)
+      Above->Count = Below->Count;
+}
+
+static bool isRare(const BasicBlock &Block) {
+  return Block.isEHPad() || isa<UnreachableInst>(Block.getTerminator());
+}
+
+void Estimator::findExact(ArrayRef<const BasicBlock *> Order) {
+  SmallPtrSet<const BasicBlock *, 16> Guessed;
+  for (const BasicBlock *Block : Order) {
+    BlockWork &Own = Blocks[Block];
+    Own.IsExact = Own.Count || !Guessed.contains(Block);
+    SmallVector<const BasicBlock *, 2> Others;
+    copy_if(successors(Block), std::back_inserter(Others),
+            [&](const BasicBlock *Next) {
+              return !countsItsEdge(Next) && !isRare(*Next);
+            });
+    if (!Own.IsExact || !all_equal(Others))
+      Guessed.insert(Others.begin(), Others.end());
+  }
+}
+
+/// What does not go to a counted successor goes to the others, in equal parts:
+/// LLVM's static odds agree less with real runs. A count is never taken from a
+/// guess, which may be smaller. Edges back into a loop are left out, as its
+/// count covers them.
+void Estimator::addSuccessors(const BasicBlock &Block) {
   WorkByScope Uncounted;
   SmallSetVector<abi2::Source, 2> Taken;
-  double Odds = 0;
-  for (auto [Position, Next] : enumerate(successors(&Block))) {
+  double Ways = 0;
+  for (const BasicBlock *Next : successors(&Block)) {
     const BlockWork &After = Blocks[Next];
-    if (After.Count && Next->getUniquePredecessor()) {
+    if (countsItsEdge(Next) && Blocks[&Block].IsExact) {
       Taken.insert(After.Count);
       continue;
     }
-    if (!After.Count && !After.IsSummed)
+    if (isRare(*Next) || (!After.Count && !After.IsSummed))
       continue;
-    double Chance =
-        Branches.getEdgeProbability(&Block, Position).getNumerator();
-    Odds += Chance;
+    ++Ways;
     if (!After.Count)
       for (auto [Scope, Amount] : After.Work)
-        Uncounted[Scope] += Chance * Amount;
+        Uncounted[Scope] += Amount;
   }
-  if (Odds == 0)
+  if (Ways == 0)
     return;
   for (abi2::Source Count : Taken)
-    charge(Count, Uncounted, -1 / Odds);
+    charge(Count, Uncounted, -1 / Ways);
   for (auto [Scope, Amount] : Uncounted)
-    Blocks[&Block].Work[Scope] += Amount / Odds;
+    Blocks[&Block].Work[Scope] += Amount / Ways;
 }
 
 void Estimator::run() {
-  ReversePostOrderTraversal<const Function *> Order(&F);
+  auto Order = to_vector(ReversePostOrderTraversal<const Function *>(&F));
   Blocks.reserve(F.size());
   // Events on edges make all ways into a block agree on its scope.
   DenseMap<const BasicBlock *, ScopeIndex> AtStart;
@@ -143,10 +204,11 @@ void Estimator::run() {
   if (F.size() > 1) {
     DominatorTree Dominators(F);
     LoopInfo Loops(Dominators);
-    BranchProbabilityInfo Branches(F, Loops, nullptr, &Dominators);
     dropSummarisedLoops(Loops);
+    shareCounts(Order, Dominators, Loops);
+    findExact(Order);
     for (const BasicBlock *Block : reverse(Order)) {
-      addSuccessors(*Block, Branches);
+      addSuccessors(*Block);
       Blocks[Block].IsSummed = true;
     }
   }
