@@ -25,6 +25,9 @@ struct Redirections {
 
 /// Fills in each Original. False in a program that is not linked dynamically.
 bool findOriginals(Redirections All);
+/// Libc's word for it, which needs findOriginals but no lock. False if in
+/// doubt.
+bool isOnlyThread();
 /// Whether a sanitizer stands in for the allocator.
 bool hasSanitizersAllocator();
 /// Does nothing unless a module has been loaded since the last call. False if

@@ -41,6 +41,7 @@ static size_t FirstModules;
 /// In a forked child that has loaded nothing yet, the list that it was given.
 static uint64_t InheritedList;
 static uint64_t RedirectedList;
+static const char *IsSingleThreaded;
 
 static unsigned definitionsOf(const char *Symbol) {
   struct Search {
@@ -152,10 +153,15 @@ bool findOriginals(Redirections All) {
         return 0;
       },
       nullptr);
+  // A reference would make every library need glibc 2.32.
+  if (const char *Name = "__libc_single_threaded"; definitionsOf(Name))
+    IsSingleThreaded = static_cast<const char *>(dlsym(RTLD_DEFAULT, Name));
   prepareToFindCode();
   setForkHandler([] { InheritedList = currentList(); });
   return true;
 }
+
+bool isOnlyThread() { return IsSingleThreaded && *IsSingleThreaded; }
 
 bool hasSanitizersAllocator() { return &sanitizersMalloc != nullptr; }
 

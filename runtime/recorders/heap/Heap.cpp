@@ -2,6 +2,7 @@
 
 #include "core/Control.h"
 #include "core/Locks.h"
+#include "os/Imports.h"
 #include "os/Memory.h"
 
 namespace ppprofiler::rt {
@@ -11,6 +12,8 @@ namespace ppprofiler::rt {
 class Heap::Held {
 public:
   Held(Heap &Whole, Recording &Now) : Whole(Whole) {
+    if (IsAlone)
+      return;
     constexpr uint64_t PatienceNs = 200'000'000;
     // The holder may be moving the whole table.
     constexpr uint64_t PatiencePerPlaceNs = 100;
@@ -25,11 +28,12 @@ public:
     if (IsHeld)
       release(Whole.Lock);
   }
-  explicit operator bool() const { return IsHeld; }
+  explicit operator bool() const { return IsAlone || IsHeld; }
 
 private:
   Heap &Whole;
-  bool IsHeld;
+  bool IsAlone = os::isOnlyThread();
+  bool IsHeld = false;
 };
 
 static constexpr uint64_t FirstCapacity = 8192;
