@@ -4,7 +4,6 @@
 #include "support/Failure.h"
 #include "support/Platform.h"
 #include "support/Text.h"
-#include "llvm/ADT/ScopeExit.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Process.h"
 #include <cerrno>
@@ -71,6 +70,20 @@ static void takeOverFatalErrors() {
   });
 }
 
+static ExitStatus conclude(Expected<ExitStatus> Status) {
+  // Reports what standard output could not take, such as on a full disk.
+  Error Failure =
+      Status ? writeOutput("-", [](raw_ostream &) { return Error::success(); })
+             : Status.takeError();
+  if (!Failure)
+    return *Status;
+  std::string Message = toString(std::move(Failure));
+  errs() << "ppprofiler: error: ";
+  for (StringRef Line : split(Message, '\n'))
+    errs() << printable(Line) << '\n';
+  return ExitStatus::BadInput;
+}
+
 int main(int Argc, char **Argv) {
   takeOverFatalErrors();
   // Otherwise an output file could take the place of a closed standard error,
@@ -78,18 +91,8 @@ int main(int Argc, char **Argv) {
   if (std::error_code Code = sys::Process::FixupStandardFileDescriptors())
     platform::exitWithError("cannot open /dev/null: " + Code.message(),
                             static_cast<int>(ExitStatus::BadInput));
+  ExitStatus Status = conclude(run(Argc, Argv));
   // A message that could not be written changes no result.
-  auto ForgetLostMessages = make_scope_exit([] { errs().clear_error(); });
-  Expected<ExitStatus> Status = run(Argc, Argv);
-  // Reports what standard output could not take, such as on a full disk.
-  Error Failure =
-      Status ? writeOutput("-", [](raw_ostream &) { return Error::success(); })
-             : Status.takeError();
-  if (!Failure)
-    return static_cast<int>(*Status);
-  std::string Message = toString(std::move(Failure));
-  errs() << "ppprofiler: error: ";
-  for (StringRef Line : split(Message, '\n'))
-    errs() << printable(Line) << '\n';
-  return static_cast<int>(ExitStatus::BadInput);
+  errs().clear_error();
+  return static_cast<int>(Status);
 }

@@ -6,7 +6,6 @@
 #include "format/FileAccess.h"
 #include "support/Platform.h"
 #include "support/Text.h"
-#include "llvm/ADT/ScopeExit.h"
 #include "llvm/ADT/SmallString.h"
 #include "llvm/Support/Path.h"
 #include <cstring>
@@ -72,6 +71,27 @@ static Expected<std::unique_ptr<MemoryBuffer>> copyToMemory(int File,
   return Copy;
 }
 
+static Expected<std::unique_ptr<MemoryBuffer>>
+copyAndMap(int File, uint64_t Size, const sys::fs::TempFile &Copy,
+           function_ref<Error(std::error_code)> Failed) {
+  raw_fd_ostream Out(Copy.FD, /*shouldClose=*/false, /*unbuffered=*/true);
+  std::vector<char> Chunk(size_t{1} << 18U);
+  for (uint64_t Done = 0; Done < Size; Done += Chunk.size()) {
+    Chunk.resize(std::min<uint64_t>(Chunk.size(), Size - Done));
+    if (Error Failure = readFully(File, Chunk, Done))
+      return Failure;
+    Out.write(Chunk.data(), Chunk.size());
+    if (std::error_code Code = Out.error()) {
+      Out.clear_error();
+      return Failed(Code);
+    }
+  }
+  auto Mapped = WriteThroughMemoryBuffer::getFile(Copy.TmpName);
+  if (!Mapped)
+    return Failed(Mapped.getError());
+  return std::move(*Mapped);
+}
+
 /// Maps a copy in a temporary file, whose pages noteRead can give back.
 static Expected<std::unique_ptr<MemoryBuffer>> copyToDisk(int File,
                                                           uint64_t Size) {
@@ -86,25 +106,10 @@ static Expected<std::unique_ptr<MemoryBuffer>> copyToDisk(int File,
                                 sys::fs::owner_read | sys::fs::owner_write);
   if (!Copy)
     return Failed(errorToErrorCode(Copy.takeError()));
+  auto Mapped = copyAndMap(File, Size, *Copy, Failed);
   // The mapping outlives the name.
-  auto Remove = make_scope_exit([&] { consumeError(Copy->discard()); });
-
-  raw_fd_ostream Out(Copy->FD, /*shouldClose=*/false, /*unbuffered=*/true);
-  std::vector<char> Chunk(size_t{1} << 18U);
-  for (uint64_t Done = 0; Done < Size; Done += Chunk.size()) {
-    Chunk.resize(std::min<uint64_t>(Chunk.size(), Size - Done));
-    if (Error Failure = readFully(File, Chunk, Done))
-      return Failure;
-    Out.write(Chunk.data(), Chunk.size());
-    if (std::error_code Code = Out.error()) {
-      Out.clear_error();
-      return Failed(Code);
-    }
-  }
-  auto Mapped = WriteThroughMemoryBuffer::getFile(Copy->TmpName);
-  if (!Mapped)
-    return Failed(Mapped.getError());
-  return std::move(*Mapped);
+  consumeError(Copy->discard());
+  return Mapped;
 }
 
 Expected<Recording> Recording::copyLive(StringRef Path, int File) {

@@ -32,11 +32,10 @@ void SourceFiles::read(StringRef Path, File &Into) {
   auto Refuse = [&](const std::string &Reason) {
     Unread.push_back(Path.str() + ": " + Reason);
   };
-  SmallString<128> Named = Path;
-  sys::fs::make_absolute(Root, Named);
+  std::string Named = (sys::path::is_absolute(Path) ? "" : Root) + Path.str();
   SmallString<128> Real;
   std::error_code Failure =
-      sys::fs::real_path(sys::fs::exists(Named) ? Named.str() : Path, Real);
+      sys::fs::real_path(sys::fs::exists(Named) ? Named : Path, Real);
   sys::fs::file_status Status;
   if (!Failure)
     Failure = sys::fs::status(Real, Status);
