@@ -1,6 +1,7 @@
 #include "format/BlockCounts.h"
 
 #include "llvm/ADT/STLExtras.h"
+#include <numeric>
 
 using namespace llvm;
 
@@ -28,6 +29,8 @@ void CountReader::findFunctions(const ProcessRecords &Records,
           {spanText(*Record, Record->Symbol), Record->Unit}, *Known);
   }
   for (const Block &Own : Blocks.blocks()) {
+    if (Own.Layout->Details.Aliases.empty())
+      continue;
     const NodePlace *Where = Own.Flat ? nullptr : Places->find(Own.nodeOf(0));
     if (const Label *Known = Where ? &Places->at(*Where).Callee
                                    : Labels.ById.find(Own.nodeOf(0)))
@@ -46,6 +49,7 @@ void CountReader::indexSlots(const ProcessRecords &Records,
   for (const format::EdgeRecord *Edge : Records.Edges) {
     const format::SlotEdgeRecord *Grown = asSlotEdge(*Edge);
     uint64_t Calls = Grown ? Blocks.callsOf(*Edge) : 0;
+    File.noteRead(Edge->Header.Size);
     if (!Calls)
       continue;
     if (const Block *To = Blocks.find(Grown->CalleeBlock))
@@ -68,18 +72,23 @@ void CountReader::indexSlots(const ProcessRecords &Records,
     return std::tie(A.From, A.Slot, A.Callee) <
            std::tie(B.From, B.Slot, B.Callee);
   });
+  FirstUses.resize(Blocks.blocks().size() + 1);
+  for (const SlotUse &Use : Uses)
+    ++FirstUses[indexOf(*Use.From) + 1];
+  std::partial_sum(FirstUses.begin(), FirstUses.end(), FirstUses.begin());
 }
 
 ArrayRef<CountReader::SlotUse>
 CountReader::usesOf(const Block &Own, uint32_t Slot, uint32_t Slots) const {
-  auto First = partition_point(Uses, [&](const SlotUse &Use) {
-    return std::pair(Use.From, Use.Slot) < std::pair(&Own, Slot);
+  size_t Index = indexOf(Own);
+  ArrayRef<SlotUse> OwnUses = ArrayRef(Uses)
+                                  .take_front(FirstUses[Index + 1])
+                                  .drop_front(FirstUses[Index]);
+  const SlotUse *First = partition_point(
+      OwnUses, [&](const SlotUse &Use) { return Use.Slot < Slot; });
+  return ArrayRef(First, OwnUses.end()).take_while([&](const SlotUse &Use) {
+    return Use.Slot - Slot < Slots;
   });
-  return ArrayRef(Uses)
-      .drop_front(First - Uses.begin())
-      .take_while([&](const SlotUse &Use) {
-        return Use.From == &Own && Use.Slot - Slot < Slots;
-      });
 }
 
 uint64_t CountReader::countOf(const Block &Own, abi2::Source From) const {
@@ -177,7 +186,9 @@ void CountReader::addBlock(const Block &Own) {
         countOf(Own, Weight.Count) * static_cast<uint64_t>(Weight.Work);
     if (!At || !Work)
       continue;
-    CodeWork[{At->Thread, At->Node}] += Work;
+    std::vector<uint64_t> &ByNode = CodeWork[At->Thread];
+    ByNode.resize(Places->treeOf(*At).size());
+    ByNode[At->Node] += Work;
     if (!Details.Loops.empty())
       Unclaimed[{Weight.Count, Weight.Scope}] += Work;
   }
@@ -204,11 +215,15 @@ void CountReader::addBlocks(ArrayRef<const Block *> Some,
                             const NodePlaces &Into) {
   Places = &Into;
   CodeWork.clear();
-  for (const Block *Own : Some)
+  for (const Block *Own : Some) {
     addBlock(*Own);
-  for (auto [Where, Work] : CodeWork)
-    Places->figure(Metric::Work, {Where.first, Where.second}) +=
-        instructionsOf(Work);
+    File.noteRead(Own->bytes());
+  }
+  for (const auto &[Thread, ByNode] : CodeWork)
+    for (NodeId Node = 0; Node < ByNode.size(); ++Node)
+      if (ByNode[Node])
+        Places->figure(Metric::Work, {Thread, Node}) +=
+            instructionsOf(ByNode[Node]);
 }
 
 std::vector<Label>
@@ -225,7 +240,7 @@ CountReader::functionsWithoutCounts(ArrayRef<Thread> Threads) const {
 
 CountReader::CountReader(const ProcessInput &In, const BlockTable &Blocks,
                          const NodePlaces &Places, ArrayRef<LibraryTime> Times)
-    : Blocks(Blocks), Places(&Places), Sites(In.Sites),
+    : File(In.File), Blocks(Blocks), Places(&Places), Sites(In.Sites),
       Entries(Blocks.blocks().size()) {
   findFunctions(In.Records, In.Labels);
   indexSlots(In.Records, Times);

@@ -59,6 +59,7 @@ private:
   void addSite(NodePlace At, const void *Detail, Label Callee,
                SiteFigures Figures, llvm::function_ref<Site()> Describe);
 
+  const Recording &File;
   const BlockTable &Blocks;
   const NodePlaces *Places;
   SiteCatalog &Sites;
@@ -67,10 +68,12 @@ private:
   std::vector<uint64_t> Entries;
   /// Ordered by block and slot.
   std::vector<SlotUse> Uses;
+  /// Where each block's uses start, and then where the last ones end.
+  std::vector<uint32_t> FirstUses;
   /// By detail, owner and callee. Many blocks share a layout.
   llvm::DenseMap<std::tuple<const void *, Label, Label>, SiteId> KnownSites;
   /// By thread and node, in WorkScale. It wraps, as weights may be negative.
-  llvm::DenseMap<std::pair<uint32_t, NodeId>, uint64_t> CodeWork;
+  llvm::DenseMap<uint32_t, std::vector<uint64_t>> CodeWork;
   llvm::DenseSet<Label> Counted;
 };
 

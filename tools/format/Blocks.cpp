@@ -7,6 +7,11 @@ using support::endian::read64le;
 
 namespace ppprofiler {
 
+size_t Block::bytes() const {
+  return Layout->Record->CounterCount * sizeof(uint64_t) +
+         Layout->Record->SlotCount * sizeof(abi2::Slot);
+}
+
 uint64_t Block::counter(uint32_t Index) const {
   if (Index >= Layout->Record->CounterCount)
     return 0;
@@ -87,6 +92,7 @@ BlockTable::BlockTable(const ProcessRecords &Records, StringRef File) {
     Layouts.push_back({Record, std::move(*Details)});
   }
 
+  Blocks.reserve(Records.CounterBlocks.size() + Records.FlatBlocks.size());
   BlockIndex.reserve(Records.CounterBlocks.size());
   for (const format::BlockRecord *Record : Records.CounterBlocks)
     add(*Record, {Record, nullptr, nullptr, nullptr, false}, File);

@@ -25,6 +25,8 @@ struct Block {
   /// Recording was stopped when the file was last written.
   bool IsStopped;
 
+  /// Those of its counters and slots.
+  size_t bytes() const;
   /// 0 for an index that it does not have.
   uint64_t counter(uint32_t Index) const;
   /// Flat code has no nodes, and gives the scope's function.

@@ -51,10 +51,9 @@ struct TimedInterval {
 
 class NodeReader {
 public:
-  NodeReader(const ProcessRecords &Records, const BlockTable &Blocks,
-             Process &Owner, MutableArrayRef<Thread> Threads)
-      : Records(Records), Blocks(Blocks), Owner(Owner), Threads(Threads),
-        Places{Threads, {}},
+  NodeReader(const ProcessInput &In, const BlockTable &Blocks)
+      : File(In.File), Records(In.Records), Blocks(Blocks), Owner(In.Owner),
+        Threads(In.Threads), Places{Threads, {}},
         HasWaits(hasFlag(*Records.Process, format::ProcessHasWaits)) {}
 
   void placeNodes(const FunctionLabels &Labels);
@@ -78,6 +77,7 @@ private:
   void addEdge(format::Id Caller, format::Id Callee, uint64_t Calls);
   const format::EdgeRecord *counterOf(const format::SharedEdgeRecord &Edge);
 
+  const Recording &File;
   const ProcessRecords &Records;
   const BlockTable &Blocks;
   Process &Owner;
@@ -184,6 +184,7 @@ void NodeReader::chargeIntervals(uint64_t EndNs) {
   }
 
   for (const format::NodeRecord *Record : Records.Nodes) {
+    File.noteRead(Record->Header.Size);
     const Place *Where = Places.find(Record->Self);
     if (!Where)
       continue;
@@ -254,6 +255,7 @@ void NodeReader::divideUnsampledTime() {
     if (Records.Threads[Index]->TickNs)
       Evidence[Index].resize(Threads[Index].Tree.size());
   for (const format::NodeRecord *Record : Records.Nodes) {
+    File.noteRead(Record->Header.Size);
     const Place *Where = Places.find(Record->Self);
     if (!Where || Evidence[Where->Thread].empty())
       continue;
@@ -313,7 +315,7 @@ static void readCounts(const ProcessInput &In, const BlockTable &Blocks,
 
 void readNodeRecords(const ProcessInput &In, uint64_t EndNs, bool Stitches) {
   BlockTable Blocks(In.Records, In.File.records());
-  NodeReader Reader(In.Records, Blocks, In.Owner, In.Threads);
+  NodeReader Reader(In, Blocks);
   Reader.placeNodes(In.Labels);
   Reader.countCalls();
   Reader.chargeIntervals(EndNs);

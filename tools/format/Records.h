@@ -154,7 +154,16 @@ private:
   /// DenseMap keeps the two highest keys to itself.
   static bool isUsable(format::Id Id) { return Id && Id < ~format::Id{1}; }
 
-  llvm::DenseMap<format::Id, Value> Values;
+  /// Records mostly come in the order of their ids, so neighbours stay
+  /// together.
+  struct KeyInfo : llvm::DenseMapInfo<format::Id> {
+    static unsigned getHashValue(format::Id Id) {
+      constexpr unsigned Run = 32;
+      return DenseMapInfo::getHashValue(Id / Run) * Run + Id % Run;
+    }
+  };
+
+  llvm::DenseMap<format::Id, Value, KeyInfo> Values;
 };
 
 } // namespace ppprofiler
