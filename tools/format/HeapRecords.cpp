@@ -21,7 +21,7 @@ void readHeapRecords(const ProcessInput &In, const NodePlaces &Places) {
       ++In.Owner.OrphanRecords;
       continue;
     }
-    NodePlace Where = Known && Known->Node != RootNode
+    NodePlace Where = Known
                           ? *Known
                           : NodePlace{*Index, In.Threads[*Index].Tree.add(
                                                   RootNode, In.Labels.Unknown)};

@@ -50,10 +50,10 @@ void mendSamplesInStep(CallTree &Tree,
     double MovedNs = std::min(Wanted[Owner], Offered[Owner] / 2);
     if (Missing[Node] > 0)
       Tree.edit(Metric::Time, Node) +=
-          uint64_t(MovedNs * Missing[Node] / Wanted[Owner]);
+          wholePartOf(MovedNs * Missing[Node] / Wanted[Owner]);
     else
       Tree.edit(Metric::Time, Node) -=
-          uint64_t(MovedNs * Sampled(Node) / Offered[Owner]);
+          wholePartOf(MovedNs * Sampled(Node) / Offered[Owner]);
   }
 }
 

@@ -28,8 +28,7 @@ void readLockRecords(const ProcessInput &In, const BlockTable &Blocks,
     CallChain Chain;
     const NodePlace *Inner = Places.find(Call.Node);
     const CodeLayout *Layout = Blocks.findLayout(Call.Layout);
-    if (!Inner || Inner->Node == RootNode || !Layout ||
-        Call.Site >= Layout->Details.Calls.size())
+    if (!Inner || !Layout || Call.Site >= Layout->Details.Calls.size())
       return Chain;
     Label Callee = Places.at(*Inner).Callee;
     Chain.emplace_back(Callee, In.Sites.add(librarySite(

@@ -31,7 +31,13 @@ struct NodePlaces {
   IdMap<NodePlace> ById;
   IdMap<uint32_t> ThreadById = {};
 
-  const NodePlace *find(format::Id Node) const { return ById.find(Node); }
+  /// A handover's place is its thread's root, which has no label.
+  const NodePlace *findOrRoot(format::Id Node) const { return ById.find(Node); }
+  /// Null for a node that is no call.
+  const NodePlace *find(format::Id Node) const {
+    const NodePlace *Where = findOrRoot(Node);
+    return Where && Where->Node != RootNode ? Where : nullptr;
+  }
   CallTree &treeOf(NodePlace Where) const { return Threads[Where.Thread].Tree; }
   CallNode &at(NodePlace Where) const {
     return treeOf(Where).Nodes[Where.Node];

@@ -43,9 +43,7 @@ struct TimedInterval {
   uint64_t sampleBudgetNs() const {
     uint64_t AvailableNs = Ns - waitBudgetNs();
     double Stretch = 1 + 3 / std::sqrt(std::max(double(Samples), 1.0));
-    double StretchedNs = double(SampledNs) * Stretch;
-    return StretchedNs < double(AvailableNs) ? uint64_t(StretchedNs)
-                                             : AvailableNs;
+    return wholePartOf(double(SampledNs) * Stretch, AvailableNs);
   }
 };
 
@@ -106,7 +104,7 @@ void NodeReader::placeNodes(const FunctionLabels &Labels) {
   Places.ById.reserve(Nodes.size());
   for (const format::NodeRecord *Record : Nodes) {
     const uint32_t *Index = ThreadIndex.find(Record->Thread);
-    const Place *Parent = Places.find(Record->Parent);
+    const Place *Parent = Places.findOrRoot(Record->Parent);
     if (Index && (Record->Flags & format::NodeHandover)) {
       Places.ById.set(Record->Self, {*Index, RootNode});
       continue;
@@ -128,13 +126,13 @@ void NodeReader::placeNodes(const FunctionLabels &Labels) {
 
 void NodeReader::addEdge(format::Id Caller, format::Id Callee, uint64_t Calls) {
   const Place *To = Places.find(Callee);
-  if (!To || To->Node == RootNode) {
+  if (!To) {
     Owner.OrphanRecords += Callee && Calls;
     return;
   }
   CallNode &Node = at(*To);
   figure(Metric::Calls, *To) += Calls;
-  const Place *From = Places.find(Caller);
+  const Place *From = Places.findOrRoot(Caller);
   NodeId Source = Caller ? Node.Parent : RootNode;
   if (From && From->Thread == To->Thread)
     Source = From->Node;
@@ -169,7 +167,7 @@ void NodeReader::countCalls() {
 /// Leaves each timed interval whole in the self time of its node.
 void NodeReader::chargeIntervals(uint64_t EndNs) {
   for (const format::ThreadRecord *Record : Records.Threads) {
-    const Place *Where = Places.find(Record->Owner);
+    const Place *Where = Places.findOrRoot(Record->Owner);
     if (!Where || (Record->Flags & format::ThreadEnded))
       continue;
     uint64_t Ns = lessOrZero(EndNs, Record->AccountedNs);
@@ -185,7 +183,7 @@ void NodeReader::chargeIntervals(uint64_t EndNs) {
 
   for (const format::NodeRecord *Record : Records.Nodes) {
     File.noteRead(Record->Header.Size);
-    const Place *Where = Places.find(Record->Self);
+    const Place *Where = Places.findOrRoot(Record->Self);
     if (!Where)
       continue;
     CallNode &Node = at(*Where);
@@ -208,7 +206,7 @@ void NodeReader::chargeIntervals(uint64_t EndNs) {
 
 void NodeReader::divideIntervals() {
   for (const format::ShareRecord *Seen : Records.Attributions) {
-    const Place *Where = Places.find(Seen->Owner);
+    const Place *Where = Places.findOrRoot(Seen->Owner);
     if (!Where)
       continue;
     TimedInterval &Whole = Intervals[&at(*Where)];
@@ -220,8 +218,8 @@ void NodeReader::divideIntervals() {
   }
 
   for (const format::ShareRecord *Seen : Records.Attributions) {
-    const Place *From = Places.find(Seen->Owner);
-    const Place *To = Places.find(Seen->Node);
+    const Place *From = Places.findOrRoot(Seen->Owner);
+    const Place *To = Places.findOrRoot(Seen->Node);
     if (!From || (Seen->Node && !To))
       continue;
     const TimedInterval &Whole = Intervals[&at(*From)];
@@ -256,7 +254,7 @@ void NodeReader::divideUnsampledTime() {
       Evidence[Index].resize(Threads[Index].Tree.size());
   for (const format::NodeRecord *Record : Records.Nodes) {
     File.noteRead(Record->Header.Size);
-    const Place *Where = Places.find(Record->Self);
+    const Place *Where = Places.findOrRoot(Record->Self);
     if (!Where || Evidence[Where->Thread].empty())
       continue;
     TimedInterval Whole = Intervals.lookup(&at(*Where));

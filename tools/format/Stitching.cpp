@@ -53,7 +53,7 @@ CallTree Stitcher::stitched(uint32_t Index) const {
     std::vector<Label> Path;
     for (unsigned Step = 0; Step < MostHandovers; ++Step) {
       const NodePlace *Origin = originOf(First);
-      if (!Origin || Origin->Node == RootNode)
+      if (!Origin)
         break;
       for (NodePlace At = *Origin; At.Node != RootNode;
            At.Node = Places.at(At).Parent) {

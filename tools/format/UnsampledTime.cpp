@@ -25,7 +25,7 @@ static void expect(Expectation &Node, const IntervalEvidence &Seen,
   auto Timed = double(Seen.TimedCalls);
   auto Untimed = double(lessOrZero(Calls, Seen.TimedCalls));
   if (Untimed > 0)
-    Node.PassedUpNs = Node.BelowNs * Untimed / (Timed + Untimed);
+    Node.PassedUpNs = Node.BelowNs * (Untimed / (Timed + Untimed));
   double InsideNs = Node.BelowNs - Node.PassedUpNs;
   uint64_t BusyNs = lessOrZero(Seen.IntervalNs, Seen.WaitNs);
   if (Timed > 0)
@@ -57,8 +57,8 @@ void divideUnsampledTime(CallTree &Tree,
     double Granted = Expected[Parent].Granted;
     if (Own.BelowNs > 0)
       Own.Granted = (Own.GivenNs + Granted * Own.PassedUpNs) / Own.BelowNs;
-    uint64_t Ns = std::min(uint64_t(Granted * (Own.OwnNs + Own.PassedUpNs)),
-                           Tree.self(Metric::Time, Parent));
+    uint64_t Ns = wholePartOf(Granted * (Own.OwnNs + Own.PassedUpNs),
+                              Tree.self(Metric::Time, Parent));
     if (Ns == 0)
       continue;
     Tree.edit(Metric::Time, Parent) -= Ns;

@@ -15,4 +15,4 @@ for example in "$tests"/Report/Inputs/*.txt; do
   python3 "$tests/Report/Inputs/write_profile.py" "$example" "seeds/${example##*/}.ppp"
 done
 exec "$build/bin/ppprofiler-reader-fuzzer" -max_total_time=600 -timeout=5 \
-  -malloc_limit_mb=64 "${@:2}" corpus seeds "$tests/Fixtures/Inputs/version-1"
+  -malloc_limit_mb=64 "${@:2}" corpus seeds "$tests"/Fixtures/Inputs/version-*

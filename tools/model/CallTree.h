@@ -27,12 +27,16 @@ inline constexpr Label NoLabel = ~Label{0};
 /// A - B, or 0 where B is the greater.
 inline uint64_t lessOrZero(uint64_t A, uint64_t B) { return A > B ? A - B : 0; }
 
+/// Estimate, rounded down, and kept between 0 and Most.
+inline uint64_t wholePartOf(double Estimate, uint64_t Most = ~uint64_t{0}) {
+  return Estimate < double(Most) ? uint64_t(std::max(Estimate, 0.0)) : Most;
+}
+
 /// Budget * Part / Whole without overflow, and never more than Budget.
 inline uint64_t shareOf(uint64_t Budget, uint64_t Part, uint64_t Whole) {
   if (Budget == Whole || !Whole)
     return std::min(Part, Budget);
-  double Share = double(Budget) * double(Part) / double(Whole);
-  return Share < double(Budget) ? uint64_t(Share) : Budget;
+  return wholePartOf(double(Budget) * double(Part) / double(Whole), Budget);
 }
 
 struct CallNode {

@@ -12,6 +12,7 @@ It follows docs/file-format.md, and shares no code with the reader. TEXT has:
       site free @lex.c:4 count=2        of the path above, or `site loop`; also:
                                         library bytes work ns flags
     - overflow=1 calls=0                stands for callers that were lost
+    - handover=1 calls=0                stands for the thread that handed work over
     at 5us enter parse                  or the events of a trace
     at 9us exit
 
@@ -105,7 +106,7 @@ class Process:
         del self.path[line.depth :]
         parent = self.path[-1] if self.path else 0
         calls = line("calls", 1)
-        flags = 2 * line("overflow")
+        flags = 2 * line("overflow") + 8 * line("handover")
         self.owner = self.function(line.words, line)
         place = self.thread, parent, self.owner, flags, 0
         times = line("timed", calls), line("self"), line("longest")
