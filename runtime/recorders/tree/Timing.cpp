@@ -5,8 +5,8 @@
 
 namespace ppprofiler::rt {
 
-// Timing is free up to this much, and a further part of the thread's time on a
-// core.
+// Timing is free up to this much, and a further part of the time that the
+// thread has run the program's own code.
 static constexpr uint64_t FreeTimingNs = 500'000;
 static constexpr uint64_t TimingPartOfRunning = 400;
 
@@ -115,7 +115,8 @@ bool shouldStopTiming(const TreeThread &Self, const Node &Callee,
     return true;
 
   uint64_t Cost = Self.Tree.TimedCalls * 2 * Self.Shared->EventNs;
-  uint64_t Running = Now - min(Now, Self.Record->StartNs + Self.Record->IdleNs);
+  uint64_t Running = Now - min(Now, Self.Record->StartNs + Self.Record->IdleNs +
+                                        Self.Record->OverheadNs);
   uint64_t Budget = FreeTimingNs + Running / TimingPartOfRunning;
   if (Cost < Budget)
     return false;
@@ -125,7 +126,7 @@ bool shouldStopTiming(const TreeThread &Self, const Node &Callee,
     return false;
   bool IsShortElsewhere = Subject.FinishedCalls >= 16 &&
                           Subject.FinishedNs < Subject.FinishedCalls * 5000;
-  return IsShort(64, 50'000) || IsShort(4, 5000) ||
+  return IsShort(64, 50'000) || IsShort(IsShortElsewhere ? 1 : 4, 5000) ||
          (Callee.TimedCalls == 0 && (IsShortElsewhere || Callee.IsRecursive));
 }
 
