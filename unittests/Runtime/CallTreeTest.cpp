@@ -1,6 +1,7 @@
 #include "recorders/tree/Control.h"
 #include "recorders/tree/Edges.h"
 #include "recorders/tree/Observation.h"
+#include "recorders/tree/Timing.h"
 #include "recorders/tree/TreeRecorder.h"
 
 #include <gtest/gtest.h>
@@ -98,6 +99,24 @@ TEST_F(CallTreeTest, RecursionSharesNodesThatHaveTheSameFunctionsOpen) {
 TEST_F(CallTreeTest, OnlyAFunctionThatIsOnTheStackOnceKeepsItsFrame) {
   EXPECT_TRUE(blockOf("ma").Header->KeepsFrame);
   EXPECT_FALSE(blockOf("maba").Header->KeepsFrame);
+}
+
+TEST_F(CallTreeTest, OnlyTheProgramsOwnTimeEarnsTimedCalls) {
+  constexpr uint64_t SecondNs = 1'000'000'000;
+  Node &Short = descend("ma");
+  Short.TimedCalls = 1;
+  Short.FinishedNs = 100;
+  Short.Subject->FinishedCalls = 100;
+  Short.Subject->FinishedNs = 10'000;
+  Self->Shared->EventNs = 50;
+  Self->Tree.TimedCalls = 20'000;
+  uint64_t Now = Self->Record->StartNs + SecondNs;
+  EXPECT_FALSE(shouldStopTiming(*Self, Short, Now));
+  Self->Record->OverheadNs = SecondNs;
+  EXPECT_TRUE(shouldStopTiming(*Self, Short, Now));
+  // The same function may be slow on this path alone.
+  Short.FinishedNs = 1'000'000;
+  EXPECT_FALSE(shouldStopTiming(*Self, Short, Now));
 }
 
 TEST_F(CallTreeTest, PastTheCapEachFunctionKeepsOneNode) {
