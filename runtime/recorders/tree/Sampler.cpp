@@ -155,12 +155,14 @@ static void chargeUnseenSleep(TreeThread &Self, Node &Now, uint64_t Ns) {
   // Before the first sample, that is the outermost function.
   while (!Self.Sampler.LastSeen && Common->Parent->Subject)
     Common = Common->Parent;
-  if (auto *Seen = attributionOf(Self, {Common}, {Ns, Ns}))
+  auto *Seen = attributionOf(Self, {Common}, {Ns, Ns});
+  if (Seen)
     Seen->WaitNs += Ns;
+  if (Common != &Now)
+    Self.Sampler.Unplaced = {Seen, Ns, Self.Sampler.CoarseNs};
 }
 
 static void onSample(const os::Registers &Interrupted) {
-
   TreeThread *Self = knownThread<TreeThread>();
   if (!Self || os::isSandboxed())
     return;
@@ -253,19 +255,28 @@ uint64_t beginWait(TreeThread &Self) {
 
 void endWait(TreeThread &Self, uint64_t BegunNs) {
   uint64_t EndedNs = os::coarseMonotonicNs();
-  // A sample in the call has covered the time before it.
-  uint64_t Since = max(BegunNs, Self.Sampler.CoarseNs);
-  if (EndedNs <= Since || Self.process().Clock.isStopped())
+  if (EndedNs <= BegunNs || Self.process().Clock.isStopped())
     return;
   Uninterrupted Guard;
   if (!Guard)
     return;
-  uint64_t Waited = EndedNs - Since;
+  // A sample in the call has covered the time before it, but could not know
+  // that the sleep which it found was this call's.
+  uint64_t Waited = EndedNs - min(EndedNs, max(BegunNs, Self.Sampler.CoarseNs));
   Self.Sampler.WaitedNs += Waited;
+  UnplacedSleep Sleep = Self.Sampler.Unplaced;
+  Self.Sampler.Unplaced = {};
+  uint64_t Claimed = min(Sleep.Ns, Sleep.FoundAtCoarseNs -
+                                       min(Sleep.FoundAtCoarseNs, BegunNs));
+  if (!Waited && !Claimed)
+    return;
+  if (Claimed && Sleep.Charged)
+    Sleep.Charged->WaitNs -= min(Sleep.Charged->WaitNs, Claimed);
+  uint64_t NewNs = Waited + (Sleep.Charged ? 0 : Claimed);
   Observation Found = observeCaller(Self, sampledSpot(Self));
   account(Self, *Found.In);
-  if (auto *Seen = attributionOf(Self, Found, {Waited, Waited}))
-    Seen->WaitNs += Waited;
+  if (auto *Seen = attributionOf(Self, Found, {NewNs, NewNs}))
+    Seen->WaitNs += Waited + Claimed;
 }
 
 } // namespace ppprofiler::rt

@@ -26,6 +26,15 @@ struct TreeState {
   LockTable Locks;
 };
 
+/// A sleep that a sample of flat code found, and gave to a caller for want of
+/// its path.
+struct UnplacedSleep {
+  /// Null if there was no such caller.
+  format::ShareRecord *Charged;
+  uint64_t Ns;
+  uint64_t FoundAtCoarseNs;
+};
+
 struct SamplerState {
   os::CpuTimer Timer;
   bool HasStarted;
@@ -33,6 +42,7 @@ struct SamplerState {
   bool HasTried;
   /// The node of the last sample of flat code.
   Node *LastSeen;
+  UnplacedSleep Unplaced;
   /// Null until flat code is sampled.
   struct StackWalk *Walk;
   /// A sample is being taken, while Uninterrupted.
