@@ -69,7 +69,7 @@ public:
 
   bool isOnDisk() const { return Identity.Inode != 0; }
   uint64_t size() const { return header().Size; }
-  uint64_t ownSize() const { return size() - min(size(), Inherited); }
+  uint64_t ownSize() const { return lessOrZero(size(), Inherited); }
   char *start() const { return Start; }
 
 private:

@@ -21,6 +21,8 @@ constexpr uint64_t alignUp(uint64_t Value, uint64_t Alignment) {
 
 template <typename T> constexpr T min(T A, T B) { return B < A ? B : A; }
 template <typename T> constexpr T max(T A, T B) { return A < B ? B : A; }
+/// A - B, or 0 where B is the greater.
+template <typename T> constexpr T lessOrZero(T A, T B) { return A - min(A, B); }
 
 template <typename T> T *pointerAt(uintptr_t Address) {
   return reinterpret_cast<T *>(Address);

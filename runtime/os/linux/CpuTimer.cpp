@@ -46,7 +46,7 @@ static bool beginCensus() {
 static uint64_t allowedTimers() {
   constexpr uint64_t LeftToProgram = 1024;
   uint64_t Limit = isSandboxed() ? 0 : limitOf(RLIMIT_SIGPENDING, 0);
-  return (Limit - min(Limit, LeftToProgram)) / 4;
+  return lessOrZero(Limit, LeftToProgram) / 4;
 }
 
 struct TimerSignalHandler {

@@ -133,7 +133,7 @@ static void writeOpenCalls(const CallStack &Stack, uint32_t Depth,
   for (const OpenCall *Call = Stack.Calls; Call < Stack.Calls + Count; ++Call) {
     if (!Call->Subject)
       return;
-    __uint128_t Ticks = Block.StartTicks - min(Block.StartTicks, Call->Mark);
+    __uint128_t Ticks = lessOrZero(Block.StartTicks, Call->Mark);
     uint64_t AgeUs =
         static_cast<uint64_t>(Ticks * Block.Record->TickScale >> 32) / 1000;
     *Block.Cursor++ =

@@ -117,7 +117,7 @@ void endLockWait(TreeThread &Self, Frame Where) {
   stopWaiting(Self);
   uint64_t Now = Self.process().Clock.now();
   uint64_t Ns =
-      Now - min(Now, max(Waited.SinceNs, Self.recording().Record->StartNs));
+      lessOrZero(Now, max(Waited.SinceNs, Self.recording().Record->StartNs));
   recentWaits(Self) += Ns;
   const format::CallPlace *Waiter = placeOf(Self, Where);
   if (auto *Record = Waiter ? recordOf(Self, *Waiter, Holder) : nullptr) {

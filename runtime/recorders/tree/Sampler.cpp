@@ -131,7 +131,7 @@ static Span takeWeight(TreeThread &Self, uint64_t &SleptNs) {
   uint64_t CpuNs = Self.Record->CpuNs;
   uint64_t Since =
       max(Last.WallNs + Last.WaitedNs, Self.recording().Record->StartNs);
-  uint64_t Wall = WallNs - min(WallNs, Since);
+  uint64_t Wall = lessOrZero(WallNs, Since);
   // A reset takes the record's time back to zero.
   uint64_t Ran = min(Wall, CpuNs - (CpuNs < Last.CpuNs ? 0 : Last.CpuNs));
   uint64_t Weight = Sleeps == Last.Sleeps ? Wall : Ran;
@@ -262,16 +262,15 @@ void endWait(TreeThread &Self, uint64_t BegunNs) {
     return;
   // A sample in the call has covered the time before it, but could not know
   // that the sleep which it found was this call's.
-  uint64_t Waited = EndedNs - min(EndedNs, max(BegunNs, Self.Sampler.CoarseNs));
+  uint64_t Waited = lessOrZero(EndedNs, max(BegunNs, Self.Sampler.CoarseNs));
   Self.Sampler.WaitedNs += Waited;
   UnplacedSleep Sleep = Self.Sampler.Unplaced;
   Self.Sampler.Unplaced = {};
-  uint64_t Claimed = min(Sleep.Ns, Sleep.FoundAtCoarseNs -
-                                       min(Sleep.FoundAtCoarseNs, BegunNs));
+  uint64_t Claimed = min(Sleep.Ns, lessOrZero(Sleep.FoundAtCoarseNs, BegunNs));
   if (!Waited && !Claimed)
     return;
   if (Claimed && Sleep.Charged)
-    Sleep.Charged->WaitNs -= min(Sleep.Charged->WaitNs, Claimed);
+    Sleep.Charged->WaitNs = lessOrZero(Sleep.Charged->WaitNs, Claimed);
   uint64_t NewNs = Waited + (Sleep.Charged ? 0 : Claimed);
   Observation Found = observeCaller(Self, sampledSpot(Self));
   account(Self, *Found.In);

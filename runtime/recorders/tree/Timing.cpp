@@ -39,14 +39,14 @@ static uint64_t takeElapsed(TreeThread &Self, uint64_t Now) {
   uint64_t Since =
       max(Self.Record->AccountedNs, Self.recording().Record->StartNs);
   Self.Record->AccountedNs = max(Now, Since);
-  return Now > Since ? Now - Since : 0;
+  return lessOrZero(Now, Since);
 }
 
 /// The thread's time on no core since this was last asked.
 static uint64_t takeIdleTime(TreeThread &Self, uint64_t Now) {
   format::ThreadRecord &Record = *Self.Record;
   updateCpuTime(Self, Now);
-  uint64_t Idle = Record.IdleNs - min(Record.IdleNs, Record.AccountedIdleNs);
+  uint64_t Idle = lessOrZero(Record.IdleNs, Record.AccountedIdleNs);
   Record.AccountedIdleNs = Record.IdleNs;
   return Idle;
 }
@@ -115,8 +115,9 @@ bool shouldStopTiming(const TreeThread &Self, const Node &Callee,
     return true;
 
   uint64_t Cost = Self.Tree.TimedCalls * 2 * Self.Shared->EventNs;
-  uint64_t Running = Now - min(Now, Self.Record->StartNs + Self.Record->IdleNs +
-                                        Self.Record->OverheadNs);
+  uint64_t Running =
+      lessOrZero(Now, Self.Record->StartNs + Self.Record->IdleNs +
+                          Self.Record->OverheadNs);
   uint64_t Budget = FreeTimingNs + Running / TimingPartOfRunning;
   if (Cost < Budget)
     return false;
@@ -170,7 +171,7 @@ void finishTimedCall(TreeThread &Self, Node &Callee, uint64_t Now) {
   uint64_t Length = Now - Callee.EnteredNs;
   // A first call makes the paths below it, which can take far longer.
   uint64_t OverheadNs = Self.Record->OverheadNs;
-  Length -= min(Length, OverheadNs - min(OverheadNs, Callee.OverheadAtEntryNs));
+  Length = lessOrZero(Length, lessOrZero(OverheadNs, Callee.OverheadAtEntryNs));
   Function &Subject = *Callee.Subject;
   Callee.FinishedNs += Length;
   Subject.FinishedNs += Length;
