@@ -189,6 +189,8 @@ static void onSample(const os::Registers &Interrupted) {
     noteAddress(*Self, Interrupted.ProgramCounter, Weight.Ns);
   if (Found.IsFlat && SleptNs)
     chargeUnseenSleep(*Self, *Found.In, SleptNs);
+  else if (SleptNs)
+    Self->Sampler.Unplaced = {nullptr, SleptNs, Self->Sampler.CoarseNs};
   Self->Sampler.LastSeen = Found.IsFlat ? Found.In : nullptr;
 }
 

@@ -26,10 +26,9 @@ struct TreeState {
   LockTable Locks;
 };
 
-/// A sleep that a sample of flat code found, and gave to a caller for want of
-/// its path.
+/// A sleep that a sample found, and whose path it did not know.
 struct UnplacedSleep {
-  /// Null if there was no such caller.
+  /// The caller that has it meanwhile, if flat code gave it to one.
   format::ShareRecord *Charged;
   uint64_t Ns;
   uint64_t FoundAtCoarseNs;
