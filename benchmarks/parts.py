@@ -15,10 +15,11 @@ def _without(name: str, *parts: str) -> Variant:
     return Variant(name, Build("-".join(("without", *parts)), True, flags))
 
 
-# Without counters or pads, the profile is wrong.
+# Without waits, counters or pads, the profile is wrong.
 VARIANTS = (
     catalog.OURS,
     _without("no shortcuts", "hints", "handed-slots", "jumps"),
+    _without("no waits", "waits"),
     _without("no counters", "counters"),
     _without("no counters, no cleanup pads", "counters", "pads"),
     catalog.OURS_OFF,

@@ -42,6 +42,7 @@ static cl::bits<Part> &OmitOption = sharedOption<Part, cl::bits<Part>>(
     cl::values(clEnumValN(Part::Hints, "hints", ""),
                clEnumValN(Part::HandedSlots, "handed-slots", ""),
                clEnumValN(Part::Jumps, "jumps", ""),
+               clEnumValN(Part::Waits, "waits", ""),
                clEnumValN(Part::Counters, "counters", ""),
                clEnumValN(Part::Pads, "pads", ""),
                clEnumValN(Part::Exits, "exits", ""),

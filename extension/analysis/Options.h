@@ -14,7 +14,16 @@ Level level();
 
 /// The parts of a probe, which the benchmark leaves out one by one to find
 /// their costs. Without any but the first three, the profile is wrong.
-enum class Part { Hints, HandedSlots, Jumps, Counters, Pads, Exits, Positions };
+enum class Part {
+  Hints,
+  HandedSlots,
+  Jumps,
+  Waits,
+  Counters,
+  Pads,
+  Exits,
+  Positions
+};
 
 bool omits(Part Which);
 

@@ -151,6 +151,8 @@ void Planner::planCall(CallBase &Call, const Scope *Now) {
   Site.Scope = Table.indexOf(Now);
   Site.Location = Table.locationIn(Now, Call);
   Site.Known = describeCall(Call, Library);
+  if (omits(Part::Waits))
+    Site.Known.Blocks = Site.Known.Wakes = Contention::Never;
   const Function *Callee = namedCallee(Call);
   if (Call.isIndirectCall()) {
     Site.Flags = abi2::SiteIndirect;
