@@ -1,8 +1,8 @@
 # Everything around the passes, on every route that has a clang to serve.
 
-foreach(part runtime tools)
-  add_subdirectory("${PPPROFILER_SOURCE_DIR}/${part}" ${part})
-endforeach()
+include("${CMAKE_CURRENT_LIST_DIR}/Targets.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/Runtimes.cmake")
+add_subdirectory("${PPPROFILER_SOURCE_DIR}/tools" tools)
 
 set(PPPROFILER_PLUGINS "")
 foreach(target PPProfiler PPProfilerPlugin PPProfilerFrontend)

@@ -30,5 +30,6 @@ set(PPPROFILER_PASS_SOURCES
   probes/ProbeBuilder.cpp
   probes/Stubs.cpp
   targets/Target.cpp
+  targets/aarch64/AArch64Target.cpp
   targets/x86_64/X86Target.cpp
 )

@@ -1,10 +1,20 @@
-# What the start files add to a user's program. None of it takes the flags of the
+# What the driver adds to a user's program. None of it takes the flags of the
 # build around it: the same code goes into every program, however that is built.
+#
+# This is a part of the toolchain's project for the host, and a project of its
+# own for each cross target. The file of the system, in cmake/, adds its sources
+# and flags, and writes the results into PPPROFILER_RUNTIME_DIR.
 
-if(NOT CMAKE_SYSTEM_NAME STREQUAL "Linux"
-   OR NOT CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64)$")
-  add_custom_target(ppprofiler-runtime)
-  return()
+if(CMAKE_CURRENT_SOURCE_DIR STREQUAL CMAKE_SOURCE_DIR)
+  cmake_minimum_required(VERSION 3.21)
+  project(PPProfilerRuntime LANGUAGES C CXX)
+  get_filename_component(PPPROFILER_SOURCE_DIR "${CMAKE_SOURCE_DIR}" DIRECTORY)
+  set(CMAKE_CXX_STANDARD 17)
+  set(CMAKE_CXX_EXTENSIONS OFF)
+  set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+  add_compile_options(-Wall -Wextra $<$<BOOL:${PPPROFILER_WERROR}>:-Werror>)
+  # The linker that comes with clang serves every target.
+  set(cross_link_flags --target=${CMAKE_C_COMPILER_TARGET} -fuse-ld=lld)
 endif()
 
 enable_language(ASM)
@@ -19,22 +29,24 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 add_library(ppprofiler-runtime-flags INTERFACE)
 target_include_directories(ppprofiler-runtime-flags INTERFACE
   "${CMAKE_CURRENT_SOURCE_DIR}" "${PPPROFILER_SOURCE_DIR}/extension")
-# A probe keeps the vector registers, so the runtime may not use them, nor call
-# memcpy and the like.
-set(code_flags -O2 -ffreestanding -fno-builtin -fno-exceptions -fno-rtti
-  -fno-plt -fno-stack-protector -fno-strict-aliasing -fno-threadsafe-statics
-  -fasynchronous-unwind-tables -fvisibility=hidden -mgeneral-regs-only -U_FORTIFY_SOURCE)
-target_compile_options(ppprofiler-runtime-flags INTERFACE -fcf-protection=full
-  "$<$<COMPILE_LANGUAGE:CXX>:${code_flags}>")
+
+function(add_runtime_cxx_flags)
+  target_compile_options(ppprofiler-runtime-flags INTERFACE
+    "$<$<COMPILE_LANGUAGE:CXX>:${ARGN}>")
+endfunction()
 
 function(add_runtime_objects name)
   add_library(${name} OBJECT ${ARGN})
   target_link_libraries(${name} PRIVATE ppprofiler-runtime-flags)
 endfunction()
 
-add_runtime_objects(ppprofiler-runtime-core
-  arch/x86_64/Entries.S
-  arch/x86_64/Instructions.cpp
+# A probe keeps the vector registers, so the runtime may not use them, nor call
+# memcpy and the like.
+add_runtime_cxx_flags(-O2 -ffreestanding -fno-builtin -fno-exceptions -fno-rtti
+  -fno-stack-protector -fno-strict-aliasing -fno-threadsafe-statics
+  -fasynchronous-unwind-tables -mgeneral-regs-only -U_FORTIFY_SOURCE)
+
+set(portable_sources
   core/Arena.cpp
   core/Catalog.cpp
   core/Cells.cpp
@@ -51,24 +63,8 @@ add_runtime_objects(ppprofiler-runtime-core
   core/Warning.cpp
   entry/Dispatch.cpp
   entry/HeapHooks.cpp
-  entry/Note.S
-  entry/ProbeAbi1.cpp
   entry/Requests.cpp
   entry/Startup.cpp
-  os/linux/Clock.cpp
-  os/linux/CpuTimer.cpp
-  os/linux/File.cpp
-  os/linux/Image.cpp
-  os/linux/Imports.cpp
-  os/linux/LinkedImage.cpp
-  os/linux/LoadedCode.cpp
-  os/linux/Memory.cpp
-  os/linux/Process.cpp
-  os/linux/SignalStack.cpp
-  os/linux/Thread.cpp
-  os/linux/TimerSignal.cpp
-  os/linux/Usage.cpp
-  os/linux/x86_64/Signal.S
   recorders/csv/Csv.cpp
   recorders/heap/Heap.cpp
   recorders/stream/CallStack.cpp
@@ -91,50 +87,7 @@ add_runtime_objects(ppprofiler-runtime-core
   recorders/tree/Stacks.cpp
   recorders/tree/Timing.cpp
   recorders/tree/TreeRecorder.cpp
-  support/Result.cpp
-  unwind/CallFrameInfo.cpp
-  unwind/Expression.cpp
-  unwind/PageCache.cpp
-  unwind/Unwinder.cpp)
-add_runtime_objects(ppprofiler-runtime-executable
-  link/Executable.cpp link/Interposers.cpp)
-add_runtime_objects(ppprofiler-runtime-init link/Init.S)
-add_runtime_objects(ppprofiler-runtime-stub
-  core/Settings.cpp link/Stub.cpp link/SharedRuntime.S)
+  support/Result.cpp)
 
-set(shared_runtime "${CMAKE_CURRENT_BINARY_DIR}/ppprofiler_shared.so")
-set(core $<TARGET_OBJECTS:ppprofiler-runtime-core>)
-# Linked without libc, so that it asks for no version that an older glibc lacks.
-add_custom_command(OUTPUT "${shared_runtime}"
-  COMMAND "${CMAKE_C_COMPILER}" -shared -s -nodefaultlibs
-    -Wl,-z,now,-z,noseparate-code ${core} -l:libc_nonshared.a -o "${shared_runtime}"
-  DEPENDS ppprofiler-runtime-core ${core}
-  COMMAND_EXPAND_LISTS VERBATIM)
-set_source_files_properties(link/SharedRuntime.S PROPERTIES
-  COMPILE_DEFINITIONS "SHARED_RUNTIME=\"${shared_runtime}\""
-  OBJECT_DEPENDS "${shared_runtime}")
-
-function(add_combined_object output)
-  list(TRANSFORM ARGN REPLACE ".+" "$<TARGET_OBJECTS:\\0>" OUTPUT_VARIABLE objects)
-  add_custom_command(OUTPUT "${output}"
-    COMMAND "${CMAKE_COMMAND}" -E make_directory "${PPPROFILER_RUNTIME_DIR}"
-    COMMAND "${CMAKE_LINKER}" -r ${objects} -o "${output}"
-    DEPENDS ${ARGN} ${objects}
-    COMMAND_EXPAND_LISTS VERBATIM)
-endfunction()
-
-set(whole "${PPPROFILER_RUNTIME_DIR}/ppprofiler_rt.o")
-set(init "${PPPROFILER_RUNTIME_DIR}/ppprofiler_init.o")
-add_combined_object("${whole}"
-  ppprofiler-runtime-core ppprofiler-runtime-executable)
-add_combined_object("${init}" ppprofiler-runtime-init)
-set(stub "${PPPROFILER_RUNTIME_DIR}/ppprofiler_stub.o")
-add_combined_object("${stub}" ppprofiler-runtime-stub)
-
-# For a linker script, which cannot tell a library from an executable.
-add_library(ppprofiler_stub STATIC $<TARGET_OBJECTS:ppprofiler-runtime-stub>)
-set_target_properties(ppprofiler_stub PROPERTIES
-  ARCHIVE_OUTPUT_DIRECTORY "${PPPROFILER_RUNTIME_DIR}")
-
-add_custom_target(ppprofiler-runtime ALL DEPENDS "${whole}" "${init}" "${stub}")
-add_dependencies(ppprofiler-runtime ppprofiler_stub)
+# It defines the target ppprofiler-runtime-files.
+include("cmake/${CMAKE_SYSTEM_NAME}.cmake")

@@ -26,6 +26,8 @@ Options:
   --llvm-version N   The LLVM for --plugin: 19 (default) or 22
   --llvm-source DIR  Use this llvm-project, and fetch none
   --build-dir DIR    Default: build, build-plugin-N or build-source
+  --targets LIST     Install the libraries of these cross targets, such as aarch64.
+                     A runtime is built for each target that has its libraries
   --configure-only   build: stop once CMake has run
   --prefix DIR       install: where to install
   --level LEVEL      install: the level of code that names none (default: optimized)
@@ -48,6 +50,7 @@ configure_only=false
 as_clang=false
 long_tests=false
 undo=false
+targets=()
 cmake_options=()
 arguments=()
 
@@ -59,6 +62,7 @@ set_valued_option() {
   --build-dir) build=$(realpath -m -- "$2") ;;
   --prefix) prefix=$(realpath -m -- "$2") ;;
   --level) level=$2 ;;
+  --targets) IFS=, read -ra targets <<<"$2" ;;
   esac
 }
 
@@ -76,11 +80,11 @@ parse_options() {
       usage
       exit
       ;;
-    --llvm-version | --llvm-source | --build-dir | --prefix | --level)
+    --llvm-version | --llvm-source | --build-dir | --prefix | --level | --targets)
       set_valued_option "$1" "${2-}"
       shift
       ;;
-    --llvm-version=* | --llvm-source=* | --build-dir=* | --prefix=* | --level=*)
+    --llvm-version=* | --llvm-source=* | --build-dir=* | --prefix=* | --level=* | --targets=*)
       set_valued_option "${1%%=*}" "${1#*=}"
       ;;
     --plugin) set_route plugin ;;
@@ -117,6 +121,11 @@ check_options() {
   if ((${#arguments[@]})) && [[ ! $command =~ ^(test|lint|bench|corpus|random|fuzz|sweep)$ ]]; then
     fail "unknown command or option '${arguments[0]}'; see ./build.sh --help"
   fi
+  local target
+  for target in "${targets[@]}"; do
+    [[ -v "cross_packages[$target]" ]] ||
+      fail "unknown target '$target'; the targets are: $(printf '%s\n' "${!cross_packages[@]}" | sort | xargs)"
+  done
   [[ $llvm_version == 19 || $llvm_version == 22 ]] ||
     fail "LLVM $llvm_version is not supported; --llvm-version is 19 or 22"
   [[ $llvm_version == 19 || $route == plugin ]] ||

@@ -1,5 +1,16 @@
 # Installs missing Debian packages, or says what to install.
 
+# For each target of cmake/Targets.cmake: what links its programs on another
+# host, and what runs them there.
+declare -rA cross_packages=(
+  [aarch64]='libstdc++-12-dev-arm64-cross binutils-aarch64-linux-gnu'
+  [x86_64]='libstdc++-12-dev-amd64-cross binutils-x86-64-linux-gnu'
+)
+declare -rA emulator_packages=(
+  [aarch64]=qemu-user
+  [x86_64]=qemu-user
+)
+
 uses_apt() {
   have apt-get && have dpkg-query
 }
@@ -31,6 +42,13 @@ require_packages() {
       "yourself and set PPPROFILER_SKIP_PACKAGES=1."
 }
 
+# require_for_target TARGET 'PACKAGE...'. The host needs none of them.
+require_for_target() {
+  local names
+  read -ra names <<<"$2"
+  [[ $1 == "$HOSTTYPE" ]] || require_packages "${names[@]}"
+}
+
 require_build_packages() {
   local packages=(cmake ninja-build python3 g++ xz-utils libprotozero-dev zlib1g-dev
     "clang-$llvm_version" "lld-$llvm_version")
@@ -38,6 +56,10 @@ require_build_packages() {
     packages+=("llvm-$llvm_version-dev" "libclang-$llvm_version-dev" libzstd-dev)
   fi
   require_packages "${packages[@]}"
+  local target
+  for target in "${targets[@]}"; do
+    require_for_target "$target" "${cross_packages[$target]}"
+  done
 }
 
 require_test_packages() {
@@ -46,6 +68,10 @@ require_test_packages() {
     duktape-dev file git googletest libgmock-dev libgtest-dev make mold \
     nlohmann-json3-dev build-essential gdb golang-go iproute2 musl-tools patchelf \
     libjemalloc2 "libomp-$llvm_version-dev"
+  local target
+  for target in "${targets[@]}"; do
+    require_for_target "$target" "${emulator_packages[$target]}"
+  done
 }
 
 # The viewers that the exports are opened in, and the HTML page's browser.

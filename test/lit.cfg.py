@@ -17,11 +17,14 @@ route = lit_config.params.get("route", config.route)
 build = Path(config.build_dir)
 stock = Path(config.stock_llvm)
 tests = Path(__file__).resolve().parent
-output = build / "test-output" / route
+target = lit_config.params.get("target", config.host_target)
+is_cross = target != config.host_target
+variant = f"{route}-{target}" if is_cross else route
+output = build / "test-output" / variant
 
-config.name = f"PPProfiler-{route}"
+config.name = f"PPProfiler-{variant}"
 config.suffixes = [".c", ".cpp", ".ll", ".test"]
-config.excludes = ["Inputs"]
+config.excludes = ["Inputs", "Targets"]
 config.test_source_root = str(tests)
 config.test_exec_root = str(output)
 # Programs leave profiles where they run, so each test gets an empty directory.
@@ -111,7 +114,8 @@ features = {
     "long": "long" in lit_config.params or "PPPROFILER_LONG_TESTS" in os.environ,
     "old-glibc": "OLD_GLIBC_SYSROOT" in os.environ,
     "root": os.geteuid() == 0,
-    "x86_64-host": os.uname().machine == "x86_64",
+    f"target-{target}": True,
+    "emulator": is_cross,
     "compiler-rt": any(llvm.glob("lib/clang/*/lib/*/libclang_rt.profile*.a")),
     "gold-plugin": (llvm / "lib" / "LLVMgold.so").exists(),
     "namespaces": may_unshare(
@@ -135,6 +139,12 @@ for program in (
     "patchelf",
 ):
     features[program] = shutil.which(program, path=search_path)
-for target in config.llvm_targets:
-    features[f"{target.lower()}-registered-target"] = True
+for name in config.llvm_targets:
+    features[f"{name.lower()}-registered-target"] = True
+for name in filter(None, [config.host_target, *config.cross_targets]):
+    features[f"runtime-{name}"] = True
 config.available_features |= {name for name, present in features.items() if present}
+
+if is_cross:
+    config.target = target
+    lit_config.load_config(config, str(tests / "Targets" / "cross.cfg"))

@@ -31,8 +31,9 @@ struct Unit {
   /// own. Zero: there may be no thread pointer.
   int64_t Gate;
   /// Has LLVM's preserve_most convention, and takes an Event as its nest
-  /// argument. Then come a context, a request's argument, and the address of
-  /// the return address into the function that the event is in.
+  /// argument; on AArch64, as an ordinary first one. Then come a context, a
+  /// request's argument, and the address of the return address into the
+  /// function that the event is in.
   ///
   /// The context of an Entry is that function's own return address, and that of
   /// a DirectEntry its slot, and that of a FlatEntry this unit; all return the

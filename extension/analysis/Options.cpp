@@ -1,7 +1,9 @@
 #include "analysis/Options.h"
 
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/Process.h"
+#include "llvm/TargetParser/Host.h"
 
 using namespace llvm;
 
@@ -56,12 +58,29 @@ Level level() {
 
 StringRef ignoreListPath() { return IgnoreListOption; }
 
-bool hasRuntime(const Triple &Target) {
+StringRef runtimeFor(const Triple &Target) {
   // Red Hat's and SUSE's triples name no C library. LLVM does not know uClibc.
   bool UsesGlibc = Target.getEnvironment() == Triple::GNU ||
                    (!Target.hasEnvironment() &&
                     !Target.getEnvironmentName().starts_with("uclibc"));
-  return Target.getArch() == Triple::x86_64 && Target.isOSLinux() && UsesGlibc;
+  if (Target.isOSLinux() && UsesGlibc) {
+    if (Target.getArch() == Triple::x86_64)
+      return "x86_64-linux-gnu";
+    if (Target.getArch() == Triple::aarch64)
+      return "aarch64-linux-gnu";
+  }
+  return "";
+}
+
+static bool isRuntimeBuilt(const Triple &Target) {
+#ifdef PPPROFILER_RUNTIMES
+  StringRef Built = PPPROFILER_RUNTIMES;
+#else
+  // The passes were built alone, and the runtime comes from elsewhere.
+  StringRef Built = runtimeFor(Triple(sys::getProcessTriple()));
+#endif
+  return hasRuntime(Target) &&
+         is_contained(split(Built, ','), runtimeFor(Target));
 }
 
 /// Go links the C parts of these packages with a linker of its own, which has
@@ -77,7 +96,7 @@ static bool isLinkedByGo() {
 
 bool instrumentsByDefault(const Triple &Target) {
   return level() != Level::Off && !isLinkedByGo() &&
-         (hasRuntime(Target) || LevelOption.getNumOccurrences() > 0);
+         (isRuntimeBuilt(Target) || LevelOption.getNumOccurrences() > 0);
 }
 
 } // namespace ppprofiler

@@ -30,10 +30,17 @@ bool omits(Part Which);
 /// The path of the special-case list; empty if there is none.
 llvm::StringRef ignoreListPath();
 
-/// Whether the runtime serves Target, so that hooks become inline probes.
-bool hasRuntime(const llvm::Triple &Target);
+/// The triple by which cmake/Targets.cmake knows the runtime that serves
+/// Target; empty if there is none.
+llvm::StringRef runtimeFor(const llvm::Triple &Target);
 
-/// Whether the default pipelines instrument code for Target.
+/// Whether a runtime serves Target, so that hooks become inline probes.
+inline bool hasRuntime(const llvm::Triple &Target) {
+  return !runtimeFor(Target).empty();
+}
+
+/// Whether the default pipelines instrument code for Target. Unless a level is
+/// named, they do only if its runtime was built with this toolchain.
 bool instrumentsByDefault(const llvm::Triple &Target);
 
 } // namespace ppprofiler

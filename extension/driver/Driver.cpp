@@ -14,6 +14,7 @@
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/Process.h"
+#include "llvm/TargetParser/Host.h"
 
 using namespace clang::driver;
 using namespace llvm;
@@ -40,11 +41,19 @@ static bool usesDefaultConfig(const Compilation &C) {
          sys::Process::GetEnv("CLANG_NO_DEFAULT_CONFIG").value_or("").empty();
 }
 
+static std::string runtimeDirectory(StringRef Bin, const Triple &Target) {
+  SmallString<128> Path = sys::path::parent_path(Bin);
+  sys::path::append(Path, "lib", "ppprofiler");
+  if (runtimeFor(Target) != runtimeFor(Triple(sys::getProcessTriple())))
+    sys::path::append(Path, runtimeFor(Target));
+  return Path.str().str();
+}
+
 static void addRuntime(Compilation &C, Command &Link, StringRef Directory) {
   opt::ArgStringList Arguments = Link.getArguments();
   RuntimeObjects Objects = runtimeObjectsFor(Arguments);
   for (StringRef Name : Objects.Names) {
-    // Clang may have been copied out of its toolchain.
+    // It may not have been built, or clang copied out of its toolchain.
     const char *Path = C.getArgs().MakeArgString(Directory + "/" + Name);
     if (!sys::fs::exists(Path))
       return;
@@ -61,12 +70,12 @@ Compilation *buildCompilation(Driver &D, ArrayRef<const char *> Arguments) {
   Compilation *C = buildStockCompilation(D, Arguments);
   if (!C || !usesDefaultConfig(*C))
     return C;
-  std::string Runtime = (sys::path::parent_path(Bin) + "/lib/ppprofiler").str();
   for (Command &Job : C->getJobs())
     if (Job.getCreator().isLinkJob() ||
         isa<LinkerWrapperJobAction>(Job.getSource()))
-      if (hasRuntime(Job.getCreator().getToolChain().getTriple()))
-        addRuntime(*C, Job, Runtime);
+      if (const Triple &Target = Job.getCreator().getToolChain().getTriple();
+          hasRuntime(Target))
+        addRuntime(*C, Job, runtimeDirectory(Bin, Target));
   return C;
 }
 

@@ -47,6 +47,9 @@ private:
   void emitRequest(const PlannedRequest &Request);
   BasicBlock *cleanupPad(EventIndex Exit);
   void setPosition(Value *Slot);
+  bool usesHints() const {
+    return !omits(Part::Hints) && !Shared.target().nestRegister().empty();
+  }
 
   Value *Position = nullptr;
   /// It holds that, in a function that has a ChangingBlock.
@@ -96,9 +99,8 @@ void PathEmitter::emitEntry() {
     BasicBlock *Slow = BasicBlock::Create(F.getContext(), "ppp.enter", &F);
     Head.getTerminator()->eraseFromParent();
     Builder.SetInsertPoint(&Head);
-    Value *Slot = IsDirect || omits(Part::Hints)
-                      ? Handed
-                      : Builder.takeHint(Shared.target());
+    Value *Slot =
+        IsDirect || !usesHints() ? Handed : Builder.takeHint(Shared.target());
     auto Found = Builder.enter(
         Shared.target(), Shared.unit(),
         IsDirect ? nullptr : Builder.getInt32(Layout.Key), Slot, Slow);
@@ -218,7 +220,7 @@ void PathEmitter::emitSite(const PlannedSite &Site, TailCall Both) {
       if (Each)
         Each->setArgOperand(Each->arg_size() - 1, Slot);
   } else if (Site.MayHaveProbes && !F.hasOptNone() && Form.hasHint(Call) &&
-             !omits(Part::Hints)) {
+             usesHints()) {
     Hints.emplace_back(Jump ? Jump : &Call, Slot);
   }
   if (Site.Unwinding != NoIndex && !omits(Part::Pads))

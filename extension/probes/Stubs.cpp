@@ -27,13 +27,15 @@ static Function *defineStub(Module &M, FunctionType *Type, const Twine &Name) {
   return F;
 }
 
-static Function *defineEventStub(Module &M, const Twine &Name,
+static Function *defineEventStub(Module &M, const Target &Machine,
+                                 const Twine &Name,
                                  CallingConv::ID Convention) {
   Type *Pointer = PointerType::getUnqual(M.getContext());
   Function *F = defineStub(
       M, FunctionType::get(Pointer, {Pointer, Pointer, Pointer}, false), Name);
   F->setCallingConv(Convention);
-  if (Convention == CallingConv::PreserveMost)
+  if (Convention == CallingConv::PreserveMost &&
+      !Machine.nestRegister().empty())
     F->addParamAttr(0, Attribute::Nest);
   return F;
 }
@@ -64,7 +66,8 @@ GlobalVariable *Stubs::unit() {
 /// Ends the builder's block in Caller, which is a stub.
 void Stubs::callOut(ProbeBuilder &Builder, Function &Caller, Value *Context) {
   if (!Fallback)
-    Fallback = defineEventStub(M, "__ppp2_fallback", CallingConv::PreserveMost);
+    Fallback = defineEventStub(M, Machine, "__ppp2_fallback",
+                               CallingConv::PreserveMost);
   Type *Pointer = Builder.getPtrTy();
   Value *Handler = Builder.load(Pointer, unit(), offsetof(abi2::Unit, Handler));
   BasicBlock *With = BasicBlock::Create(M.getContext(), "", &Caller);
@@ -84,7 +87,8 @@ void Stubs::callOut(ProbeBuilder &Builder, Function &Caller, Value *Context) {
       FunctionType::get(Pointer, SmallVector<Type *, 4>(4, Pointer), false),
       Handler, Arguments);
   Call->setCallingConv(CallingConv::PreserveMost);
-  Call->addParamAttr(0, Attribute::Nest);
+  if (!Machine.nestRegister().empty())
+    Call->addParamAttr(0, Attribute::Nest);
   Builder.CreateRet(Call);
 }
 
@@ -110,7 +114,7 @@ Function *Stubs::get(Stub Which, CallingConv::ID Convention) {
   Function *&F = Made[{Which, Convention}];
   if (F)
     return F;
-  F = defineEventStub(M, nameOf(Which), Convention);
+  F = defineEventStub(M, Machine, nameOf(Which), Convention);
   ProbeBuilder Builder(M.getContext());
   Builder.SetInsertPoint(BasicBlock::Create(M.getContext(), "", F));
   if (Which == Stub::CallOut) {

@@ -12,6 +12,8 @@ const Target *findTarget(const Module &M) {
   Triple Machine(M.getTargetTriple());
   if (!hasRuntime(Machine))
     return nullptr;
+  if (Machine.getArch() == Triple::aarch64)
+    return &aarch64Target();
   assert(Machine.getArch() == Triple::x86_64 && "a runtime with no probes");
   return &x86Target();
 }

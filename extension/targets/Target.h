@@ -21,7 +21,8 @@ public:
                                   llvm::Value *Offset) const = 0;
 
   /// The register of a nest argument, as inline assembly names it. No other
-  /// argument is passed in it.
+  /// argument is passed in it. Empty where objects cannot agree on one: there
+  /// are no hints then, and an event is an ordinary argument.
   virtual llvm::StringRef nestRegister() const = 0;
 
   virtual SystemCall systemCall(uint64_t Number) const = 0;
@@ -34,6 +35,7 @@ public:
 /// Null where no runtime serves M's target, whose code keeps the plain hooks.
 const Target *findTarget(const llvm::Module &M);
 
+const Target &aarch64Target();
 const Target &x86Target();
 
 } // namespace ppprofiler

@@ -1,5 +1,9 @@
 // Changes the target of machine code's direct calls. Each folder beside this
-// file defines it.
+// file defines what is declared here, and:
+//
+//   DirectCall       such an instruction, with its size and alignment
+//   DirectCallReach  beyond this distance, a linker puts a veneer in between
+//   nextInstruction  where the one at an address ends; zero if not understood
 
 #ifndef PPPROFILER_ARCH_DIRECTCALLS_H
 #define PPPROFILER_ARCH_DIRECTCALLS_H
@@ -7,9 +11,6 @@
 #include <stdint.h>
 
 namespace ppprofiler::rt::arch {
-
-/// Where the instruction at Address ends. Zero if it is not understood.
-uintptr_t nextInstruction(uintptr_t Address);
 
 /// Where the bytes at Address lead, if they read as a direct call or jump; else
 /// zero. They may also be part of another instruction.
@@ -20,6 +21,8 @@ inline void setDirectTarget(uintptr_t Address, uintptr_t Target);
 
 #if defined(__x86_64__)
 #include "x86_64/DirectCalls.h"
+#elif defined(__aarch64__)
+#include "aarch64/DirectCalls.h"
 #endif
 
 #endif

@@ -5,6 +5,7 @@
 #define PPPROFILER_ARCH_PROBEENTRIES_H
 
 #include "abi/ProbeAbi.h"
+#include "arch/Processor.h"
 
 namespace ppprofiler::rt::arch {
 
@@ -13,7 +14,9 @@ struct CallOut {
   const uintptr_t *ReturnAddress;
   uintptr_t FramePointer;
 
-  uintptr_t probeAddress() const { return *ReturnAddress - 1; }
+  uintptr_t probeAddress() const {
+    return withoutSignature(*ReturnAddress) - 1;
+  }
 
   /// The stack pointer stands in for the frame of a function that has none.
   uintptr_t frameAddress(bool HasFramePointer) const {

@@ -1,5 +1,6 @@
 // What the runtime needs of the processor. Each folder beside this file defines
-// all of it, with no call into the system.
+// all of it, with no call into the system, and HasProbeAbi1: whether release
+// 1.0 made code for the target.
 
 #ifndef PPPROFILER_ARCH_PROCESSOR_H
 #define PPPROFILER_ARCH_PROCESSOR_H
@@ -30,6 +31,13 @@ inline uintptr_t threadPointer();
 /// Valgrind's own way to ask. It does nothing on a real processor.
 inline bool isUnderValgrind();
 
+/// A saved return address may carry a signature in its top bits.
+inline uintptr_t withoutSignature(uintptr_t ReturnAddress);
+
+/// Whether the code there starts as any function of the runtime does that is
+/// called through a pointer.
+inline bool isLandingPad(uintptr_t Address);
+
 /// Spans a call into libc, which may use registers that the runtime does not.
 class VectorRegistersKept;
 
@@ -37,6 +45,8 @@ class VectorRegistersKept;
 
 #if defined(__x86_64__)
 #include "x86_64/Processor.h"
+#elif defined(__aarch64__)
+#include "aarch64/Processor.h"
 #endif
 
 #endif

@@ -3,6 +3,7 @@
 // beside this file defines:
 //
 //   RegisterCount, StackPointerRegister, ReturnAddressRegister, PushedByCall
+//   LongestJumpStub
 //   KeptRegisters  those that a callee saves, and the return address
 
 #ifndef PPPROFILER_ARCH_REGISTERS_H
@@ -10,6 +11,8 @@
 
 #if defined(__x86_64__)
 #include "x86_64/RegisterNumbers.h"
+#elif defined(__aarch64__)
+#include "aarch64/RegisterNumbers.h"
 #endif
 
 #include <stddef.h>
@@ -28,8 +31,6 @@ struct Registers {
 /// not return while they are in use.
 inline void captureRegisters(Registers &Now);
 
-inline constexpr size_t LongestJumpStub = 16;
-
 /// Whether Code only jumps on through a pointer, as a linker's stub does. The
 /// stack is then as the call left it. Some linkers describe no stubs.
 inline bool isJumpStub(const uint8_t (&Code)[LongestJumpStub]);
@@ -38,6 +39,8 @@ inline bool isJumpStub(const uint8_t (&Code)[LongestJumpStub]);
 
 #if defined(__x86_64__)
 #include "x86_64/Registers.h"
+#elif defined(__aarch64__)
+#include "aarch64/Registers.h"
 #endif
 
 #endif

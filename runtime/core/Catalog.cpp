@@ -67,9 +67,11 @@ void attachModule(Process &P, const abi::LoadedImage &Image) {
   abi::Module &Probes = *Image.Probes;
   Probes.CurrentOffset = static_cast<int64_t>(addressOf(&Local.RestoredToken) -
                                               arch::threadPointer());
-  Probes.Enter = arch::ppprofilerEnterEntry;
-  Probes.Exit = arch::ppprofilerExitEntry;
-  Probes.Notify = arch::ppprofilerNotifyEntry;
+  if constexpr (arch::HasProbeAbi1) {
+    Probes.Enter = arch::ppprofilerEnterEntry;
+    Probes.Exit = arch::ppprofilerExitEntry;
+    Probes.Notify = arch::ppprofilerNotifyEntry;
+  }
   Added->Probes = &Probes;
   updateGate(P, Probes);
 }

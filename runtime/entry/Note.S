@@ -2,7 +2,7 @@
 
 #include "layout/RuntimeNote.h"
 
-#include <cet.h>
+#include "arch/Assembly.h"
 
 .macro NOTE type, function
   .p2align 2

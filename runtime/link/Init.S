@@ -1,7 +1,7 @@
 // Goes into every executable and shared library: its abi::Module, and the first
 // of its constructors and the last of its destructors.
 
-#include <cet.h>
+#include "arch/Assembly.h"
 
   .weak __ppp_enter, __ppp_exit
   .section .data.__ppp1_module, "awG", @progbits, __ppp1_module, comdat

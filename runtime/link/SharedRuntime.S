@@ -1,6 +1,6 @@
 // The runtime as a shared library, as data for the stub to load.
 
-#include <cet.h>
+#include "arch/Assembly.h"
 
   .section .rodata.ppprofiler, "a", @progbits
   .globl PPProfilerSharedRuntime, PPProfilerSharedRuntimeSize

@@ -2,6 +2,7 @@
 // so version scripts and -Bsymbolic cannot split the profile.
 
 #include "Module.h"
+#include "arch/Processor.h"
 #include "core/Settings.h"
 #include "os/linux/Syscall.h"
 
@@ -49,12 +50,9 @@ static Function follow(const abi::LoadedImage &Image,
   const Elf64_Phdr *Segment = segmentAt(Image, Target);
   if (!Segment || !(Segment->p_flags & PF_X))
     return nullptr;
-#ifdef __x86_64__
-  // The function starts with endbr64 in every release.
-  if (!(Bytes(pointerAt<const char>(Target), 4) == "\xf3\x0f\x1e\xfa"))
-    return nullptr;
-#endif
-  return reinterpret_cast<Function>(Target);
+  // The function starts with one in every release.
+  return arch::isLandingPad(Target) ? reinterpret_cast<Function>(Target)
+                                    : nullptr;
 }
 
 static int inspectImage(dl_phdr_info *Info, size_t, void *) {

@@ -30,6 +30,7 @@ enum Operation : uint8_t {
   ValueOffset = 0x14,
   ValueOffsetSigned = 0x15,
   ValueExpression = 0x16,
+  ToggleSigning = 0x2d,
   ArgumentsSize = 0x2e,
   Advance = 0x40,
   AtOffset = 0x80,
@@ -88,7 +89,8 @@ static bool readCommonPart(PageCache &Memory, uintptr_t Start,
       Next.fixed<uint8_t>();
     else if (Letter == 'S')
       Frame.IsSignalFrame = true;
-    else
+    // AArch64's marks of the key that signs, and of a tagged stack.
+    else if (Letter != 'B' && Letter != 'G')
       return false;
   }
   return !Next.Failed && AugmentationSize <= LongestEntry;
@@ -174,6 +176,8 @@ bool RuleInterpreter::changeRule(uint8_t Operation, TableReader &Next,
   }
   switch (Operation) {
   case Nop:
+  // Every return address is stripped, signed or not.
+  case ToggleSigning:
     return true;
   case RememberState:
     if (RememberedCount == MaxRemembered)

@@ -1,5 +1,7 @@
 #include "Expression.h"
 
+#include "os/Frames.h"
+
 namespace ppprofiler::rt::unwind {
 namespace {
 
@@ -28,6 +30,7 @@ enum Operation : uint8_t {
   Less = 0x2d,
   FirstLiteral = 0x30,
   FirstRegisterPlus = 0x70,
+  AnyRegisterPlus = 0x92,
 };
 
 class ValueStack {
@@ -127,6 +130,13 @@ bool evaluate(PageCache &Memory, uintptr_t Expression,
       if (!Frame.has(Register))
         return false;
       Value = Frame.Values[Register] + Next.signedLeb();
+    } else if (Operation == AnyRegisterPlus) {
+      uint64_t Number = Next.unsignedLeb();
+      if (Frame.has(Number))
+        Value = Frame.Values[Number];
+      else if (!os::readThreadRegister(Number, Value))
+        return false;
+      Value += Next.signedLeb();
     } else if (Operation == Dereference) {
       if (!Memory.read(Value, Stack.pop()))
         return false;

@@ -1,5 +1,6 @@
 // Evaluates the DWARF expressions that call frame information uses: for signal
-// frames, linkers' stubs, realigned stacks and hand-written code.
+// frames, linkers' stubs, realigned stacks, scalable vectors and hand-written
+// code.
 
 #ifndef PPPROFILER_UNWIND_EXPRESSION_H
 #define PPPROFILER_UNWIND_EXPRESSION_H

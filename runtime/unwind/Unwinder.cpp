@@ -1,5 +1,7 @@
 #include "Unwinder.h"
 
+#include "arch/Processor.h"
+#include "os/Frames.h"
 #include "support/Bytes.h"
 
 namespace ppprofiler::rt::unwind {
@@ -174,15 +176,31 @@ bool Unwinder::stepWithoutTables(uintptr_t &FrameAddress) {
   return stepByRule(AtCall, FrameAddress);
 }
 
+void Unwinder::resumeAt(const arch::Registers &Interrupted) {
+  State = Progress::Walking;
+  IsInterrupted = true;
+  ProgramCounter = Interrupted.ProgramCounter;
+  copyBytes(Registers.Values, Interrupted.Values, sizeof(Registers.Values));
+  Registers.Known = ~uint64_t{0};
+}
+
+bool Unwinder::stepOutOfSignal(uintptr_t &FrameAddress) {
+  arch::Registers Interrupted;
+  if (!os::readSignalFrame(ProgramCounter,
+                           Registers.Values[arch::StackPointerRegister],
+                           Interrupted) ||
+      ++FrameCount >= MaxFrames)
+    return false;
+  FrameAddress = Interrupted.stackPointer();
+  resumeAt(Interrupted);
+  return true;
+}
+
 void Unwinder::begin(const arch::Registers &Innermost) {
   ++Walk;
   Memory.clear();
-  State = Progress::Walking;
-  IsInterrupted = true;
   FrameCount = 0;
-  ProgramCounter = Innermost.ProgramCounter;
-  copyBytes(Registers.Values, Innermost.Values, sizeof(Registers.Values));
-  Registers.Known = ~uint64_t{0};
+  resumeAt(Innermost);
 }
 
 bool Unwinder::next(Frame &Found) {
@@ -201,6 +219,8 @@ bool Unwinder::next(Frame &Found) {
     State = Progress::Finished;
     return true;
   }
+  if (Kind != Form::Simple && stepOutOfSignal(Found.FrameAddress))
+    return true;
   bool HasStepped = Kind == Form::Simple ? stepByRule(Rule, Found.FrameAddress)
                     : Kind == Form::Complex
                         ? stepByTables(Address, Found.FrameAddress)
@@ -208,7 +228,8 @@ bool Unwinder::next(Frame &Found) {
   if (!HasStepped || !Registers.has(arch::ReturnAddressRegister))
     return Kind != Form::Missing;
 
-  uintptr_t Caller = Registers.Values[arch::ReturnAddressRegister];
+  uintptr_t Caller =
+      arch::withoutSignature(Registers.Values[arch::ReturnAddressRegister]);
   bool IsStuck = Caller == ProgramCounter && Found.FrameAddress == Before;
   ProgramCounter = Caller;
   // Fiber libraries end their stacks with a null return address.

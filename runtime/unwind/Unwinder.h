@@ -81,6 +81,8 @@ private:
   bool stepByRule(const CompactRule &Rule, uintptr_t &FrameAddress);
   bool stepByTables(uintptr_t Address, uintptr_t &FrameAddress);
   bool stepWithoutTables(uintptr_t &FrameAddress);
+  bool stepOutOfSignal(uintptr_t &FrameAddress);
+  void resumeAt(const arch::Registers &Interrupted);
   bool recover(const RegisterRule &Rule, uintptr_t FrameAddress,
                uintptr_t &Value);
 

@@ -10,6 +10,10 @@ struct __attribute__((packed, may_alias)) DirectCall {
   int32_t Distance;
 };
 
+inline constexpr uintptr_t DirectCallReach = uintptr_t{2} << 30;
+
+uintptr_t nextInstruction(uintptr_t Address);
+
 inline uintptr_t directTarget(uintptr_t Address) {
   constexpr uint8_t Call = 0xe8;
   constexpr uint8_t Jump = 0xe9;

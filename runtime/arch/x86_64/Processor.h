@@ -7,6 +7,8 @@
 
 namespace ppprofiler::rt::arch {
 
+inline constexpr bool HasProbeAbi1 = true;
+
 // A signal comes only between instructions, so these need no bus lock.
 
 inline void increment(uint64_t &Counter) { asm("incq %0" : "+m"(Counter)); }
@@ -55,6 +57,18 @@ inline bool isUnderValgrind() {
       : "a"(&Request[0])
       : "cc", "memory");
   return Answer != 0;
+}
+
+inline uintptr_t withoutSignature(uintptr_t ReturnAddress) {
+  return ReturnAddress;
+}
+
+inline bool isLandingPad(uintptr_t Address) {
+  constexpr uint32_t Endbr64 = 0xfa1e0ff3;
+  uint32_t First = 0;
+  __builtin_memcpy(&First, reinterpret_cast<const void *>(Address),
+                   sizeof(First));
+  return First == Endbr64;
 }
 
 class VectorRegistersKept {

@@ -16,6 +16,8 @@ inline constexpr uint8_t KeptRegisters[] = {16, 3, 6, 12, 13, 14, 15};
 /// The bytes that a call instruction pushes: the return address, if any.
 inline constexpr unsigned PushedByCall = 8;
 
+inline constexpr unsigned LongestJumpStub = 16;
+
 } // namespace ppprofiler::rt::arch
 
 #endif

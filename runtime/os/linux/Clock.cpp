@@ -80,11 +80,11 @@ uint64_t threadCpuNs(int Tid) {
 }
 
 bool cycleCounterIsSound() {
-  char Name[8];
+  char Name[sizeof(CycleCounterSource)];
   return !IsCounterForbidden &&
          readKernelFile("/sys/devices/system/clocksource/clocksource0/"
                         "current_clocksource",
-                        Name, sizeof(Name)) == "tsc\n";
+                        Name, sizeof(Name)) == CycleCounterSource;
 }
 
 void forbidCycleCounter() { IsCounterForbidden = true; }

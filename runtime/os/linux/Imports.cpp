@@ -191,9 +191,11 @@ bool redirectImports(Redirections All) {
 /// checked by decoding its function.
 static bool redirectCalls(AddressRange Code, uintptr_t FrameIndex,
                           const Redirection &Call) {
+  if (Code.End - Code.Start > arch::DirectCallReach)
+    return false;
   bool IsWhole = true;
   for (uintptr_t At = Code.Start; At + sizeof(arch::DirectCall) <= Code.End;
-       ++At) {
+       At += alignof(arch::DirectCall)) {
     if (arch::directTarget(At) != addressOf(Call.Original))
       continue;
     uintptr_t Decoded = findCodeRange(FrameIndex, At).Start;

@@ -59,8 +59,17 @@ static void wipeAfterFork() {
     trySys(SYS_madvise, ToWipe[I].Start, ToWipe[I].Size, MADV_DONTNEED);
 }
 
+/// qemu accepts any advice, even one that does not exist, and ignores it.
+static bool isAdviceHeeded(void *Start) {
+  static Result ForNonsense = 1;
+  if (ForNonsense > 0)
+    ForNonsense = trySys(SYS_madvise, Start, pageSize(), -1);
+  return ForNonsense != 0;
+}
+
 bool wipeOnFork(void *Start, size_t Size) {
-  if (trySys(SYS_madvise, Start, Size, MADV_WIPEONFORK) == 0)
+  if (isAdviceHeeded(Start) &&
+      trySys(SYS_madvise, Start, Size, MADV_WIPEONFORK) == 0)
     return true;
   if (ToWipeCount == sizeof(ToWipe) / sizeof(*ToWipe))
     return false;

@@ -19,14 +19,13 @@ uintptr_t auxiliaryValue(unsigned Type) {
 }
 
 size_t signalFrameSize() {
-  // AT_MINSIGSTKSZ. A kernel that lacks it has no frame larger than AVX-512's.
+  // AT_MINSIGSTKSZ.
   constexpr unsigned LeastSignalStack = 51;
-  constexpr size_t LargestOldFrame = 3584;
   static size_t Size;
   if (!Size)
     Size = auxiliaryValue(LeastSignalStack);
   if (!Size)
-    Size = LargestOldFrame;
+    Size = LargestOldSignalFrame;
   return Size;
 }
 

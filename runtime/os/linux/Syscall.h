@@ -11,12 +11,20 @@
 
 #if defined(__x86_64__)
 #include "x86_64/Kernel.h"
+#elif defined(__aarch64__)
+#include "aarch64/Kernel.h"
 #endif
 
 #include <sys/resource.h>
 #include <sys/syscall.h>
 
 namespace ppprofiler::rt::os {
+
+/// Where a signal handler returns to.
+extern "C" void ppprofilerSignalReturn();
+
+/// Works on the signal stack itself. Signals must be held.
+extern "C" void ppprofilerSigaltstackFromNowhere(const stack_t *New);
 
 template <typename T> intptr_t toRegister(T Value) {
   return static_cast<intptr_t>(Value);

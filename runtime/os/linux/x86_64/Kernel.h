@@ -10,6 +10,9 @@
 namespace ppprofiler::rt::os {
 
 inline constexpr char VdsoClockSymbol[] = "__vdso_clock_gettime";
+inline constexpr char CycleCounterSource[] = "tsc\n";
+/// Of a kernel that does not tell: that with the state of AVX-512.
+inline constexpr size_t LargestOldSignalFrame = 3584;
 
 inline intptr_t rawSyscall(intptr_t Number, intptr_t A = 0, intptr_t B = 0,
                            intptr_t C = 0, intptr_t D = 0, intptr_t E = 0,
@@ -35,12 +38,6 @@ inline Registers registersOf(const ucontext_t &Context) {
     Saved.Values[I] = Context.uc_mcontext.gregs[InDwarfOrder[I]];
   return Saved;
 }
-
-/// Where a signal handler returns to.
-extern "C" void ppprofilerSignalReturn();
-
-/// Works on the signal stack itself. Signals must be held.
-extern "C" void ppprofilerSigaltstackFromNowhere(const stack_t *New);
 
 } // namespace ppprofiler::rt::os
 

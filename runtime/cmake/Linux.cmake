@@ -1,0 +1,90 @@
+# The runtime for Linux: objects for an executable, and a stub for a shared library.
+
+add_runtime_cxx_flags(-fno-plt -fvisibility=hidden)
+
+# A program keeps its branch protection only if every object of it has that.
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
+  target_compile_options(ppprofiler-runtime-flags INTERFACE -fcf-protection=full)
+  set(processor_sources
+    arch/x86_64/Entries.S
+    arch/x86_64/Instructions.cpp
+    entry/ProbeAbi1.cpp
+    os/linux/x86_64/Frames.cpp
+    os/linux/x86_64/Signal.S)
+elseif(CMAKE_SYSTEM_PROCESSOR STREQUAL "aarch64")
+  target_compile_options(ppprofiler-runtime-flags INTERFACE -mbranch-protection=standard)
+  # Outlined atomics are in libgcc, and x18 may hold a shadow call stack.
+  add_runtime_cxx_flags(-mno-outline-atomics -ffixed-x18)
+  set(processor_sources
+    arch/aarch64/Entries.S
+    os/linux/aarch64/Frames.cpp
+    os/linux/aarch64/Signal.S)
+endif()
+
+add_runtime_objects(ppprofiler-runtime-core ${processor_sources} ${portable_sources}
+  entry/Note.S
+  os/linux/Clock.cpp
+  os/linux/CpuTimer.cpp
+  os/linux/File.cpp
+  os/linux/Image.cpp
+  os/linux/Imports.cpp
+  os/linux/LinkedImage.cpp
+  os/linux/LoadedCode.cpp
+  os/linux/Memory.cpp
+  os/linux/Process.cpp
+  os/linux/SignalStack.cpp
+  os/linux/Thread.cpp
+  os/linux/TimerSignal.cpp
+  os/linux/Usage.cpp
+  unwind/CallFrameInfo.cpp
+  unwind/Expression.cpp
+  unwind/PageCache.cpp
+  unwind/Unwinder.cpp)
+add_runtime_objects(ppprofiler-runtime-executable
+  link/Executable.cpp link/Interposers.cpp)
+add_runtime_objects(ppprofiler-runtime-init link/Init.S)
+add_runtime_objects(ppprofiler-runtime-stub
+  core/Settings.cpp link/Stub.cpp link/SharedRuntime.S)
+
+set(shared_runtime "${CMAKE_CURRENT_BINARY_DIR}/ppprofiler_shared.so")
+set(core $<TARGET_OBJECTS:ppprofiler-runtime-core>)
+# Linked without libc, so that it asks for no version that an older glibc lacks.
+add_custom_command(OUTPUT "${shared_runtime}"
+  COMMAND "${CMAKE_C_COMPILER}" ${cross_link_flags} -shared -s -nodefaultlibs
+    -Wl,-z,now,-z,noseparate-code ${core} -l:libc_nonshared.a -o "${shared_runtime}"
+  DEPENDS ppprofiler-runtime-core ${core}
+  COMMAND_EXPAND_LISTS VERBATIM)
+set_source_files_properties(link/SharedRuntime.S PROPERTIES
+  COMPILE_DEFINITIONS "SHARED_RUNTIME=\"${shared_runtime}\""
+  OBJECT_DEPENDS "${shared_runtime}")
+
+if(cross_link_flags)
+  set(combine "${CMAKE_C_COMPILER}" ${cross_link_flags} -nostdlib)
+else()
+  set(combine "${CMAKE_LINKER}")
+endif()
+
+function(add_combined_object output)
+  list(TRANSFORM ARGN REPLACE ".+" "$<TARGET_OBJECTS:\\0>" OUTPUT_VARIABLE objects)
+  add_custom_command(OUTPUT "${output}"
+    COMMAND "${CMAKE_COMMAND}" -E make_directory "${PPPROFILER_RUNTIME_DIR}"
+    COMMAND ${combine} -r ${objects} -o "${output}"
+    DEPENDS ${ARGN} ${objects}
+    COMMAND_EXPAND_LISTS VERBATIM)
+endfunction()
+
+set(whole "${PPPROFILER_RUNTIME_DIR}/ppprofiler_rt.o")
+set(init "${PPPROFILER_RUNTIME_DIR}/ppprofiler_init.o")
+add_combined_object("${whole}"
+  ppprofiler-runtime-core ppprofiler-runtime-executable)
+add_combined_object("${init}" ppprofiler-runtime-init)
+set(stub "${PPPROFILER_RUNTIME_DIR}/ppprofiler_stub.o")
+add_combined_object("${stub}" ppprofiler-runtime-stub)
+
+# For a linker script, which cannot tell a library from an executable.
+add_library(ppprofiler_stub STATIC $<TARGET_OBJECTS:ppprofiler-runtime-stub>)
+set_target_properties(ppprofiler_stub PROPERTIES
+  ARCHIVE_OUTPUT_DIRECTORY "${PPPROFILER_RUNTIME_DIR}")
+
+add_custom_target(ppprofiler-runtime-files ALL DEPENDS "${whole}" "${init}" "${stub}")
+add_dependencies(ppprofiler-runtime-files ppprofiler_stub)

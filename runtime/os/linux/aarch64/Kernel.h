@@ -1,0 +1,45 @@
+// How Linux is called, and calls back, on AArch64.
+
+#ifndef PPPROFILER_OS_LINUX_AARCH64_KERNEL_H
+#define PPPROFILER_OS_LINUX_AARCH64_KERNEL_H
+
+#include "os/CpuTimer.h"
+
+#include <ucontext.h>
+
+namespace ppprofiler::rt::os {
+
+inline constexpr char VdsoClockSymbol[] = "__kernel_clock_gettime";
+inline constexpr char CycleCounterSource[] = "arch_sys_counter\n";
+/// Of a kernel that does not tell: it has no SVE state to save.
+inline constexpr size_t LargestOldSignalFrame = 5120;
+
+inline intptr_t rawSyscall(intptr_t Number, intptr_t A = 0, intptr_t B = 0,
+                           intptr_t C = 0, intptr_t D = 0, intptr_t E = 0,
+                           intptr_t F = 0) {
+  register intptr_t X8 asm("x8") = Number;
+  register intptr_t X0 asm("x0") = A;
+  register intptr_t X1 asm("x1") = B;
+  register intptr_t X2 asm("x2") = C;
+  register intptr_t X3 asm("x3") = D;
+  register intptr_t X4 asm("x4") = E;
+  register intptr_t X5 asm("x5") = F;
+  asm volatile("svc #0"
+               : "+r"(X0)
+               : "r"(X8), "r"(X1), "r"(X2), "r"(X3), "r"(X4), "r"(X5)
+               : "memory");
+  return X0;
+}
+
+inline Registers registersOf(const ucontext_t &Context) {
+  Registers Saved;
+  Saved.ProgramCounter = Context.uc_mcontext.pc;
+  for (unsigned I = 0; I < arch::StackPointerRegister; ++I)
+    Saved.Values[I] = Context.uc_mcontext.regs[I];
+  Saved.Values[arch::StackPointerRegister] = Context.uc_mcontext.sp;
+  return Saved;
+}
+
+} // namespace ppprofiler::rt::os
+
+#endif
