@@ -91,7 +91,8 @@ enum class EventKind : uint8_t {
 };
 
 /// A request's Number has the Request in these bits. Above them, a request
-/// about a lock has the index of its site in the details.
+/// about a lock, and the end of a wait in flat code, have the index of their
+/// site in the details.
 inline constexpr unsigned RequestBits = 8;
 
 enum EventFlag : uint8_t {

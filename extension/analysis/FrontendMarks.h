@@ -26,6 +26,10 @@ inline constexpr llvm::StringLiteral SystemAnnotation = "ppprofiler.system";
 inline constexpr llvm::StringLiteral MayBeJittedAttribute =
     "ppprofiler-bitcode";
 
+/// The attribute of functions that the back end may cut into parts. Each part
+/// has an unwind entry of its own, so a stack does not tell whose it is.
+inline constexpr llvm::StringLiteral InPartsAttribute = "ppprofiler-in-parts";
+
 /// The flags of a compile unit whose debug information exists only to give
 /// the passes files and lines. They strip it once they have read it.
 inline constexpr llvm::StringLiteral LinesOnlyFlags = "ppprofiler.lines-only";

@@ -99,6 +99,11 @@ bool writesFinishedBitcode(const CompilerInstance &Compiler) {
          !Options.PrepareForLTO && !Options.DisableLLVMPasses;
 }
 
+bool cutsFunctionsIntoParts(const CodeGenOptions &Options) {
+  return Options.SplitMachineFunctions || Options.BBSections == "all" ||
+         StringRef(Options.BBSections).starts_with("list=");
+}
+
 /// Remarks and gcov track locations for themselves, and need them kept.
 bool tracksLocations(const CodeGenOptions &Options) {
   return Options.getDebugInfo() != llvm::codegenoptions::NoDebugInfo ||
@@ -132,6 +137,9 @@ public:
     if (writesFinishedBitcode(Compiler))
       Compiler.getCodeGenOpts().DefaultFunctionAttrs.push_back(
           MayBeJittedAttribute.str());
+    if (cutsFunctionsIntoParts(Compiler.getCodeGenOpts()))
+      Compiler.getCodeGenOpts().DefaultFunctionAttrs.push_back(
+          InPartsAttribute.str());
     return std::make_unique<Annotator>();
   }
 };

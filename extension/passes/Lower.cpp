@@ -117,7 +117,9 @@ static void placeProbes(Module &M, MutableArrayRef<Function *> Work,
       Analyses.invalidate(*F, PreservedAnalyses::none());
 
   ModuleFacts Facts;
-  Facts.IsFlat = level() == Level::Light;
+  Facts.IsFlat = level() == Level::Light && none_of(Work, [](Function *F) {
+                   return F->hasFnAttribute(InPartsAttribute);
+                 });
   if (!Facts.IsFlat && !omits(Part::HandedSlots))
     handOverSlots(Work, Machine, Facts, Analyses);
   for (Function *F : Work)

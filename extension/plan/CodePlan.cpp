@@ -224,9 +224,11 @@ void Planner::planRequestsAround(PlannedSite &Site, const Scope *Now) {
     return;
   Site.WaitBegin =
       Told(Known.WaitsForLock ? Request::LockWaitBegin : Request::WaitBegin);
-  Site.WaitEnd = Known.WaitsForLock
-                     ? Table.request(Request::LockWaitEnd, Now, Index)
-                     : Told(Request::WaitEnd);
+  // Flat code has no position that would tell which call has waited.
+  Site.WaitEnd =
+      Known.WaitsForLock
+          ? Table.request(Request::LockWaitEnd, Now, Index)
+          : Table.request(Request::WaitEnd, Now, Plan.IsFlat ? Index : 0);
 }
 
 static bool canSplitEdgesOf(const BasicBlock *From) {

@@ -34,7 +34,7 @@ struct Frame {
   Code *Running;
   abi2::BlockHeader *Block;
   uint32_t Scope;
-  /// For a request about a lock.
+  /// For a request about a lock, or about a wait of flat code.
   uint32_t Site = 0;
 };
 
@@ -118,7 +118,7 @@ public:
   virtual void checkpoint(Thread &) {}
   /// Around a call that may block. An answer other than zero goes to endWait.
   virtual uint64_t beginWait(Thread &) { return 0; }
-  virtual void endWait(Thread &, uint64_t /*Begun*/) {}
+  virtual void endWait(Thread &, Frame, uint64_t /*Begun*/) {}
   /// These two come inside those, for a lock or a condition variable.
   virtual void beginLockWait(Thread &, uintptr_t /*Lock*/) {}
   virtual void endLockWait(Thread &, Frame) {}

@@ -133,7 +133,7 @@ static uint64_t tellOfThreads(Thread &Self, Request Kind, uint64_t Argument,
     Mode.endLockWait(Self, Where());
     [[fallthrough]];
   case Request::WaitEnd:
-    Mode.endWait(Self, Argument);
+    Mode.endWait(Self, What ? Where() : Frame{}, Argument);
     break;
   case Request::LockWaitFound:
     Mode.findLockWait(Self, Where(), Argument);

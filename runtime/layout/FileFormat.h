@@ -325,7 +325,8 @@ struct ShareRecord {
 };
 
 /// A ShareRecord that has grown: what was seen inside the library call of one
-/// slot. It is part of Node's own time like any other.
+/// slot. It is part of Node's own time like any other. For flat code, Block is
+/// a CountersRecord, and Slot the index of the site in its details.
 struct LibraryShareRecord {
   ShareRecord Share;
   Id Block;

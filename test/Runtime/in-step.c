@@ -1,6 +1,7 @@
 // A function that never runs on the kernel's tick still gets its time.
 //
 // RUN: %clang -O2 %s -o %t && %check --modes=profile %s %t
+// RUN: %clang -O2 %light %s -o %t && %check --modes=profile %s %t
 //
 // EXPECT: cpu first = 40..
 // EXPECT: cpu second = 40..

@@ -91,6 +91,16 @@ CountReader::usesOf(const Block &Own, uint32_t Slot, uint32_t Slots) const {
   });
 }
 
+uint64_t CountReader::libraryTimeOf(const Block &Own,
+                                    const CodeDetails::Call &Call) const {
+  uint64_t Ns = 0;
+  for (const SlotUse &Use :
+       Own.Flat ? usesOf(Own, &Call - Own.Layout->Details.Calls.data(), 1)
+                : usesOf(Own, Call.Slot, Call.Slots))
+    Ns += Use.Ns;
+  return Ns;
+}
+
 uint64_t CountReader::countOf(const Block &Own, abi2::Source From) const {
   uint64_t Sum = 0;
   switch (abi2::kindOfSource(From)) {
@@ -141,9 +151,8 @@ void CountReader::addSite(NodePlace At, const CodeDetails::Call &Call,
 
 void CountReader::addCall(const Block &Own, const CodeDetails::Call &Call,
                           NodePlace At) {
-  ArrayRef<SlotUse> OwnUses = usesOf(Own, Call.Slot, Call.Slots);
   if (!Call.Calls) {
-    for (const SlotUse &Use : OwnUses)
+    for (const SlotUse &Use : usesOf(Own, Call.Slot, Call.Slots))
       if (const NodePlace *To = Places->find(Use.Callee))
         addSite(At, Call, Places->at(*To).Callee, {Use.Calls});
     return;
@@ -161,8 +170,7 @@ void CountReader::addCall(const Block &Own, const CodeDetails::Call &Call,
   }
   Figures.Work = instructionsOf(Figures.Count * Call.WorkPerCall +
                                 Figures.Bytes * Call.WorkPerByte);
-  for (const SlotUse &Use : OwnUses)
-    Figures.Ns += Use.Ns;
+  Figures.Ns = libraryTimeOf(Own, Call);
   Places->figure(Metric::LibraryCalls, At) += Figures.Count;
   Places->figure(Metric::Work, At) += Figures.Work;
   addSite(At, Call, NoLabel, Figures);

@@ -40,6 +40,9 @@ public:
   llvm::ArrayRef<SlotUse> usesOf(const Block &Own, uint32_t Slot,
                                  uint32_t Slots) const;
 
+  /// The time that was seen inside Call, which is one of Own's.
+  uint64_t libraryTimeOf(const Block &Own, const CodeDetails::Call &Call) const;
+
   /// Those that have calls in Threads, and no counters in the blocks so far.
   std::vector<Label>
   functionsWithoutCounts(llvm::ArrayRef<Thread> Threads) const;

@@ -1,6 +1,7 @@
 #include "format/FlatCounts.h"
 
 #include "format/FlatTime.h"
+#include "format/InStep.h"
 #include "support/Ranking.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/STLExtras.h"
@@ -192,7 +193,7 @@ void Graph::expand(NodeId Function) {
       Tree.edit(Which, Node) += Part(Sums.self(Which, Function));
     for (const SiteCount &Place : Own.Sites) {
       auto [Count, Bytes, Work, Ns] = Place.Figures;
-      if (SiteFigures Figures{Part(Count), Part(Bytes), Part(Work), Ns};
+      if (SiteFigures Figures{Part(Count), Part(Bytes), Part(Work), Part(Ns)};
           !Figures.isEmpty())
         Tree.Sites.push_back({Node, Place.Site, Figures});
     }
@@ -225,12 +226,14 @@ void readFlatCounts(const ProcessInput &In, const BlockTable &Blocks,
     In.Owner.HasFlatCode = true;
     CallTree &Tree = Running.Tree;
     uint64_t OtherCalls = Tree.sum(Metric::Calls);
+    NodeId FirstFlat = Tree.size();
     placeInlinedTime(In.Labels, Counts, Own, Tree);
     NodeId FirstCounted = Tree.size();
     Graph Calls(In, Counts, Tree);
     Calls.read(Own);
     Calls.findCallers();
     Calls.expand();
+    mendFlatSamplesInStep(Tree, FirstFlat, Record->TickNs);
     if (!OtherCalls)
       spreadUnsampledTime(*Record, FirstCounted, Tree);
     In.Owner.OverheadNs += (Tree.sum(Metric::Calls) - OtherCalls) *

@@ -13,7 +13,10 @@ struct Host {
   const Block *Own = nullptr;
   std::vector<uint64_t> Work;
   uint64_t AllWork = 0;
-  /// A scope, and its calls of some kind, where it has the most.
+  /// The time in each scope's calls that may block.
+  std::vector<uint64_t> WaitNs;
+  uint64_t AllWaitNs = 0;
+  /// The scope that makes the most calls of some function.
   struct Busiest {
     uint32_t Scope = 0;
     uint64_t Calls = 0;
@@ -23,7 +26,6 @@ struct Host {
         *this = {Other, More};
     }
   };
-  Busiest Waiter;
   SmallDenseMap<Label, Busiest> Callers;
 };
 
@@ -43,6 +45,7 @@ static Host describeHost(const FunctionLabels &Labels,
   Host Result;
   Result.Own = &Own;
   Result.Work.resize(Own.scopeCount());
+  Result.WaitNs.resize(Own.scopeCount());
   const CodeDetails &Details = Own.Layout->Details;
   for (const CodeDetails::Weight &Weight : Details.Weights)
     if (Weight.Scope < Result.Work.size())
@@ -63,8 +66,9 @@ static Host describeHost(const FunctionLabels &Labels,
           Counts.countOf(Own, Call.Bytes) + Calls * Call.BytesPerCall;
       Result.Work[Call.Scope] +=
           Calls * Call.WorkPerCall + Bytes * Call.WorkPerByte;
-      if (Call.Flags & abi2::SiteMayBlock)
-        Result.Waiter.offer(Call.Scope, Calls);
+      uint64_t Ns = Counts.libraryTimeOf(Own, Call);
+      Result.WaitNs[Call.Scope] += Ns;
+      Result.AllWaitNs += Ns;
     }
   }
   for (uint64_t &Work : Result.Work) {
@@ -120,24 +124,35 @@ void placeInlinedTime(const FunctionLabels &Labels, const CountReader &Counts,
                           Caller->Callers.lookup(Callee).Scope);
     NodeId New = Moved[Old] = ChildOf(Above, Callee);
 
-    uint64_t Ns = std::exchange(Tree.edit(Metric::Time, Old), 0);
-    if (uint64_t WaitNs = std::min(Tree.self(Metric::Wait, Old), Ns)) {
-      NodeId Waiter = NodeOfScope(New, *Own->Own, Own->Waiter.Scope);
-      Tree.edit(Metric::Wait, Old) = 0;
-      Tree.edit(Metric::Wait, Waiter) += WaitNs;
-      Tree.edit(Metric::Time, Waiter) += WaitNs;
-      Ns -= WaitNs;
-    }
-    uint64_t Left = Ns;
-    for (auto [Scope, Work] : enumerate(Own->Work)) {
-      if (uint64_t Part =
-              Work ? std::min(Left, shareOf(Ns, Work, Own->AllWork)) : 0) {
-        NodeId Inner = NodeOfScope(New, *Own->Own, Scope);
-        Tree.edit(Metric::Time, Inner) += Part;
-        Left -= Part;
+    // What no scope takes stays with the function itself.
+    auto Divide = [&](uint64_t Ns, ArrayRef<uint64_t> Claims, uint64_t Whole,
+                      ArrayRef<Metric> Columns) {
+      auto Give = [&](NodeId Node, uint64_t Part) {
+        for (Metric Which : Columns)
+          Tree.edit(Which, Node) += Part;
+      };
+      uint64_t Left = Ns;
+      for (auto [Scope, Claim] : enumerate(Claims)) {
+        if (uint64_t Part =
+                Claim ? std::min(Left, shareOf(Ns, Claim, Whole)) : 0) {
+          Give(NodeOfScope(New, *Own->Own, Scope), Part);
+          Left -= Part;
+        }
       }
+      Give(New, Left);
+    };
+    uint64_t Ns = std::exchange(Tree.edit(Metric::Time, Old), 0);
+    uint64_t WaitNs = std::min(Tree.self(Metric::Wait, Old), Ns);
+    if (WaitNs) {
+      Tree.edit(Metric::Wait, Old) = 0;
+      uint64_t InCallsNs = std::min(WaitNs, Own->AllWaitNs);
+      Divide(InCallsNs, Own->WaitNs, Own->AllWaitNs,
+             {Metric::Time, Metric::Wait});
+      // The rest was a wait for a core, or for a page.
+      Divide(WaitNs - InCallsNs, Own->Work, Own->AllWork,
+             {Metric::Time, Metric::Wait});
     }
-    Tree.edit(Metric::Time, New) += Left;
+    Divide(Ns - WaitNs, Own->Work, Own->AllWork, Metric::Time);
   }
 }
 

@@ -57,4 +57,55 @@ void mendSamplesInStep(CallTree &Tree,
   }
 }
 
+void mendFlatSamplesInStep(CallTree &Tree, NodeId First, uint64_t TickNs) {
+  auto Ran = [&](NodeId Node) {
+    return double(lessOrZero(Tree.self(Metric::Time, Node),
+                             Tree.self(Metric::Wait, Node)));
+  };
+  auto Due = [&](NodeId Node) {
+    return double(Tree.self(Metric::Work, Node)) * UsualNsPerInstruction;
+  };
+  struct Sums {
+    double RanNs = 0;
+    double DueNs = 0;
+  };
+  llvm::DenseMap<Label, Sums> ByFunction;
+  Sums All;
+  for (NodeId Node = First; Node < Tree.size(); ++Node) {
+    for (Sums *Into : {&ByFunction[Tree.Nodes[Node].Callee], &All}) {
+      Into->RanNs += Ran(Node);
+      Into->DueNs += Due(Node);
+    }
+  }
+  if (!TickNs || All.DueNs == 0)
+    return;
+  // A thread that is quicker than usual has fewer samples to expect.
+  double Pace = std::min(All.RanNs / All.DueNs, 1.0);
+  auto IsMissed = [&](NodeId Node) {
+    Sums Own = ByFunction.lookup(Tree.Nodes[Node].Callee);
+    return Own.DueNs * Pace >= LeastSamplesDue * double(TickNs) &&
+           Own.RanNs < Own.DueNs * Pace * GreatestChancePart;
+  };
+  double WantedNs = 0;
+  double OfferedNs = 0;
+  for (NodeId Node = First; Node < Tree.size(); ++Node) {
+    if (IsMissed(Node))
+      WantedNs += Due(Node) * Pace;
+    else
+      OfferedNs += Ran(Node);
+  }
+  if (WantedNs == 0 || OfferedNs == 0)
+    return;
+
+  double MovedNs = std::min(WantedNs, OfferedNs / 2);
+  for (NodeId Node = First; Node < Tree.size(); ++Node) {
+    if (IsMissed(Node))
+      Tree.edit(Metric::Time, Node) +=
+          wholePartOf(MovedNs * Due(Node) * Pace / WantedNs);
+    else
+      Tree.edit(Metric::Time, Node) -=
+          wholePartOf(MovedNs * Ran(Node) / OfferedNs);
+  }
+}
+
 } // namespace ppprofiler

@@ -17,6 +17,10 @@ void mendSamplesInStep(CallTree &Tree,
                        llvm::ArrayRef<IntervalEvidence> Evidence,
                        uint64_t TickNs);
 
+/// The same for flat code, which times no call, so that work is all there is to
+/// go by. Its nodes are those from First on.
+void mendFlatSamplesInStep(CallTree &Tree, NodeId First, uint64_t TickNs);
+
 } // namespace ppprofiler
 
 #endif

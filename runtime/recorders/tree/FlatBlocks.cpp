@@ -23,6 +23,11 @@ static FlatBlock *knownBlock(TreeThread &Self, Code &Running) {
   return Self.Tree.Index.find<FlatBlock>(addressOf(&Running), 0);
 }
 
+format::Id countersOf(TreeThread &Self, Code &Running) {
+  FlatBlock *Own = Running.IsFlat ? knownBlock(Self, Running) : nullptr;
+  return Own ? Own->Record->Self : 0;
+}
+
 /// End is null for a block that needs storage.
 static FlatBlock *makeBlock(TreeThread &Self, Code &Running, void *End) {
   if (!recordLayout(Self.process(), Running))

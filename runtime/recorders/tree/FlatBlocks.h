@@ -31,6 +31,9 @@ void *enterFlatCode(TreeThread &Self, const Probe &Seen);
 void countFlatTarget(TreeThread &Self, const Probe &Seen, void *Given,
                      uintptr_t Address);
 
+/// The id of the thread's block for Running; zero if it has none.
+format::Id countersOf(TreeThread &Self, Code &Running);
+
 inline uintptr_t targetKey(const void *Block, uint32_t Slot) {
   return addressOf(Block) - (Slot + uintptr_t{1}) * sizeof(uint64_t);
 }

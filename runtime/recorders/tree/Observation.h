@@ -15,6 +15,10 @@ struct Observation {
   /// The thread is in the runtime, on behalf of that node.
   bool IsOverhead = false;
   bool IsFlat = false;
+  /// For a wait of flat code, in place of Library: its block, and which of that
+  /// function's sites has waited.
+  format::Id Counters = 0;
+  uint32_t Site = 0;
 };
 
 /// Its cost depends on the depth of the path alone.

@@ -39,7 +39,7 @@ static Node *ownerOfObserved(TreeThread &Self, Node &N, Span Time) {
 namespace {
 
 /// Its key is the owner's record, and the observed node's id or library call's
-/// slot.
+/// slot. A site of flat code has no address, so its key starts from the node.
 struct Attribution : PairKey {
   format::ShareRecord *Record;
 };
@@ -53,7 +53,7 @@ struct SampledAddress : PairKey {
 
 static format::ShareRecord *addAttribution(TreeThread &Self, const Node &Owner,
                                            const Observation &Seen) {
-  bool IsLibrary = Seen.Library.In != nullptr;
+  bool IsLibrary = Seen.Library.In || Seen.Counters;
   RecordBuilder<format::ShareRecord> Record(
       Self, IsLibrary ? sizeof(format::LibraryShareRecord) -
                             sizeof(format::ShareRecord)
@@ -64,8 +64,8 @@ static format::ShareRecord *addAttribution(TreeThread &Self, const Node &Owner,
   Record->Node = Seen.IsOverhead ? 0 : Seen.In->id();
   if (IsLibrary) {
     auto *Call = reinterpret_cast<format::LibraryShareRecord *>(Record.get());
-    Call->Block = Seen.Library.In->Id;
-    Call->Slot = Seen.Library.Index;
+    Call->Block = Seen.Counters ? Seen.Counters : Seen.Library.In->Id;
+    Call->Slot = Seen.Counters ? Seen.Site : Seen.Library.Index;
   }
   return Record.publish(format::Tag::Share);
 }
@@ -79,6 +79,8 @@ static format::ShareRecord *attributionOf(TreeThread &Self,
   PairKey Key = {addressOf(Owner->Record), Seen.IsOverhead ? 0 : Seen.In->id()};
   if (Seen.Library.In)
     Key.Second = addressOf(&Seen.Library.slot());
+  if (Seen.Counters)
+    Key = {addressOf(Seen.In) + 2, uint64_t{Owner->id()} << 32 | Seen.Site};
   if (auto *Known = Self.Tree.Index.find<Attribution>(Key.First, Key.Second))
     return Known->Record;
   format::ShareRecord *Record = addAttribution(Self, *Owner, Seen);
@@ -255,7 +257,7 @@ uint64_t beginWait(TreeThread &Self) {
   return os::coarseMonotonicNs();
 }
 
-void endWait(TreeThread &Self, uint64_t BegunNs) {
+void endWait(TreeThread &Self, Frame Where, uint64_t BegunNs) {
   uint64_t EndedNs = os::coarseMonotonicNs();
   if (EndedNs <= BegunNs || Self.process().Clock.isStopped())
     return;
@@ -275,6 +277,10 @@ void endWait(TreeThread &Self, uint64_t BegunNs) {
     Sleep.Charged->WaitNs = lessOrZero(Sleep.Charged->WaitNs, Claimed);
   uint64_t NewNs = Waited + (Sleep.Charged ? 0 : Claimed);
   Observation Found = observeCaller(Self, sampledSpot(Self));
+  if (Found.IsFlat && Where.Running) {
+    Found.Counters = countersOf(Self, *Where.Running);
+    Found.Site = Where.Site;
+  }
   account(Self, *Found.In);
   if (auto *Seen = attributionOf(Self, Found, {NewNs, NewNs}))
     Seen->WaitNs += Waited + Claimed;

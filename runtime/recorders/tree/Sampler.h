@@ -17,7 +17,7 @@ void needSamples(TreeThread &Self);
 /// Samples see only processor time, so calls that may block are bracketed by
 /// the coarse clock, which costs little and errs either way alike.
 uint64_t beginWait(TreeThread &Self);
-void endWait(TreeThread &Self, uint64_t BegunNs);
+void endWait(TreeThread &Self, Frame Where, uint64_t BegunNs);
 
 } // namespace ppprofiler::rt
 

@@ -163,8 +163,8 @@ uint64_t TreeRecorder::beginWait(Thread &Self) {
   return rt::beginWait(own(Self));
 }
 
-void TreeRecorder::endWait(Thread &Self, uint64_t Begun) {
-  rt::endWait(own(Self), Begun);
+void TreeRecorder::endWait(Thread &Self, Frame Where, uint64_t Begun) {
+  rt::endWait(own(Self), Where, Begun);
 }
 
 void TreeRecorder::beginLockWait(Thread &Self, uintptr_t Lock) {
@@ -177,7 +177,7 @@ void TreeRecorder::endLockWait(Thread &Self, Frame Where) {
 
 void TreeRecorder::findLockWait(Thread &Self, Frame Where, uintptr_t Lock) {
   if (uint64_t Ns = rt::findLockWait(own(Self), Where, Lock))
-    rt::endWait(own(Self), os::coarseMonotonicNs() - Ns);
+    rt::endWait(own(Self), Where, os::coarseMonotonicNs() - Ns);
 }
 
 void TreeRecorder::release(Thread &Self, Frame Where, uintptr_t Lock) {

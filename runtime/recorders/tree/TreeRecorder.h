@@ -41,7 +41,7 @@ public:
   abi2::BlockHeader *resume(Thread &Self, Frame Where) override;
   void checkpoint(Thread &Self) override;
   uint64_t beginWait(Thread &Self) override;
-  void endWait(Thread &Self, uint64_t Begun) override;
+  void endWait(Thread &Self, Frame Where, uint64_t Begun) override;
   void beginLockWait(Thread &Self, uintptr_t Lock) override;
   void endLockWait(Thread &Self, Frame Where) override;
   void findLockWait(Thread &Self, Frame Where, uintptr_t Lock) override;
