@@ -26,7 +26,9 @@ static bool mustStayInEntryBlock(const Instruction &I) {
 Forms::Forms(Function &F, const CodePlan &Plan) {
   DenseMap<const BasicBlock *, unsigned> SitesInBlock;
   for (const PlannedSite &Site : Plan.Sites)
-    if (++SitesInBlock[Site.Call->getParent()] > MaxHintsInBlock)
+    ++SitesInBlock[Site.Call->getParent()];
+  for (const PlannedSite &Site : Plan.Sites)
+    if (SitesInBlock[Site.Call->getParent()] > MaxHintsInBlock)
       Unhinted.insert(Site.Call);
   PrefersSize = F.hasOptNone() || F.hasOptSize() ||
                 F.hasFnAttribute(Attribute::Cold) ||
