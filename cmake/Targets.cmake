@@ -44,6 +44,7 @@ endmacro()
 
 declare_target(x86_64 x86_64-linux-gnu Linux x86_64)
 declare_target(aarch64 aarch64-linux-gnu Linux aarch64)
+declare_target(windows x86_64-w64-mingw32 Windows x86_64)
 
 # Code for a target whose runtime was not built is left alone.
 list(JOIN runtimes "," runtimes)

@@ -31,5 +31,6 @@ set(PPPROFILER_PASS_SOURCES
   probes/Stubs.cpp
   targets/Target.cpp
   targets/aarch64/AArch64Target.cpp
+  targets/x86_64/WindowsTarget.cpp
   targets/x86_64/X86Target.cpp
 )

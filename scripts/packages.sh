@@ -4,10 +4,12 @@
 # host, and what runs them there.
 declare -rA cross_packages=(
   [aarch64]='libstdc++-12-dev-arm64-cross binutils-aarch64-linux-gnu'
+  [windows]=g++-mingw-w64-x86-64-posix
   [x86_64]='libstdc++-12-dev-amd64-cross binutils-x86-64-linux-gnu'
 )
 declare -rA emulator_packages=(
   [aarch64]=qemu-user
+  [windows]='wine wine64'
   [x86_64]=qemu-user
 )
 

@@ -18,6 +18,8 @@
 /// The section that holds each object's Unit. No symbol leads to it, so it is
 /// found whatever has been done to the symbols.
 #define PPPROFILER_UNITS_SECTION "ppp2_units"
+/// The same on Windows, where an image's sections have eight letters at most.
+#define PPPROFILER_COFF_UNITS ".ppp2"
 
 namespace ppprofiler::abi2 {
 
@@ -28,7 +30,8 @@ using Hook = void (*)(const char *Name);
 struct Unit {
   /// The offset from the thread pointer of a word that holds the address of the
   /// thread's position or, for flat code, the distance from Row to the thread's
-  /// own. Zero: there may be no thread pointer.
+  /// own. Zero: there may be no thread pointer. On Windows its upper half is a
+  /// module's TLS index, and its lower an offset in that module's block.
   int64_t Gate;
   /// Has LLVM's preserve_most convention, and takes an Event as its nest
   /// argument; on AArch64, as an ordinary first one. Then come a context, a

@@ -76,6 +76,10 @@ static void markInside(Loop &L) {
     if (Counted.empty())
       L.getLoopLatches(Counted);
   }
+  // Nothing may stand beside a catchswitch.
+  erase_if(Counted, [](const BasicBlock *Block) {
+    return isa<CatchSwitchInst>(Block->getTerminator());
+  });
   for (BasicBlock *Block : Counted)
     insertMark(*Block, Block->getFirstInsertionPt(), L,
                ConstantInt::get(Type::getInt64Ty(Block->getContext()), 1), 0);

@@ -1,6 +1,7 @@
 #include "analysis/Options.h"
 
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/IR/Module.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/Process.h"
 #include "llvm/TargetParser/Host.h"
@@ -69,7 +70,14 @@ StringRef runtimeFor(const Triple &Target) {
     if (Target.getArch() == Triple::aarch64)
       return "aarch64-linux-gnu";
   }
+  if (Target.isWindowsGNUEnvironment() && Target.isOSBinFormatCOFF() &&
+      Target.getArch() == Triple::x86_64)
+    return "x86_64-w64-mingw32";
   return "";
+}
+
+bool isForWindows(const Module &M) {
+  return Triple(M.getTargetTriple()).isOSWindows();
 }
 
 static bool isRuntimeBuilt(const Triple &Target) {

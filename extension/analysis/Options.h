@@ -6,6 +6,10 @@
 #include "llvm/ADT/StringRef.h"
 #include "llvm/TargetParser/Triple.h"
 
+namespace llvm {
+class Module;
+} // namespace llvm
+
 namespace ppprofiler {
 
 enum class Level { Off, Light, Optimized, Source };
@@ -38,6 +42,8 @@ llvm::StringRef runtimeFor(const llvm::Triple &Target);
 inline bool hasRuntime(const llvm::Triple &Target) {
   return !runtimeFor(Target).empty();
 }
+
+bool isForWindows(const llvm::Module &M);
 
 /// Whether the default pipelines instrument code for Target. Unless a level is
 /// named, they do only if its runtime was built with this toolchain.

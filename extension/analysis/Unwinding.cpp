@@ -56,6 +56,40 @@ Constant *personalityInUse(Module &M) {
   return nullptr;
 }
 
+Constant *linkedSehPersonality(Module &M) {
+  if (Constant *InUse = personalityInUse(M))
+    return isScopedEHPersonality(classifyEHPersonality(InUse)) ? nullptr
+                                                               : InUse;
+  if (!M.getFunction("__cxa_throw") && !M.getFunction("__cxa_rethrow"))
+    return nullptr;
+  return declare(M, "__gxx_personality_seh0",
+                 FunctionType::get(Type::getInt32Ty(M.getContext()), true),
+                 /*Weak=*/false);
+}
+
+void bindCallsToFunclets(Function &F) {
+  DenseMap<BasicBlock *, ColorVector> Funclets = colorEHFunclets(F);
+  for (BasicBlock &Block : F) {
+    const ColorVector &Around = Funclets[&Block];
+    Value *Pad =
+        Around.size() == 1 ? &*Around.front()->getFirstNonPHIIt() : nullptr;
+    if (!isa_and_nonnull<FuncletPadInst>(Pad))
+      continue;
+    for (Instruction &I : make_early_inc_range(Block)) {
+      auto *Call = dyn_cast<CallInst>(&I);
+      if (!Call || Call->getIntrinsicID() || Call->isInlineAsm() ||
+          Call->getOperandBundle(LLVMContext::OB_funclet))
+        continue;
+      CallBase *Bound = CallBase::addOperandBundle(
+          Call, LLVMContext::OB_funclet, OperandBundleDef("funclet", Pad),
+          Call->getIterator());
+      Bound->copyMetadata(*Call);
+      Call->replaceAllUsesWith(Bound);
+      Call->eraseFromParent();
+    }
+  }
+}
+
 Function *declareWeakly(Module &M, StringRef Name) {
   return declare(M, Name,
                  FunctionType::get(Type::getInt32Ty(M.getContext()), true),

@@ -21,6 +21,14 @@ landUnmatchedExceptions(llvm::Function &F);
 /// A personality of the C or C++ kind that M already has; may be null.
 llvm::Constant *personalityInUse(llvm::Module &M);
 
+/// For MinGW, where no reference can be weak: a personality that M's link is
+/// sure to have, or null. Without pads an exception skips exits, as a jump
+/// does.
+llvm::Constant *linkedSehPersonality(llvm::Module &M);
+
+/// Gives each call in a funclet the bundle without which it would be dropped.
+void bindCallsToFunclets(llvm::Function &F);
+
 /// M's function of that name, or else a weak declaration.
 llvm::Function *declareWeakly(llvm::Module &M, llvm::StringRef Name);
 

@@ -9,6 +9,7 @@ using namespace llvm;
 namespace ppprofiler {
 
 static constexpr StringLiteral InitObject = "ppprofiler_init.o";
+static constexpr StringLiteral WholeObject = "ppprofiler_rt.o";
 
 static bool isProgramStartFile(StringRef Argument) {
   return is_contained({"crt1.o", "Scrt1.o", "rcrt1.o", "gcrt1.o"},
@@ -44,7 +45,28 @@ static bool findsOtherLibc(ArrayRef<const char *> Arguments) {
   return false;
 }
 
+static bool isMinGwStartFile(StringRef Argument) {
+  return is_contained({"crt2.o", "crt2u.o", "dllcrt2.o"},
+                      sys::path::filename(Argument));
+}
+
+/// Executables and DLLs get the same object. It imports from kernel32, which a
+/// link for the Windows Store or with -nodefaultlibs may lack.
+static RuntimeObjects runtimeObjectsForMinGw(ArrayRef<const char *> Arguments) {
+  auto Has = [&](StringRef Ending) {
+    return any_of(Arguments, [&](StringRef Argument) {
+      return Argument.ends_with(Ending);
+    });
+  };
+  if (!Has("-lkernel32") || Has(WholeObject))
+    return {};
+  const auto *Start = find_if(Arguments, isMinGwStartFile);
+  return {{WholeObject}, static_cast<size_t>(Start - Arguments.begin()) + 1};
+}
+
 RuntimeObjects runtimeObjectsFor(ArrayRef<const char *> Arguments) {
+  if (any_of(Arguments, isMinGwStartFile))
+    return runtimeObjectsForMinGw(Arguments);
   const auto *Prologue = find_if(Arguments, [](StringRef Argument) {
     return sys::path::filename(Argument) == "crti.o";
   });
@@ -53,7 +75,7 @@ RuntimeObjects runtimeObjectsFor(ArrayRef<const char *> Arguments) {
     return {};
   bool IsProgram = any_of(Arguments, isProgramStartFile) &&
                    none_of(Arguments, asksForLibrary);
-  return {{IsProgram ? "ppprofiler_rt.o" : "ppprofiler_stub.o", InitObject},
+  return {{IsProgram ? WholeObject : "ppprofiler_stub.o", InitObject},
           static_cast<size_t>(Prologue - Arguments.begin()) + 1};
 }
 

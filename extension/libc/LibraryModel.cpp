@@ -3,6 +3,7 @@
 #include "analysis/Calls.h"
 #include "analysis/FrontendMarks.h"
 #include "analysis/Hooks.h"
+#include "analysis/Options.h"
 #include "libc/Table.h"
 #include "targets/Target.h"
 
@@ -115,17 +116,21 @@ static LibraryFunction lookUp(const CallBase &Call, const Function &Callee,
   if (!Callee.isDeclarationForLinker())
     return unknownFunction();
   std::string Symbol = calleeSymbol(Call);
-  if (Symbol == "prctl")
+  bool IsWindows = isForWindows(*Call.getModule());
+  if (Symbol == "prctl" && !IsWindows)
     return describePrctl(Call, 0);
-  if (Symbol == "syscall")
+  if (Symbol == "syscall" && !IsWindows)
     return describeSyscall(Call);
-  const LibraryFunction *Found = findLibraryFunction(Symbol);
+  const LibraryFunction *Found = findLibraryFunction(Symbol, IsWindows);
   if (!Found || !fitsType(Call, Callee, *Found, Library))
     return unknownFunction();
   LibraryFunction Known = *Found;
-  // Only the system's function is sure to take a pointer that can be read.
-  if (isDeclaredBySystem(Callee))
+  // Only glibc's function is sure to take a pointer to what the probes know.
+  if (isDeclaredBySystem(Callee) && !IsWindows)
     return Known;
+  // There, samples see a thread that waits.
+  if (IsWindows)
+    Known.Blocks = Contention::Never;
   if (Known.Blocks != Contention::Never) {
     Known.Blocks = Contention::Always;
     Known.Argument = LibraryFunction::None;
@@ -161,7 +166,8 @@ bool staysInLibrary(const CallBase &Call, const TargetLibraryInfo &Library) {
   LibFunc Known = NotLibFunc;
   StringRef Name = Callee->getName();
   return Callee->isIntrinsic() || Library.getLibFunc(*Callee, Known) ||
-         (isDeclaredBySystem(*Callee) && findLibraryFunction(Name)) ||
+         (isDeclaredBySystem(*Callee) &&
+          findLibraryFunction(Name, isForWindows(*Call.getModule()))) ||
          Name == RequestName || Name.starts_with("__cxa_") ||
          Name.starts_with("_ZNSt7__cxx1112basic_string") ||
          Name.starts_with("_ZNKSt7__cxx1112basic_string");

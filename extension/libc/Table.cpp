@@ -227,6 +227,42 @@ static void addProcess(StringMap<LibraryFunction> &Table) {
   Row(Table, "pthread_cancel").after(Request::Cancelled);
 }
 
+/// There, size_t is mangled as unsigned long long.
+static void addWindows(StringMap<LibraryFunction> &Table) {
+  Row(Table, "_aligned_malloc _Znwy _Znay _ZnwyRKSt9nothrow_t "
+             "_ZnayRKSt9nothrow_t _ZnwySt11align_val_t _ZnaySt11align_val_t "
+             "_ZnwySt11align_val_tRKSt9nothrow_t "
+             "_ZnaySt11align_val_tRKSt9nothrow_t")
+      .allocates()
+      .bytes(0);
+  Row(Table, "_aligned_realloc").allocates().bytes(1);
+  Row(Table, "HeapAlloc").allocates().bytes(2);
+  Row(Table, "HeapReAlloc").allocates().bytes(3);
+  Row(Table, "_strdup _wcsdup "
+             "_ZNSt7__cxx1112basic_stringIcSt11char_traitsIcESaIcEE9_M_"
+             "createERyy")
+      .allocates();
+  Row(Table, "_aligned_free HeapFree _ZdlPvy _ZdaPvy _ZdlPvySt11align_val_t")
+      .work(45);
+  Row(Table, "__mingw_vfprintf __mingw_vsnprintf __mingw_vsprintf "
+             "__mingw_vfscanf __mingw_vsscanf __mingw_strtod")
+      .work(600);
+  Row(Table, "CloseHandle CreateFileA CreateFileW CreateThread DeviceIoControl "
+             "ReadFile SetEvent VirtualAlloc VirtualFree WriteFile "
+             "_beginthreadex _close _open _read _write")
+      .entersKernel();
+  Row(Table, "GetQueuedCompletionStatus Sleep SleepConditionVariableCS "
+             "SleepConditionVariableSRW SleepEx SwitchToThread "
+             "WaitForMultipleObjects WaitForSingleObject "
+             "WaitForSingleObjectEx WaitOnAddress")
+      .waits()
+      .entersKernel();
+  Row(Table, "ExitProcess ExitThread RaiseException TerminateProcess")
+      .before(Request::Jump);
+  Row(Table, "_assert _wassert").before(Request::Abort);
+  Row(Table, "SetThreadDescription").after(Request::ThreadRenamed);
+}
+
 LibraryFunction unknownFunction() {
   LibraryFunction Unknown;
   Unknown.WorkPerCall = UsualWork;
@@ -262,16 +298,25 @@ static StringRef likeInC(StringRef Symbol) {
   return Symbol;
 }
 
-const LibraryFunction *findLibraryFunction(StringRef Symbol) {
-  static const StringMap<LibraryFunction> Table = [] {
-    StringMap<LibraryFunction> Result;
-    addMemory(Result);
-    addWaits(Result);
-    addThreads(Result);
-    addStreams(Result);
-    addProcess(Result);
-    return Result;
-  }();
+static StringMap<LibraryFunction> makeTable(bool IsWindows) {
+  StringMap<LibraryFunction> Table;
+  addMemory(Table);
+  addWaits(Table);
+  addThreads(Table);
+  addStreams(Table);
+  addProcess(Table);
+  if (IsWindows)
+    addWindows(Table);
+  return Table;
+}
+
+template <bool IsWindows> static const StringMap<LibraryFunction> &table() {
+  static const StringMap<LibraryFunction> Table = makeTable(IsWindows);
+  return Table;
+}
+
+const LibraryFunction *findLibraryFunction(StringRef Symbol, bool IsWindows) {
+  const auto &Table = IsWindows ? table<true>() : table<false>();
   auto Found = Table.find(likeInC(Symbol));
   return Found == Table.end() ? nullptr : &Found->second;
 }

@@ -8,7 +8,8 @@
 namespace ppprofiler {
 
 /// Null if Symbol is not in the table.
-const LibraryFunction *findLibraryFunction(llvm::StringRef Symbol);
+const LibraryFunction *findLibraryFunction(llvm::StringRef Symbol,
+                                           bool IsWindows);
 
 /// What any other function is taken to be, and one that enters the kernel.
 LibraryFunction unknownFunction();

@@ -38,6 +38,11 @@ static bool awaitsLowering(const Function &F) {
           (stageOf(F) != Stage::Finished && holdsHooks(F)));
 }
 
+/// Only the code generator for Windows knows what to make of funclets.
+static bool admitsProbes(const Function &F) {
+  return !usesFunclets(F) || isForWindows(*F.getParent());
+}
+
 static SourceFunction ownPart(const Function &F) {
   return awaitsOwnProbe(F) ? ownFunction(F) : SourceFunction();
 }
@@ -134,6 +139,8 @@ static void placeProbes(Module &M, MutableArrayRef<Function *> Work,
     CodePlan Plan = planCode(*F, ownPart(*F), Facts,
                              Analyses.getResult<TargetLibraryAnalysis>(*F));
     (Plan.IsFlat ? emitFlatProbes : emitPathProbes)(*F, Plan, Layouts, Shared);
+    if (usesFunclets(*F))
+      bindCallsToFunclets(*F);
     markFinished(*F);
   }
   Shared.finish();
@@ -151,7 +158,7 @@ static void forgetInferredEffects(Module &M) {
 PreservedAnalyses MarkLoopsPass::run(Function &F,
                                      FunctionAnalysisManager &Analyses) {
   bool Changed = awaitsOwnProbe(F) && findTarget(*F.getParent()) &&
-                 !usesFunclets(F) && markLoops(F, Analyses);
+                 admitsProbes(F) && markLoops(F, Analyses);
   return Changed ? PreservedAnalyses::none() : PreservedAnalyses::all();
 }
 
@@ -163,7 +170,7 @@ PreservedAnalyses LowerPass::run(Module &M, ModuleAnalysisManager &Analyses) {
     if (!awaitsLowering(F))
       continue;
     remarkFunctions(F);
-    (Machine && !usesFunclets(F) ? WithProbes : WithHooks).push_back(&F);
+    (Machine && admitsProbes(F) ? WithProbes : WithHooks).push_back(&F);
   }
   bool HasWork = !WithProbes.empty() || !WithHooks.empty();
 

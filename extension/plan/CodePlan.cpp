@@ -72,6 +72,8 @@ private:
   SmallVector<std::pair<BasicBlock *, const Scope *>> AtEnd;
   bool HasEntry = false;
   bool IsWrapper = false;
+  /// Such a function admits no landing pad, so an exception skips its exit.
+  bool HasFunclets = usesFunclets(F);
 };
 
 } // namespace
@@ -188,7 +190,7 @@ void Planner::planSlots(PlannedSite &Site, const Scope *Now) {
   if (Plain && (Facts.CyclicTailCalls.contains(Plain) ||
                 gainsByJump(*Plain, Site.Known)))
     Site.Jump = Table.exit(Now, abi2::EventJumps);
-  if (Plain && mayUnwindToCaller(*Plain))
+  if (Plain && !HasFunclets && mayUnwindToCaller(*Plain))
     Site.Unwinding = Table.exit(Now, 0);
   abi2::SlotKind Kind = abi2::SlotKind::Call;
   if (Callee && Facts.CalledDirectly.contains(Callee))
@@ -257,7 +259,8 @@ void Planner::planEdges() {
   for (auto &[Key, Group] : Narrowing) {
     auto [Target, From] = Key;
     // The next event says which scope it starts from, which ends the others.
-    if (!all_of(Group.Sources, canSplitEdgesOf))
+    if (!all_of(Group.Sources, canSplitEdgesOf) ||
+        (Target->isEHPad() && !Target->isLandingPad()))
       continue;
     BasicBlock *Now = Group.Sources.front()->getTerminator()->getSuccessor(
         Group.FirstSuccessorIndex);

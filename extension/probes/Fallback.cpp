@@ -2,6 +2,7 @@
 
 #include "analysis/FrontendMarks.h"
 #include "analysis/Hooks.h"
+#include "analysis/Options.h"
 #include "plan/LayoutWriter.h"
 #include "probes/ProbeBuilder.h"
 
@@ -74,7 +75,9 @@ void FallbackWriter::repeat(Value *Times, function_ref<void(Value *)> Body) {
 /// The program may or may not define it.
 Value *FallbackWriter::hook(StringRef Name, size_t Field) {
   Value *Shared = load(getPtrTy(), &Unit, Field);
-  if (any_of(*F.getParent(), [](const Function &Each) {
+  // COFF's linkers differ over weak symbols, so only the runtime has them.
+  if (isForWindows(*F.getParent()) ||
+      any_of(*F.getParent(), [](const Function &Each) {
         return Each.hasFnAttribute(MayBeJittedAttribute);
       }))
     return Shared;

@@ -223,7 +223,8 @@ void PathEmitter::emitSite(const PlannedSite &Site, TailCall Both) {
              usesHints()) {
     Hints.emplace_back(Jump ? Jump : &Call, Slot);
   }
-  if (Site.Unwinding != NoIndex && !omits(Part::Pads))
+  if (Site.Unwinding != NoIndex && !omits(Part::Pads) &&
+      (F.hasPersonalityFn() || Shared.personality()))
     UnwindTargets[&Call] = cleanupPad(Site.Unwinding);
 }
 

@@ -1,5 +1,6 @@
 #include "probes/Stubs.h"
 
+#include "analysis/Options.h"
 #include "analysis/Unwinding.h"
 #include "plan/LayoutWriter.h"
 #include "probes/Fallback.h"
@@ -55,7 +56,8 @@ GlobalVariable *Stubs::unit() {
     Type *Words = ArrayType::get(Type::getInt32Ty(M.getContext()),
                                  sizeof(abi2::Unit) / sizeof(uint32_t));
     Unit = defineProbeData(M, Words, false, "__ppp_unit");
-    Unit->setSection(PPPROFILER_UNITS_SECTION);
+    Unit->setSection(isForWindows(M) ? PPPROFILER_COFF_UNITS
+                                     : PPPROFILER_UNITS_SECTION);
     Unit->setExternallyInitialized(true);
     // Link-time optimisation would split it into its fields.
     appendToCompilerUsed(M, Unit);
@@ -89,6 +91,9 @@ void Stubs::callOut(ProbeBuilder &Builder, Function &Caller, Value *Context) {
   Call->setCallingConv(CallingConv::PreserveMost);
   if (!Machine.nestRegister().empty())
     Call->addParamAttr(0, Attribute::Nest);
+  // Control Flow Guard's dispatcher would overwrite the event's register.
+  if (isForWindows(M))
+    Call->addFnAttr(Attribute::get(M.getContext(), "guard_nocf"));
   Builder.CreateRet(Call);
 }
 
@@ -170,6 +175,11 @@ CallInst *Stubs::call(ProbeBuilder &Builder, Stub Which, Value *Event,
 }
 
 Constant *Stubs::personality() {
+  if (isForWindows(M)) {
+    if (!WindowsPersonality)
+      WindowsPersonality = linkedSehPersonality(M);
+    return *WindowsPersonality;
+  }
   // Link-time optimisation, for which clang sets these flags, inlines only
   // between functions of one personality.
   if (M.getModuleFlag("EnableSplitLTOUnit") || M.getModuleFlag("ThinLTO"))

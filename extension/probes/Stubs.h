@@ -37,7 +37,8 @@ public:
   llvm::CallInst *call(ProbeBuilder &Builder, Stub Which, llvm::Value *Event,
                        llvm::Value *Context, llvm::Value *Argument = nullptr);
 
-  /// For a function that had none, and now needs a cleanup pad.
+  /// For a function that had none, and now needs a cleanup pad. Null if it must
+  /// do without.
   llvm::Constant *personality();
 
   /// Every plan must pass through here before finish. Gives a flat one its
@@ -54,6 +55,7 @@ private:
   const Target &Machine;
   llvm::GlobalVariable *Unit = nullptr;
   llvm::Function *Fallback = nullptr;
+  std::optional<llvm::Constant *> WindowsPersonality;
   std::map<std::pair<Stub, llvm::CallingConv::ID>, llvm::Function *> Made;
   uint32_t MostSlots = 0;
   uint32_t MostCounters = 0;

@@ -15,7 +15,7 @@ const Target *findTarget(const Module &M) {
   if (Machine.getArch() == Triple::aarch64)
     return &aarch64Target();
   assert(Machine.getArch() == Triple::x86_64 && "a runtime with no probes");
-  return &x86Target();
+  return Machine.isOSWindows() ? &windowsTarget() : &x86Target();
 }
 
 } // namespace ppprofiler

@@ -36,6 +36,7 @@ public:
 const Target *findTarget(const llvm::Module &M);
 
 const Target &aarch64Target();
+const Target &windowsTarget();
 const Target &x86Target();
 
 } // namespace ppprofiler

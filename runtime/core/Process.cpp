@@ -3,6 +3,7 @@
 #include "Locks.h"
 #include "OutputFile.h"
 #include "Thread.h"
+#include "os/Features.h"
 #include "os/Process.h"
 
 namespace ppprofiler::rt {
@@ -42,6 +43,8 @@ static bool writeProcessRecord(Process &P, format::Mode Mode) {
   Record->RecordingMode = Mode;
   Record->RankPlusOne = P.Chosen.RankPlusOne;
   Record->Flags = P.FirstFlags;
+  if (!os::System.KnowsThreadLibrary)
+    Record->Flags |= format::ProcessLacksThreadLinks;
   Record->Losses = P.FirstLosses;
   Record->StartUnixNs = os::unixNs();
   Record->StartNs = P.Clock.now();

@@ -3,6 +3,7 @@
 #include "Locks.h"
 #include "Usage.h"
 #include "arch/Processor.h"
+#include "os/Features.h"
 #include "os/Process.h"
 
 namespace ppprofiler::rt {
@@ -127,7 +128,9 @@ Thread *startThread(Process &P, const Code *FirstCode) {
   Self->Record->Count += 1;
   Self->Record->Origin = Origin;
   Self->Record->Flags &= format::ThreadLacksRunnable;
-  if (Self->Tid == P.recording().Pid)
+  if (!os::System.HasFineCpuClock)
+    Self->Record->Flags |= format::ThreadLacksRunnable;
+  if (Self->Tid == os::mainThreadId(P.recording().Pid))
     Self->Record->Flags |= format::ThreadMain;
   Self->Record->AccountedNs = P.Clock.now();
   os::readThreadName(Self->Record->Name);

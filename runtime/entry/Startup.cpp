@@ -172,19 +172,22 @@ static void connect(Process &P, const abi::LoadedImage &Image,
   followNewModules(P);
 }
 
-/// Calls that come later still are counted, and make the file grow again.
-static void finish() {
+void finishRecording(format::Ending How) {
   if (!TheProcess.IsOn)
     return;
   Uninterrupted Guard;
   if (Guard)
-    endRecording(TheProcess, format::Ending::Exit);
+    endRecording(TheProcess, How);
 }
+
+#ifdef __ELF__
+static void finish() { finishRecording(format::Ending::Exit); }
 
 // Destructors of a lower number run later, and this one is below any that a
 // program may use.
 __attribute__((
     used, section(".fini_array.00000"))) static void (*const AtExit)() = finish;
+#endif
 
 } // namespace ppprofiler::rt
 

@@ -4,6 +4,15 @@
 #define PPPROFILER_ENTRY_STARTUP_H
 
 #include "layout/AttachAbi.h"
+#include "layout/FileFormat.h"
+
+namespace ppprofiler::rt {
+
+/// As the process ends. Calls that come later still are counted, and make the
+/// file grow again.
+void finishRecording(format::Ending How);
+
+} // namespace ppprofiler::rt
 
 /// The abi::Connect and abi::Connect2 of this runtime.
 extern "C" void

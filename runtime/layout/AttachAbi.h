@@ -7,15 +7,24 @@
 #include "abi/ProbeAbi.h"
 #include "abi/ProbeAbi2.h"
 
+#ifndef _WIN32
 #include <elf.h>
+#endif
 
 namespace ppprofiler::abi {
+
+#ifdef _WIN32
+/// An image has none: its Bias is its base, where its headers are.
+struct Segment;
+#else
+using Segment = Elf64_Phdr;
+#endif
 
 struct LoadedImage {
   Module *Probes;
   /// What the loader added to the addresses in Segments.
   uintptr_t Bias;
-  const Elf64_Phdr *Segments;
+  const Segment *Segments;
   size_t SegmentCount;
   const char *Path;
 };

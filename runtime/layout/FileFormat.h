@@ -111,6 +111,8 @@ enum ProcessFlag : uint32_t {
   ProcessHasWaits = 1U << 0,
   ProcessHasSystemTime = 1U << 1,
   ProcessHasHeap = 1U << 2,
+  /// It saw neither waits for locks, nor who started its threads.
+  ProcessLacksThreadLinks = 1U << 8,
 };
 
 /// The records after this one, up to the next Process, belong to it.

@@ -1,6 +1,9 @@
 // A timer that interrupts one thread as it uses processor time. It never wakes
 // a thread that waits, takes no signal that the program can use, and runs its
 // callback only on a signal stack with room for it.
+//
+// On Windows it goes by the wall clock, and its callback runs on another
+// thread, with the thread-local variables of the one that is suspended.
 
 #ifndef PPPROFILER_OS_CPUTIMER_H
 #define PPPROFILER_OS_CPUTIMER_H

@@ -20,7 +20,7 @@ struct ImageLayout {
 ImageLayout layoutOf(const abi::LoadedImage &Image);
 
 /// What the loader added to the addresses in the program's own headers.
-uintptr_t programBias(const Elf64_Phdr *Segments, size_t Count);
+uintptr_t programBias(const abi::Segment *Segments, size_t Count);
 
 struct CodeRange {
   uintptr_t Start = 0;

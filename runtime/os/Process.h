@@ -22,6 +22,8 @@ Bytes programPath();
 Bytes hostName();
 
 int processId();
+/// The id of the first thread of this process, whose own id is Pid.
+int mainThreadId(int Pid);
 int parentProcessId();
 int processGroupId();
 bool processExists(int Pid);

@@ -41,7 +41,7 @@ public:
   SignalsHeld &operator=(const SignalsHeld &) = delete;
 
 private:
-  uint64_t OldMask = 0;
+  [[maybe_unused]] uint64_t OldMask = 0;
   bool IsHeld;
 };
 

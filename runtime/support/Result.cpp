@@ -7,12 +7,16 @@ Bytes describeError(Result Error) {
   case EACCES:
   case EPERM:
     return "permission denied";
+#ifdef EDQUOT
   case EDQUOT:
     return "the disk quota is used up";
+#endif
   case EEXIST:
     return "other files have that name and all its variants";
   case EFBIG:
     return "the file size limit is reached";
+  case EILSEQ:
+    return "the file system does not allow that name";
   case EISDIR:
     return "it is a directory";
   case EMFILE:

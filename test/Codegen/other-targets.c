@@ -11,7 +11,7 @@
 // RUN: %clang --target=x86_64-unknown-freebsd %{alone}
 // RUN: %clang --target=aarch64-linux-musl %{alone}
 // RUN: %clang -m32 %{hooked}
-// RUN: %clang --target=x86_64-w64-mingw32 %{hooked}
+// RUN: %clang --target=x86_64-pc-windows-msvc %{hooked}
 //
 // CHECK: define {{.*}}@twice
 // HOOKS: twice:

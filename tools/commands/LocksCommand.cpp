@@ -1,4 +1,5 @@
 #include "commands/Flags.h"
+#include "support/Failure.h"
 
 using namespace llvm;
 
@@ -24,6 +25,10 @@ static Error show(const View &Shown) {
   // Only code that has these counts tells of its locks.
   if (Error Failure = Shown.profile().require(Metric::LibraryCalls))
     return Failure;
+  for (const Process &Subject : Shown.profile().Processes)
+    if (Subject.LacksThreadLinks)
+      return failure(Subject.Source +
+                     ": waits for locks are not recorded on Windows");
   Screen Out = Locks.Views.screen();
   printLocks(Out, Shown, Locks.Limit);
   return Error::success();

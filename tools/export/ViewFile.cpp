@@ -52,6 +52,8 @@ ProcessWriter::ProcessWriter(RecordWriter &Out, const View &Shown,
   Record.CpuNs = Subject.CpuNs;
   Record.MinDurationNs = Subject.MinDurationNs;
   Record.Flags = Subject.SystemNs ? format::ProcessHasSystemTime : 0U;
+  if (Subject.LacksThreadLinks)
+    Record.Flags |= format::ProcessLacksThreadLinks;
   Record.SystemNs = Subject.SystemNs.value_or(0);
   Record.PeakResidentBytes = Subject.PeakResidentBytes.value_or(0);
   std::string Command;

@@ -41,6 +41,7 @@ static Process describeProcess(const Recording &File,
   Result.End = Record.End;
   Result.IsRunning = File.isLive();
   Result.Losses = Record.Losses;
+  Result.LacksThreadLinks = hasFlag(Record, format::ProcessLacksThreadLinks);
   Result.Start = StartTime(Record);
   Result.MinDurationNs = Record.MinDurationNs;
   for (const format::ThreadRecord *Running : Records.Threads) {
@@ -119,6 +120,11 @@ FunctionLabels ProfileReader::addProcess(const Recording &File,
     if (Events.completeSinceNs() > std::max(Events.startNs(), TraceSinceNs))
       Owner.Losses |= format::LossTraceStart;
   } else if (How.Kept != Detail::NoPaths) {
+    if (How.Stitches && Threads.size() > 1 && Owner.LacksThreadLinks)
+      Result.Warnings.push_back(Owner.title() +
+                                ": a profile from Windows does not say who "
+                                "started its threads, so --stitch leaves them "
+                                "as they are");
     readNodeRecords({File, Records, Labels, Sites, Owner, Threads}, EndNs,
                     How.Stitches);
   }

@@ -30,8 +30,9 @@ static constexpr std::pair<format::Loss, const char *> LossWarnings[] = {
      "code of the light level has no events, so a trace does not see it; "
      "rebuild it at another level, or use PPPROFILER_MODE=profile"},
     {format::LossHeap,
-     "the heap cannot be followed in a static program, nor under a sanitizer. "
-     "Allocations are only those that code with probes makes by name"},
+     "the heap cannot be followed in a static program, nor under a sanitizer, "
+     "nor on Windows. Allocations are only those that code with probes makes "
+     "by name"},
     {format::LossHeapBlocks,
      "some of the heap's blocks were out of reach, or found no room, so its "
      "figures may lack them, and leaks may be false"},

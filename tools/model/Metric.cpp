@@ -11,7 +11,7 @@ static constexpr StringRef RebuildAndProfile =
     "build the program with this PPProfiler, and run it in the default mode";
 static constexpr StringRef ProfileOutsideSandbox =
     "build the program with this PPProfiler, and run it in the default mode, "
-    "with no filter on system calls";
+    "on Linux, with no filter on system calls";
 static constexpr StringRef FollowTheHeap =
     "run the program with PPPROFILER_HEAP=on";
 

@@ -101,6 +101,8 @@ struct Process {
   std::optional<uint64_t> SystemNs;
   std::optional<uint64_t> PeakResidentBytes;
   std::vector<LockWait> LockWaits;
+  /// Its system's runtime sees neither those, nor who started its threads.
+  bool LacksThreadLinks = false;
   /// It ran code of the light level.
   bool HasFlatCode = false;
   /// An estimate of what profiling added to the threads' times.

@@ -159,7 +159,7 @@ void printThreads(Screen &Out, const View &Shown, size_t MostRows) {
   if (!IsWhole)
     Out.paragraph(
         "? was not recorded: the run was cut short, was in a sandbox, had no "
-        "schedstat in /proc, or is from an earlier PPProfiler.",
+        "schedstat in /proc, or is from Windows or an earlier PPProfiler.",
         Style::Faint);
   if (Shown.profile().Processes.size() > 1)
     printProcesses(Out, Shown.profile(), MostRows);

@@ -7,7 +7,11 @@
 
 namespace ppprofiler::rt::arch {
 
+#ifdef _WIN32
+inline constexpr bool HasProbeAbi1 = false;
+#else
 inline constexpr bool HasProbeAbi1 = true;
+#endif
 
 // A signal comes only between instructions, so these need no bus lock.
 
@@ -40,11 +44,29 @@ inline uint64_t fixedPointRatio(uint64_t Numerator, uint64_t Denominator) {
   return Low;
 }
 
+#ifdef _WIN32
+extern "C" uint32_t _tls_index;
+
+/// The thread's block of this module's thread-local variables, in its table of
+/// all modules' blocks.
+inline void *&threadVariables() {
+  void **Table = nullptr;
+  asm volatile("movq %%gs:0x58, %0" : "=r"(Table));
+  return Table[_tls_index];
+}
+
+/// A variable's distance from this has that index in its upper half.
+inline uintptr_t threadPointer() {
+  return reinterpret_cast<uintptr_t>(threadVariables()) -
+         (uintptr_t{_tls_index} << 32);
+}
+#else
 inline uintptr_t threadPointer() {
   uintptr_t Pointer = 0;
   asm("movq %%fs:0, %0" : "=r"(Pointer));
   return Pointer;
 }
+#endif
 
 inline bool isUnderValgrind() {
   constexpr uint64_t AskIfRunning = 0x1001;

@@ -54,6 +54,7 @@ Bytes hostName() {
 static int idFrom(Result Id) { return static_cast<int>(max<Result>(Id, 0)); }
 
 int processId() { return idFrom(trySys(SYS_getpid)); }
+int mainThreadId(int Pid) { return Pid; }
 int parentProcessId() { return idFrom(trySys(SYS_getppid)); }
 int processGroupId() { return idFrom(trySys(SYS_getpgid, 0)); }
 

@@ -7,6 +7,7 @@
 #include "arch/Processor.h"
 #include "core/Locks.h"
 #include "core/Usage.h"
+#include "os/Features.h"
 #include "os/Process.h"
 
 namespace ppprofiler::rt {
@@ -176,7 +177,8 @@ static void onSample(const os::Registers &Interrupted) {
   // That time is in no timed interval. Clearing the flag mends it after a
   // handler has jumped out of the runtime.
   if (Local.IsAccounting || Self->process().Clock.isStopped()) {
-    Local.IsAccounting = false;
+    if (os::System.HasSignals)
+      Local.IsAccounting = false;
     return;
   }
   Observation Found = observeStack(*Self, sampledSpot(*Self), Interrupted);

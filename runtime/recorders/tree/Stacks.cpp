@@ -3,7 +3,7 @@
 #include "core/Locks.h"
 #include "os/Memory.h"
 #include "os/Process.h"
-#include "unwind/Unwinder.h"
+#include "unwind/Walker.h"
 
 namespace ppprofiler::rt {
 
@@ -11,7 +11,7 @@ namespace ppprofiler::rt {
 static constexpr unsigned MostFrames = 8192;
 
 struct StackWalk {
-  unwind::Unwinder Frames;
+  unwind::Walker Frames;
   /// The innermost first.
   Function *Path[MostFrames];
 };

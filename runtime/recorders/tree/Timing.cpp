@@ -2,6 +2,7 @@
 
 #include "core/Locks.h"
 #include "core/Usage.h"
+#include "os/Features.h"
 
 namespace ppprofiler::rt {
 
@@ -55,7 +56,9 @@ static uint64_t takeIdleTime(TreeThread &Self, uint64_t Now) {
 /// stays away for long. So only a long interval is looked into.
 static uint64_t idlePartOf(TreeThread &Self, uint64_t Elapsed, uint64_t Now) {
   constexpr uint64_t LeastAbsenceNs = 25'000;
-  return Elapsed < LeastAbsenceNs ? 0 : min(takeIdleTime(Self, Now), Elapsed);
+  if (Elapsed < LeastAbsenceNs || !os::System.HasFineCpuClock)
+    return 0;
+  return min(takeIdleTime(Self, Now), Elapsed);
 }
 
 static uint64_t accountLess(TreeThread &Self, Node &Context, uint64_t CostNs) {

@@ -8,6 +8,7 @@
 #include "Timing.h"
 #include "arch/ProbeEntries.h"
 #include "core/Locks.h"
+#include "os/Features.h"
 #include "os/Process.h"
 
 namespace ppprofiler::rt {
@@ -33,7 +34,8 @@ bool TreeRecorder::beginRecording(Process &P) {
                    P.Chosen.MaxSize / 4 * 3 + OverflowCapacity,
                    RecordFile::Holds::Blocks))
     return false;
-  P.recording().Record->Flags |= format::ProcessHasWaits;
+  if (os::System.HasFineCpuClock)
+    P.recording().Record->Flags |= format::ProcessHasWaits;
   // Only a forked child has anything to forget.
   if (P.Generations) {
     zeroBytes(&State.Handed, sizeof(State.Handed));
