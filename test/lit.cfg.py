@@ -74,6 +74,7 @@ substitutions = {
     "%stock_clang": stock / "bin" / "clang",
     "%stock_opt": stock / "bin" / "opt",
     "%stock_llvm": stock,
+    "%preload": "LD_PRELOAD",
     "%plugin": plugin,
     "%python": sys.executable,
     "%root": tests.parent,
@@ -116,7 +117,8 @@ features = {
     "root": os.geteuid() == 0,
     f"target-{target}": True,
     "emulator": is_cross,
-    "compiler-rt": any(llvm.glob("lib/clang/*/lib/*/libclang_rt.profile*.a")),
+    "compiler-rt": not is_cross
+    and any(llvm.glob("lib/clang/*/lib/*/libclang_rt.profile*.a")),
     "gold-plugin": (llvm / "lib" / "LLVMgold.so").exists(),
     "namespaces": may_unshare(
         "--map-root-user", "--pid", "--fork", "--mount-proc", "true"

@@ -1,11 +1,12 @@
 // Arguments and results in every kind of register survive the runtime's slow
 // path, which the first calls and all calls of the other modes take.
 //
-// RUN: %clang -O0 -march=native %s -o %t && %check %s %t
-// RUN: %clang -O2 -march=native %s -o %t && %check %s %t
-// RUN: %clang -O2 -march=native -fPIC -shared %s -o %t.so
+// DEFINE: %{widest} = %if !target-aarch64 %{ -march=native %}
+// RUN: %clang -O0 %{widest} %s -o %t && %check %s %t
+// RUN: %clang -O2 %{widest} %s -o %t && %check %s %t
+// RUN: %clang -O2 %{widest} -fPIC -shared %s -o %t.so
 // RUN: gcc %t.so -o %t && %check %s %t
-// RUN: %clang -O2 -march=native %s %own_hooks -o %t && %t
+// RUN: %clang -O2 %{widest} %s %own_hooks -o %t && %t
 //
 // EXPECT: path main;wide = 300
 // EXPECT: path main;extended = 300
@@ -46,14 +47,19 @@ ROW double variadic(int Count, ...) {
   return Sum;
 }
 
+#ifdef __aarch64__
+#define IN_REGISTERS __attribute__((aarch64_vector_pcs))
+#else
+#define IN_REGISTERS __attribute__((regcall))
+#endif
+
 ROW __attribute__((ms_abi)) double windows(long A, double B) { return A * B; }
 ROW __attribute__((preserve_most)) long keepsMost(long A) { return A + 1; }
 ROW __attribute__((preserve_all)) long keepsAll(long A) { return A + 2; }
 
-ROW __attribute__((regcall)) static long inRegisters(long A, long B, long C,
-                                                     long D, long E, long F,
-                                                     long G, long H, long I,
-                                                     long J, long K) {
+ROW IN_REGISTERS static long inRegisters(long A, long B, long C, long D, long E,
+                                         long F, long G, long H, long I, long J,
+                                         long K) {
   return A + B + C + D + E + F + G + H + I + J * K;
 }
 

@@ -34,9 +34,14 @@ static int (*choose(void))(void) { return bestScore() ? chosen : rejected; }
 
 static int selected(void) __attribute__((ifunc("choose")));
 
-__attribute__((target_clones("sse4.2", "default"))) static int cloned(int X) {
-  return X + Features;
-}
+#ifdef __aarch64__
+// Its clones need compiler-rt.
+#define CLONED ROW
+#else
+#define CLONED __attribute__((target_clones("sse4.2", "default")))
+#endif
+
+CLONED static int cloned(int X) { return X + Features; }
 
 int main(void) {
   for (int I = 0; I < 5; ++I)

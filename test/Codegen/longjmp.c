@@ -20,7 +20,6 @@
 
 static jmp_buf Target;
 static sigjmp_buf SignalTarget;
-static void *BuiltinTarget[5];
 static volatile int Limit = 9;
 
 LEAF(landed)
@@ -60,6 +59,15 @@ ROW void fromHandler(void) {
     raise(SIGUSR1);
   landed();
 }
+
+#ifdef __aarch64__
+// Clang has no such builtins there.
+#define __builtin_setjmp _setjmp
+#define __builtin_longjmp _longjmp
+static jmp_buf BuiltinTarget;
+#else
+static void *BuiltinTarget[5];
+#endif
 
 ROW void leap(void) { __builtin_longjmp(BuiltinTarget, 1); }
 

@@ -14,10 +14,18 @@
 
 #include "TestProgram.h"
 
+#ifdef __aarch64__
+#define HALVE_OR_JUMP "tst %w0, #1; lsr %w0, %w0, #1; b.ne %l[Odd]"
+#define JUMP "b"
+#else
+#define HALVE_OR_JUMP "shrl $1, %0; jc %l[Odd]"
+#define JUMP "jmp"
+#endif
+
 LEAF(tick)
 
 ROW int halve(int Value) {
-  __asm__ goto("shrl $1, %0; jc %l[Odd]" : "+r"(Value) : : "cc" : Odd);
+  __asm__ goto(HALVE_OR_JUMP : "+r"(Value) : : "cc" : Odd);
   return Value;
 Odd:
   return -Value;
@@ -50,7 +58,7 @@ ROW int scratch(int Size) {
   return Sum;
 }
 
-__attribute__((naked)) void jumpToTick(void) { __asm__("jmp tick"); }
+__attribute__((naked)) void jumpToTick(void) { __asm__(JUMP " tick"); }
 
 ROW _Noreturn void leave(void) { exit(0); }
 

@@ -1,6 +1,8 @@
 // A program that forbids itself the time-stamp counter is still counted and
 // timed, whoever makes the call.
 //
+// Only x86 has that setting.
+// REQUIRES: target-x86_64
 // RUN: gcc -fPIC -shared %S/Inputs/Library.c -o library.so
 // RUN: %clang -O2 %s $PWD/library.so -o %t
 // RUN: %check %s %t itself && %check %s %t library

@@ -1,7 +1,7 @@
 // A program whose clocks run backwards gets no negative or huge time.
 //
 // RUN: gcc -DCLOCK -fPIC -shared %s -o %t.so
-// RUN: %clang -O2 %s -o %t && %check --modes=profile,trace %s env LD_PRELOAD=%t.so %t
+// RUN: %clang -O2 %s -o %t && %check --modes=profile,trace %s env %preload=%t.so %t
 //
 // EXPECT: path main;nap = 20
 // EXPECT: total main = ..wall
