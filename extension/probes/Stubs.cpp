@@ -94,6 +94,9 @@ void Stubs::callOut(ProbeBuilder &Builder, Function &Caller, Value *Context) {
   // Control Flow Guard's dispatcher would overwrite the event's register.
   if (isForWindows(M))
     Call->addFnAttr(Attribute::get(M.getContext(), "guard_nocf"));
+  // Link-time optimisation would make it a jump, from a frame that is gone.
+  if (!Machine.pushesReturnAddress())
+    Call->setTailCallKind(CallInst::TCK_NoTail);
   Builder.CreateRet(Call);
 }
 

@@ -25,6 +25,9 @@ public:
   /// are no hints then, and an event is an ordinary argument.
   virtual llvm::StringRef nestRegister() const = 0;
 
+  /// If not, a return address is in memory only while its function has a frame.
+  virtual bool pushesReturnAddress() const { return true; }
+
   virtual SystemCall systemCall(uint64_t Number) const = 0;
 
   /// Whether nothing else in F's prologue needs the register of a nest

@@ -25,6 +25,8 @@ public:
   // It is x18 in LLVM 19, and x15 in LLVM 22.
   StringRef nestRegister() const override { return {}; }
 
+  bool pushesReturnAddress() const override { return false; }
+
   SystemCall systemCall(uint64_t Number) const override {
     switch (Number) {
     case 167:
