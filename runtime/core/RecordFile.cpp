@@ -9,6 +9,7 @@
 namespace ppprofiler::rt {
 
 static constexpr uint64_t GreatestLead = Megabyte / 2;
+static constexpr uint64_t LargeCapacity = 8192 * Megabyte;
 
 void RecordFile::writeHeader() {
   header().Version = format::Version;
@@ -75,6 +76,12 @@ bool RecordFile::open(Process &P, os::Descriptor File, uint64_t WantedCapacity,
   Result Outcome = Capacity ? os::resizeFile(File, Capacity) : -EFBIG;
   if (Outcome == 0)
     Outcome = os::mapFile(File, Capacity);
+  // An emulator, or a kernel with 39-bit addresses, may lack room for a whole
+  // run.
+  while (Outcome == -ENOMEM && Capacity > LargeCapacity) {
+    Capacity = alignDown(Capacity / 4, os::pageSize());
+    Outcome = os::mapFile(File, Capacity);
+  }
   Result Front = Outcome < 0 ? Outcome : os::mapFile(File, os::pageSize());
   os::closeFile(File);
   if (Outcome >= 0 && Inherits && inherit(pointerAt<char>(Outcome))) {
