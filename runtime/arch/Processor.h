@@ -1,6 +1,8 @@
 // What the runtime needs of the processor. Each folder beside this file defines
-// all of it, with no call into the system, and HasProbeAbi1: whether release
-// 1.0 made code for the target.
+// all of it, with no call into the system, and:
+//
+//   HasProbeAbi1       whether release 1.0 made code for the target
+//   KeepsLoadsInOrder  whether a plain load acquires
 
 #ifndef PPPROFILER_ARCH_PROCESSOR_H
 #define PPPROFILER_ARCH_PROCESSOR_H

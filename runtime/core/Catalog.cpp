@@ -72,7 +72,8 @@ void attachModule(Process &P, const abi::LoadedImage &Image) {
     Probes.Exit = arch::ppprofilerExitEntry;
     Probes.Notify = arch::ppprofilerNotifyEntry;
   }
-  Added->Probes = &Probes;
+  // Last, as locate takes no lock.
+  __atomic_store_n(&Added->Probes, &Probes, __ATOMIC_RELEASE);
   updateGate(P, Probes);
 }
 
@@ -94,7 +95,7 @@ Module *moduleAround(const Process &P, uintptr_t Address) {
 
 Whereabouts locate(const Process &P, uintptr_t Address) {
   Module *Found = moduleAround(P, Address);
-  if (!Found || !Found->Probes)
+  if (!Found || !__atomic_load_n(&Found->Probes, __ATOMIC_ACQUIRE))
     return {};
   return {true, os::findCodeRange(Found->FrameIndex, Address).Start, Found,
           Found->Bias, Found->Load};

@@ -30,6 +30,11 @@ struct Function : PairKey {
   uint64_t FinishedNs;
 
   bool isRegion() const { return Flags & format::FunctionRegion; }
+
+  /// If so its Id may be read, with no lock.
+  bool isRecordedIn(uint32_t Wanted) const {
+    return __atomic_load_n(&Generation, __ATOMIC_ACQUIRE) == Wanted;
+  }
 };
 
 /// A function as an object describes it.

@@ -233,7 +233,7 @@ bool recordLayout(Process &P, Code &Running) {
   }
   Record->Details = Record.append(Running.Details);
   Record.publish(format::Tag::Layout);
-  Running.Generation = Now.Generation;
+  __atomic_store_n(&Running.Generation, Now.Generation, __ATOMIC_RELEASE);
   return true;
 }
 

@@ -13,7 +13,7 @@ static uint64_t allowedAddressSpace() { return os::addressSpaceLimit() / 32; }
 static uint64_t allowedLockedMemory() { return os::lockedMemoryLimit() / 8; }
 
 bool Process::isRecordingProcess() const {
-  return Current->Generation &&
+  return __atomic_load_n(&Current->Generation, __ATOMIC_ACQUIRE) &&
          (os::isSandboxed() || os::processId() == Current->Pid);
 }
 

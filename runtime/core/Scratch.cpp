@@ -1,6 +1,7 @@
 #include "Scratch.h"
 
 #include "Thread.h"
+#include "arch/Processor.h"
 #include "os/Memory.h"
 
 namespace ppprofiler::rt {
@@ -21,6 +22,11 @@ struct ScratchPool {
   ScratchBlock Blocks[MostBlocks];
 };
 
+static void pointBack(abi2::Slot &Own, const abi2::BlockHeader &Header) {
+  Own.Callee =
+      static_cast<abi2::Relative>(addressOf(&Header) - addressOf(&Own));
+}
+
 bool ScratchBlock::holds(const abi2::Slot &Any) const {
   return addressOf(&Any) - addressOf(&slotOf(*Header, 0)) <
          Home->Room * sizeof(abi2::Slot);
@@ -34,7 +40,7 @@ void ScratchBlock::leadBack(abi2::Slot &Own, const uint32_t &Epoch,
          !__atomic_compare_exchange_n(&SlotsUsed, &Before, Used, true,
                                       __ATOMIC_SEQ_CST, __ATOMIC_RELAXED))
     ;
-  Own.Callee = static_cast<abi2::Relative>(addressOf(Header) - addressOf(&Own));
+  pointBack(Own, *Header);
   __atomic_store_n(&Own.RefusedKeys, abi2::RefusesNoKey, __ATOMIC_RELAXED);
   __atomic_store_n(&Own.Count, abi2::Unwatched, __ATOMIC_SEQ_CST);
   if (__atomic_load_n(&Epoch, __ATOMIC_SEQ_CST) != Seen) {
@@ -93,6 +99,11 @@ ScratchBlock &scratchBlock(ScratchBlocks &All) {
         Pool->Blocks[__atomic_fetch_add(&All.Turn, 1, __ATOMIC_RELAXED) %
                      Pool->Count];
     Taken.Header->Position = &Taken.Position;
+    // A probe could see the count that another thread's leadBack wrote, and
+    // then an older Callee.
+    if constexpr (!arch::KeepsLoadsInOrder)
+      for (uint32_t I = 0; I < Pool->Room; ++I)
+        pointBack(slotOf(*Taken.Header, I), *Taken.Header);
     signalFence();
     Local.Scratch = &Taken;
   }

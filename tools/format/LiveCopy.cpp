@@ -8,6 +8,7 @@
 #include "support/Text.h"
 #include "llvm/ADT/SmallString.h"
 #include "llvm/Support/Path.h"
+#include <atomic>
 #include <cstring>
 
 using namespace llvm;
@@ -124,10 +125,14 @@ Expected<Recording> Recording::copyLive(StringRef Path, int File) {
   constexpr uint64_t LargestTraceInMemory = uint64_t{4} << 20U;
   bool IsLong = Size > LargestTraceInMemory && Head &&
                 Head->Process.RecordingMode == format::Mode::Trace;
+  // The size is read before the records, and those before a block's sequence is
+  // read again, on a processor that reorders loads too.
+  std::atomic_thread_fence(std::memory_order_acquire);
   std::unique_ptr<MemoryBuffer> Copy;
   if (Error Failure =
           (IsLong ? copyToDisk : copyToMemory)(File, Size).moveInto(Copy))
     return unreadable(Path, std::move(Failure));
+  std::atomic_thread_fence(std::memory_order_acquire);
   char *Start = const_cast<char *>(Copy->getBufferStart());
   uint64_t NowNs = platform::monotonicNs();
   std::memcpy(Start, &Header, sizeof Header);

@@ -8,6 +8,7 @@
 namespace ppprofiler::rt::arch {
 
 inline constexpr bool HasProbeAbi1 = false;
+inline constexpr bool KeepsLoadsInOrder = false;
 
 // No plain instruction both reads and writes memory. An exclusive store fails
 // after a signal, and is tried again.

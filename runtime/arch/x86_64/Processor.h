@@ -12,6 +12,7 @@ inline constexpr bool HasProbeAbi1 = false;
 #else
 inline constexpr bool HasProbeAbi1 = true;
 #endif
+inline constexpr bool KeepsLoadsInOrder = true;
 
 // A signal comes only between instructions, so these need no bus lock.
 

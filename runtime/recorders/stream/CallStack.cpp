@@ -63,7 +63,7 @@ abi2::BlockHeader *blockOnTop(StreamThread &Self, const Code &Running,
 }
 
 bool ensureRecorded(StreamThread &Self, Function &Subject) {
-  if (__atomic_load_n(&Subject.Generation, __ATOMIC_ACQUIRE) == Self.Generation)
+  if (Subject.isRecordedIn(Self.Generation))
     return true;
   if (Self.LostCalls)
     return false;

@@ -160,6 +160,8 @@ static void writeBlockStart(TraceThread &Writer, TraceBlock &Block,
 }
 
 static void clearEvents(TraceBlock &Block) {
+  // A live reader must see that the block is withdrawn before it sees a change.
+  __atomic_thread_fence(__ATOMIC_RELEASE);
   auto *First = reinterpret_cast<uint64_t *>(Block.Record + 1);
   zeroBytes(First, (Block.Limit - First) * sizeof(uint64_t));
 }

@@ -30,7 +30,7 @@ static void *tryEntry(TraceThread &Self, const abi2::Slot &From,
   const Code *Running = knownCode(Self.process().Known, layoutOf(What));
   const Function *Subject = Running ? Running->Scopes[0].Subject : nullptr;
   OpenCall *Call = &Self.Stack.Calls[Depth];
-  if (!Subject || Subject->Generation != Self.Generation ||
+  if (!Subject || !Subject->isRecordedIn(Self.Generation) ||
       !TraceSink::canName(*Subject) || Running->MayJump ||
       !fits(*Running, *Call))
     return nullptr;

@@ -28,7 +28,7 @@ bool hasRoomBelow(const TreeThread &Self, const Node &Caller) {
 }
 
 static bool record(TreeThread &Self, Function &Subject) {
-  if (Subject.Generation == Self.Generation)
+  if (Subject.isRecordedIn(Self.Generation))
     return true;
   ProcessLock Lock(Self.process());
   return recordFunction(Self.process(), Subject);

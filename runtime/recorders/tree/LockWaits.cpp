@@ -48,7 +48,8 @@ static const format::CallPlace *placeOf(TreeThread &Self, Frame Where) {
   if (!Where.Running->IsFlat && (!Own || Own->Running != Where.Running))
     return nullptr;
   Uninterrupted Guard;
-  if (!Guard || Where.Running->Generation != Self.Generation)
+  if (!Guard || __atomic_load_n(&Where.Running->Generation, __ATOMIC_ACQUIRE) !=
+                    Self.Generation)
     return nullptr;
   Node *In = Own ? &Own->nodeAround(Where.Scope)
                  : flatNode(Self, *Where.Running, Where.Scope);
