@@ -136,6 +136,7 @@ bool writeSnapshot(Process &P, Bytes Pattern) {
   copyBytes(Copy, Source.start(), sizeof(format::FileHeader));
   Source.forEachRecord([&](format::RecordHeader &Header) {
     format::RecordHeader Seen = Header;
+    __atomic_thread_fence(__ATOMIC_ACQUIRE);
     char *To = Copy + (addressOf(&Header) - addressOf(Source.start()));
     copyBytes(To, &Header, Seen.Size);
     copyBytes(To, &Seen, sizeof(Seen));
