@@ -5,6 +5,7 @@
 #include "passes/IgnoreList.h"
 #include "passes/Passes.h"
 #include "passes/Remarks.h"
+#include "targets/Target.h"
 
 #include "llvm/IR/Module.h"
 
@@ -32,6 +33,9 @@ static StringRef reasonToSkip(const Function &F, bool OptedOut,
                               const IgnoreList &Ignored) {
   if (F.hasFnAttribute(Attribute::Naked))
     return ": it is naked, so its body is all the programmer's";
+  if (const Target *Machine = findTarget(*F.getParent()))
+    if (StringRef Reason = Machine->reasonForNoCalls(F); !Reason.empty())
+      return Reason;
   if (OptedOut)
     return ": it is declared no_instrument_function";
   if (F.hasFnAttribute(Attribute::NoProfile))

@@ -11,6 +11,7 @@
 
 #include "llvm/ADT/DenseSet.h"
 #include "llvm/IR/InstIterator.h"
+#include "llvm/Transforms/Utils/Local.h"
 
 using namespace llvm;
 
@@ -23,13 +24,27 @@ static bool awaitsOwnProbe(const Function &F) {
          !F.isPresplitCoroutine();
 }
 
+static bool isHookOrRequest(const Instruction &I) {
+  const auto *Call = dyn_cast<CallBase>(&I);
+  return Call &&
+         (asHook(I) || Call->getCalledOperand()->getName() == RequestName);
+}
+
 /// Whether a function that is not in the profile holds code that is.
 static bool holdsHooks(const Function &F) {
-  return any_of(instructions(F), [](const Instruction &I) {
-    const auto *Call = dyn_cast<CallBase>(&I);
-    return Call &&
-           (asHook(I) || Call->getCalledOperand()->getName() == RequestName);
-  });
+  return any_of(instructions(F), isHookOrRequest);
+}
+
+static void eraseHooks(Function &F) {
+  for (Instruction &I : make_early_inc_range(instructions(F))) {
+    if (!isHookOrRequest(I))
+      continue;
+    CallInst *Call = isa<InvokeInst>(I) ? changeToCall(cast<InvokeInst>(&I))
+                                        : cast<CallInst>(&I);
+    if (!Call->use_empty())
+      Call->replaceAllUsesWith(Constant::getNullValue(Call->getType()));
+    Call->eraseFromParent();
+  }
 }
 
 static bool awaitsLowering(const Function &F) {
@@ -166,13 +181,19 @@ PreservedAnalyses LowerPass::run(Module &M, ModuleAnalysisManager &Analyses) {
   const Target *Machine = findTarget(M);
   SmallVector<Function *> WithProbes;
   SmallVector<Function *> WithHooks;
+  bool HasWork = false;
   for (Function &F : M) {
     if (!awaitsLowering(F))
       continue;
+    HasWork = true;
+    if (Machine && !Machine->reasonForNoCalls(F).empty()) {
+      eraseHooks(F);
+      markFinished(F);
+      continue;
+    }
     remarkFunctions(F);
     (Machine && admitsProbes(F) ? WithProbes : WithHooks).push_back(&F);
   }
-  bool HasWork = !WithProbes.empty() || !WithHooks.empty();
 
   auto &Functions =
       Analyses.getResult<FunctionAnalysisManagerModuleProxy>(M).getManager();

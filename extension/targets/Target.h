@@ -28,6 +28,12 @@ public:
   /// If not, a return address is in memory only while its function has a frame.
   virtual bool pushesReturnAddress() const { return true; }
 
+  /// Why F may get no call that its source lacks, as the end of a remark. Empty
+  /// if it may.
+  virtual llvm::StringRef reasonForNoCalls(const llvm::Function &) const {
+    return {};
+  }
+
   virtual SystemCall systemCall(uint64_t Number) const = 0;
 
   /// Whether nothing else in F's prologue needs the register of a nest

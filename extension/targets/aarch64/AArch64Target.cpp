@@ -27,6 +27,18 @@ public:
 
   bool pushesReturnAddress() const override { return false; }
 
+  // A call would have to leave streaming mode and save the matrix, through
+  // routines that libgcc has only since release 14.
+  StringRef reasonForNoCalls(const Function &F) const override {
+    bool HasState = any_of(F.getAttributes().getFnAttrs(), [](Attribute Each) {
+      StringRef Name = Each.isStringAttribute() ? Each.getKindAsString() : "";
+      return Name.consume_front("aarch64_") &&
+             (Name.starts_with("pstate_") || Name.contains("za") ||
+              Name.ends_with("_zt0"));
+    });
+    return HasState ? ": it has SME state, which a probe would disturb" : "";
+  }
+
   SystemCall systemCall(uint64_t Number) const override {
     switch (Number) {
     case 167:
