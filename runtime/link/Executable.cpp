@@ -5,6 +5,7 @@
 #include "entry/Startup.h"
 #include "os/Image.h"
 #include "os/Memory.h"
+#include "os/linux/Protection.h"
 #include "os/linux/Syscall.h"
 #include "support/Numbers.h"
 
@@ -24,13 +25,12 @@ static void correctNote(const abi::LoadedImage &Image, uint32_t Type,
   const Elf64_Phdr *Segment = Note ? segmentAt(Image, Note) : nullptr;
   if (!Segment || *pointerAt<abi::Relative>(Note) == Distance)
     return;
-  int Protection = PROT_READ | (Segment->p_flags & PF_W ? PROT_WRITE : 0) |
-                   (Segment->p_flags & PF_X ? PROT_EXEC : 0);
   uintptr_t Page = alignDown(Note, os::pageSize());
-  if (os::sys(SYS_mprotect, Page, os::pageSize(), Protection | PROT_WRITE) < 0)
+  if (os::sys(SYS_mprotect, Page, os::pageSize(),
+              os::protectionOf(*Segment) | PROT_WRITE) < 0)
     return;
   *pointerAt<abi::Relative>(Note) = Distance;
-  os::sys(SYS_mprotect, Page, os::pageSize(), Protection);
+  os::protectAsLoaded(Image, *Segment, Page, os::pageSize());
 }
 
 // Sanitizers intercept dl_iterate_phdr, and may not have started yet.

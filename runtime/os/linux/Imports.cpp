@@ -2,6 +2,7 @@
 
 #include "Internal.h"
 #include "LinkedImage.h"
+#include "Protection.h"
 #include "Syscall.h"
 #include "arch/DirectCalls.h"
 #include "os/Image.h"
@@ -227,7 +228,9 @@ bool redirectProgramsCalls(Redirections All) {
       return false;
     IsWhole &= redirectCalls({Start, Start + Code->p_memsz},
                              Program.startOf(*Index), Each);
-    trySys(SYS_mprotect, Pages, Size, PROT_READ | PROT_EXEC);
+    protectAsLoaded({nullptr, Info.dlpi_addr, Info.dlpi_phdr, Info.dlpi_phnum,
+                     Info.dlpi_name},
+                    *Code, Pages, Size);
   }
   return IsWhole;
 }

@@ -14,6 +14,13 @@ inline constexpr char CycleCounterSource[] = "arch_sys_counter\n";
 /// Of a kernel that does not tell: it has no SVE state to save.
 inline constexpr size_t LargestOldSignalFrame = 5120;
 
+/// GNU_PROPERTY_AARCH64_FEATURE_1_AND, its bit for BTI, and PROT_BTI.
+inline constexpr struct {
+  uint32_t Property = 0xc0000000;
+  uint32_t Bit = 1;
+  int Protection = 0x10;
+} GuardedPages;
+
 inline intptr_t rawSyscall(intptr_t Number, intptr_t A = 0, intptr_t B = 0,
                            intptr_t C = 0, intptr_t D = 0, intptr_t E = 0,
                            intptr_t F = 0) {

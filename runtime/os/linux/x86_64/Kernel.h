@@ -14,6 +14,13 @@ inline constexpr char CycleCounterSource[] = "tsc\n";
 /// Of a kernel that does not tell: that with the state of AVX-512.
 inline constexpr size_t LargestOldSignalFrame = 3584;
 
+/// Indirect branches are checked in a whole process, not page by page.
+inline constexpr struct {
+  uint32_t Property = 0;
+  uint32_t Bit = 0;
+  int Protection = 0;
+} GuardedPages;
+
 inline intptr_t rawSyscall(intptr_t Number, intptr_t A = 0, intptr_t B = 0,
                            intptr_t C = 0, intptr_t D = 0, intptr_t E = 0,
                            intptr_t F = 0) {
