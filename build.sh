@@ -7,6 +7,7 @@ root=$(cd -- "$(dirname -- "${BASH_SOURCE[0]}")" && pwd -P)
 readonly root
 
 source "$root/scripts/common.sh"
+source "$root/scripts/targets.sh"
 source "$root/scripts/options.sh"
 source "$root/scripts/packages.sh"
 source "$root/scripts/sources.sh"

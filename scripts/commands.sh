@@ -54,13 +54,30 @@ command_bench() {
 
 command_corpus() {
   build_toolchain ppprofiler-corpus
-  "$build/bin/ppprofiler-corpus" "${arguments[@]}" \
-    "$llvm_source"/llvm/test/{Transforms,CodeGen/X86,CodeGen/WinEH}
+  local target
+  for target in "${targets[@]:-$host_target}"; do
+    say "Corpus: $target"
+    "$build/bin/ppprofiler-corpus" "--triple=${triples[$target]}" \
+      ${level:+"--ppprofiler-level=$level"} "${arguments[@]}" \
+      "$llvm_source"/llvm/test/{Transforms,"CodeGen/${back_ends[$target]}",CodeGen/WinEH}
+  done
 }
 
 command_random() {
+  require_emulators
   build_toolchain
-  python3 "$root/test/Stress/random_programs.py" --bin "$build/bin" --seeds 200 "${arguments[@]}"
+  local target options=(--seeds 200 ${level:+"--level=$level"} "${arguments[@]}")
+  for target in "${targets[@]:-$host_target}"; do
+    say "Random programs: $target"
+    if [[ $target == "$host_target" ]]; then
+      python3 "$root/test/Stress/random_programs.py" --bin "$build/bin" "${options[@]}"
+    else
+      # The tests' configuration knows how to build and start its programs.
+      require_packages "llvm-$llvm_version-tools"
+      "$build/bin/ppprofiler-lit" --show-all --param "target=$target" \
+        --param "random=${options[*]@Q}" "$root/test/Stress/random.test"
+    fi
+  done
 }
 
 command_fuzz() {

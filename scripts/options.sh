@@ -26,11 +26,13 @@ Options:
   --llvm-version N   The LLVM for --plugin: 19 (default) or 22
   --llvm-source DIR  Use this llvm-project, and fetch none
   --build-dir DIR    Default: build, build-plugin-N or build-source
-  --targets LIST     Install the libraries of these cross targets, such as aarch64.
-                     A runtime is built for each target that has its libraries
+  --targets LIST     Install the libraries of these targets: aarch64, windows, x86_64.
+                     A runtime is built for each target that has its libraries.
+                     corpus, random: check these, and not the host
   --configure-only   build: stop once CMake has run
   --prefix DIR       install: where to install
   --level LEVEL      install: the level of code that names none (default: optimized)
+                     corpus, random: the level to check
   --as-clang         install: also provide clang, clang++ and opt by those names
   --long             test: include the slow tests
   --undo             registry: take the pass out again
@@ -132,7 +134,8 @@ check_options() {
     fail "LLVM $llvm_version is supported as a plugin only; add --plugin"
   [[ $command != install || -n $prefix ]] || fail "install needs --prefix DIR"
   [[ $command == install || -z $prefix ]] || fail "--prefix belongs to install"
-  [[ $command == install || -z $level ]] || fail "--level belongs to install"
+  [[ $command =~ ^(install|corpus|random)$ || -z $level ]] ||
+    fail "--level belongs to install, corpus and random"
   [[ $route == relink || ! $command =~ ^(demo|lint|package|bench|corpus|random|fuzz|sweep)$ ]] ||
     fail "$command works on the default route only"
 }

@@ -1,18 +1,5 @@
 # Installs missing Debian packages, or says what to install.
 
-# For each target of cmake/Targets.cmake: what links its programs on another
-# host, and what runs them there.
-declare -rA cross_packages=(
-  [aarch64]='libstdc++-12-dev-arm64-cross binutils-aarch64-linux-gnu'
-  [windows]=g++-mingw-w64-x86-64-posix
-  [x86_64]='libstdc++-12-dev-amd64-cross binutils-x86-64-linux-gnu'
-)
-declare -rA emulator_packages=(
-  [aarch64]=qemu-user
-  [windows]='wine wine64'
-  [x86_64]=qemu-user
-)
-
 uses_apt() {
   have apt-get && have dpkg-query
 }
@@ -48,7 +35,7 @@ require_packages() {
 require_for_target() {
   local names
   read -ra names <<<"$2"
-  [[ $1 == "$HOSTTYPE" ]] || require_packages "${names[@]}"
+  [[ $1 == "$host_target" ]] || require_packages "${names[@]}"
 }
 
 require_build_packages() {
@@ -69,7 +56,11 @@ require_test_packages() {
     "libclang-rt-$llvm_version-dev" autoconf binutils ccache distcc dpkg-dev \
     duktape-dev file git googletest libgmock-dev libgtest-dev make mold \
     nlohmann-json3-dev build-essential gdb golang-go iproute2 musl-tools patchelf \
-    libjemalloc2 "libomp-$llvm_version-dev"
+    libjemalloc2 libstb-dev "libomp-$llvm_version-dev"
+  require_emulators
+}
+
+require_emulators() {
   local target
   for target in "${targets[@]}"; do
     require_for_target "$target" "${emulator_packages[$target]}"

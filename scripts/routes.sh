@@ -38,8 +38,12 @@ defaults_plugin() {
 }
 
 defaults_source() {
+  local target built=Native
+  for target in "${targets[@]}"; do
+    built+=";${back_ends[$target]}"
+  done
   printf -- '-D%s\n' CMAKE_BUILD_TYPE=Release LLVM_ENABLE_PROJECTS=clang \
-    LLVM_TARGETS_TO_BUILD=Native LLVM_FORCE_ENABLE_STATS=ON \
+    "LLVM_TARGETS_TO_BUILD=$built" LLVM_FORCE_ENABLE_STATS=ON \
     CLANG_ENABLE_STATIC_ANALYZER=OFF CLANG_ENABLE_ARCMT=OFF \
     LLVM_INCLUDE_{TESTS,BENCHMARKS,EXAMPLES}=OFF LLVM_APPEND_VC_REV=OFF
 }

@@ -17,6 +17,7 @@
 #include "llvm/Support/SourceMgr.h"
 #include "llvm/Support/TargetSelect.h"
 #include "llvm/Target/TargetMachine.h"
+#include "llvm/TargetParser/Host.h"
 
 #include <sys/mman.h>
 #include <sys/resource.h>
@@ -30,8 +31,10 @@ static cl::list<std::string> Roots(cl::Positional, cl::OneOrMore,
 static cl::opt<std::string>
     OptLevel("opt-level", cl::init("O0"),
              cl::desc("The default pipeline that places the probes"));
-static cl::opt<bool> Codegen("codegen",
-                             cl::desc("Also generate machine code for x86"));
+static cl::opt<std::string>
+    WantedTriple("triple", cl::init(sys::getProcessTriple()),
+                 cl::desc("The target of the files that name none"));
+static cl::opt<bool> Codegen("codegen", cl::desc("Also generate machine code"));
 static cl::opt<bool> Verbose("verbose",
                              cl::desc("Show what LLVM complains of"));
 static cl::opt<unsigned> Stride("stride", cl::init(1),
@@ -53,7 +56,8 @@ struct Outcome {
 
 } // namespace
 
-static bool suitsX86(const Module &M) {
+/// All targets that have probes are alike in these things.
+static bool suitsAnyTarget(const Module &M) {
   const DataLayout &Layout = M.getDataLayout();
   return none_of(M,
                  [](const Function &F) {
@@ -114,9 +118,8 @@ static bool process(StringRef Path, StringRef Pipeline, bool WithExtension,
   if (!M || verifyModule(*M))
     return false;
   Result.WasValid = true;
-  // A file that names no target gets the one that has probes.
-  if (M->getTargetTriple().empty() && suitsX86(*M))
-    M->setTargetTriple("x86_64-unknown-linux-gnu");
+  if (M->getTargetTriple().empty() && suitsAnyTarget(*M))
+    M->setTargetTriple(WantedTriple);
   const std::unique_ptr<TargetMachine> Machine = createMachine(*M);
   if (Machine && (Codegen || M->getDataLayoutStr().empty()))
     M->setDataLayout(Machine->createDataLayout());
@@ -166,11 +169,10 @@ int main(int Argc, char **Argv) {
   Arguments.insert(Arguments.begin() + 1, "-ppprofiler-level=optimized");
   cl::ParseCommandLineOptions(static_cast<int>(Arguments.size()),
                               Arguments.data());
-  LLVMInitializeX86TargetInfo();
-  LLVMInitializeX86Target();
-  LLVMInitializeX86TargetMC();
-  LLVMInitializeX86AsmPrinter();
-  LLVMInitializeX86AsmParser();
+  InitializeAllTargets();
+  InitializeAllTargetMCs();
+  InitializeAllAsmPrinters();
+  InitializeAllAsmParsers();
 
   void *Shared = mmap(nullptr, sizeof(Outcome), PROT_READ | PROT_WRITE,
                       MAP_SHARED | MAP_ANONYMOUS, -1, 0);

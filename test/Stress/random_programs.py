@@ -14,16 +14,18 @@ from pathlib import Path
 from program_generator import generate
 
 TESTS = Path(__file__).resolve().parents[1]
-SOURCE_LEVEL = ("-mllvm", "-ppprofiler-level=source")
-# At the default level, optimised code has no rows for trivial inlined functions.
+# Only at level=source has optimised code rows for trivial inlined functions.
 BUILDS = (
-    ("-O0",),
-    ("-O2", "-DSOME_ROWS_FOLD"),
-    ("-O2", *SOURCE_LEVEL),
+    ("optimized", "-O0"),
+    ("optimized", "-O2", "-DSOME_ROWS_FOLD"),
+    ("source", "-O2"),
+    ("light", "-O0", "-DPATHS_ARE_SAMPLED"),
+    ("light", "-O2", "-DPATHS_ARE_SAMPLED", "-DSOME_ROWS_FOLD"),
 )
+LEVELS = sorted({level for level, *_ in BUILDS})
 
 
-def passes(compiler: Path, tool: Path, seed: int) -> bool:
+def passes(compiler: Path, tool: Path, levels: list[str], seed: int) -> bool:
     directory = Path(tempfile.mkdtemp(prefix=f"random-{seed}-"))
     source, program = directory / "program.cpp", directory / "program"
     source.write_text(generate(seed))
@@ -33,11 +35,15 @@ def passes(compiler: Path, tool: Path, seed: int) -> bool:
         str(TESTS / "Inputs" / "check_profile.py"),
         f"--tool={tool}",
     ]
-    check += ["--modes=profile,trace", str(source), str(program)]
     variables = os.environ | {"PPPROFILER_TRACE_SIZE": "all"}
-    for flags in BUILDS:
+    for level, *flags in BUILDS:
+        if level not in levels:
+            continue
+        flags += ["-mllvm", f"-ppprofiler-level={level}"]
         build = [str(compiler), *flags, *includes, str(source), "-o", str(program)]
-        for command in (build, check):
+        modes = "profile" if level == "light" else "profile,trace"
+        run = [*check, f"--modes={modes}", str(source), str(program)]
+        for command in (build, run):
             if subprocess.run(command, env=variables).returncode != 0:
                 print(f"seed {seed} fails: {' '.join(build)}", flush=True)
                 return False
@@ -49,12 +55,15 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--bin", type=Path, required=True, help="the toolchain's bin/")
     parser.add_argument("--compiler", type=Path, help="default: BIN/clang++")
+    parser.add_argument("--level", choices=LEVELS, help="default: all")
     parser.add_argument("--first-seed", type=int, default=1)
     parser.add_argument("--seeds", type=int, default=10, help="how many programs")
     parser.add_argument("--jobs", type=int, default=os.cpu_count())
     options = parser.parse_args()
     tools = options.bin.resolve()
-    test = partial(passes, options.compiler or tools / "clang++", tools / "ppprofiler")
+    compiler = options.compiler or tools / "clang++"
+    levels = [options.level] if options.level else LEVELS
+    test = partial(passes, compiler, tools / "ppprofiler", levels)
     seeds = range(options.first_seed, options.first_seed + options.seeds)
     with ThreadPoolExecutor(options.jobs) as pool:
         passed = sum(pool.map(test, seeds))

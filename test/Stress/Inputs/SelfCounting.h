@@ -12,6 +12,9 @@
 #ifndef SOME_ROWS_FOLD
 #define SOME_ROWS_FOLD false
 #endif
+#ifndef PATHS_ARE_SAMPLED
+#define PATHS_ARE_SAMPLED false
+#endif
 
 constexpr int MaxFunctions = 32;
 
@@ -131,7 +134,8 @@ NO_ROW static void printPaths(const PathNode &Node, char *Text, int Length) {
 
 NO_ROW static void printCounts() {
   char Text[8 * MaxFunctions];
-  printPaths(Root, Text, 0);
+  if (!PATHS_ARE_SAMPLED)
+    printPaths(Root, Text, 0);
   for (int I = 0; I < MaxFunctions; ++I) {
     if (MayBeFewer[I])
       printf("OPTIONAL: f%d\n", I);
