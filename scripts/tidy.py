@@ -1,7 +1,8 @@
 """Runs clang-tidy on every C and C++ file of the checkout. Usage: tidy.py BUILD_DIR
 
 Nearly all of clang-tidy's time goes on LLVM's headers, so the files that are
-compiled with the same flags are checked as one unit.
+compiled with the same flags are checked as one unit. The files of a target whose
+runtime is not built are left out, as its headers are missing.
 """
 
 import json
@@ -37,11 +38,16 @@ def sources() -> list[Path]:
     return [ROOT / name for name in names.split("\0") if name]
 
 
-def compile_flags(build: Path) -> dict[Path, Flags]:
-    flags = {}
-    for entry in json.loads((build / "compile_commands.json").read_text()):
-        words = shlex.split(entry["command"])
-        flags[Path(entry["file"])] = tuple(words[1 : words.index("-o")])
+def compile_flags(build: Path) -> dict[Path, list[Flags]]:
+    """A file of the runtime has flags for each target that is built."""
+    flags = defaultdict(list)
+    for project in (build, *build.glob("runtimes/*/")):
+        if not (commands := project / "compile_commands.json").exists():
+            continue
+        entries = {entry["file"]: entry for entry in json.loads(commands.read_text())}
+        for file, entry in entries.items():
+            words = shlex.split(entry["command"])
+            flags[Path(file)].append(tuple(words[1 : words.index("-o")]))
     return flags
 
 
@@ -51,8 +57,9 @@ def units(build: Path) -> list[Unit]:
     programs: list[Unit] = []
     for source in sources():
         if source in built:
-            together[built[source]].append(source)
-        else:
+            for flags in built[source]:
+                together[flags].append(source)
+        elif not source.is_relative_to(ROOT / "runtime"):
             standard = "-std=gnu17" if source.suffix == ".c" else "-std=gnu++20"
             programs.append(((standard, *PROGRAM_FLAGS), [source]))
     return [*together.items(), *programs]
@@ -88,7 +95,8 @@ def main() -> int:
         for findings in pool.map(lambda unit: check(*unit), work):
             print(findings, end="", flush=True)
             failed |= bool(findings)
-    print(f"clang-tidy checked {sum(len(files) for _, files in work)} files")
+    checked = {file for _, files in work for file in files}
+    print(f"clang-tidy checked {len(checked)} files")
     return failed
 
 
