@@ -7,7 +7,7 @@
 
 set(PPPROFILER_HOST_TARGET "")
 set(PPPROFILER_CROSS_TARGETS "")
-set(runtimes "")
+set(PPPROFILER_CROSS_TRIPLES "")
 
 function(can_link_for triple result)
   set(${result} FALSE PARENT_SCOPE)
@@ -32,12 +32,11 @@ macro(declare_target name triple system processor)
   set(PPPROFILER_PROCESSOR_${name} ${processor})
   if(CMAKE_SYSTEM_NAME STREQUAL "${system}" AND CMAKE_SYSTEM_PROCESSOR STREQUAL "${processor}")
     set(PPPROFILER_HOST_TARGET ${name})
-    list(APPEND runtimes ${triple})
   else()
     can_link_for(${triple} can_link)
     if(can_link)
       list(APPEND PPPROFILER_CROSS_TARGETS ${name})
-      list(APPEND runtimes ${triple})
+      list(APPEND PPPROFILER_CROSS_TRIPLES ${triple})
     endif()
   endif()
 endmacro()
@@ -47,6 +46,7 @@ declare_target(aarch64 aarch64-linux-gnu Linux aarch64)
 declare_target(windows x86_64-w64-mingw32 Windows x86_64)
 
 # Code for a target whose runtime was not built is left alone.
+set(runtimes ${PPPROFILER_TRIPLE_${PPPROFILER_HOST_TARGET}} ${PPPROFILER_CROSS_TRIPLES})
 list(JOIN runtimes "," runtimes)
 set_property(SOURCE "${PPPROFILER_SOURCE_DIR}/extension/analysis/Options.cpp"
   DIRECTORY "${PPPROFILER_SOURCE_DIR}/extension"

@@ -86,6 +86,7 @@ config.substitutions += [
 ]
 
 config.substitutions[:0] = [
+    ("%cross_triples", config.cross_triples.replace(";", " ")),
     ("%sample", shlex.quote(str(tests / "Driver/Inputs/sample"))),
     (
         "%check_sample",

@@ -16,6 +16,15 @@ __attribute__((noinline)) static long leaf(long Value) {
   return Value + 1;
 }
 
+__attribute__((always_inline, no_instrument_function)) static inline void
+readCounter(void) {
+#ifdef __aarch64__
+  __asm__ volatile("isb; mrs x0, cntvct_el0" ::: "x0");
+#else
+  __asm__ volatile("rdtsc" ::: "rax", "rdx");
+#endif
+}
+
 static void *callLeaf(void *Result) {
   long Value = 0;
   for (long I = 0; I < Count; ++I)
@@ -30,7 +39,7 @@ int main(int Argc, char **Argv) {
   if (Threads < 0 || Threads > MaxThreads)
     return 2;
   for (long I = 0; Threads == 0 && I < Count; ++I)
-    __asm__ volatile("rdtsc" ::: "rax", "rdx");
+    readCounter();
 
   pthread_t Helper;
   long Results[MaxThreads] = {0};

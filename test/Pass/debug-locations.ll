@@ -1,6 +1,6 @@
 ; Hooks have a location in their function, and an exit that of its return.
 ; RUN: %opt -passes=ppprofiler -S %s | FileCheck %s
-; RUN: %opt -mtriple=x86_64-linux-gnu -passes='default<O2>,verify' -S %s | FileCheck %s --check-prefix=KEPT
+; RUN: %opt -mtriple=$HOSTTYPE-linux-gnu -passes='default<O2>,verify' -S %s | FileCheck %s --check-prefix=KEPT
 
 ; CHECK: call void @__ppp_enter({{.*}}), !dbg [[ENTRY:![0-9]+]]
 ; CHECK: call void @__ppp_exit({{.*}}), !dbg [[RETURN:![0-9]+]]

@@ -1,4 +1,5 @@
 ; Each shape of probe, at the default level and at the light one.
+; REQUIRES: runtime-x86_64
 ; RUN: %opt -passes='ppprofiler-start,ppprofiler-lower,verify' -S %s | FileCheck %s
 ; RUN: %opt -passes='ppprofiler-start,ppprofiler-lower,verify' -ppprofiler-level=light -S %s \
 ; RUN:   | FileCheck %s --check-prefix=LIGHT --implicit-check-not='{{atomicrmw|landingpad|call .*@__ppp2_steps}}'

@@ -1,5 +1,6 @@
 ; On x86-64 Linux the hooks become inline probes, once, and the object needs
 ; neither thread-local storage nor any symbol that it did not need before.
+; REQUIRES: runtime-x86_64
 ; RUN: %opt -passes='default<O2>' %s -o once.bc && %opt -S once.bc | FileCheck %s
 ; RUN: %opt -passes=ppprofiler-lower once.bc -o twice.bc
 ; RUN: llc -relocation-model=pic -filetype=obj < once.bc > once.o && llc -relocation-model=pic -filetype=obj < twice.bc | cmp once.o -

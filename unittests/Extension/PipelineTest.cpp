@@ -2,6 +2,8 @@
 
 #include "PassFixture.h"
 
+#include "llvm/Config/llvm-config.h"
+
 #include <gmock/gmock.h>
 
 using ppprofiler::test::TestModule;
@@ -20,7 +22,8 @@ std::string programFor(const std::string &Triple) {
     })";
 }
 
-const char *const Linux = "x86_64-unknown-linux-gnu";
+/// The host's runtime is the one that is always built.
+const char *const Linux = LLVM_HOST_TRIPLE;
 
 class DefaultPipeline : public testing::TestWithParam<std::string> {
 protected:

@@ -1,4 +1,5 @@
-if(TARGET ppprofiler-runtime-core)
+# Its frames are x86-64 assembly. The lit tests unwind on every target.
+if(PPPROFILER_HOST_TARGET STREQUAL "x86_64")
   ppprofiler_add_unittest(UnwindTests
     SOURCES UnwinderTest.cpp
     LIBRARIES ppprofiler-runtime-core ${CMAKE_DL_LIBS})
