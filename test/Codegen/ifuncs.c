@@ -1,6 +1,8 @@
 // A resolver runs before relocation and thread-local storage are ready, here
 // through a function pointer and an inlined loop. Its helper is counted later.
 //
+// Windows has no ifuncs.
+// UNSUPPORTED: target-windows
 // RUN: %clang -O0 %s -o %t && %check %s %t
 // RUN: %clang -O2 -static %s -o %t && %check %s %t
 // RUN: %clang -O2 -static-pie %source_level %s -o %t && %check %s %t

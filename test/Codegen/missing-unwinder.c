@@ -1,5 +1,7 @@
 // Our cleanup pads are passed by when the link has left the unwinder out.
 //
+// gold does not link for Windows.
+// UNSUPPORTED: target-windows
 // REQUIRES: gold
 // RUN: %clang -O2 -fexceptions -fuse-ld=gold -no-pie %s -o %t && %check %s %t
 //

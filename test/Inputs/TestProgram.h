@@ -9,9 +9,14 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
+
+#ifdef _WIN32
+#include "Posix.h"
+#else
+#include <sys/wait.h>
+#endif
 
 /// A function that has a row at every level, and none of whose calls are jumps.
 #ifdef __clang__
@@ -63,6 +68,7 @@ NO_ROW static inline pthread_t startThread(void *(*Body)(void *),
   return Thread;
 }
 
+#ifndef _WIN32
 NO_ROW static inline void onSignal(int Number, void (*Handler)(int),
                                    int Flags) {
   struct sigaction Action;
@@ -76,6 +82,7 @@ NO_ROW static inline void awaitSuccess(pid_t Child) {
   int Status = -1;
   REQUIRE(waitpid(Child, &Status, 0) == Child && Status == 0);
 }
+#endif
 
 NO_ROW static inline int same(const char *Left, const char *Right) {
   return strcmp(Left, Right) == 0;

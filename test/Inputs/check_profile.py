@@ -16,7 +16,8 @@ Expectations are lines of the test file, or of the command's own output:
     OPTIONAL: helper                paths are compared as if it had no row
 
 Names have no parameter list, and `*` matches anything. `--label=X` adds the
-lines that start with `EXPECT-X:`; the mode, as in `EXPECT-TRACE:`, is a label.
+lines that start with `EXPECT-X:`; the mode, as in `EXPECT-TRACE:`, is a label,
+and so is the system, `LINUX` or `WINDOWS`.
 """
 
 import argparse

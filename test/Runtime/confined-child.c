@@ -1,6 +1,8 @@
 // A child that is forked where it can create no file runs on, and its parent's
 // report says that it is missing. Nothing is made inside a new root.
 //
+// Windows has no fork.
+// UNSUPPORTED: target-windows
 // REQUIRES: namespaces
 // RUN: %clang -O2 %s -o %t && mkdir jail
 // RUN: PPPROFILER_DIR=out unshare --map-root-user %t 2> complaint

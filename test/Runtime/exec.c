@@ -1,6 +1,8 @@
 // A hot program runs others in every way, fails an exec and carries on, then
 // replaces itself. Each image keeps its calls, and inherits nothing of ours.
 //
+// Windows has no exec.
+// UNSUPPORTED: target-windows
 // RUN: %clang -O0 %s -o %t && %check %s %t
 // RUN: %clang -O2 %s -o %t && env PPPROFILER_FILE=one.ppp %check --modes=profile,trace %s %t
 //

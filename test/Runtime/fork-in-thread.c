@@ -1,6 +1,8 @@
 // A hot thread forks. The child is sampled in its own right, starts a thread
 // and forks again, and all three share one PPPROFILER_FILE without harm.
 //
+// Windows has no fork.
+// UNSUPPORTED: target-windows
 // RUN: %clang -O2 %s -o %t
 // RUN: env PPPROFILER_FILE=all.ppp PPPROFILER_TRACE_SIZE=all %check --modes=profile,trace %s %t
 //

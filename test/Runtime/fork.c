@@ -2,6 +2,8 @@
 // its parent's, and may return through the calls that were open. Other threads
 // of the parent are in the runtime meanwhile.
 //
+// Windows has no fork.
+// UNSUPPORTED: target-windows
 // RUN: %clang -O0 %s -o %t && %check %s %t fork
 // RUN: %clang -O2 %s -o %t && %check %s %t fork
 // qemu wipes no pages for a child, so only a fork that runs handlers is seen.

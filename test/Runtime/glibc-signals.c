@@ -1,6 +1,8 @@
 // Samples go on when a library starts and cancels threads, and glibc still gets
 // the signals that it sends itself.
 //
+// Windows has no such signals.
+// UNSUPPORTED: target-windows
 // RUN: gcc -fPIC -shared %S/Inputs/Library.c -o library.so
 // RUN: %clang -O2 %s $PWD/library.so -o %t
 // RUN: %clang -O2 %s -x c %S/Inputs/Library.c -static -o %t.static

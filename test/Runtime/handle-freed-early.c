@@ -1,6 +1,8 @@
 // A detached thread may free the place of its own handle before pthread_create
 // has returned to its creator.
 //
+// Who starts a thread is not recorded on Windows.
+// UNSUPPORTED: target-windows
 // RUN: %clang -O2 -Wl,--wrap=pthread_create %s -o %t && %check %s %t
 //
 // EXPECT: calls serve = 1

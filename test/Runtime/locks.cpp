@@ -1,5 +1,7 @@
 // A wait for a lock is shown at its line, with the line that ended it.
 //
+// Locks are not recorded on Windows.
+// UNSUPPORTED: target-windows
 // RUN: for flags in -O0 -O2 '-O2 %light'; do rm -f *.ppp; \
 // RUN:   %clangxx $flags %s -o %t && %t && %ppprofiler locks | FileCheck %s --implicit-check-not=alone || exit; done
 

@@ -1,6 +1,8 @@
 // The sampler's timers leave the program those that its limit allows, and the
 // report says that samples are missing.
 //
+// Windows has no such limits.
+// UNSUPPORTED: target-windows
 // RUN: %clang -O2 %s -o %t
 // RUN: (ulimit -i 600; %check --modes=profile %s %t)
 //

@@ -1,6 +1,8 @@
 // Time is split into running and waiting for timed and for hot functions, and a
 // thread's waiting into runnable and blocked.
 //
+// Windows does not tell running from waiting.
+// UNSUPPORTED: target-windows
 // RUN: %clang -O2 %s -o %t && %check --modes=profile %s %t
 //
 // EXPECT: cpu compute = 250..400

@@ -1,6 +1,8 @@
 // A hot program notices nothing of the sampler: no wait is interrupted, and no
 // signal reaches its handlers, sigwait or signalfd, whatever it blocks.
 //
+// Windows has no such signals.
+// UNSUPPORTED: target-windows
 // RUN: %clang -O2 %s -o %t
 // DEFINE: %{run} = %check --modes=profile %s %t
 // RUN: %{run} waits

@@ -1,5 +1,7 @@
 // A library that dlmopen loads leaves the program's thread keys alone.
 //
+// Windows has no dlmopen.
+// UNSUPPORTED: target-windows
 // RUN: %clang -O2 -DLIBRARY -fPIC -shared %s -o library.so
 // RUN: %stock_clang -I%S/../Inputs -O2 %s -o %t && %t ./library.so
 

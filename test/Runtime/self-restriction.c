@@ -1,6 +1,8 @@
 // A program that limits itself, asks about seccomp, or runs code that cannot be
 // read, goes on as it would, and is still recorded.
 //
+// Windows has no such limits.
+// UNSUPPORTED: target-windows
 // RUN: %clang -O2 %s -o %t && %check %s %t
 //
 // EXPECT: calls inChild = 1

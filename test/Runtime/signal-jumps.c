@@ -1,6 +1,8 @@
 // A timeout jumps out of its handler wherever the program is, which may be in
 // the runtime. Recording goes on afterwards.
 //
+// Windows has no such signals.
+// UNSUPPORTED: target-windows
 // RUN: %clang -O2 %s -o %t && env PPPROFILER_TRACE_SIZE=all %check %s %t
 //
 // EXPECT: path main;withTimeout = 200

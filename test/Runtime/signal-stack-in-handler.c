@@ -1,6 +1,8 @@
 // A handler with SA_ONSTACK, in a thread that has set no signal stack, may set
 // one.
 //
+// Windows has no such signals.
+// UNSUPPORTED: target-windows
 // RUN: %clang -O2 %s -o %t && %check %s %t
 //
 // EXPECT: calls handle = 1

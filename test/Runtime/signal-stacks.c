@@ -1,6 +1,8 @@
 // A sample never runs on a stack that may be too small, and the program finds
 // its signal stack as it left it.
 //
+// Windows has no such signals.
+// UNSUPPORTED: target-windows
 // RUN: gcc -fPIC -shared %S/Inputs/Library.c -o library.so
 // RUN: %clang -O2 %s $PWD/library.so -Wl,-z,now -o %t
 // RUN: for how in tiny-fiber large-then-tiny-fiber usual unseen-disable \

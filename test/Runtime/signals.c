@@ -1,6 +1,8 @@
 // Two timers interrupt probes, the runtime and each other's handlers, on the
 // thread's stack or on another. The handlers call what they interrupt.
 //
+// Windows has no such signals.
+// UNSUPPORTED: target-windows
 // RUN: %clang -O0 %s -o %t && %check --modes=profile,off %s %t 150
 // RUN: %clang -O2 %s -o %t && %check --modes=profile,off %s %t 150 altstack
 // RUN: env PPPROFILER_TRACE_SIZE=all %check --modes=trace,csv %s %t 60 altstack

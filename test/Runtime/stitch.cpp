@@ -1,6 +1,8 @@
 // With --stitch, handed-over work is below the path that started it, even where
 // two paths start the same work. Without it, nothing moves.
 //
+// Who starts a thread is not recorded on Windows.
+// UNSUPPORTED: target-windows
 // REQUIRES: route-relink
 // RUN: for level in -O0 -O2; do %clangxx $level -fopenmp %s -o %t && %check --modes=profile %s %t || exit; done
 //

@@ -1,5 +1,7 @@
 // A forked child keeps its profile if its first call is made by a vfork child.
 //
+// Windows has no fork.
+// UNSUPPORTED: target-windows
 // RUN: %clang -O2 %s -o %t && PPPROFILER_DIR=out %t > child
 // RUN: %ppprofiler export --format=folded --metric=calls out/*.$(cat child).ppp | FileCheck %s
 //

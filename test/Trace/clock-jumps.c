@@ -1,5 +1,7 @@
 // A program whose clocks run backwards gets no negative or huge time.
 //
+// Windows has no LD_PRELOAD.
+// UNSUPPORTED: target-windows
 // RUN: gcc -DCLOCK -fPIC -shared %s -o %t.so
 // RUN: %clang -O2 %s -o %t && %check --modes=profile,trace %s env %preload=%t.so %t
 //
