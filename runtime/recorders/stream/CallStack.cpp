@@ -97,6 +97,8 @@ void inheritCallStack(StreamThread &Child, const StreamThread &Parent,
       return;
     Call.Mark = UINT64_MAX;
     Call.Progress = Progress;
+    // The child's recording may not name it yet.
+    Call.LastPlain = nullptr;
     To.Calls[To.Depth] = Call;
   }
 }

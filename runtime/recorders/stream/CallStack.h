@@ -21,6 +21,8 @@ struct OpenCall {
   /// The block has room for this many slots, and as many counters.
   abi2::BlockHeader *Block;
   uint32_t Room;
+  /// What the fast path of a trace last found fit to begin at this depth.
+  const Code *LastPlain;
 };
 
 /// All slots stay watched, and each holds the depth of its block. So a probe

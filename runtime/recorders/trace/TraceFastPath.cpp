@@ -19,6 +19,21 @@ static uint64_t *takeWordAt(TraceBlock &Block, uint64_t Offset) {
   return Word < Block.Limit ? Word : nullptr;
 }
 
+/// Null unless an entry of that code at Place needs nothing but its event.
+static const Code *plainCode(TraceThread &Self, OpenCall &Place,
+                             const abi2::Layout &Layout) {
+  const Code *Running = __atomic_load_n(&Place.LastPlain, __ATOMIC_RELAXED);
+  if (__builtin_expect(Running && Running->First == Layout.Hash, true))
+    return Running;
+  Running = knownCode(Self.process().Known, Layout);
+  const Function *Subject = Running ? Running->Scopes[0].Subject : nullptr;
+  if (!Subject || !Subject->isRecordedIn(Self.Generation) ||
+      !TraceSink::canName(*Subject) || Running->MayJump ||
+      !fits(*Running, Place))
+    return nullptr;
+  return Place.LastPlain = Running;
+}
+
 static void *tryEntry(TraceThread &Self, const abi2::Slot &From,
                       const abi2::Event &What) {
   TraceBlock *Block = Self.Block;
@@ -27,13 +42,11 @@ static void *tryEntry(TraceThread &Self, const abi2::Slot &From,
       Depth >= Self.Stack.Capacity || From.Callee <= 0 ||
       (Depth && Self.Stack.Calls[Depth - 1].Base > depthOf(From)))
     return nullptr;
-  const Code *Running = knownCode(Self.process().Known, layoutOf(What));
-  const Function *Subject = Running ? Running->Scopes[0].Subject : nullptr;
   OpenCall *Call = &Self.Stack.Calls[Depth];
-  if (!Subject || !Subject->isRecordedIn(Self.Generation) ||
-      !TraceSink::canName(*Subject) || Running->MayJump ||
-      !fits(*Running, *Call))
+  const Code *Running = plainCode(Self, *Call, layoutOf(What));
+  if (!Running)
     return nullptr;
+  const Function *Subject = Running->Scopes[0].Subject;
   uint64_t Ticks = arch::readCycleCounter();
   uint64_t Offset = Ticks - Block->StartTicks;
   uint64_t *Word = takeWordAt(*Block, Offset);
