@@ -28,7 +28,8 @@ enum LayoutFlag : uint32_t {
 /// details. Then, at TextsOffset, comes a Relative to each of its texts: the
 /// symbol and the file of each scope, and after those the details' own.
 struct Layout {
-  /// Of all the rest, texts included: equal hashes mean equal layouts.
+  /// Equal hashes mean equal layouts and texts, here and in the functions that
+  /// this one hands a slot.
   uint64_t Hash;
   uint32_t Flags;
   uint32_t ScopeCount;

@@ -150,9 +150,14 @@ static void placeProbes(Module &M, MutableArrayRef<Function *> Work,
 
   LayoutWriter Layouts(M);
   Stubs Shared(M, Machine);
+  std::vector<CodePlan> Plans;
   for (Function *F : Work) {
-    CodePlan Plan = planCode(*F, ownPart(*F), Facts,
-                             Analyses.getResult<TargetLibraryAnalysis>(*F));
+    Plans.push_back(planCode(*F, ownPart(*F), Facts,
+                             Analyses.getResult<TargetLibraryAnalysis>(*F)));
+    if (Facts.CalledDirectly.contains(F))
+      Layouts.noteDirectCallee(*F, Plans.back());
+  }
+  for (auto [F, Plan] : zip_equal(Work, Plans)) {
     (Plan.IsFlat ? emitFlatProbes : emitPathProbes)(*F, Plan, Layouts, Shared);
     if (usesFunclets(*F))
       bindCallsToFunclets(*F);

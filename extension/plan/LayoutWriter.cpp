@@ -192,18 +192,37 @@ static void append(SmallVectorImpl<char> &Bytes, const Plain &Value) {
   Bytes.append(Start, Start + sizeof(Value));
 }
 
-WrittenLayout LayoutWriter::write(Function &F, const CodePlan &Plan,
-                                  uint8_t EntryFlags, uint32_t Cell) {
-  WrittenLayout Written;
+struct LayoutWriter::Encoding {
+  abi2::Layout Header = {};
+  /// All that comes before the texts. Its copy of the header has no hash.
   SmallString<256> Bytes;
+  SmallVector<std::string> Named;
+  SmallVector<uint32_t> EventOffsets;
+};
+
+static bool handsOverSlots(const CodePlan &Plan) {
+  return any_of(Plan.Slots, [](abi2::SlotInfo Slot) {
+    return abi2::kindOfSlot(Slot) == abi2::SlotKind::DirectCall;
+  });
+}
+
+void LayoutWriter::noteDirectCallee(const Function &F, const CodePlan &Plan) {
+  DirectCallees = encode(F, Plan, 0, DirectCallees).Header.Hash;
+}
+
+LayoutWriter::Encoding LayoutWriter::encode(const Function &F,
+                                            const CodePlan &Plan,
+                                            uint8_t EntryFlags,
+                                            uint64_t Seed) const {
+  Encoding Made;
+  auto &[Header, Bytes, Named, EventOffsets] = Made;
   Bytes.resize(sizeof(abi2::Layout));
-  SmallVector<StringRef> Named;
   for (const PlannedScope &Scope : Plan.Scopes) {
     SourceFunction Subject = Scope.Subject;
     append(Bytes, abi2::Scope{Scope.Parent, Subject ? Subject.line() : 0,
                               Subject ? Subject.unit() : 0});
-    Named.push_back(Subject ? Subject.symbol() : F.getName());
-    Named.push_back(Subject ? Subject.file() : "");
+    Named.emplace_back(Subject ? Subject.symbol() : F.getName());
+    Named.emplace_back(Subject ? Subject.file() : "");
   }
   ArrayRef<abi2::SlotInfo> Slots = Plan.Slots;
   if (Plan.IsFlat)
@@ -214,7 +233,7 @@ WrittenLayout LayoutWriter::write(Function &F, const CodePlan &Plan,
     assert(isUInt<16>(Event.Steps.size()) && "a run is too long");
     auto Offset = static_cast<uint32_t>(Bytes.size());
     uint8_t Flags = Event.Flags | (&Event == &Plan.entry() ? EntryFlags : 0);
-    Written.EventOffsets.push_back(Offset);
+    EventOffsets.push_back(Offset);
     if (Plan.IsFlat && Event.Kind == abi2::EventKind::Steps)
       continue;
     // Hooks do not see flat code, so its entry has no steps.
@@ -226,7 +245,6 @@ WrittenLayout LayoutWriter::write(Function &F, const CodePlan &Plan,
       append(Bytes, Step);
   }
 
-  abi2::Layout Header = {};
   Header.Flags = (Plan.Scopes.front().Subject ? 0U : abi2::LayoutAnonymous) |
                  (hasFramePointer(F) ? abi2::LayoutHasFrame : 0U) |
                  (Plan.IsFlat ? abi2::LayoutFlat : 0U);
@@ -240,16 +258,27 @@ WrittenLayout LayoutWriter::write(Function &F, const CodePlan &Plan,
   Details ForReader(Plan, Aliases.lookup(&F));
   Bytes += ForReader.Bytes;
   Bytes.resize(alignTo(Bytes.size(), sizeof(abi2::Relative)));
-  Named.append(ForReader.Texts);
+  for (StringRef Text : ForReader.Texts)
+    Named.emplace_back(Text);
   Header.TextsOffset = Bytes.size();
   Header.TextCount = Named.size();
 
   std::memcpy(Bytes.data(), &Header, sizeof(Header));
   SmallString<64> Hashes;
+  append(Hashes, Seed);
   append(Hashes, xxh3_64bits(Bytes));
   for (StringRef Text : Named)
     append(Hashes, xxh3_64bits(Text));
   Header.Hash = xxh3_64bits(Hashes);
+  return Made;
+}
+
+WrittenLayout LayoutWriter::write(Function &F, const CodePlan &Plan,
+                                  uint8_t EntryFlags, uint32_t Cell) {
+  auto [Header, Bytes, Named, EventOffsets] =
+      encode(F, Plan, EntryFlags, handsOverSlots(Plan) ? DirectCallees : 0);
+  WrittenLayout Written;
+  Written.EventOffsets = std::move(EventOffsets);
   std::memcpy(Bytes.data(), &Header, sizeof(Header));
   Written.Key = Plan.IsFlat ? Cell : keyOf(Header.Hash);
   std::memcpy(&Bytes[Written.EventOffsets[0] + offsetof(abi2::Event, Number)],

@@ -24,15 +24,24 @@ class LayoutWriter {
 public:
   explicit LayoutWriter(llvm::Module &M);
 
+  /// A function that is handed its slot does not check whose it is, so its
+  /// callers' hashes must cover it. Note all such before the first write.
+  void noteDirectCallee(const llvm::Function &F, const CodePlan &Plan);
+
   /// EntryFlags join those that the plan gives the entry. Only a flat plan has
   /// a Cell, which is then its key.
   WrittenLayout write(llvm::Function &F, const CodePlan &Plan,
                       uint8_t EntryFlags, uint32_t Cell);
 
 private:
+  struct Encoding;
+
+  Encoding encode(const llvm::Function &F, const CodePlan &Plan,
+                  uint8_t EntryFlags, uint64_t Seed) const;
   llvm::GlobalVariable *text(llvm::StringRef Text);
 
   llvm::Module &M;
+  uint64_t DirectCallees = 0;
   llvm::StringMap<llvm::GlobalVariable *> Texts;
   llvm::DenseMap<const llvm::GlobalObject *, llvm::SmallVector<llvm::StringRef>>
       Aliases;
