@@ -77,7 +77,7 @@ void bindCallsToFunclets(Function &F) {
       continue;
     for (Instruction &I : make_early_inc_range(Block)) {
       auto *Call = dyn_cast<CallInst>(&I);
-      if (!Call || Call->getIntrinsicID() || Call->isInlineAsm() ||
+      if (!Call || Call->getIntrinsicID() ||
           Call->getOperandBundle(LLVMContext::OB_funclet))
         continue;
       CallBase *Bound = CallBase::addOperandBundle(
