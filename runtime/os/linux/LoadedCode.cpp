@@ -45,13 +45,21 @@ static LoadedCode Vdso;
 /// Where the loader has put the address of its DebuggerInterface, if anywhere.
 static const Elf64_Addr *InterfacePointer;
 
-/// For a kernel or emulator without process_vm_readv. Signals are held already,
-/// so holding more changes nothing, and the kernel says if it cannot read.
+/// The kernel says if it cannot read a set of signals to hold.
+static bool isReadable(uintptr_t Page) {
+  uint64_t Mask = 0;
+  if (!Page ||
+      trySys(SYS_rt_sigprocmask, SIG_BLOCK, Page, &Mask, sizeof(Mask)) != 0)
+    return false;
+  trySys(SYS_rt_sigprocmask, SIG_SETMASK, &Mask, 0, sizeof(Mask));
+  return true;
+}
+
+/// For a kernel, sandbox or emulator without process_vm_readv.
 static bool readAfterAsking(void *To, uintptr_t From, size_t Size) {
   for (uintptr_t Page = alignDown(From, LeastPageSize); Page < From + Size;
        Page += LeastPageSize)
-    if (!Page ||
-        trySys(SYS_rt_sigprocmask, SIG_BLOCK, Page, 0, sizeof(uint64_t)) != 0)
+    if (!isReadable(Page))
       return false;
   copyBytes(To, pointerAt<const void>(From), Size);
   return true;
