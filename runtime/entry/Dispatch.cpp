@@ -4,6 +4,7 @@
 #include "Prepare.h"
 #include "Requests.h"
 #include "arch/ProbeEntries.h"
+#include "os/Memory.h"
 
 namespace ppprofiler::rt {
 
@@ -140,6 +141,7 @@ extern "C" void *ppprofilerHandle(void *Context, uint64_t Argument,
                                   const uintptr_t *ReturnAddress,
                                   const abi2::Event *What,
                                   uintptr_t FramePointer) {
+  os::noticeFork();
   Process &P = TheProcess;
   arch::CallOut Origin = {ReturnAddress, FramePointer};
   auto *Block = static_cast<abi2::BlockHeader *>(Context);

@@ -28,6 +28,9 @@ void setForkHandler(void (*Handler)());
 /// Has these pages zeroed in a forked child, however it was forked.
 bool wipeOnFork(void *Start, size_t Size);
 
+/// Zeroes them now, in a child of which neither the system nor libc has told.
+void noticeFork();
+
 } // namespace ppprofiler::rt::os
 
 #endif

@@ -6,8 +6,7 @@
 // UNSUPPORTED: target-windows
 // RUN: %clang -O0 %s -o %t && %check %s %t fork
 // RUN: %clang -O2 %s -o %t && %check %s %t fork
-// qemu wipes no pages for a child, so only a fork that runs handlers is seen.
-// RUN: %if !qemu %{ %check %s %t _Fork %}
+// RUN: %check %s %t _Fork
 // RUN: %check %s %t handler
 // RUN: %clang -O2 -static %s -o %t && %check %s %t fork
 // RUN: %clang -O2 -fPIC -shared %s -o %t.so && gcc %t.so -o %t && %check %s %t fork

@@ -18,6 +18,8 @@ static struct {
   size_t Size;
 } ToWipe[4096];
 static size_t ToWipeCount;
+/// Not zero only under qemu, where even a vfork child has memory of its own.
+static Result EmulatedPid;
 
 size_t pageSize() {
   static size_t Size;
@@ -55,15 +57,24 @@ void setForkHandler(void (*Handler)()) {
 }
 
 static void wipeAfterFork() {
+  if (EmulatedPid)
+    EmulatedPid = trySys(SYS_getpid);
   for (size_t I = 0; I < ToWipeCount; ++I)
     trySys(SYS_madvise, ToWipe[I].Start, ToWipe[I].Size, MADV_DONTNEED);
+}
+
+void noticeFork() {
+  if (EmulatedPid && EmulatedPid != trySys(SYS_getpid))
+    wipeAfterFork();
 }
 
 /// qemu accepts any advice, even one that does not exist, and ignores it.
 static bool isAdviceHeeded(void *Start) {
   static Result ForNonsense = 1;
-  if (ForNonsense > 0)
+  if (ForNonsense > 0) {
     ForNonsense = trySys(SYS_madvise, Start, pageSize(), -1);
+    EmulatedPid = ForNonsense ? 0 : trySys(SYS_getpid);
+  }
   return ForNonsense != 0;
 }
 

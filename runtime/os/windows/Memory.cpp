@@ -19,5 +19,6 @@ bool movePages(void *, size_t, void *) { return false; }
 void dropOnFork(void *, size_t) {}
 void setForkHandler(void (*)()) {}
 bool wipeOnFork(void *, size_t) { return true; }
+void noticeFork() {}
 
 } // namespace ppprofiler::rt::os
