@@ -161,8 +161,7 @@ static void chargeUnseenSleep(TreeThread &Self, Node &Now, uint64_t Ns) {
   auto *Seen = attributionOf(Self, {Common}, {Ns, Ns});
   if (Seen)
     Seen->WaitNs += Ns;
-  if (Common != &Now)
-    Self.Sampler.Unplaced = {Seen, Ns, Self.Sampler.CoarseNs};
+  Self.Sampler.Unplaced = {Seen, Ns, Self.Sampler.CoarseNs};
 }
 
 static void onSample(const os::Registers &Interrupted) {
