@@ -7,6 +7,7 @@ add_runtime_objects(ppprofiler-runtime-core ${portable_sources}
   link/windows/Module.cpp
   os/windows/Clock.cpp
   os/windows/CpuTimer.cpp
+  os/windows/ExitCode.cpp
   os/windows/File.cpp
   os/windows/FileView.cpp
   os/windows/Image.cpp

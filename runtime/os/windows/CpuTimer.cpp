@@ -4,6 +4,7 @@
 
 #include "os/CpuTimer.h"
 
+#include "ExitCode.h"
 #include "ThreadState.h"
 #include "arch/Processor.h"
 #include "os/Clock.h"
@@ -46,6 +47,13 @@ static unsigned SubjectsUsed;
 /// These two change only under the SampleLock. Null and zero if none runs.
 static HANDLE Sampler;
 static DWORD SamplerId;
+/// The id of a timer that has nothing to sample.
+static constexpr int Idle = -1;
+
+void tellSamplerOfThreadEnd() {
+  if (Sampler && GetCurrentThreadId() != SamplerId)
+    noteOwnEnd();
+}
 
 // It is not inlined, as the compiler takes a variable's address for a constant.
 __attribute__((noinline)) static void tickAsSubject(const Registers &Seen,
@@ -86,6 +94,7 @@ static bool sample(Subject &Each, uint64_t CpuNs, Registers &Seen) {
 static void visit(Subject &Each, uint64_t NowNs) {
   // TerminateThread tells nobody.
   if (WaitForSingleObject(Each.Thread, 0) != WAIT_TIMEOUT) {
+    noteTerminated(Each.Thread);
     Each.become(Subject::Stopped);
     return;
   }
@@ -103,8 +112,8 @@ static void visit(Subject &Each, uint64_t NowNs) {
                            LongestIntervalNs);
 }
 
-/// Whether any is running. LastEnded becomes a thread whose timer has stopped.
-static bool visitAll(HANDLE &LastEnded) {
+/// Whether any is running.
+static bool visitAll() {
   bool IsAnyRunning = false;
   for (unsigned I = 0; I < __atomic_load_n(&SubjectsUsed, __ATOMIC_ACQUIRE);
        ++I) {
@@ -113,9 +122,7 @@ static bool visitAll(HANDLE &LastEnded) {
         Each.stage() == Subject::Running && NowNs >= Each.DueNs)
       visit(Each, NowNs);
     if (Each.stage() == Subject::Stopped) {
-      if (LastEnded)
-        CloseHandle(LastEnded);
-      LastEnded = Each.Thread;
+      CloseHandle(Each.Thread);
       Each.become(Subject::Free);
     }
     IsAnyRunning |= Each.stage() != Subject::Free;
@@ -158,26 +165,20 @@ static void rest(HANDLE Timer, uint64_t Ns) {
     Sleep(Ns / 1'000'000);
 }
 
-// A process lives while any thread does, and has the exit code of its last. So
-// this one ends after the last that it samples, and with that one's code.
+// A process lives while any thread does, so this one ends after the last that
+// it samples.
 static DWORD WINAPI runSampler(void *) {
   SetThreadPriority(GetCurrentThread(), THREAD_PRIORITY_HIGHEST);
   OwnedHandle Timer(makeTimer());
-  HANDLE LastEnded = nullptr;
   for (uint64_t WorkNs = 0;;) {
     rest(Timer, min(max(WorkNs * RestPerWork, uint64_t{SampleIntervalNs}),
                     LongestIntervalNs));
     uint64_t StartNs = monotonicNs();
-    if (!visitAll(LastEnded) && retire())
+    if (!visitAll() && retire())
       break;
     WorkNs = monotonicNs() - StartNs;
   }
-  DWORD Code = 0;
-  if (OwnedHandle Last{LastEnded}) {
-    WaitForSingleObject(Last, INFINITE);
-    GetExitCodeThread(Last, &Code);
-  }
-  return Code;
+  return awaitLastExitCode();
 }
 
 void abandonSampler() {
@@ -200,16 +201,16 @@ bool CpuTimer::start(Callback OnSample) {
   Tick = OnSample;
   // The sampler gets here through a DllMain that has probes.
   if (OwnState.HasEnded || isLastThread() ||
-      (Sampler && GetCurrentThreadId() == SamplerId))
-    return false;
+      (Sampler && GetCurrentThreadId() == SamplerId)) {
+    IdPlusOne = Idle;
+    return true;
+  }
   constexpr SIZE_T StackSize = 256 << 10;
   if (!Sampler)
     Sampler = CreateThread(nullptr, StackSize, runSampler, nullptr,
                            STACK_SIZE_PARAM_IS_A_RESERVATION, &SamplerId);
   Subject *Own = Sampler ? freeSubject() : nullptr;
-  HANDLE Process = GetCurrentProcess();
-  if (!Own || !DuplicateHandle(Process, GetCurrentThread(), Process,
-                               &Own->Thread, 0, FALSE, DUPLICATE_SAME_ACCESS))
+  if (!Own || !(Own->Thread = copyHandle(GetCurrentThread())))
     return false;
   Own->Variables = arch::threadVariables();
   Own->DueNs = Own->ProgramCounter = 0;
@@ -228,7 +229,7 @@ void CpuTimer::hurry() {
 
 void CpuTimer::stop() {
   int Running = __atomic_exchange_n(&IdPlusOne, 0, __ATOMIC_RELAXED);
-  if (Running)
+  if (Running > 0)
     Subjects[Running - 1].become(Subject::Stopped);
   if (Running == OwnState.Subject)
     OwnState.Subject = 0;

@@ -78,7 +78,9 @@ static void readEnvironment(char **Variables) {
     for (char *Letter = Own; *Letter && *Letter != '='; ++Letter)
       if (*Letter >= 'a' && *Letter <= 'z')
         *Letter -= 'a' - 'A';
-    if (Variable.startsWith("PPPROFILER_") || Variable.startsWith("PMI")) {
+    if (Variable.startsWith("PPPROFILER_") || Variable.startsWith("PMI") ||
+        Variable.startsWith("OMPI_COMM_WORLD_RANK=") ||
+        Variable.startsWith("SLURM_PROCID=")) {
       Variables[Count++] = Own;
       Used += Variable.Size + 1;
     }

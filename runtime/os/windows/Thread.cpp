@@ -65,6 +65,7 @@ void watchThisThread() { OwnState.IsWatched = true; }
 
 void noteThreadEnd() {
   OwnState.HasEnded = true;
+  tellSamplerOfThreadEnd();
   if (OwnState.IsWatched)
     OnEnd(nullptr);
 }

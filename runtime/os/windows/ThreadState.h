@@ -33,6 +33,7 @@ HANDLE openThread(int Tid);
 
 /// Call it on each thread as it ends.
 void noteThreadEnd();
+void tellSamplerOfThreadEnd();
 
 /// For a library that is unloaded after all, because it failed to start.
 void abandonSampler();

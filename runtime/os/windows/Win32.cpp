@@ -20,6 +20,14 @@ bool findNativeApi() {
          Find(Native.WakeAddress, "RtlWakeAddressSingle");
 }
 
+HANDLE copyHandle(HANDLE Handle) {
+  HANDLE Process = GetCurrentProcess();
+  HANDLE Copy = nullptr;
+  DuplicateHandle(Process, Handle, Process, &Copy, 0, FALSE,
+                  DUPLICATE_SAME_ACCESS);
+  return Copy;
+}
+
 Result lastError() {
   switch (GetLastError()) {
   case ERROR_ACCESS_DENIED:

@@ -43,6 +43,9 @@ inline HANDLE handleOf(Result File) { return pointerAt<void>(File); }
 /// The thread's last error, as a negative Result.
 Result lastError();
 
+/// Null on failure.
+HANDLE copyHandle(HANDLE Handle);
+
 inline uint64_t nanoseconds(FILETIME Time) {
   return (uint64_t{Time.dwHighDateTime} << 32 | Time.dwLowDateTime) * 100;
 }
