@@ -23,9 +23,10 @@ struct Totals {
   uint64_t self(Metric Which) const { return Amounts[Which].Self; }
   uint64_t total(Metric Which) const { return Amounts[Which].Total; }
   uint64_t calls() const { return self(Metric::Calls); }
-  /// It has no calls, and no total in the metric or in time.
+  /// It has no calls, and no total in the metric, in time or in loops. A call
+  /// that was open at a reset may have those alone.
   bool isEmpty(Metric Which = Metric::Time) const {
-    return !calls() && !total(Metric::Time) &&
+    return !calls() && !total(Metric::Time) && !total(Metric::Iterations) &&
            (Which == Metric::Calls || !total(Which));
   }
   bool isSampled(Metric Which) const {
