@@ -1,6 +1,8 @@
 // A thread is cancelled at any instruction. Functions that have a cleanup only
 // for their probes must not turn that into std::terminate.
 //
+// Under Wine, a plain build crashes too.
+// UNSUPPORTED: target-windows
 // RUN: %clangxx -O0 %s -o %t && %check --modes=profile,trace,off %s %t
 // RUN: %clangxx -O2 %s -o %t && %check --modes=profile,trace,off %s %t
 //

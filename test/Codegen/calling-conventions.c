@@ -1,12 +1,13 @@
 // Arguments and results in every kind of register survive the runtime's slow
 // path, which the first calls and all calls of the other modes take.
 //
-// DEFINE: %{widest} = %if !target-aarch64 %{ -march=native %}
-// RUN: %clang -O0 %{widest} %s -o %t && %check %s %t
-// RUN: %clang -O2 %{widest} %s -o %t && %check %s %t
-// RUN: %clang -O2 %{widest} -fPIC -shared %s -o %t.so
-// RUN: gcc %t.so -o %t && %check %s %t
-// RUN: %clang -O2 %{widest} %s %own_hooks -o %t && %t
+// RUN: widest=%if !target-aarch64 %{-march=native%}
+// RUN: %clang -O0 $widest %s -o %t && %check %s %t
+// RUN: %clang -O2 $widest %s -o %t && %check %s %t
+// RUN: %clang -O2 $widest -fPIC -shared %s -o %t.so
+// On Windows, main cannot be in a library.
+// RUN: %if !target-windows %{ gcc %t.so -o %t && %check %s %t %}
+// RUN: %clang -O2 $widest %s %own_hooks -o %t && %t
 //
 // EXPECT: path main;wide = 300
 // EXPECT: path main;extended = 300

@@ -5,7 +5,8 @@
 // RUN: %clangxx -O0 %s %t.o -o %t && %check %s %t
 // RUN: %clang -O2 -fexceptions -c %S/Inputs/Relay.c -o %t.o
 // RUN: %clangxx -O2 %s %t.o -o %t && %check %s %t
-// RUN: %clangxx -O2 %s %t.o %own_hooks -o %t && %t
+// On Windows, an exception skips the exits of C that has no cleanups.
+// RUN: %if !target-windows %{ %clangxx -O2 %s %t.o %own_hooks -o %t && %t %}
 //
 // EXPECT: path main;attempt;relay;sortBadly;compare = 200
 // EXPECT: path main;attempt;handled = 200

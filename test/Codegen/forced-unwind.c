@@ -6,7 +6,9 @@
 // RUN: %clang -O2 -fexceptions %s -o %t && %check %s %t
 //
 // EXPECT: path worker;guarded;finish = 40
-// EXPECT: path worker;guarded;tidy = 40
+// EXPECT-LINUX: path worker;guarded;tidy = 40
+// MinGW calls them only on a cancellation, and leaves no frame first.
+// EXPECT-WINDOWS: path worker;guarded;finish;tidy = 20
 // EXPECT: calls worker = 40
 // EXPECT: total worker = ..wall
 

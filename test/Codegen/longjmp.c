@@ -9,8 +9,8 @@
 // EXPECT: path main;fromRecursion;landed = 500
 // EXPECT: path main;fromInlinedLoop;search;inspect = 2000
 // EXPECT: path main;fromInlinedLoop;landed = 500
-// EXPECT: calls escape = 500
-// EXPECT: path main;fromHandler;landed = 500
+// EXPECT-LINUX: calls escape = 500
+// EXPECT-LINUX: path main;fromHandler;landed = 500
 // EXPECT: path main;fromBuiltin;landed = 500
 // EXPECT: path main;landed = 500
 
@@ -18,8 +18,13 @@
 
 #include <setjmp.h>
 
+#ifdef _WIN32
+#define BARE(Name) Name
+#else
+#define BARE(Name) _##Name
+#endif
+
 static jmp_buf Target;
-static sigjmp_buf SignalTarget;
 static volatile int Limit = 9;
 
 LEAF(landed)
@@ -38,7 +43,7 @@ ROW void fromRecursion(void) {
 
 ROW void inspect(int Index) {
   if (Index == 3)
-    _longjmp(Target, 1);
+    BARE(longjmp)(Target, 1);
 }
 
 static void search(void) {
@@ -47,23 +52,30 @@ static void search(void) {
 }
 
 ROW void fromInlinedLoop(void) {
-  if (!_setjmp(Target))
+  if (!BARE(setjmp)(Target))
     search();
   landed();
 }
 
+#ifndef _WIN32
+static sigjmp_buf SignalTarget;
+
 ROW void escape(int Number) { siglongjmp(SignalTarget, Number); }
 
 ROW void fromHandler(void) {
+  onSignal(SIGUSR1, escape, 0);
   if (!sigsetjmp(SignalTarget, 1))
     raise(SIGUSR1);
   landed();
 }
+#else
+#define fromHandler()
+#endif
 
-#ifdef __aarch64__
-// Clang has no such builtins there.
-#define __builtin_setjmp _setjmp
-#define __builtin_longjmp _longjmp
+#if defined(__aarch64__) || defined(_WIN32)
+// Clang has no such builtins there, or none that work.
+#define __builtin_setjmp BARE(setjmp)
+#define __builtin_longjmp BARE(longjmp)
 static jmp_buf BuiltinTarget;
 #else
 static void *BuiltinTarget[5];
@@ -78,7 +90,6 @@ ROW void fromBuiltin(void) {
 }
 
 int main(void) {
-  onSignal(SIGUSR1, escape, 0);
   for (int I = 0; I < 500; ++I) {
     fromRecursion();
     fromInlinedLoop();

@@ -1,9 +1,9 @@
 // Either attribute works on a declaration, a template, a method and a lambda.
 // What is inlined into such a function, or is called by it, keeps its row.
 //
-// RUN: %clangxx -O0 -DOUT=no_instrument_function %s -o %t && %check %s %t
-// RUN: %clangxx -O2 -g -DOUT=no_instrument_function %s -o %t && %check %s %t
-// RUN: %clangxx -O2 -save-temps=obj -DOUT=no_instrument_function %s -o %t && %check %s %t
+// RUN: %clangxx -O0 -DOPT_OUT=no_instrument_function %s -o %t && %check %s %t
+// RUN: %clangxx -O2 -g -DOPT_OUT=no_instrument_function %s -o %t && %check %s %t
+// RUN: %clangxx -O2 -save-temps=obj -DOPT_OUT=no_instrument_function %s -o %t && %check %s %t
 // RUN: %clangxx -O2 %source_level %s -o %t && %check %s %t
 //
 // EXPECT: path main;kept = 5
@@ -12,22 +12,22 @@
 
 #include "TestProgram.h"
 
-#ifndef OUT
-#define OUT no_profile_instrument_function
+#ifndef OPT_OUT
+#define OPT_OUT no_profile_instrument_function
 #endif
 
 static volatile int Times = 3;
 
 LEAF(kept)
 
-__attribute__((OUT)) void declared();
+__attribute__((OPT_OUT)) void declared();
 ROW void declared() { kept(); }
 
-template <int> __attribute__((OUT)) ROW void generic() { kept(); }
+template <int> __attribute__((OPT_OUT)) ROW void generic() { kept(); }
 
 struct Widget {
-  __attribute__((OUT)) ROW Widget() { kept(); }
-  __attribute__((OUT)) ROW static void method() { kept(); }
+  __attribute__((OPT_OUT)) ROW Widget() { kept(); }
+  __attribute__((OPT_OUT)) ROW static void method() { kept(); }
 };
 
 static void repeat() {
@@ -35,13 +35,13 @@ static void repeat() {
     kept();
 }
 
-__attribute__((OUT)) ROW void hostsALoop() { repeat(); }
+__attribute__((OPT_OUT)) ROW void hostsALoop() { repeat(); }
 
 int main() {
   declared();
   generic<1>();
   const Widget Object;
   Widget::method();
-  []() __attribute__((OUT)) ROW { kept(); }();
+  []() __attribute__((OPT_OUT)) ROW { kept(); }();
   hostsALoop();
 }

@@ -7,9 +7,10 @@
 // RUN: %clang -O2 -static %s %{hooks} %{works}
 // RUN: %clang -O2 -flto -fuse-ld=lld %s %{hooks} %{works}
 // RUN: %clang -O2 -flto=thin -fuse-ld=lld -fvisibility=hidden %s %{hooks} %{works}
-// RUN: %clang -O2 -fPIC -shared %{hooks} -o %t.hooks.so && %clang -O2 %s %t.hooks.so %{works}
-// RUN: %clang -O2 -fPIC -shared %s -o %t.main.so && %clang -O2 %{hooks} %t.main.so %{works}
-// RUN: %clang -O2 -c %s -o %t.o && gcc %t.o %{hooks} %{works}
+// On Windows, only this clang's link finds them, and only in the same module.
+// RUN: %if !target-windows %{ %clang -O2 -fPIC -shared %{hooks} -o %t.hooks.so && %clang -O2 %s %t.hooks.so %{works} %}
+// RUN: %if !target-windows %{ %clang -O2 -fPIC -shared %s -o %t.main.so && %clang -O2 %{hooks} %t.main.so %{works} %}
+// RUN: %if !target-windows %{ %clang -O2 -c %s -o %t.o && gcc %t.o %{hooks} %{works} %}
 //
 // EXPECT: files = 0
 

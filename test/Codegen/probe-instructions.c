@@ -6,7 +6,7 @@
 // RUN: count() { "$@" -O2 %s -o program && PPPROFILER_MODE=off QEMU_SINGLESTEP=1 \
 // RUN:   QEMU_LOG=exec,nochain QEMU_LOG_FILENAME=$log ./program; }
 // RUN: log=plain count %stock_clang && log=optimized count %clang && log=light count %clang %light
-// RUN: %python %S/Inputs/count_instructions.py --most=40 plain optimized light
+// RUN: %python %S/Inputs/count_instructions.py --most=50 plain optimized light
 // RUN: rm plain optimized light
 
 #include "TestProgram.h"

@@ -3,7 +3,7 @@
 //
 // Only an emulator is sure to have SME.
 // REQUIRES: target-aarch64, qemu
-// RUN: export QEMU_CPU=max,pauth=off
+// RUN: export QEMU_CPU=max,pauth-impdef=on
 // RUN: for flags in -O0 -O2 '-O2 %source_level' '-O2 %light'; do \
 // RUN:   %clang $flags -march=armv9-a+sme -c %s -o sme.o && llvm-nm -u sme.o > needed && \
 // RUN:   not grep __arm_ needed && %clang sme.o -o %t && %check --modes=profile %s %t || exit; done

@@ -3,7 +3,7 @@
 //
 // Only AArch64 has veneers.
 // REQUIRES: target-aarch64
-// DEFINE: %{far} = -fno-pic -no-pie -Wl,--section-start=.far=0x20000000 %s -o %t
+// DEFINE: %{far} = -fno-pic -no-pie -Wl,--section-start=.text=0x480000,--section-start=.far=0x20000000 %s -o %t
 // RUN: for flags in '-O0 -fuse-ld=bfd' '-O2 -fuse-ld=bfd' '-Os -fuse-ld=lld'; do \
 // RUN:   %clang $flags %{far} && %check --label=PATHS %s %t || exit; done
 // RUN: %clang -O2 %light -fuse-ld=lld %{far} && %check --modes=profile,off %s %t

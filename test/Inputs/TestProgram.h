@@ -13,7 +13,7 @@
 #include <unistd.h>
 
 #ifdef _WIN32
-#include "Posix.h"
+#include "Windows/Posix.h"
 #else
 #include <sys/wait.h>
 #endif

@@ -35,6 +35,7 @@ from functools import cached_property
 from pathlib import Path
 
 CSV_LINE = re.compile(r"(enter|exit)\|[^|]+\|\d+\|0x[0-9a-f]+")
+EMULATOR_ON_CRASH = re.compile(r"(qemu: uncaught|wine: Unhandled) .*\n")
 
 
 def bare(name: str) -> str:
@@ -157,7 +158,7 @@ def faults(options: argparse.Namespace, mode: str, directory: Path) -> Iterator[
     complaint = (
         "" if mode == "off" or not options.stderr else f".*(?:{options.stderr}).*\n"
     )
-    if not re.fullmatch(complaint, done.stderr):
+    if not re.fullmatch(complaint, EMULATOR_ON_CRASH.sub("", done.stderr)):
         yield f"standard error does not match {complaint!r}: {done.stderr!r}"
     text = Path(options.test).read_text() + done.stdout
     optional = set(re.findall("OPTIONAL: (.*)", text))

@@ -3,7 +3,8 @@
 //
 // RUN: %clang -O0 -Wall -Wextra -Wno-unused-parameter -Werror %s -o %t && %check %s %t
 // RUN: %clang -O2 %s -o %t && %check %s %t
-// RUN: %clang -O2 -fPIC -shared %s -o %t.so && %clang %t.so -o %t && %check %s %t
+// On Windows, main cannot be in a library.
+// RUN: %if !target-windows %{ %clang -O2 -fPIC -shared %s -o %t.so && %clang %t.so -o %t && %check %s %t %}
 // RUN: gcc -O2 -I%root/runtime/include %s -o %t && %check --modes=profile %S/../Inputs/no-files.txt %t
 // RUN: gcc -std=c89 -pedantic -Wall -Wextra -Werror -fsyntax-only -include %root/runtime/include/ppprofiler.h -x c - <<< 'int used;'
 //

@@ -22,9 +22,11 @@ int main() {
   try {
     outer();
   } catch (int) {
+#ifndef _WIN32
     const pid_t Child = fork();
     if (Child == 0)
       exit(0);
     awaitSuccess(Child);
+#endif
   }
 }

@@ -1,8 +1,8 @@
 // A daemon forks twice, moves, clears its environment, and reuses every
 // descriptor. Its files stay its own, and its profile grows where it began.
 //
-// Windows has no fork.
-// UNSUPPORTED: target-windows
+// Windows has no fork, and qemu lets no process wait for its orphans.
+// UNSUPPORTED: emulator
 // RUN: %clang -O2 %s -o %t && %check %s %t
 //
 // EXPECT: calls a0 = 4374

@@ -1,16 +1,18 @@
 // At the light level, each inlined function has its own waits, and a function
 // keeps its time when the back end cuts it into parts.
 //
-// RUN: for flags in '' -fbasic-block-sections=all; do \
+// RUN: for flags in '' %if target-x86_64 %{ -fbasic-block-sections=all %}; do \
 // RUN:   %clang -O2 $flags %light %s -o %t && %check --modes=profile %s %t || exit; done
 //
-// EXPECT: wait longNap = 140..
-// EXPECT: wait shortNaps = 40..
-// EXPECT: cpu step = 80..
+// EXPECT-LINUX: wait longNap = 140..
+// EXPECT-LINUX: wait shortNaps = 40..
+// EXPECT-LINUX: cpu step = 80..
+// EXPECT-WINDOWS: total main = 400..
+// EXPECT-WINDOWS: self step = 40..
 //
 // The call that waited has the time too.
 // RUN: %clang -O2 %light %s -o %t && PPPROFILER_FILE=run.ppp %t
-// RUN: %ppprofiler threads run.ppp | FileCheck %s
+// RUN: %if !target-windows %{ %ppprofiler threads run.ppp | FileCheck %s %}
 // CHECK: longNap > usleep
 
 #include "TestProgram.h"

@@ -7,10 +7,10 @@
 // EXPECT: path-self main;direct;spin = 60..
 // EXPECT: path-self main;sorted;compare;spin = 60..
 // EXPECT: path-self main;nap = 80..
-// EXPECT: wait nap = 80..
+// EXPECT-LINUX: wait nap = 80..
 // EXPECT: path direct;spin = 1
 // EXPECT: path worker;leaf = 3000000
-// EXPECT: stitched startWorkers;worker = 3000
+// EXPECT-LINUX: stitched startWorkers;worker = 3000
 // EXPECT: warnings = 0
 // EXPECT: kb = ..2000
 //

@@ -6,8 +6,11 @@
 //
 // EXPECT: path main;use;malloc = 1
 // EXPECT: path use;malloc = 1
-// EXPECT: calls strlen = 2
-// EXPECT: calls memcpy = 2
+// EXPECT: path *use;strlen = 2
+// EXPECT: path *use;memcpy = 2
+// The start files of MinGW call these too.
+// EXPECT-LINUX: calls strlen = 2
+// EXPECT-LINUX: calls memcpy = 2
 // EXPECT: calls getpid = 2
 // EXPECT: rows clock_gettime = 0
 // EXPECT: rows getenv = 0
@@ -38,7 +41,7 @@ ROW void *memcpy(void *To, const void *From, size_t Size) {
   return To;
 }
 
-ROW pid_t getpid(void) {
+ROW int getpid(void) {
   EFFECT();
   return 1;
 }

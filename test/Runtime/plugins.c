@@ -2,11 +2,12 @@
 // in a host of ours or of gcc's. A thread that used them outlives them.
 //
 // RUN: %clangxx -O2 -fPIC -shared -DNAME=alpha %S/Inputs/Plugin.cpp -o %t.alpha.so
-// RUN: %clangxx -O0 -fPIC -shared -DNAME=omega -Wl,-Bsymbolic,-z,defs -fuse-ld=lld %S/Inputs/Plugin.cpp -o %t.omega.so
+// RUN: %clangxx -O0 -fPIC -shared -DNAME=omega %if !target-windows %{ -Wl,-Bsymbolic,-z,defs %} -fuse-ld=lld %S/Inputs/Plugin.cpp -o %t.omega.so
 // DEFINE: %{run} = %s %t %t.alpha.so %t.omega.so
 // RUN: %clang -O2 %s -o %t && %check --label=OURS %{run}
-// RUN: %clang -O2 -DFLAGS=RTLD_DEEPBIND %s -o %t && %check --label=OURS %{run}
-// RUN: gcc -O2 %s -o %t && %check %{run}
+// Windows has no such flag, and keeps the DLL whose runtime serves gcc's host.
+// RUN: %if !target-windows %{ %clang -O2 -DFLAGS=RTLD_DEEPBIND %s -o %t && %check --label=OURS %{run} %}
+// RUN: %if !target-windows %{ gcc -O2 %s -o %t && %check %{run} %}
 //
 // EXPECT: calls *alpha* = 6000
 // EXPECT: calls *omega* = 6000
@@ -48,6 +49,10 @@ ROW void *user(void *Arguments) {
 }
 
 int main(int Argc, char **Argv) {
+#ifdef _WIN32
+  // Each thread that has thrown calls into it as it ends.
+  REQUIRE(dlopen("libstdc++-6.dll", RTLD_NOW));
+#endif
   pthread_join(startThread(user, Argv), NULL);
   pthread_t First = startThread(user, Argv);
   pthread_join(startThread(user, Argv), NULL);

@@ -16,11 +16,17 @@
 
 ROW void tick(void) {
   REQUIRE(errno == EDOM);
+#ifdef _WIN32
+  REQUIRE(GetLastError() == ERROR_BAD_UNIT);
+#endif
   errno = ERANGE;
 }
 
 NO_ROW static void checkedTick(void) {
   errno = EDOM;
+#ifdef _WIN32
+  SetLastError(ERROR_BAD_UNIT);
+#endif
   tick();
   REQUIRE(errno == ERANGE);
 }
@@ -31,17 +37,21 @@ NO_ROW static void *run(void *Unused) {
   REQUIRE(dlopen("/no/such/library.so", RTLD_NOW) == NULL);
   fesetround(FE_UPWARD);
   feclearexcept(FE_ALL_EXCEPT);
+#ifndef _WIN32
   feenableexcept(FE_ALL_EXCEPT);
+#endif
 
   callForMs(checkedTick, 30);
 
   REQUIRE(fetestexcept(FE_ALL_EXCEPT) == 0 && fegetround() == FE_UPWARD);
-  REQUIRE(dlerror() != NULL);
   REQUIRE(dup(1) == Lowest);
+#ifndef _WIN32
+  REQUIRE(dlerror() != NULL);
   sigset_t Mask;
   sigemptyset(&Mask);
   pthread_sigmask(SIG_BLOCK, NULL, &Mask);
   REQUIRE(sigisemptyset(&Mask));
+#endif
   return NULL;
 }
 

@@ -1,8 +1,9 @@
 // Under deep and tangled recursion counts are exact, the file is small, and a
 // function is charged only while it is on the stack.
 //
-// RUN: %clang -O0 %s -o %t && %check --modes=profile,trace %s %t
-// RUN: %clang -O2 %s -o %t && %check --modes=profile,trace %s %t
+// RUN: stack=%if target-windows %{-Wl,--stack,16777216%}
+// RUN: %clang $stack -O0 %s -o %t && %check --modes=profile,trace %s %t
+// RUN: %clang $stack -O2 %s -o %t && %check --modes=profile,trace %s %t
 //
 // EXPECT: calls value = 40006
 // EXPECT: calls list = 20001

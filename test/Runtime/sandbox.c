@@ -1,8 +1,8 @@
 // A program that locks itself down after it starts runs on: it may refuse
 // system calls, or lower its own limits to nothing.
 //
-// Windows has no filters on system calls.
-// UNSUPPORTED: target-windows
+// Neither Windows nor qemu has filters on system calls.
+// UNSUPPORTED: emulator
 // RUN: %clang -O2 %s -o %t
 // RUN: for mode in profile trace csv; do \
 // RUN:   for how in refuse no-files; do PPPROFILER_MODE=$mode %t $how || exit 1; done; \

@@ -20,8 +20,13 @@ LEAF(inChild)
 LEAF(last)
 
 static void runUnreadableLoop(void) {
+#ifdef __aarch64__
+  // subs x0, x0, #1; b.ne back; ret
+  static const unsigned Loop[] = {0xf1000400, 0x54ffffe1, 0xd65f03c0};
+#else
   // dec %rdi; jnz back; ret
   static const unsigned char Loop[] = {0x48, 0xff, 0xcf, 0x75, 0xfb, 0xc3};
+#endif
   void *Page = mmap(NULL, 4096, PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   memcpy(Page, Loop, sizeof Loop);
   REQUIRE(mprotect(Page, 4096, PROT_EXEC) == 0);

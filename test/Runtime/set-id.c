@@ -1,7 +1,7 @@
 // A program that gains privileges records nothing, wherever it is told to.
 //
-// Windows has no set-id programs.
-// UNSUPPORTED: target-windows
+// Neither Windows nor qemu has set-id programs.
+// UNSUPPORTED: emulator
 // REQUIRES: root
 // RUN: %clang -O2 %s -o program && chgrp nogroup program && chmod g+s program
 // RUN: %check --modes=profile,trace %s $PWD/program

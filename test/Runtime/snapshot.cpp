@@ -4,7 +4,7 @@
 // RUN: %clangxx -O2 %s -o %t && %check --modes=profile,trace %s %t $PWD/early.ppp
 // RUN: %ppprofiler export --format=folded --metric=calls early.ppp | FileCheck %s --implicit-check-not=late
 // CHECK: main;load;parsing;fail() 3
-// RUN: g++ -Wall -Wextra -Werror -I%root/runtime/include %s -o %t && %t other.ppp && test ! -e other.ppp
+// RUN: g++ -DPLAIN -Wall -Wextra -Werror -I%root/runtime/include %s -o %t && %t other.ppp && test ! -e other.ppp
 //
 // EXPECT: path main;load;parsing;fail = 3
 // EXPECT: path main;load;late = 0
@@ -42,7 +42,7 @@ int main(int, char **Argv) {
     load();
   const int Saved = ppprofiler_snapshot(Argv[1]);
   const int Refused = ppprofiler_snapshot("/no/such/directory/p.ppp");
-#ifdef __clang__
+#ifndef PLAIN
   REQUIRE(Saved == 0 && Refused != 0);
 #else
   REQUIRE(Saved == Refused);

@@ -2,14 +2,14 @@
 //
 // RUN: %clang -O0 %s -o %t && %check %s %t
 // RUN: %clang -O2 -static %s -o %t && %check %s %t
-// RUN: %clang -O2 -static-pie -fuse-ld=lld %s -o %t && %check %s %t
+// RUN: %if !target-windows %{ %clang -O2 -static-pie -fuse-ld=lld %s -o %t && %check %s %t %}
 //
-// EXPECT: path preinit;tick = 1
+// EXPECT-LINUX: path preinit;tick = 1
 // EXPECT: path construct;tick = 1
 // EXPECT: path started;tick = 1
 // EXPECT: path destruct;tick = 1
-// EXPECT: path *atLastExit;tick = 1
-// EXPECT: path *flushed;tick = 1
+// EXPECT-LINUX: path *atLastExit;tick = 1
+// EXPECT-LINUX: path *flushed;tick = 1
 // EXPECT: files = 1
 // EXPECT: warnings = 0
 
@@ -18,9 +18,11 @@
 
 LEAF(tick)
 
+#ifndef _WIN32
 ROW static void preinit(void) { tick(); }
 __attribute__((section(".preinit_array"),
                used)) static void (*Preinit)(void) = preinit;
+#endif
 
 ROW static void *started(void *Unused) {
   tick();
@@ -36,7 +38,9 @@ ROW static void atLastExit(int Status, void *Unused) { tick(); }
 
 __attribute__((destructor(101))) ROW static void destruct(void) {
   tick();
+#ifndef _WIN32
   on_exit(atLastExit, NULL);
+#endif
 }
 
 // libc flushes streams after everything else.
@@ -46,6 +50,8 @@ ROW static ssize_t flushed(void *Unused, const char *Bytes, size_t Size) {
 }
 
 int main(void) {
+#ifndef _WIN32
   fputs("last",
         fopencookie(NULL, "w", (cookie_io_functions_t){.write = flushed}));
+#endif
 }

@@ -4,17 +4,19 @@
 // Who starts a thread is not recorded on Windows.
 // UNSUPPORTED: target-windows
 // REQUIRES: route-relink
-// RUN: for level in -O0 -O2; do %clangxx $level -fopenmp %s -o %t && %check --modes=profile %s %t || exit; done
+// No OpenMP library is installed for another target.
+// RUN: %if !emulator %{ flags=-fopenmp labels=--label=OPENMP %}
+// RUN: for level in -O0 -O2; do %clangxx $level $flags %s -o %t && %check --modes=profile $labels %s %t || exit; done
 //
 // EXPECT: stitched main;early;spawn;*;inThread = 200
 // EXPECT: stitched main;late;spawn;*;inThread = 300
 // EXPECT: stitched main;late;*;inAsync;*;nested = 1
-// EXPECT: stitched main;early;parallel;*;cell = 4
-// EXPECT: stitched main;late;parallel;*;cell = 8
-// EXPECT: stitched main;tasks;*;divide = 2047
+// EXPECT-OPENMP: stitched main;early;parallel;*;cell = 4
+// EXPECT-OPENMP: stitched main;late;parallel;*;cell = 8
+// EXPECT-OPENMP: stitched main;tasks;*;divide = 2047
 // EXPECT: path main;*;inThread = 0
 // EXPECT: path main;*;cell = 3
-// EXPECT: calls cell = 12
+// EXPECT-OPENMP: calls cell = 12
 // EXPECT: kb = ..4000
 
 #include "TestProgram.h"

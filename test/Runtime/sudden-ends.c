@@ -4,13 +4,14 @@
 // RUN: %clang -O2 %s -o %t
 // DEFINE: %{run} = %check --modes=profile,trace
 // RUN: %{run} --status=3 --label=CLEAN %s %t exit
-// RUN: %{run} --status=4 %s %t quick_exit
+// On Windows the C library has no quick_exit, and abort and SIGTERM call _exit.
+// RUN: %if !target-windows %{ %{run} --status=4 %s %t quick_exit %}
 // RUN: %{run} --status=5 %s %t _Exit
-// RUN: %{run} --status=132 --label=CUT %s %t trap
-// RUN: %{run} --status=134 --label=CUT %s %t assert
+// RUN: %{run} --status=%if target-aarch64 %{133%} %else %{%if target-windows %{29%} %else %{132%}%} --label=CUT %s %t trap
+// RUN: %if !target-windows %{ %{run} --status=134 --label=CUT %s %t assert %}
 // RUN: %{run} --status=137 --label=CUT %s %t kill
-// RUN: %{run} --status=139 --label=CUT %s %t overflow
-// RUN: %{run} --status=143 --label=CUT %s %t term
+// RUN: %if !target-windows %{ %{run} --status=139 --label=CUT %s %t overflow %}
+// RUN: %if !target-windows %{ %{run} --status=143 --label=CUT %s %t term %}
 //
 // EXPECT: path worker;tick = 300000
 // EXPECT: path worker;nap = 1
@@ -36,8 +37,10 @@ ROW void overflow(const volatile char *Above) {
 ROW void end(const char *How) {
   if (same(How, "exit"))
     exit(3);
+#ifndef _WIN32
   if (same(How, "quick_exit"))
     quick_exit(4);
+#endif
   if (same(How, "_Exit"))
     _Exit(5);
   if (same(How, "trap"))

@@ -10,7 +10,8 @@
 // EXPECT: calls sleeper = 1
 // EXPECT: total sleeper = 20..wall
 // EXPECT: path spinner;tick = 2000..
-// EXPECT: calls atEnd = 1
+// Wine does not call it when the last thread ends.
+// EXPECT-LINUX: calls atEnd = 1
 // EXPECT: files = 1
 
 #include "TestProgram.h"

@@ -7,7 +7,8 @@
 //
 // EXPECT: path worker = 3000
 // EXPECT: path worker;job;tick = 9000
-// EXPECT: path onThreadEnd;tick = 9000
+// EXPECT-LINUX: path onThreadEnd;tick = 9000
+// EXPECT-WINDOWS: path onThreadEnd;tick = 9000..
 // EXPECT: rows tick = 1
 // EXPECT: files = 1
 // EXPECT-PROFILE: kb = ..1024

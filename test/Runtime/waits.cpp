@@ -7,10 +7,11 @@
 // EXPECT: total onMutex = 50..
 // EXPECT: total onCondition = 50..
 // EXPECT: total onPipe = 50..
-// EXPECT: total onStream = 50..
+// EXPECT-LINUX: total onStream = 50..
 // EXPECT: total onChrono = 50..
-// EXPECT: total onFuture = 50..
-// EXPECT: total neighbour = ..wall-500
+// EXPECT-LINUX: total onFuture = 50..
+// EXPECT-LINUX: total neighbour = ..wall-500
+// EXPECT-WINDOWS: total neighbour = ..wall-300
 
 #include "TestProgram.h"
 
@@ -52,10 +53,12 @@ ROW void onPipe(bool Waits) {
 }
 
 ROW void onStream(bool Waits) {
+#ifndef _WIN32
   if (Waits) {
     FILE *Slow = popen("sleep 0.1", "r");
     REQUIRE(fgetc(Slow) == EOF && pclose(Slow) == 0);
   }
+#endif
 }
 
 ROW void onChrono(bool Waits) {
@@ -64,8 +67,11 @@ ROW void onChrono(bool Waits) {
 }
 
 ROW void onFuture(bool Waits) {
+// Clang cannot link this with MinGW's libstdc++.
+#ifndef _WIN32
   if (Waits)
     std::async(std::launch::async, sleepMs, Wait.count()).get();
+#endif
 }
 
 int main() {

@@ -5,12 +5,12 @@
 // RUN: %ppprofiler report --format=json > report.json
 // RUN: not grep -E '"((self|total)_(cpu|wait)_ns|runnable_ns|blocked_ns|peak_bytes|leaked_bytes)": *[0-9]' report.json
 // RUN: for command in heap locks 'report --metric=cpu' 'report --metric=wait'; do \
-// RUN:   not %ppprofiler $command 2>&1 | grep Windows || exit; done
+// RUN:   not %ppprofiler $command 2>&1 | grep -E 'Windows|on Linux' || exit; done
 // RUN: %ppprofiler tree --stitch 2>&1 | grep 'from Windows does not say who started'
 // RUN: %ppprofiler threads | FileCheck %s --check-prefix=THREADS
 //
 // HEAP: the heap cannot be followed
-// THREADS: ? ? {{.*}}main
+// THREADS: ? ? thread
 // THREADS: ? was not recorded
 //
 // A copy says the same.

@@ -18,7 +18,7 @@ static volatile unsigned State;
 
 #define BUSY(Name)                                                             \
   ROW void Name(void) {                                                        \
-    for (int I = 0; I < 100; ++I)                                              \
+    for (int I = 0; I < 400; ++I)                                              \
       State = State * 5 + 1;                                                   \
   }
 
@@ -35,13 +35,19 @@ ROW void rare(int Waits) {
   REQUIRE(GetTickCount64() - Start >= 230);
 }
 
+// Under Wine, asking for the processor's time would draw the samples to that call.
+NO_ROW static void repeat(void (*Function)(void)) {
+  for (ULONGLONG End = GetTickCount64() + 350; GetTickCount64() < End;)
+    Function();
+}
+
 ROW void *worker(void *Unused) {
-  callForMs(second, 350);
+  repeat(second);
   return NULL;
 }
 
 int main(void) {
-  callForMs(first, 350);
+  repeat(first);
   pthread_join(startThread(worker, NULL), NULL);
   for (int I = 0; I < 100000; ++I) {
     rare(I == 90000);

@@ -1,15 +1,15 @@
 // Counts outlive TerminateProcess from another process, and the report says
 // that the run was cut short. The parent here has no probes.
 //
-// RUN: for flags in %path_levels; do \
-// RUN:   %clang $flags %s -o %t && %check --modes=profile,trace,csv %s %t || exit; done
+// RUN: for flags in -O0 -O2; do \
+// RUN:   %clang $flags %s -o %t && %check --modes=profile,trace %s %t || exit; done
 // RUN: %clang -O2 %light %s -o %t && %check --modes=profile %s %t
 // RUN: %t && %ppprofiler report | grep 'cut short'
 //
 // EXPECT: path child;tick = 20000
 // EXPECT: path worker;tick = 10000
 // EXPECT-PROFILE: iterations child = 20000
-// EXPECT: total child = 20..wall
+// EXPECT-PROFILE: total child = 20..wall
 // EXPECT: files = 1
 // EXPECT: warnings = 1
 

@@ -3,16 +3,17 @@
 // its exit code.
 //
 // RUN: for flags in %path_levels; do \
-// RUN:   %clang $flags %s -o %t && %check --status=7 %s %t || exit; done
+// RUN:   %clang $flags %s -o %t && %check --status=7 --label=PATHS %s %t || exit; done
 // RUN: %clang -O2 %light %s -o %t && %check --status=7 --modes=profile,off %s %t
 // RUN: not %t && %ppprofiler threads | FileCheck %s
 //
-// EXPECT: path returns;work;tick = 20000
-// EXPECT: path exits;work;tick = 5000
-// EXPECT: path ofLibrary;work;tick = 5000
-// EXPECT: path pooled;work;tick = 40000
-// EXPECT: path terminated;work;tick = 5000
-// EXPECT: path last;work;tick = 5000
+// EXPECT-PATHS: path returns;work;tick = 20000
+// EXPECT-PATHS: path exits;work;tick = 5000
+// EXPECT-PATHS: path ofLibrary;work;tick = 5000
+// EXPECT-PATHS: path pooled;work;tick = 40000
+// EXPECT-PATHS: path terminated;work;tick = 5000
+// EXPECT-PATHS: path last;work;tick = 5000
+// EXPECT: calls tick = 80000
 // EXPECT: files = 1
 // EXPECT: warnings = 0
 //
@@ -42,9 +43,8 @@ ROW DWORD WINAPI exits(void *Unused) {
 }
 
 ROW unsigned ofLibrary(void *Unused) {
-  HRESULT (*Describe)(HANDLE, PCWSTR) =
-      (void *)GetProcAddress(GetModuleHandleA("kernelbase"),
-                             "SetThreadDescription");
+  HRESULT (*Describe)(HANDLE, PCWSTR) = (void *)GetProcAddress(
+      GetModuleHandleA("kernelbase"), "SetThreadDescription");
   REQUIRE(SUCCEEDED(Describe(GetCurrentThread(), L"Zoë")));
   work();
   return 0;

@@ -4,6 +4,8 @@
 #ifndef PPPROFILER_TEST_WINDOWS_POSIX_H
 #define PPPROFILER_TEST_WINDOWS_POSIX_H
 
+#include <fcntl.h>
+#include <pthread.h>
 #include <signal.h>
 
 #define WIN32_LEAN_AND_MEAN
@@ -11,7 +13,13 @@
 #define NOUSER
 #include <windows.h>
 
+#define PTHREAD_STACK_MIN 16384
 #define SIGKILL 9
+
+#define pipe(Ends) _pipe(Ends, 4096, _O_BINARY)
+#define pause()                                                                \
+  for (;; Sleep(1))                                                            \
+  pthread_testcancel()
 
 /// SIGKILL gives the status that a shell reports for it.
 #define raise(Signal)                                                          \

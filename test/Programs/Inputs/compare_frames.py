@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""compare_frames.py STOCK.su OURS.su: the most that a stack frame has grown."""
+"""compare_frames.py STOCK.su OURS.su BYTES: fails if a frame has grown by more."""
 
 import sys
 from pathlib import Path
@@ -13,7 +13,8 @@ def frames(path: str) -> dict[str, int]:
 def main() -> int:
     stock, ours = frames(sys.argv[1]), frames(sys.argv[2])
     growth = sorted((ours[name] - stock[name], name) for name in stock.keys() & ours)
-    too_large = [f"{name} grows by {size} bytes" for size, name in growth if size > 48]
+    most = int(sys.argv[3])
+    too_large = [f"{name} grows by {n} bytes" for n, name in growth if n > most]
     print(
         *too_large, f"{len(growth)} frames, grown by at most {growth[-1][0]}", sep="\n"
     )
