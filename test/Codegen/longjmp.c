@@ -73,7 +73,7 @@ ROW void fromHandler(void) {
 #endif
 
 #if defined(__aarch64__) || defined(_WIN32)
-// Clang has no such builtins there, or none that work.
+// Clang has no such builtins on AArch64, and Windows has a test of its own.
 #define __builtin_setjmp BARE(setjmp)
 #define __builtin_longjmp BARE(longjmp)
 static jmp_buf BuiltinTarget;

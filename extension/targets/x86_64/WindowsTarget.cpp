@@ -2,6 +2,8 @@
 
 #include "targets/Target.h"
 
+#include "llvm/IR/Module.h"
+
 using namespace llvm;
 
 namespace ppprofiler {
@@ -27,6 +29,16 @@ public:
     Table->setNoSanitizeMetadata();
     Block->setNoSanitizeMetadata();
     return Builder.CreatePtrAdd(Block, Builder.CreateAnd(Offset, UINT32_MAX));
+  }
+
+  // The back end restores a wrong frame pointer there, so such a function works
+  // only while it keeps nothing in its frame.
+  StringRef reasonForNoCalls(const Function &F) const override {
+    const Function *Setjmp = F.getParent()->getFunction("llvm.eh.sjlj.setjmp");
+    bool CallsIt = Setjmp && any_of(Setjmp->users(), [&](const User *Call) {
+                     return cast<Instruction>(Call)->getFunction() == &F;
+                   });
+    return CallsIt ? ": it calls __builtin_setjmp" : "";
   }
 
   StringRef nestRegister() const override { return x86Target().nestRegister(); }
