@@ -19,12 +19,15 @@ import micro
 import page
 import parts
 import real_programs
+import windows
 import work
 from catalog import Build, Program, Variant
 from rounds import Target, print_table
 from workshop import BenchmarkError, Workshop
 
-SECTIONS = "programs agreement parts work heap calls process report many page".split()
+SECTIONS = (
+    "programs agreement parts work heap calls process report many page windows".split()
+)
 
 
 def _add_filter(
@@ -78,6 +81,7 @@ def _builds(
         "report": ([catalog.PATHS], [catalog.DEFAULT]),
         "many": ([catalog.PATHS], [catalog.DEFAULT]),
         "page": ([catalog.PATHS], [catalog.DEFAULT]),
+        "windows": ([], []),
     }
     return [(p, b) for name in sections for p in needs[name][0] for b in needs[name][1]]
 
@@ -123,6 +127,8 @@ def _run(shop: Workshop, options: argparse.Namespace) -> list[Target]:
         targets += micro.many_profiles_cost(shop)
     if "page" in options.sections:
         targets += page.page_cost(shop, options.rounds)
+    if "windows" in options.sections:
+        windows.under_wine(shop, programs, options.rounds)
     return targets
 
 

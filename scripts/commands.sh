@@ -48,6 +48,7 @@ command_bench() {
     uftrace valgrind
   require_bench_sources
   require_browser
+  require_emulators
   build_toolchain
   python3 "$root/benchmarks/bench.py" --toolchain "$build" "${arguments[@]}"
 }
