@@ -70,7 +70,7 @@ def _builds(
     sections: Sequence[str], programs: Sequence[Program], variants: Sequence[Variant]
 ) -> list[tuple[Program, Build]]:
     builds = [catalog.STOCK, *(variant.build for variant in variants)]
-    needs = {
+    needs: dict[str, tuple[Sequence[Program], Sequence[Build]]] = {
         "programs": (programs, builds),
         "agreement": (programs, [*builds, catalog.DEBUG, catalog.DEBUG_NO_JUMPS]),
         "parts": (programs, [catalog.STOCK, *(v.build for v in parts.VARIANTS)]),

@@ -69,7 +69,10 @@ def under_wine(shop: Workshop, programs: Sequence[Program], rounds: int) -> None
     try:
         quietly(["wine", "cmd", "/c", "exit"])
         lines = [
-            [p.name, *_slowdowns(shop, replace(p, name=f"{p.name}.exe"), variants, rounds)]
+            [
+                p.name,
+                *_slowdowns(shop, replace(p, name=f"{p.name}.exe"), variants, rounds),
+            ]
             for p in programs
             if p.name in PORTABLE
         ]

@@ -28,6 +28,8 @@ PROGRAM_FLAGS = (
     "-isystem/usr/lib/llvm-19/include",
 )
 
+WINDOWS_PROGRAM_FLAGS = ("--target=x86_64-w64-mingw32", "-fms-extensions")
+
 Flags = tuple[str, ...]
 Unit = tuple[Flags, list[Path]]
 
@@ -59,9 +61,14 @@ def units(build: Path) -> list[Unit]:
         if source in built:
             for flags in built[source]:
                 together[flags].append(source)
+            continue
+        standard = "-std=gnu17" if source.suffix == ".c" else "-std=gnu++20"
+        flags = (standard, *PROGRAM_FLAGS)
+        if source.is_relative_to(ROOT / "test/Windows"):
+            if (build / "runtimes/windows").is_dir():
+                programs.append((flags + WINDOWS_PROGRAM_FLAGS, [source]))
         elif not source.is_relative_to(ROOT / "runtime"):
-            standard = "-std=gnu17" if source.suffix == ".c" else "-std=gnu++20"
-            programs.append(((standard, *PROGRAM_FLAGS), [source]))
+            programs.append((flags, [source]))
     return [*together.items(), *programs]
 
 

@@ -120,7 +120,8 @@ static bool connect(const abi::LoadedImage *Image, const abi::Units *Own) {
   if (isProgram())
     attachThisModule();
   static bool IsUsable;
-  if (!IsUsable && !(IsUsable = os::findNativeApi()))
+  IsUsable = IsUsable || os::findNativeApi();
+  if (!IsUsable)
     return false;
   // Its destructors are yet to run, and it stays where it is.
   if (!Own && os::isLastThread())

@@ -210,8 +210,10 @@ bool CpuTimer::start(Callback OnSample) {
     Sampler = CreateThread(nullptr, StackSize, runSampler, nullptr,
                            STACK_SIZE_PARAM_IS_A_RESERVATION, &SamplerId);
   Subject *Own = Sampler ? freeSubject() : nullptr;
-  if (!Own || !(Own->Thread = copyHandle(GetCurrentThread())))
+  HANDLE Thread = Own ? copyHandle(GetCurrentThread()) : nullptr;
+  if (!Thread)
     return false;
+  Own->Thread = Thread;
   Own->Variables = arch::threadVariables();
   Own->DueNs = Own->ProgramCounter = 0;
   OwnState.Subject = IdPlusOne = static_cast<int>(Own - Subjects) + 1;

@@ -11,7 +11,9 @@ def calls_by_path(file: str) -> Counter[str]:
     for line in Path(file).read_text().splitlines():
         path, _, count = line.rpartition(" ")
         # A C library's headers define inline functions of their own.
-        if not any(name.startswith("_") or name == "printf" for name in path.split(";")):
+        if not any(
+            name.startswith("_") or name == "printf" for name in path.split(";")
+        ):
             calls[path] += int(count)
     return calls
 

@@ -15,6 +15,7 @@ inline constexpr uint8_t DwarfNumbers[16] = {0, 2, 1,  3,  7,  6,  4,  5,
 
 inline bool readRegisters(HANDLE Thread, arch::Registers &Seen) {
   CONTEXT Context;
+  // NOLINTNEXTLINE(misc-redundant-expression): both name the processor.
   Context.ContextFlags = CONTEXT_CONTROL | CONTEXT_INTEGER;
   if (!GetThreadContext(Thread, &Context))
     return false;
