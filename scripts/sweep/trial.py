@@ -162,6 +162,9 @@ def judge(request: Request, stock: Outcome, level: str) -> dict[str, object]:
     if stock.test_seconds is None:
         return {"verdict": "unusable", "details": ["it runs no tests"]}
     ours = build(request, level)
+    # debhelper announces a test stage even if there is nothing in it.
+    if ours.status == 0 and not stock.passed and not ours.profiles:
+        return {"verdict": "unusable", "details": ["it shows no sign of a test"]}
     found, verdict = differences(stock, ours), "same"
     if found:
         stock_again = build(request, None)
