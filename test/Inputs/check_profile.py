@@ -35,7 +35,8 @@ from functools import cached_property
 from pathlib import Path
 
 CSV_LINE = re.compile(r"(enter|exit)\|[^|]+\|\d+\|0x[0-9a-f]+")
-EMULATOR_ON_CRASH = re.compile(r"(qemu: uncaught|wine: Unhandled) .*\n")
+# After a crash, and when a process ends while a thread asks Wine's server.
+EMULATOR_LINE = re.compile(r"(qemu: uncaught|wine: Unhandled|wine client error).*\n?")
 
 
 def bare(name: str) -> str:
@@ -158,7 +159,7 @@ def faults(options: argparse.Namespace, mode: str, directory: Path) -> Iterator[
     complaint = (
         "" if mode == "off" or not options.stderr else f".*(?:{options.stderr}).*\n"
     )
-    if not re.fullmatch(complaint, EMULATOR_ON_CRASH.sub("", done.stderr)):
+    if not re.fullmatch(complaint, EMULATOR_LINE.sub("", done.stderr)):
         yield f"standard error does not match {complaint!r}: {done.stderr!r}"
     text = Path(options.test).read_text() + done.stdout
     optional = set(re.findall("OPTIONAL: (.*)", text))

@@ -55,7 +55,13 @@ int main(int Argc, char **Argv) {
 #endif
   pthread_join(startThread(user, Argv), NULL);
   pthread_t First = startThread(user, Argv);
+#ifdef _WIN32
+  // Wine crashes even a plain build that unloads while another thread throws.
+  pthread_join(First, NULL);
+  pthread_join(startThread(user, Argv), NULL);
+#else
   pthread_join(startThread(user, Argv), NULL);
   pthread_join(First, NULL);
+#endif
   REQUIRE(dlopen(Argv[1], RTLD_LAZY | RTLD_NOLOAD) == NULL);
 }

@@ -27,7 +27,8 @@ ROW void child(HANDLE Ready) {
   for (int I = 0; I < 20000; ++I)
     tick();
   pthread_join(startThread(worker, NULL), NULL);
-  Sleep(100);
+  // Long enough for the sampler to start on a busy machine.
+  Sleep(500);
   SignalObjectAndWait(Ready, GetCurrentProcess(), INFINITE, FALSE);
 }
 
