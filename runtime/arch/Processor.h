@@ -33,6 +33,10 @@ inline uintptr_t threadPointer();
 /// Valgrind's own way to ask. It does nothing on a real processor.
 inline bool isUnderValgrind();
 
+/// Whether a debugger stops the thread after each instruction, if the processor
+/// tells.
+inline bool isSingleStepped();
+
 /// A saved return address may carry a signature in its top bits.
 inline uintptr_t withoutSignature(uintptr_t ReturnAddress);
 

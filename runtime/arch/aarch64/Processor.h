@@ -56,6 +56,9 @@ inline uintptr_t threadPointer() {
 // Probes take no hint here, so Valgrind has nothing to object to.
 inline bool isUnderValgrind() { return false; }
 
+// Only the kernel can read the state of a software step.
+inline bool isSingleStepped() { return false; }
+
 inline uintptr_t withoutSignature(uintptr_t ReturnAddress) {
   register uintptr_t Link asm("x30") = ReturnAddress;
   // xpaclri, which does nothing on a processor that signs no pointers.

@@ -82,6 +82,11 @@ inline bool isUnderValgrind() {
   return Answer != 0;
 }
 
+inline bool isSingleStepped() {
+  constexpr uint64_t TrapFlag = 0x100;
+  return __builtin_ia32_readeflags_u64() & TrapFlag;
+}
+
 inline uintptr_t withoutSignature(uintptr_t ReturnAddress) {
   return ReturnAddress;
 }

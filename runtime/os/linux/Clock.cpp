@@ -2,6 +2,7 @@
 
 #include "Internal.h"
 #include "Syscall.h"
+#include "arch/Processor.h"
 
 #include <elf.h>
 #include <time.h>
@@ -47,10 +48,16 @@ static uint64_t read(clockid_t Clock, ClockReader With) {
   return Time.tv_sec * uint64_t{1'000'000'000} + Time.tv_nsec;
 }
 
+/// Not every tracer can unwind from the vDSO, and one that steps slowly stays in
+/// it for ever: it starts a read again if the kernel's clock has ticked.
+static ClockReader quickReader() {
+  return arch::isSingleStepped() && !isSandboxed() ? readBySyscall : Reader;
+}
+
 /// The vDSO reads the cycle counter for all but the coarse clocks.
 static uint64_t readFinest(clockid_t Fine, clockid_t Coarse) {
   if (!IsCounterForbidden)
-    return read(Fine, Reader);
+    return read(Fine, quickReader());
   return isSandboxed() ? read(Coarse, Reader) : read(Fine, readBySyscall);
 }
 
@@ -58,7 +65,9 @@ uint64_t monotonicNs() {
   return readFinest(CLOCK_MONOTONIC, CLOCK_MONOTONIC_COARSE);
 }
 
-uint64_t coarseMonotonicNs() { return read(CLOCK_MONOTONIC_COARSE, Reader); }
+uint64_t coarseMonotonicNs() {
+  return read(CLOCK_MONOTONIC_COARSE, quickReader());
+}
 
 uint32_t tickNs() {
   timespec Resolution = {0, 0};

@@ -1,6 +1,7 @@
 #include "TimerSignal.h"
 
 #include "Syscall.h"
+#include "arch/Processor.h"
 
 /// Missing before glibc 2.32, whose libpthread installs its handlers at once.
 extern "C" __attribute__((weak, visibility("default"))) char
@@ -28,10 +29,13 @@ static TimerHandler OnTimer;
 static Handler Displaced;
 
 static void onSignal(int Number, siginfo_t *Info, void *Context) {
-  if (Info->si_code == SI_TIMER)
-    OnTimer(*Info, *static_cast<ucontext_t *>(Context));
-  else if (Number == LastingSignal)
+  if (Info->si_code == SI_TIMER) {
+    // Steps are so slow that the next sample would be due before this one ends.
+    if (!arch::isSingleStepped())
+      OnTimer(*Info, *static_cast<ucontext_t *>(Context));
+  } else if (Number == LastingSignal) {
     Displaced(Number, Info, Context);
+  }
 }
 
 /// Null for the default action, and for none.
