@@ -25,10 +25,15 @@ static Error show(const View &Shown) {
   // Only code that has these counts tells of its locks.
   if (Error Failure = Shown.profile().require(Metric::LibraryCalls))
     return Failure;
-  for (const Process &Subject : Shown.profile().Processes)
+  for (const Process &Subject : Shown.profile().Processes) {
     if (Subject.LacksThreadLinks)
       return failure(Subject.Source +
                      ": waits for locks are not recorded on Windows");
+    if (Subject.IsSummary)
+      return failure(Subject.Source +
+                     ": merge with a filter leaves out the waits for locks; "
+                     "read the files that it merged");
+  }
   Screen Out = Locks.Views.screen();
   printLocks(Out, Shown, Locks.Limit);
   return Error::success();

@@ -42,6 +42,7 @@ static Process describeProcess(const Recording &File,
   Result.IsRunning = File.isLive();
   Result.Losses = Record.Losses;
   Result.LacksThreadLinks = hasFlag(Record, format::ProcessLacksThreadLinks);
+  Result.IsSummary = !Records.Figures.empty();
   Result.Start = StartTime(Record);
   Result.MinDurationNs = Record.MinDurationNs;
   for (const format::ThreadRecord *Running : Records.Threads) {

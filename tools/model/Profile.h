@@ -103,6 +103,8 @@ struct Process {
   std::vector<LockWait> LockWaits;
   /// Its system's runtime sees neither those, nor who started its threads.
   bool LacksThreadLinks = false;
+  /// A `merge` with a filter wrote it, and left out the waits for locks.
+  bool IsSummary = false;
   /// It ran code of the light level.
   bool HasFlatCode = false;
   /// An estimate of what profiling added to the threads' times.
