@@ -28,6 +28,15 @@ static void checkShape(const Profile &Read) {
       require(Own.Node != RootNode && Own.Node < Tree.size() &&
               Own.Site < Read.Sites.size());
   }
+  for (const Process &Subject : Read.Processes) {
+    for (const LockWait &Wait : Subject.LockWaits) {
+      require(!Wait.Waiter.empty());
+      for (auto [Caller, Call] :
+           concat<const CallChain::value_type>(Wait.Waiter, Wait.Holder))
+        require(Caller < Read.Functions.size() &&
+                (Call == NoSite || Call < Read.Sites.size()));
+    }
+  }
   for (const Site &Own : Read.Sites)
     require(std::max(Own.Owner, Own.Callee) < Read.Functions.size());
 }

@@ -1,5 +1,5 @@
-// The program that recorded the files beside it, at -O2 and the source level.
-// It leaves every kind of record.
+// The program that recorded the files in version-*, at -O2 and the source
+// level. Those named locks* are from locks.c.
 
 #include <cstdlib>
 #include <ppprofiler.h>
