@@ -39,7 +39,7 @@ def passes(compiler: Path, tool: Path, levels: list[str], seed: int) -> bool:
     for level, *flags in BUILDS:
         if level not in levels:
             continue
-        flags += ["-mllvm", f"-ppprofiler-level={level}"]
+        flags += ["-Werror", "-mllvm", f"-ppprofiler-level={level}"]
         build = [str(compiler), *flags, *includes, str(source), "-o", str(program)]
         modes = "profile" if level == "light" else "profile,trace"
         run = [*check, f"--modes={modes}", str(source), str(program)]

@@ -8,6 +8,7 @@
 #include "TestProgram.h"
 
 #include <setjmp.h>
+#include <stdint.h>
 
 #ifndef SOME_ROWS_FOLD
 #define SOME_ROWS_FOLD false
@@ -40,12 +41,12 @@ static PathNode Root;
 static long Calls[MaxFunctions];
 static bool MayBeFewer[MaxFunctions];
 static bool AnyCollapses;
-static thread_local unsigned long Seed;
+static thread_local uint64_t Seed;
 static thread_local int Fuel;
 static thread_local bool MaySpawn;
 
 NO_ROW static inline int roll(int Sides) {
-  Seed = Seed * 6364136223846793005UL + 1;
+  Seed = Seed * 6364136223846793005ULL + 1;
   return static_cast<int>((Seed >> 33) % Sides);
 }
 
@@ -86,7 +87,7 @@ struct Guard {
 struct Job {
   Body First;
   int Rounds;
-  unsigned long Seed;
+  uint64_t Seed;
 };
 
 NO_ROW static void *runJob(void *Argument) {
