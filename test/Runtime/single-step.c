@@ -5,6 +5,11 @@
 // REQUIRES: target-x86_64
 // RUN: %clang -O2 %s -o %t && %check --modes=profile %s %t
 //
+// RUN: %if gdb %{ gdb -nx -batch -ex 'break main' -ex run \
+// RUN:   -ex "break *'ppprofiler::rt::arch::isSingleStepped()'" -ex continue \
+// RUN:   -ex stepi -ex backtrace -ex stepi -ex backtrace %t | FileCheck %s %}
+// CHECK-COUNT-2: #{{[1-9].*}} in main ()
+//
 // EXPECT: path main;stepped;handle = 3
 // EXPECT: path main;stepped;nap = 1
 

@@ -82,9 +82,12 @@ inline bool isUnderValgrind() {
   return Answer != 0;
 }
 
-inline bool isSingleStepped() {
-  constexpr uint64_t TrapFlag = 0x100;
-  return __builtin_ia32_readeflags_u64() & TrapFlag;
+// Reads the trap flag. The compiler's builtin has no unwind information for its
+// push.
+[[gnu::naked]] inline bool isSingleStepped() {
+  asm("pushfq; .cfi_adjust_cfa_offset 8\n"
+      "popq %rax; .cfi_adjust_cfa_offset -8\n"
+      "shrl $8, %eax; andl $1, %eax; ret");
 }
 
 inline uintptr_t withoutSignature(uintptr_t ReturnAddress) {
