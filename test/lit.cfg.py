@@ -1,6 +1,7 @@
 """The lit suite's configuration. docs/contributing.md lists what tests can use."""
 
 import os
+import re
 import shlex
 import shutil
 import subprocess
@@ -22,9 +23,14 @@ is_cross = target != config.host_target
 variant = f"{route}-{target}" if is_cross else route
 output = build / "test-output" / variant
 
+# lit does not quote %s and %t, so `rm -rf %t` could remove another directory.
+for path in (tests, build):
+    if special := re.search(r"[^\w@%+=:,./~-]", str(path)):
+        lit_config.fatal(f"the tests cannot run in '{path}': it has a '{special[0]}'")
+
 config.name = f"PPProfiler-{variant}"
 config.suffixes = [".c", ".cpp", ".ll", ".test"]
-config.excludes = ["Inputs", "Targets"]
+config.excludes = ["Corpus.cpp", "Inputs", "Targets"]
 config.test_source_root = str(tests)
 config.test_exec_root = str(output)
 # Programs leave profiles where they run, so each test gets an empty directory.
