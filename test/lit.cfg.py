@@ -8,7 +8,8 @@ import subprocess
 import sys
 from pathlib import Path
 
-import lit.formats
+sys.path.insert(0, str(Path(__file__).resolve().parent))
+from strict_shell import StrictShell  # noqa: E402
 
 if "site" not in lit_config.params:
     lit_config.fatal("run the tests with build/bin/ppprofiler-lit")
@@ -23,7 +24,7 @@ is_cross = target != config.host_target
 variant = f"{route}-{target}" if is_cross else route
 output = build / "test-output" / variant
 
-# lit does not quote %s and %t, so `rm -rf %t` could remove another directory.
+# lit does not quote %s and %t, so a test could write or remove other files.
 for path in (tests, build):
     if special := re.search(r"[^\w@%+=:,./~-]", str(path)):
         lit_config.fatal(f"the tests cannot run in '{path}': it has a '{special[0]}'")
@@ -33,11 +34,7 @@ config.suffixes = [".c", ".cpp", ".ll", ".test"]
 config.excludes = ["Corpus.cpp", "Inputs", "Targets"]
 config.test_source_root = str(tests)
 config.test_exec_root = str(output)
-# Programs leave profiles where they run, so each test gets an empty directory.
-config.test_format = lit.formats.ShTest(
-    execute_external=True,
-    preamble_commands=["rm -rf %t.cwd && mkdir %t.cwd && cd %t.cwd"],
-)
+config.test_format = StrictShell()
 config.environment["PATH"] = f"{stock / 'bin'}{os.pathsep}{os.environ['PATH']}"
 # What build.sh goes by, for the tests that run it.
 for name in (
