@@ -7,6 +7,7 @@
 #include "passes/Remarks.h"
 #include "targets/Target.h"
 
+#include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
 
 using namespace llvm;
@@ -28,6 +29,12 @@ static bool isBorrowedFromSystem(const Function &F) {
          StringRef(sourceFileOf(F)).starts_with("/usr/include/");
 }
 
+/// The code generator adds this intrinsic, and nothing may come before it.
+static bool isAsmGotoLanding(const BasicBlock &Block) {
+  const auto *First = dyn_cast<IntrinsicInst>(&Block.front());
+  return First && First->getIntrinsicID() == Intrinsic::callbr_landingpad;
+}
+
 /// Why F is to have no row; empty if it is to have one.
 static StringRef reasonToSkip(const Function &F, bool OptedOut,
                               const IgnoreList &Ignored) {
@@ -36,6 +43,8 @@ static StringRef reasonToSkip(const Function &F, bool OptedOut,
   if (const Target *Machine = findTarget(*F.getParent()))
     if (StringRef Reason = Machine->reasonForNoCalls(F); !Reason.empty())
       return Reason;
+  if (any_of(F, isAsmGotoLanding))
+    return ": its asm goto is already prepared for instruction selection";
   if (OptedOut)
     return ": it is declared no_instrument_function";
   if (F.hasFnAttribute(Attribute::NoProfile))
