@@ -47,9 +47,15 @@ static void eraseHooks(Function &F) {
   }
 }
 
+/// Only a probe after its setjmp can tell that a jump has left other functions.
+static bool isSkippedJumpTarget(const Function &F) {
+  return stageOf(F) == Stage::Skipped && level() != Level::Light &&
+         F.callsFunctionThatReturnsTwice();
+}
+
 static bool awaitsLowering(const Function &F) {
   return !F.isDeclaration() &&
-         (awaitsOwnProbe(F) ||
+         (awaitsOwnProbe(F) || isSkippedJumpTarget(F) ||
           (stageOf(F) != Stage::Finished && holdsHooks(F)));
 }
 

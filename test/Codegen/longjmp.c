@@ -1,17 +1,19 @@
 // Every kind of non-local jump puts the later calls under the function that it
-// lands in: out of recursion, out of an inlined loop and out of a handler.
+// lands in: out of recursion, out of an inlined loop and out of a handler, and
+// into a function with no row.
 //
 // RUN: %clang -O0 %s -o %t && %check %s %t
 // RUN: %clang -O2 -D_FORTIFY_SOURCE=2 %s -o %t && %check %s %t
 // RUN: %clang -O2 %source_level %s -o %t && %check %s %t
 //
-// EXPECT: calls dive = 3000
+// EXPECT: calls dive = 4000
 // EXPECT: path main;fromRecursion;landed = 500
 // EXPECT: path main;fromInlinedLoop;search;inspect = 2000
 // EXPECT: path main;fromInlinedLoop;landed = 500
 // EXPECT-LINUX: calls escape = 500
 // EXPECT-LINUX: path main;fromHandler;landed = 500
 // EXPECT: path main;fromBuiltin;landed = 500
+// EXPECT: path main;aroundNoRow;landed = 500
 // EXPECT: path main;landed = 500
 
 #include "TestProgram.h"
@@ -40,6 +42,14 @@ ROW void fromRecursion(void) {
     dive(5);
   landed();
 }
+
+NO_ROW static void catchWithNoRow(void) {
+  if (!setjmp(Target))
+    dive(1);
+  landed();
+}
+
+ROW void aroundNoRow(void) { catchWithNoRow(); }
 
 ROW void inspect(int Index) {
   if (Index == 3)
@@ -92,6 +102,7 @@ ROW void fromBuiltin(void) {
 int main(void) {
   for (int I = 0; I < 500; ++I) {
     fromRecursion();
+    aroundNoRow();
     fromInlinedLoop();
     fromHandler();
     fromBuiltin();

@@ -122,8 +122,11 @@ public:
       Block = Self.process().Clock.isStopped()
                   ? nullptr
                   : blockOnTop(Self, *Where.Running, 0);
-    if (Block)
-      returnTo(Self, *Block, Where.Scope);
+    if (!Block)
+      return nullptr;
+    returnTo(Self, *Block, Where.Scope);
+    if (Where.Scope == 0 && !Where.Running->Scopes[0].Subject)
+      endCalleeOfRowless(Self, depthOf(slotOf(*Block, 0)));
     return Block;
   }
 
@@ -179,6 +182,17 @@ private:
            (top(Stack).Base > Base || top(Stack).Scope > Scope))
       popSkipped(Self);
     *Self.Position = &slotOf(Block, 0);
+  }
+
+  /// A function with no row has the same Base as its callee, unless it has
+  /// begun a region.
+  static void endCalleeOfRowless(Writer &Self, uint32_t Base) {
+    CallStack &Stack = Self.Stack;
+    if (Stack.Depth <= Base ||
+        (Stack.Calls[Base].Subject && Stack.Calls[Base].Subject->isRegion()))
+      return;
+    while (Stack.Depth > Base)
+      popSkipped(Self);
   }
 
   static void push(Writer &Self, Function &Subject, uint32_t Base,
