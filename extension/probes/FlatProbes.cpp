@@ -55,7 +55,8 @@ void FlatEmitter::emitEntry() {
 }
 
 void FlatEmitter::countTarget(const PlannedSite &Site) {
-  Value *Target = Site.Call->getCalledOperand();
+  Value *Target = Builder.CreatePointerBitCastOrAddrSpaceCast(
+      Site.Call->getCalledOperand(), Builder.getPtrTy());
   Value *Ways = Builder.at(Block, -int64_t{sizeof(uint64_t)} *
                                       (Site.Slot + abi2::CountersOfTargets));
   Value *Way = Builder.CreatePtrAdd(
