@@ -172,7 +172,9 @@ static bool inferPurityPastHooks(Function &F) {
 /// With its exit beside its entry, a copy of it needs no more than the count of
 /// the block that it is inlined into.
 static bool moveExitToEntry(Function &F) {
-  if (stageOf(F) != Stage::Hooked || F.size() == 1 || !isMomentary(F))
+  // An exit in a funclet is bound to it.
+  if (stageOf(F) != Stage::Hooked || F.size() == 1 || !isMomentary(F) ||
+      usesFunclets(F))
     return false;
   SourceFunction Own = ownFunction(F);
   SmallVector<Instruction *, 2> Exits;
