@@ -149,7 +149,7 @@ def faults(options: argparse.Namespace, mode: str, directory: Path) -> Iterator[
         env=os.environ | {"PPPROFILER_MODE": mode},
         capture_output=True,
         text=True,
-        timeout=120,
+        timeout=options.timeout,
     )
     wall_ms = 1000 * (time.monotonic() - start)
     status = done.returncode if done.returncode >= 0 else 128 - done.returncode
@@ -183,6 +183,7 @@ def main() -> int:
     parser.add_argument("--label", action="append", default=[])
     parser.add_argument("--status", type=int, default=0, help="128 + N for signal N")
     parser.add_argument("--stderr", help="a pattern for the one line that is allowed")
+    parser.add_argument("--timeout", type=float, default=120, help="for each run")
     parser.add_argument("test", help="the file with the expectations")
     parser.add_argument("command", nargs=argparse.REMAINDER)
     options = parser.parse_args()

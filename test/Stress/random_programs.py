@@ -34,6 +34,8 @@ def passes(compiler: Path, tool: Path, levels: list[str], seed: int) -> bool:
         sys.executable,
         str(TESTS / "Inputs" / "check_profile.py"),
         f"--tool={tool}",
+        # Some programs throw for minutes in an emulator.
+        "--timeout=900",
     ]
     variables = os.environ | {"PPPROFILER_TRACE_SIZE": "all"}
     for level, *flags in BUILDS:
