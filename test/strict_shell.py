@@ -10,8 +10,9 @@ import shutil
 import subprocess
 from pathlib import Path
 
-from lit import Test, TestRunner
-from lit.formats.base import FileBasedTest
+# lit has no type annotations.
+from lit import Test, TestRunner  # type: ignore[import]
+from lit.formats.base import FileBasedTest  # type: ignore[import]
 
 
 def script_of(lines: list[str]) -> str:
@@ -23,8 +24,8 @@ def script_of(lines: list[str]) -> str:
     return "\n".join(script) + "\n"
 
 
-class StrictShell(FileBasedTest):
-    def execute(self, test, lit_config):
+class StrictShell(FileBasedTest):  # type: ignore[misc]
+    def execute(self, test: Test.Test, lit_config: object) -> Test.Result:
         if test.config.unsupported:
             return Test.Result(Test.UNSUPPORTED, "Test is unsupported")
         lines = TestRunner.parseIntegratedTestScript(test)

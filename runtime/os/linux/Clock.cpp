@@ -48,8 +48,8 @@ static uint64_t read(clockid_t Clock, ClockReader With) {
   return Time.tv_sec * uint64_t{1'000'000'000} + Time.tv_nsec;
 }
 
-/// Not every tracer can unwind from the vDSO, and one that steps slowly stays in
-/// it for ever: it starts a read again if the kernel's clock has ticked.
+/// Not every tracer can unwind from the vDSO, and one that steps slowly stays
+/// in it for ever: it starts a read again if the kernel's clock has ticked.
 static ClockReader quickReader() {
   return arch::isSingleStepped() && !isSandboxed() ? readBySyscall : Reader;
 }
