@@ -73,10 +73,11 @@ command_random() {
     if [[ $target == "$host_target" ]]; then
       python3 "$root/test/Stress/random_programs.py" --bin "$build/bin" "${options[@]}"
     else
-      # The tests' configuration knows how to build and start its programs.
+      # The tests' configuration knows how to build and start its programs, some
+      # of which throw for minutes in an emulator.
       require_packages "llvm-$llvm_version-tools"
       "$build/bin/ppprofiler-lit" --show-all --param "target=$target" \
-        --param "random=${options[*]@Q}" "$root/test/Stress/random.test"
+        --param "random=--timeout=900 ${options[*]@Q}" "$root/test/Stress/random.test"
     fi
   done
 }

@@ -25,18 +25,11 @@ BUILDS = (
 LEVELS = sorted({level for level, *_ in BUILDS})
 
 
-def passes(compiler: Path, tool: Path, levels: list[str], seed: int) -> bool:
+def passes(compiler: Path, check: list[str], levels: list[str], seed: int) -> bool:
     directory = Path(tempfile.mkdtemp(prefix=f"random-{seed}-"))
     source, program = directory / "program.cpp", directory / "program"
     source.write_text(generate(seed))
     includes = [f"-I{TESTS / folder}" for folder in ("Inputs", "Stress/Inputs")]
-    check = [
-        sys.executable,
-        str(TESTS / "Inputs" / "check_profile.py"),
-        f"--tool={tool}",
-        # Some programs throw for minutes in an emulator.
-        "--timeout=900",
-    ]
     variables = os.environ | {"PPPROFILER_TRACE_SIZE": "all"}
     for level, *flags in BUILDS:
         if level not in levels:
@@ -61,11 +54,18 @@ def main() -> int:
     parser.add_argument("--first-seed", type=int, default=1)
     parser.add_argument("--seeds", type=int, default=10, help="how many programs")
     parser.add_argument("--jobs", type=int, default=os.cpu_count())
+    parser.add_argument("--timeout", default="120", help="seconds for each run")
     options = parser.parse_args()
     tools = options.bin.resolve()
     compiler = options.compiler or tools / "clang++"
     levels = [options.level] if options.level else LEVELS
-    test = partial(passes, compiler, tools / "ppprofiler", levels)
+    check = [
+        sys.executable,
+        str(TESTS / "Inputs" / "check_profile.py"),
+        f"--tool={tools / 'ppprofiler'}",
+        f"--timeout={options.timeout}",
+    ]
+    test = partial(passes, compiler, check, levels)
     seeds = range(options.first_seed, options.first_seed + options.seeds)
     with ThreadPoolExecutor(options.jobs) as pool:
         passed = sum(pool.map(test, seeds))
