@@ -39,7 +39,9 @@ struct Recording {
   format::Id LastId;
   Thread *Threads;
   uint32_t ThreadCount;
-  Thread *EndedThreads;
+  PairMap ThreadKinds;
+  /// The ended threads that count against the limit on those kept apart.
+  uint32_t EndedApart;
   /// The threads' memory, which counts against Settings::MaxSize.
   uint64_t ThreadBytes;
   /// The system's figures: what is no part of the profile, and what they were

@@ -67,8 +67,14 @@ public:
 
   // A thread's life. These are called on that thread, with the ProcessLock.
 
-  /// The node that started the calling thread, which has no state yet.
-  virtual format::Id originOfThisThread(Process &) { return 0; }
+  struct ThreadOrigin {
+    /// The node that started the thread.
+    format::Id Node = 0;
+    /// The recorder may yet change it in the thread's record.
+    bool IsGuess = false;
+  };
+  /// Asked once, before the thread has any state.
+  virtual ThreadOrigin originOfThisThread(Process &) { return {}; }
   /// A zeroed object of the recorder's own subclass, from allocateThread().
   virtual Thread *makeThread(Process &) { return nullptr; }
   /// Self may have served an ended thread. Sets its position, unless it goes on
@@ -126,8 +132,8 @@ public:
   virtual void findLockWait(Thread &, Frame, uintptr_t /*Lock*/) {}
   virtual void release(Thread &, Frame, uintptr_t /*Lock*/) {}
 
-  /// Around the start of another thread.
-  virtual void beginSpawn(Thread &) {}
+  /// Around the start of another thread, whose handle is written to Place.
+  virtual void beginSpawn(Thread &, uintptr_t /*Place*/) {}
   virtual void endSpawn(Thread &, uintptr_t /*Handle*/) {}
   virtual void handOver(Thread &, uintptr_t /*Function*/) {}
 

@@ -19,6 +19,17 @@ static constexpr uint64_t GreatestChunk = 32768;
 /// Up to this many, every thread has a record of its own.
 static constexpr uint32_t DistinctThreads = 64;
 static constexpr unsigned MaxEndedThreadsTried = 64;
+/// Once this many have ended, threads of new kinds all count as one kind.
+static constexpr uint32_t MaxEndedApart = 1024;
+/// So that one large pool does not use that up.
+static constexpr uint32_t MaxCountedOfOneKind = 16;
+
+/// Threads that start the same way. Only those share a record, as it has one
+/// origin for all its calls. The key is their first Code and that origin.
+struct ThreadKind : PairKey {
+  Thread *Ended;
+  uint32_t EndedCount;
+};
 
 template <typename Source>
 char *Thread::Chunk::take(uint64_t Size, Source Refill) {
@@ -71,34 +82,61 @@ static void onThreadEnd(void *) {
   ProcessLock Lock(Self->process());
   Self->process().Mode->endThread(*Self);
   Self->Record->Flags |= format::ThreadEnded;
-  if (!(Self->Record->Flags & format::ThreadMain)) {
-    Self->NextEnded = Self->recording().EndedThreads;
-    Self->recording().EndedThreads = Self;
+  if (Self->Record->Flags & format::ThreadMain)
+    return;
+  ThreadKind *Kind = Self->Kind;
+  if (!Kind || Kind->EndedCount++ < MaxCountedOfOneKind)
+    ++Self->recording().EndedApart;
+  if (Kind) {
+    Self->NextEnded = Kind->Ended;
+    Kind->Ended = Self;
   }
 }
 
 void watchThreadEnds() { os::setThreadEndHandler(onThreadEnd); }
 
-static Thread *takeOverEndedThread(Recording &Now, const Code *FirstCode,
-                                   format::Id Origin) {
+/// Null for a guess, whose correction must move no other thread's calls. Clears
+/// an origin that the kind does not keep.
+static ThreadKind *chooseKind(Process &P, const Code *FirstCode,
+                              Recorder::ThreadOrigin &Origin) {
+  Recording &Now = P.recording();
+  auto Find = [&] {
+    return Now.ThreadKinds.find<ThreadKind>(addressOf(FirstCode), Origin.Node);
+  };
+  ThreadKind *Kind = Origin.IsGuess ? nullptr : Find();
+  if (!Kind && Now.EndedApart >= MaxEndedApart) {
+    FirstCode = nullptr;
+    Origin = {};
+    Kind = Find();
+  }
+  if (Kind || Origin.IsGuess)
+    return Kind;
+  Kind = P.Memory.make<ThreadKind>();
+  if (!Kind)
+    return nullptr;
+  Kind->First = addressOf(FirstCode);
+  Kind->Second = Origin.Node;
+  return addTo(Now.ThreadKinds, *Kind, P) ? Kind : nullptr;
+}
+
+static Thread *takeOverEndedThread(Recording &Now, ThreadKind &Kind) {
   if (Now.ThreadCount < DistinctThreads || os::isSandboxed())
     return nullptr;
-  Thread **Link = &Now.EndedThreads;
-  for (unsigned Tried = 1; *Link; Link = &(*Link)->NextEnded, ++Tried) {
+  Thread **Link = &Kind.Ended;
+  for (unsigned Tried = 0; *Link && Tried < MaxEndedThreadsTried;
+       Link = &(*Link)->NextEnded, ++Tried) {
     Thread *Ended = *Link;
-    bool IsAlike =
-        Ended->FirstCode == FirstCode && Ended->Record->Origin == Origin;
-    if ((IsAlike || Tried > MaxEndedThreadsTried) &&
-        os::threadIsGone(Ended->Tid)) {
+    if (os::threadIsGone(Ended->Tid)) {
       *Link = Ended->NextEnded;
-
+      if (--Kind.EndedCount < MaxCountedOfOneKind)
+        --Now.EndedApart;
       return Ended;
     }
   }
   return nullptr;
 }
 
-static Thread *addThread(Process &P, const Code *FirstCode) {
+static Thread *addThread(Process &P, ThreadKind *Kind) {
   Recording &Now = P.recording();
   Thread *Added = P.Mode->makeThread(P);
   if (!Added)
@@ -110,7 +148,7 @@ static Thread *addThread(Process &P, const Code *FirstCode) {
   Record->StartNs = Record->AccountedNs = P.Clock.now();
   Added->Record = Record.publish(format::Tag::Thread);
   Added->Generation = Now.Generation;
-  Added->FirstCode = FirstCode;
+  Added->Kind = Kind;
   Added->Next = Now.Threads;
   Now.Threads = Added;
   ++Now.ThreadCount;
@@ -118,15 +156,16 @@ static Thread *addThread(Process &P, const Code *FirstCode) {
 }
 
 Thread *startThread(Process &P, const Code *FirstCode) {
-  format::Id Origin = P.Mode->originOfThisThread(P);
-  Thread *Self = takeOverEndedThread(P.recording(), FirstCode, Origin);
+  Recorder::ThreadOrigin Origin = P.Mode->originOfThisThread(P);
+  ThreadKind *Kind = chooseKind(P, FirstCode, Origin);
+  Thread *Self = Kind ? takeOverEndedThread(P.recording(), *Kind) : nullptr;
   if (!Self)
-    Self = addThread(P, FirstCode);
+    Self = addThread(P, Kind);
   if (!Self)
     return nullptr;
   Self->Record->Tid = Self->Tid = os::threadId();
   Self->Record->Count += 1;
-  Self->Record->Origin = Origin;
+  Self->Record->Origin = Origin.Node;
   Self->Record->Flags &= format::ThreadLacksRunnable;
   if (!os::System.HasFineCpuClock)
     Self->Record->Flags |= format::ThreadLacksRunnable;

@@ -10,6 +10,8 @@
 
 namespace ppprofiler::rt {
 
+struct ThreadKind;
+
 /// All but its place in the lists belongs to the thread that it stands for.
 struct Thread {
   Process *Home;
@@ -21,8 +23,8 @@ struct Thread {
   Thread *NextEnded;
   /// The same thread in the parent process.
   Thread *ForkedFrom;
-  /// Only a thread that starts the same way takes over an ended one's state.
-  const Code *FirstCode;
+  /// Null if no other thread may take over this one's state.
+  ThreadKind *Kind;
   /// Where probes keep the thread's position. It is OwnPosition, except that a
   /// forked child goes on with the one that its running functions know.
   abi2::Slot **Position;

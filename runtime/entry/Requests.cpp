@@ -107,7 +107,6 @@ static abi2::BlockHeader *changeContext(Process &P, Request Kind,
                                     : P.Mode->resume(*Self, Where);
 }
 
-/// For the requests that only tell how threads wait for and start each other.
 /// Zero if the new thread has already unmapped the place of its handle.
 static uintptr_t readHandle(uintptr_t Place) {
   os::SignalsHeld Held;
@@ -115,6 +114,7 @@ static uintptr_t readHandle(uintptr_t Place) {
   return os::readMemory(&Handle, Place, sizeof(Handle)) ? Handle : 0;
 }
 
+/// For the requests that only tell how threads wait for and start each other.
 static uint64_t tellOfThreads(Thread &Self, Request Kind, uint64_t Argument,
                               const abi2::Event *What,
                               abi2::BlockHeader *Block) {
@@ -143,7 +143,7 @@ static uint64_t tellOfThreads(Thread &Self, Request Kind, uint64_t Argument,
     Mode.release(Self, Where(), Argument);
     break;
   case Request::Spawning:
-    Mode.beginSpawn(Self);
+    Mode.beginSpawn(Self, Argument);
     break;
   case Request::Spawned:
     Mode.endSpawn(Self, readHandle(Argument));

@@ -4,8 +4,8 @@ using namespace llvm;
 
 namespace ppprofiler {
 
-/// Threads that ran one after another share a record, so origins can form a
-/// cycle.
+/// A file's origins can form a cycle, if threads that share a record had
+/// different ones.
 static constexpr unsigned MostHandovers = 32;
 
 namespace {

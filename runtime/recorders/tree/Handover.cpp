@@ -3,8 +3,12 @@
 #include "Context.h"
 #include "Stacks.h"
 #include "core/Locks.h"
+#include "os/LoadedCode.h"
 
 namespace ppprofiler::rt {
+
+/// Each costs a system call.
+static constexpr unsigned MaxSpawnersAsked = 32;
 
 namespace {
 
@@ -13,9 +17,11 @@ namespace {
 struct Spawn : PairKey {
   /// Set if the creator came first.
   Node *Origin;
-  /// Otherwise the thread, and Handovers::Spawns when it began.
-  format::ThreadRecord *Started;
-  uint64_t StartedAfter;
+  const TreeThread *Creator;
+  /// Handovers::Spawns when a thread began that had to guess, or else zero.
+  uint64_t GuessedAfter;
+  /// That thread's record, if it has one to itself.
+  format::ThreadRecord *Guesser;
 };
 
 /// Its key is a function's address and zero.
@@ -41,55 +47,112 @@ static Entry *findOrAdd(Process &P, PairMap &Map, uintptr_t Key) {
   return addTo(Map, *Made, P) ? Made : nullptr;
 }
 
-void beginSpawn(TreeThread &Self) {
+void forgetSpawn(TreeThread &Self) {
+  if (!Self.Spawn.From)
+    return;
+  TreeThread **Link = &Self.Shared->Handed.Spawning;
+  while (*Link != &Self)
+    Link = &(*Link)->Spawn.NextSpawning;
+  *Link = Self.Spawn.NextSpawning;
+  Self.Spawn = {};
+}
+
+void beginSpawn(TreeThread &Self, uintptr_t Place) {
   Spot Position = currentSpot(Self);
   Uninterrupted Guard;
   if (!Guard)
     return;
-  Node *Spawner = observeCaller(Self, Position).In;
+  Node *From = observeCaller(Self, Position).In;
   ProcessLock Lock(Self.process());
   Handovers &All = Self.Shared->Handed;
-  // The last may have ended in an exception.
-  All.Spawning += !Self.Spawner;
-  All.LastSpawner = Self.Spawner = Spawner;
-  Self.Spawn = ++All.Spawns;
+  forgetSpawn(Self);
+  Self.Spawn = {From, All.Spawning, ++All.Spawns, Place, 0};
+  All.Spawning = &Self;
 }
 
 void endSpawn(TreeThread &Self, uintptr_t Handle) {
   Uninterrupted Guard;
-  if (!Guard || !Self.Spawner)
+  if (!Guard || !Self.Spawn.From)
     return;
   ProcessLock Lock(Self.process());
-  Handovers &All = Self.Shared->Handed;
-  --All.Spawning;
-  if (auto *Known = Handle
-                        ? findOrAdd<Spawn>(Self.process(), All.Threads, Handle)
-                        : nullptr) {
-    if (Known->Started && Known->StartedAfter >= Self.Spawn)
-      Known->Started->Origin = Self.Spawner->id();
-    else
-      Known->Origin = Self.Spawner;
+  SpawnState Ended = Self.Spawn;
+  forgetSpawn(Self);
+  if (!Handle || Handle == Ended.Taker)
+    return;
+  auto *Known =
+      findOrAdd<Spawn>(Self.process(), Self.Shared->Handed.Threads, Handle);
+  if (!Known)
+    return;
+  if (Known->GuessedAfter < Ended.Number) {
+    Known->Origin = Ended.From;
+    Known->Creator = &Self;
+  } else if (Known->Guesser) {
+    Known->Guesser->Origin = Ended.From->id();
   }
-  Self.Spawner = nullptr;
+  Known->GuessedAfter = 0;
 }
 
-format::Id originOfThisThread(Handovers &All) {
-  const auto *Known = All.Threads.find<Spawn>(os::threadHandle(), 0);
-  if (Known && Known->Origin)
-    return Known->Origin->id();
-  // A guess, which endSpawn corrects.
-  return All.Spawning ? All.LastSpawner->id() : 0;
+/// glibc writes the handle before the thread runs. Until then the place may
+/// hold the same handle, from a thread that has ended.
+static bool mayBeStarting(const TreeThread &Other, uintptr_t Handle) {
+  uintptr_t Written = 0;
+  return Other.Spawn.From &&
+         os::readMemory(&Written, Other.Spawn.HandlePlace, sizeof(Written)) &&
+         Written == Handle;
+}
+
+/// Null unless it can be only one.
+static TreeThread *soleStarter(const Handovers &All, uintptr_t Handle) {
+  TreeThread *Found = nullptr;
+  unsigned Asked = 0;
+  for (TreeThread *Each = All.Spawning; Each; Each = Each->Spawn.NextSpawning) {
+    if (++Asked > MaxSpawnersAsked)
+      return nullptr;
+    if (!mayBeStarting(*Each, Handle))
+      continue;
+    if (Found)
+      return nullptr;
+    Found = Each;
+  }
+  return Found;
+}
+
+/// A thread that never reaches the runtime leaves its origin to the next one
+/// with its handle.
+static bool mayBeLeftOver(const Handovers &All, const Spawn &Known) {
+  return Known.Creator->Spawn.From != Known.Origin &&
+         !All.SeenOrigins.find<PairKey>(addressOf(Known.Origin), 0) &&
+         mayBeStarting(*Known.Creator, Known.First);
+}
+
+Recorder::ThreadOrigin originOfThisThread(Process &P, Handovers &All) {
+  uintptr_t Handle = os::threadHandle();
+  auto *Known = All.Spawns ? findOrAdd<Spawn>(P, All.Threads, Handle) : nullptr;
+  if (!Known)
+    return {};
+  Node *Origin = Known->Origin;
+  bool IsGuess = false;
+  if (Origin) {
+    IsGuess = mayBeLeftOver(All, *Known);
+  } else if (TreeThread *Creator = soleStarter(All, Handle)) {
+    Creator->Spawn.Taker = Handle;
+    Origin = Creator->Spawn.From;
+  } else {
+    IsGuess = All.Spawning != nullptr;
+  }
+  if (Origin && !IsGuess)
+    findOrAdd<PairKey>(P, All.SeenOrigins, addressOf(Origin));
+  Known->Origin = nullptr;
+  Known->GuessedAfter = IsGuess ? All.Spawns : 0;
+  Known->Guesser = nullptr;
+  return {Origin ? Origin->id() : 0, IsGuess};
 }
 
 void noteThreadStart(TreeThread &Self) {
-  Handovers &All = Self.Shared->Handed;
-  if (auto *Known = All.Spawns ? findOrAdd<Spawn>(Self.process(), All.Threads,
-                                                  os::threadHandle())
-                               : nullptr) {
-    Known->Origin = nullptr;
-    Known->Started = Self.Record;
-    Known->StartedAfter = All.Spawns;
-  }
+  if (auto *Known =
+          Self.Shared->Handed.Threads.find<Spawn>(os::threadHandle(), 0);
+      Known && !Self.Kind)
+    Known->Guesser = Self.Record;
 }
 
 /// Tasks that make more of their kind all get the first one's origin, or the

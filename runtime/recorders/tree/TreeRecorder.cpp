@@ -78,8 +78,8 @@ void TreeRecorder::prepareForSandbox(Process &P) {
   }
 }
 
-format::Id TreeRecorder::originOfThisThread(Process &) {
-  return rt::originOfThisThread(State.Handed);
+Recorder::ThreadOrigin TreeRecorder::originOfThisThread(Process &P) {
+  return rt::originOfThisThread(P, State.Handed);
 }
 
 Thread *TreeRecorder::makeThread(Process &P) {
@@ -106,6 +106,7 @@ bool TreeRecorder::beginThread(Thread &Any) {
 
 void TreeRecorder::endThread(Thread &Any) {
   TreeThread &Self = own(Any);
+  forgetSpawn(Self);
   checkpointProfile(Self);
   setOwner(Self, Self.Tree.Root);
   Self.moveTo(Self.Root->ownSlot());
@@ -187,7 +188,9 @@ void TreeRecorder::release(Thread &Self, Frame Where, uintptr_t Lock) {
   allowFastPath(own(Self));
 }
 
-void TreeRecorder::beginSpawn(Thread &Self) { rt::beginSpawn(own(Self)); }
+void TreeRecorder::beginSpawn(Thread &Self, uintptr_t Place) {
+  rt::beginSpawn(own(Self), Place);
+}
 
 void TreeRecorder::endSpawn(Thread &Self, uintptr_t Handle) {
   rt::endSpawn(own(Self), Handle);

@@ -20,7 +20,7 @@ public:
   void flush(Process &P) override;
   void prepareForSandbox(Process &P) override;
 
-  format::Id originOfThisThread(Process &P) override;
+  ThreadOrigin originOfThisThread(Process &P) override;
   Thread *makeThread(Process &P) override;
   bool beginThread(Thread &Self) override;
   void endThread(Thread &Self) override;
@@ -46,7 +46,7 @@ public:
   void endLockWait(Thread &Self, Frame Where) override;
   void findLockWait(Thread &Self, Frame Where, uintptr_t Lock) override;
   void release(Thread &Self, Frame Where, uintptr_t Lock) override;
-  void beginSpawn(Thread &Self) override;
+  void beginSpawn(Thread &Self, uintptr_t Place) override;
   void endSpawn(Thread &Self, uintptr_t Handle) override;
   void handOver(Thread &Self, uintptr_t Function) override;
   format::HeapRecord *heapRecord(Thread &Self) override;

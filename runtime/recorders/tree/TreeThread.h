@@ -81,9 +81,7 @@ struct TreeThread : Thread {
   SamplerState Sampler;
   FlatState Flat;
   LockWaiter Waiter;
-  /// Handovers::Spawns when it last began to start a thread.
-  uint64_t Spawn;
-  Node *Spawner;
+  SpawnState Spawn;
 
   void moveTo(abi2::Slot &Next) { *Position = Tracked = &Next; }
 
