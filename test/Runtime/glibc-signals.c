@@ -19,25 +19,31 @@
 pthread_t libraryStartThread(void);
 int libraryCancel(pthread_t Thread);
 
-LEAF(early)
+#define STEP(Name)                                                             \
+  ROW void Name(void) {                                                        \
+    for (int I = 0; I < 300; ++I)                                              \
+      EFFECT();                                                                \
+  }
+STEP(early)
+STEP(late)
 
-ROW void late(void) {
-  for (int I = 0; I < 300; ++I)
-    EFFECT();
+// Not callForMs: a loop that reads the processor time can be scheduled between
+// all ticks, and then has no samples.
+NO_ROW static void repeat(void (*Step)(void), int Times) {
+  for (int I = 0; I < Times; ++I)
+    Step();
 }
 
 int main(int Argc, char **Argv) {
   if (same(Argv[1], "cancel-first"))
     REQUIRE(libraryCancel(libraryStartThread()));
-  callForMs(early, 20);
+  repeat(early, 400000);
   pthread_t Thread = libraryStartThread();
   if (!same(Argv[1], "cancel-at-once"))
-    callForMs(early, 30);
+    repeat(early, 600000);
   // It waits until every thread has handled a signal.
   if (same(Argv[1], "set-id"))
     REQUIRE(setuid(getuid()) == 0);
   REQUIRE(libraryCancel(Thread));
-  // A loop that reads the processor time can be scheduled between all ticks.
-  for (int I = 0; I < 2000000; ++I)
-    late();
+  repeat(late, 2000000);
 }
