@@ -4,7 +4,7 @@
 // Only an emulator can change the size.
 // REQUIRES: target-aarch64, qemu
 // RUN: %clang -O2 %s -o %t && %clang -O2 %light %s -o %t.light
-// RUN: %clang -O2 -fPIC -shared %s -o %t.so && gcc %t.so -o %t.plain
+// RUN: %clang -O2 -fPIC -shared %s -o %t.so && gcc %S/Inputs/WholePages.c %t.so -rdynamic -o %t.plain
 // RUN: for size in 16384 65536; do export QEMU_PAGESIZE=$size; \
 // RUN:   %check %s %t $size && %check --modes=profile %s %t.plain $size && \
 // RUN:   %check --modes=profile,off %s %t.light $size && \
