@@ -16,6 +16,7 @@ set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 
 option(PPPROFILER_WERROR "Treat the compiler's warnings as errors" OFF)
 add_compile_options(-Wall -Wextra $<$<BOOL:${PPPROFILER_WERROR}>:-Werror>)
+option(PPPROFILER_CHECKED "Add assertions, and sanitizers to the tools" OFF)
 
 include(cmake/InstalledLLVM.cmake)
 include(cmake/Layout.cmake)
@@ -30,6 +31,9 @@ endif()
 
 enable_testing()
 include(cmake/Toolchain.cmake)
+if(PPPROFILER_CHECKED)
+  include(cmake/checked/Checked.cmake)
+endif()
 if(PPPROFILER_ROUTE STREQUAL "relink")
   add_subdirectory(unittests EXCLUDE_FROM_ALL)
   include(cmake/Package.cmake)

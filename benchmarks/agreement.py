@@ -51,11 +51,11 @@ def symbolize(
     }
 
 
-def _record_stacks(shop: Workshop, program: Program, build: Build) -> list[Stack]:
+def _record_stacks(
+    shop: Workshop, program: Program, build: Build, units: int
+) -> list[Stack]:
     executable = shop.binary(program, build).path
-    shop.run(
-        program, Variant("perf", build, launcher=_RECORD_STACKS), catalog.LONG_UNITS
-    )
+    shop.run(program, Variant("perf", build, launcher=_RECORD_STACKS), units)
     data = shop.scratch / "perf.data"
     script = output_of(["perf", "script", "-i", data, "-F", "ip,dso", "--no-inline"])
     bias = _file_offset_bias(executable)
@@ -73,15 +73,17 @@ def _record_stacks(shop: Workshop, program: Program, build: Build) -> list[Stack
 
 
 def perf_stacks(
-    shop: Workshop, program: Program, build: Build = catalog.DEBUG, take: int = 0
+    shop: Workshop, program: Program, build: Build, units: int
 ) -> Counter[Stack]:
     """One recording of the plain program, kept for as long as the binary is."""
     executable = shop.binary(program, build).path
     digest = hashlib.sha256(executable.read_bytes()).hexdigest()[:16]
-    kept = executable.with_name(f"{digest}.{take}.json")
+    kept = executable.with_name(f"{digest}.{units}.json")
     if not kept.exists():
         kept.write_text(
-            json.dumps(Counter(_record_stacks(shop, program, build)).most_common())
+            json.dumps(
+                Counter(_record_stacks(shop, program, build, units)).most_common()
+            )
         )
     return Counter({tuple(stack): n for stack, n in json.loads(kept.read_text())})
 

@@ -13,11 +13,11 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
+import accuracy
 import catalog
 import heap
 import micro
 import page
-import parts
 import real_programs
 import windows
 import work
@@ -26,8 +26,8 @@ from rounds import Target, print_table
 from workshop import BenchmarkError, Workshop
 
 SECTIONS = (
-    "programs agreement parts work heap calls process report many page windows".split()
-)
+    "programs agreement sampling work heap calls process report many page windows"
+).split()
 
 
 def _add_filter(
@@ -72,8 +72,8 @@ def _builds(
     builds = [catalog.STOCK, *(variant.build for variant in variants)]
     needs: dict[str, tuple[Sequence[Program], Sequence[Build]]] = {
         "programs": (programs, builds),
-        "agreement": (programs, [*builds, catalog.DEBUG, catalog.DEBUG_NO_JUMPS]),
-        "parts": (programs, [catalog.STOCK, *(v.build for v in parts.VARIANTS)]),
+        "agreement": (programs, [*builds[1:], catalog.DEBUG, catalog.DEBUG_NO_JUMPS]),
+        "sampling": (programs, [catalog.DEFAULT, catalog.LIGHT]),
         "heap": ([catalog.BLOCKS], [catalog.STOCK, catalog.DEFAULT]),
         "work": (programs, [catalog.DEBUG, catalog.DEFAULT]),
         "calls": ([catalog.CALLS], builds),
@@ -102,17 +102,18 @@ def _run(shop: Workshop, options: argparse.Namespace) -> list[Target]:
     if options.build_only:
         return targets
     _print_hardware()
-    if "programs" in options.sections or "agreement" in options.sections:
+    if "programs" in options.sections:
         rows = []
         for program in programs:
-            own = real_programs.time_program(shop, program, variants, options.rounds)
-            if "agreement" in options.sections:
-                real_programs.add_agreement(shop, own, options.explain)
-            rows += own
+            rows += real_programs.time_program(shop, program, variants, options.rounds)
         real_programs.print_rows(shop, rows)
         targets += real_programs.targets_of(shop, rows)
-    if "parts" in options.sections:
-        parts.part_costs(shop, programs, options.rounds)
+    if "agreement" in options.sections:
+        targets += accuracy.against_perf(
+            shop, programs, variants, options.rounds, options.explain
+        )
+    if "sampling" in options.sections:
+        targets += accuracy.sampling_cost(shop, programs, options.rounds)
     if "heap" in options.sections:
         targets += heap.heap_cost(shop, options.rounds)
     if "work" in options.sections:

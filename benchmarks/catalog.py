@@ -14,6 +14,8 @@ CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "pppr
 UNITS = 20
 SHORT_UNITS = 4
 LONG_UNITS = 10 * UNITS
+SECOND_UNITS = 50
+MINUTE_UNITS = 60 * SECOND_UNITS
 
 
 @dataclass(frozen=True)

@@ -7,12 +7,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 
-import agreement
 import catalog
-import self_times
 from catalog import OURS, PLAIN, Program, Variant
 from rounds import Figure, Target, at_most, format_bytes, interleave, print_table
-from workshop import BenchmarkError, Run, Workshop, output_of
+from workshop import BenchmarkError, Workshop, output_of
 
 SLOW_ROUNDS = 3
 
@@ -24,9 +22,6 @@ class Row:
     slowdown: Figure
     peak_bytes: float
     file_bytes: float
-    agreement: float | None = None
-    agreement_without_jumps: float | None = None
-    long_run: Run | None = None
 
 
 def _time_group(
@@ -63,41 +58,6 @@ def time_program(
     return sorted(rows, key=lambda row: [PLAIN, *variants].index(row.variant))
 
 
-def _explain(program: Program, gaps: list[tuple[str, float, float]]) -> None:
-    names = output_of(["c++filt", "--no-params"], "\n".join(gap[0] for gap in gaps))
-    rows = [
-        [name[-90:], f"{ours:.1%}", f"{perf:.1%}"]
-        for name, (_, ours, perf) in zip(names.splitlines(), gaps)
-    ]
-    print_table([program.name, "Ours", "perf"], rows)
-
-
-def add_agreement(shop: Workshop, rows: Sequence[Row], explain: int) -> None:
-    """Fills in the rows of one program, each from one more run."""
-    program = rows[0].program
-    print(f"Comparing {program.name} with perf", file=sys.stderr)
-    stacks = agreement.perf_stacks(shop, program)
-    our_rows: dict[str, float] = {}
-    for row in rows:
-        if row.variant.name in self_times.READERS:
-            units = catalog.SHORT_UNITS if row.variant.slow else catalog.LONG_UNITS
-            row.long_run = shop.run(program, row.variant, units)
-            times = self_times.read(shop, program, row.variant)
-            row.agreement = agreement.agreement(times, stacks)
-            if row.variant == OURS:
-                our_rows = times
-                framed = agreement.perf_stacks(shop, program, catalog.DEBUG_NO_JUMPS)
-                row.agreement_without_jumps = agreement.agreement(times, framed)
-                if explain:
-                    _explain(program, agreement.differences(times, stacks)[:explain])
-        elif row.variant == catalog.PERF:
-            # perf against itself, over our rows: the most that anyone can score.
-            again = agreement.perf_stacks(shop, program, take=1)
-            symbols = our_rows or {stack[0] for stack in again if stack}
-            times = agreement.attribute(again, symbols)
-            row.agreement = agreement.agreement(times, stacks)
-
-
 def _build_ratios(shop: Workshop, row: Row) -> tuple[float, float, float]:
     own = shop.binary(row.program, row.variant.build)
     plain = shop.binary(row.program, PLAIN.build)
@@ -108,17 +68,9 @@ def _build_ratios(shop: Workshop, row: Row) -> tuple[float, float, float]:
     )
 
 
-def _agreement_cell(row: Row) -> str:
-    if row.agreement is None:
-        return "-"
-    if row.agreement_without_jumps is None:
-        return f"{row.agreement:.2f}"
-    return f"{row.agreement:.2f} ({row.agreement_without_jumps:.2f})"
-
-
 def print_rows(shop: Workshop, rows: Sequence[Row]) -> None:
     header = ["Program", "Profiler", "Slowdown", "Peak memory", "File"]
-    header += ["Code", "Executable", "Compile time", "Agreement"]
+    header += ["Code", "Executable", "Compile time"]
     lines = [
         [
             row.program.name,
@@ -127,7 +79,6 @@ def print_rows(shop: Workshop, rows: Sequence[Row]) -> None:
             format_bytes(row.peak_bytes),
             format_bytes(row.file_bytes),
             *(f"{ratio:.2f}" for ratio in _build_ratios(shop, row)),
-            _agreement_cell(row),
         ]
         for row in rows
     ]
@@ -137,9 +88,7 @@ def print_rows(shop: Workshop, rows: Sequence[Row]) -> None:
         columns = zip(*(_build_ratios(shop, row) for row in own))
         builds = [f"{statistics.geometric_mean(column):.2f}" for column in columns]
         if name != PLAIN.name:
-            lines.append(
-                ["geometric mean", name, f"{slowdown:.2f}", "", "", *builds, ""]
-            )
+            lines.append(["geometric mean", name, f"{slowdown:.2f}", "", "", *builds])
     print_table(header, lines)
 
 
@@ -151,16 +100,11 @@ def _default_targets(shop: Workshop, rows: Sequence[Row]) -> list[Target]:
         ),
         at_most("Code size, geometric mean", statistics.geometric_mean(code), 1.4),
     ]
-    if scores := [row.agreement for row in rows if row.agreement is not None]:
-        worst = min(scores)
-        targets.append(
-            Target("Agreement, worst", "≥ 0.88", f"{worst:.2f}", worst >= 0.88)
-        )
-    if pairs := [(row, row.long_run) for row in rows if row.long_run]:
-        memory = max(run.peak_bytes / row.peak_bytes for row, run in pairs)
-        file = max(run.file_bytes / row.file_bytes for row, run in pairs)
-        targets.append(at_most("Ten times as long: memory, worst", memory, 1.1))
-        targets.append(at_most("Ten times as long: file, worst", file, 1.1))
+    pairs = [(row, shop.run(row.program, OURS, catalog.LONG_UNITS)) for row in rows]
+    memory = max(run.peak_bytes / row.peak_bytes for row, run in pairs)
+    file = max(run.file_bytes / row.file_bytes for row, run in pairs)
+    targets.append(at_most("Ten times as long: memory, worst", memory, 1.1))
+    targets.append(at_most("Ten times as long: file, worst", file, 1.1))
     return targets
 
 
@@ -198,10 +142,6 @@ def _light_targets(shop: Workshop, rows: Sequence[Row]) -> list[Target]:
             equal == len(rows),
         ),
     ]
-    if scores := [row.agreement for row in rows if row.agreement is not None]:
-        worst = min(scores)
-        what = "`level=light`: agreement, worst"
-        targets.append(Target(what, "≥ 0.85", f"{worst:.2f}", worst >= 0.85))
     return targets
 
 

@@ -1,12 +1,11 @@
 """The slowdown of programs for Windows, under Wine."""
 
-import os
-import subprocess
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
 import catalog
+import wine
 from catalog import Program, Variant
 from rounds import Figure, interleave, print_table
 from workshop import BenchmarkError, Workshop
@@ -48,26 +47,12 @@ def under_wine(shop: Workshop, programs: Sequence[Program], rounds: int) -> None
     if not (shop.tool.parents[1] / "lib/ppprofiler/x86_64-w64-mingw32").is_dir():
         print("No figures for Windows: they need --targets=windows.\n")
         return
-    variables = {
-        "WINEDEBUG": "-all",
-        "WINEDLLOVERRIDES": "mscoree,mshtml,winemenubuilder.exe=",
-        "WINEPREFIX": str(shop.work / "wine"),
-    }
+    prefix = shop.work / "wine"
     variants = [
-        _for_windows(variant, variables)
+        _for_windows(variant, wine.variables(prefix))
         for variant in (catalog.PLAIN, catalog.OURS, catalog.OURS_LIGHT)
     ]
-    quietly = partial(
-        subprocess.run,
-        env=os.environ | variables,
-        stdout=subprocess.DEVNULL,
-        stderr=subprocess.DEVNULL,
-    )
-    # If a measured run started Wine's services, they would keep its pipes open.
-    (shop.work / "wine").mkdir(parents=True, exist_ok=True)
-    quietly(["wineserver", "--persistent"])
-    try:
-        quietly(["wine", "cmd", "/c", "exit"])
+    with wine.running(prefix):
         lines = [
             [
                 p.name,
@@ -76,6 +61,4 @@ def under_wine(shop: Workshop, programs: Sequence[Program], rounds: int) -> None
             for p in programs
             if p.name in PORTABLE
         ]
-    finally:
-        quietly(["wineserver", "--kill"])
     print_table(["Under Wine", *(variant.name for variant in variants[1:])], lines)

@@ -5,10 +5,12 @@ import os
 import shutil
 import subprocess
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from catalog import CACHE, SOURCES, Build, Program, Variant
 
@@ -67,6 +69,20 @@ def measure(
     return Run(seconds, cpu_seconds, 1024 * int(peak_kib), written, done.stdout)
 
 
+@contextmanager
+def busy_core(rivals: int) -> Iterator[tuple[str, ...]]:
+    """Gives the launcher of a core on which that many processes spin."""
+    launcher = ("taskset", "--cpu-list", str(max(os.sched_getaffinity(0))))
+    spin = [*launcher, "sh", "-c", "while :; do :; done"]
+    spinning = [subprocess.Popen(spin) for _ in range(rivals)]
+    try:
+        yield launcher
+    finally:
+        for rival in spinning:
+            rival.kill()
+            rival.wait()
+
+
 def _code_bytes(objects: Sequence[Path]) -> int:
     rows = [line.split() for line in output_of(["size", "-A", *objects]).splitlines()]
     return sum(int(row[1]) for row in rows if row and row[0].startswith(".text"))
@@ -110,6 +126,34 @@ class Workshop:
         words = [*map(str, arguments), *program.arguments]
         command: list[str | Path] = [*variant.launcher, executable, *words]
         return measure(command, self.scratch, variant.environment)
+
+    def race(
+        self, program: Program, variants: Sequence[Variant], units: int
+    ) -> list[float]:
+        """Processor times over the first one's.
+
+        The variants run together on one core, and so meet the same drift of the
+        machine's speed.
+        """
+
+        def seconds(variant: Variant, directory: str) -> float:
+            with busy_core(rivals=0) as launcher:
+                executable = self.binary(program, variant.build).path
+                running = subprocess.Popen(
+                    [*launcher, executable, str(units), *program.arguments],
+                    env=variant.environment,
+                    cwd=directory,
+                    stdout=subprocess.DEVNULL,
+                )
+            _, status, usage = os.wait4(running.pid, 0)
+            running.returncode = os.waitstatus_to_exitcode(status)
+            if running.returncode:
+                raise BenchmarkError(f"{program.name} failed in {variant.name}")
+            return float(usage.ru_utime + usage.ru_stime)
+
+        with TemporaryDirectory() as directory, ThreadPoolExecutor() as pool:
+            times = list(pool.map(lambda each: seconds(each, directory), variants))
+        return [each / times[0] for each in times]
 
     def _driver(self, build: Build, source: Path) -> Path:
         name = "clang++" if source.suffix == ".cpp" else "clang"

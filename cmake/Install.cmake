@@ -74,7 +74,7 @@ install(FILES "${PPPROFILER_SOURCE_DIR}/tools/completion/ppprofiler.bash"
   DESTINATION share/bash-completion/completions RENAME ppprofiler ${entry_points})
 install(DIRECTORY "${PPPROFILER_SOURCE_DIR}/docs"
   DESTINATION share/doc/ppprofiler ${entry_points})
-install(FILES "${PPPROFILER_SOURCE_DIR}/README.md"
+install(FILES "${PPPROFILER_SOURCE_DIR}/README.md" "${PPPROFILER_SOURCE_DIR}/CHANGELOG.md"
   DESTINATION share/doc/ppprofiler ${entry_points})
 
 # What Debian's policy asks of a package's documentation.

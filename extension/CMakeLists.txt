@@ -12,7 +12,8 @@ if(LLVM_MAIN_SRC_DIR)
   # A plugin takes LLVM's symbols from the tool that loads it.
   if(LLVM_PPPROFILER_LINK_INTO_TOOLS)
     list(APPEND llvm_arguments LINK_COMPONENTS
-      Analysis Core Demangle Passes Support TargetParser TransformUtils)
+      Analysis Core Demangle InstCombine Passes ScalarOpts Support TargetParser
+      TransformUtils)
   endif()
 else()
   include_directories(SYSTEM ${LLVM_INCLUDE_DIRS})

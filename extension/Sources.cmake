@@ -1,8 +1,11 @@
 set(PPPROFILER_PASS_SOURCES
   Plugin.cpp
   analysis/Calls.cpp
+  analysis/Chunks.cpp
+  analysis/CopiedCode.cpp
   analysis/FrontendMarks.cpp
   analysis/Hooks.cpp
+  analysis/LoopHooks.cpp
   analysis/Loops.cpp
   analysis/OpenScopes.cpp
   analysis/Options.cpp
@@ -19,6 +22,7 @@ set(PPPROFILER_PASS_SOURCES
   plan/CodePlan.cpp
   plan/Counts.cpp
   plan/EventTable.cpp
+  plan/Labels.cpp
   plan/LayoutWriter.cpp
   plan/Work.cpp
   probes/DirectCalls.cpp

@@ -29,6 +29,9 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 add_library(ppprofiler-runtime-flags INTERFACE)
 target_include_directories(ppprofiler-runtime-flags INTERFACE
   "${CMAKE_CURRENT_SOURCE_DIR}" "${PPPROFILER_SOURCE_DIR}/extension")
+if(PPPROFILER_CHECKED)
+  target_compile_definitions(ppprofiler-runtime-flags INTERFACE PPPROFILER_CHECKED)
+endif()
 
 function(add_runtime_cxx_flags)
   target_compile_options(ppprofiler-runtime-flags INTERFACE
@@ -40,6 +43,12 @@ function(add_runtime_objects name)
   target_link_libraries(${name} PRIVATE ppprofiler-runtime-flags)
 endfunction()
 
+# The runtime proper. core/OwnCode.h relies on the order.
+function(add_runtime_core)
+  add_runtime_objects(ppprofiler-runtime-core
+    core/FirstOwnCode.cpp ${ARGN} core/LastOwnCode.cpp)
+endfunction()
+
 # A probe keeps the vector registers, so the runtime may not use them, nor call
 # memcpy and the like.
 add_runtime_cxx_flags(-O2 -ffreestanding -fno-builtin -fno-exceptions -fno-rtti
@@ -47,13 +56,17 @@ add_runtime_cxx_flags(-O2 -ffreestanding -fno-builtin -fno-exceptions -fno-rtti
   -fasynchronous-unwind-tables -mgeneral-regs-only -U_FORTIFY_SOURCE)
 
 set(portable_sources
+  core/AddressMap.cpp
   core/Arena.cpp
   core/Catalog.cpp
   core/Cells.cpp
   core/Code.cpp
   core/Control.cpp
+  core/FileAgreement.cpp
   core/Locks.cpp
+  core/LostFile.cpp
   core/OutputFile.cpp
+  core/Places.cpp
   core/Process.cpp
   core/RecordFile.cpp
   core/Scratch.cpp
@@ -63,30 +76,40 @@ set(portable_sources
   core/Warning.cpp
   entry/Dispatch.cpp
   entry/HeapHooks.cpp
+  entry/LoaderHooks.cpp
   entry/Requests.cpp
   entry/Startup.cpp
+  os/PageCache.cpp
   recorders/csv/Csv.cpp
   recorders/heap/Heap.cpp
+  recorders/profile/Events.cpp
+  recorders/profile/FastPath.cpp
+  recorders/profile/Moment.cpp
+  recorders/profile/ProfileRecorder.cpp
+  recorders/profile/Regions.cpp
+  recorders/profile/flat/FlatPaths.cpp
+  recorders/profile/flat/FlatRecorder.cpp
+  recorders/profile/paths/BlockMap.cpp
+  recorders/profile/paths/Blocks.cpp
+  recorders/profile/paths/CallTree.cpp
+  recorders/profile/paths/Context.cpp
+  recorders/profile/paths/Edges.cpp
+  recorders/profile/paths/PathRecorder.cpp
+  recorders/profile/paths/RunningBlock.cpp
+  recorders/profile/paths/Slots.cpp
+  recorders/profile/threads/Handover.cpp
+  recorders/profile/threads/LockWaits.cpp
+  recorders/profile/time/Intervals.cpp
+  recorders/profile/time/KnownCalls.cpp
+  recorders/profile/time/LibraryCalls.cpp
+  recorders/profile/time/Locator.cpp
+  recorders/profile/time/Sampler.cpp
+  recorders/profile/time/TimeRecords.cpp
+  recorders/profile/time/TimedCalls.cpp
   recorders/stream/CallStack.cpp
   recorders/trace/Trace.cpp
   recorders/trace/TraceClock.cpp
   recorders/trace/TraceFastPath.cpp
-  recorders/tree/BlockMap.cpp
-  recorders/tree/Blocks.cpp
-  recorders/tree/CallTree.cpp
-  recorders/tree/Context.cpp
-  recorders/tree/Control.cpp
-  recorders/tree/Edges.cpp
-  recorders/tree/FastPath.cpp
-  recorders/tree/FlatBlocks.cpp
-  recorders/tree/Handover.cpp
-  recorders/tree/LockWaits.cpp
-  recorders/tree/Observation.cpp
-  recorders/tree/Profile.cpp
-  recorders/tree/Sampler.cpp
-  recorders/tree/Stacks.cpp
-  recorders/tree/Timing.cpp
-  recorders/tree/TreeRecorder.cpp
   support/Result.cpp)
 
 # It defines the target ppprofiler-runtime-files.

@@ -23,6 +23,8 @@ command_test() {
   require_test_packages
   if [[ $route == relink ]]; then
     require_viewers
+    require_bench_packages
+    require_bench_sources
   fi
   build_toolchain ppprofiler-test-depends
   if $long_tests; then
@@ -62,6 +64,15 @@ command_corpus() {
       ${level:+"--ppprofiler-level=$level"} "${arguments[@]}" \
       "$llvm_source"/llvm/test/{Transforms,"CodeGen/${back_ends[$target]}",CodeGen/WinEH}
   done
+}
+
+command_vectorizer() {
+  require_bench_packages
+  require_bench_sources
+  build_toolchain
+  python3 "$root/benchmarks/vectorizer.py" --clang "$build/bin/clang" --programs \
+    ${level:+"--level=$level"} "${arguments[@]}" \
+    "$llvm_source"/llvm/test/Transforms/{LoopVectorize,PhaseOrdering}
 }
 
 command_random() {

@@ -13,6 +13,7 @@ Commands:
   package    Make a .deb and a tarball in the build directory
   bench      Measure overhead and accuracy; arguments go to the benchmark
   corpus     Instrument and verify the IR of LLVM's own tests
+  vectorizer List the loops that stock clang vectorises and ours does not
   random     Check the profiles of random programs against their own counts
   fuzz       Fuzz the profile reader
   sweep      Build and test Debian packages with stock clang and with ours
@@ -25,14 +26,15 @@ Routes (docs/routes.md); the default is to relink the installed clang 19:
 Options:
   --llvm-version N   The LLVM for --plugin: 19 (default) or 22
   --llvm-source DIR  Use this llvm-project, and fetch none
-  --build-dir DIR    Default: build, build-plugin-N or build-source
+  --build-dir DIR    Default: build, build-checked, build-plugin-N or build-source
+  --checked          Build with assertions, and the tools with ASan and UBSan
   --targets LIST     Install the libraries of these targets: aarch64, windows, x86_64.
                      A runtime is built for each target that has its libraries.
                      corpus, random: check these, and not the host
   --configure-only   build: stop once CMake has run
   --prefix DIR       install: where to install
   --level LEVEL      install: the level of code that names none (default: optimized)
-                     corpus, random: the level to check
+                     corpus, random, vectorizer: the level to check
   --as-clang         install: also provide clang, clang++ and opt by those names
   --long             test: include the slow tests
   --undo             registry: take the pass out again
@@ -50,6 +52,7 @@ prefix=
 level=
 configure_only=false
 as_clang=false
+checked=false
 long_tests=false
 undo=false
 targets=()
@@ -93,6 +96,7 @@ parse_options() {
     --from-source) set_route source ;;
     --configure-only) configure_only=true ;;
     --as-clang) as_clang=true ;;
+    --checked) checked=true ;;
     --long) long_tests=true ;;
     --undo) undo=true ;;
     -D?*) cmake_options+=("$1") ;;
@@ -112,6 +116,10 @@ parse_options() {
     shift
   done
   check_options
+  if $checked; then
+    build=${build:-$root/build-checked}
+    cmake_options+=(-DPPPROFILER_CHECKED=ON)
+  fi
   case $route in
   relink) build=${build:-$root/build} ;;
   plugin) build=${build:-$root/build-plugin-$llvm_version} ;;
@@ -120,7 +128,7 @@ parse_options() {
 }
 
 check_options() {
-  if ((${#arguments[@]})) && [[ ! $command =~ ^(test|lint|bench|corpus|random|fuzz|sweep)$ ]]; then
+  if ((${#arguments[@]})) && [[ ! $command =~ ^(test|lint|bench|corpus|vectorizer|random|fuzz|sweep)$ ]]; then
     fail "unknown command or option '${arguments[0]}'; see ./build.sh --help"
   fi
   local target
@@ -134,8 +142,13 @@ check_options() {
     fail "LLVM $llvm_version is supported as a plugin only; add --plugin"
   [[ $command != install || -n $prefix ]] || fail "install needs --prefix DIR"
   [[ $command == install || -z $prefix ]] || fail "--prefix belongs to install"
-  [[ $command =~ ^(install|corpus|random)$ || -z $level ]] ||
-    fail "--level belongs to install, corpus and random"
-  [[ $route == relink || ! $command =~ ^(demo|lint|package|bench|corpus|random|fuzz|sweep)$ ]] ||
+  [[ $command =~ ^(install|corpus|random|vectorizer)$ || -z $level ]] ||
+    fail "--level belongs to install, corpus, random and vectorizer"
+  [[ $route == relink || ! $command =~ ^(demo|lint|package|bench|corpus|vectorizer|random|fuzz|sweep)$ ]] ||
     fail "$command works on the default route only"
+  if $checked; then
+    [[ $route == relink ]] || fail "--checked works on the default route only"
+    [[ ! $command =~ ^(install|package|bench)$ ]] ||
+      fail "$command needs the ordinary build; leave out --checked"
+  fi
 }

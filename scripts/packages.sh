@@ -44,6 +44,9 @@ require_build_packages() {
   if [[ $route != source ]]; then
     packages+=("llvm-$llvm_version-dev" "libclang-$llvm_version-dev" libzstd-dev)
   fi
+  if $checked; then
+    packages+=("libclang-rt-$llvm_version-dev")
+  fi
   require_packages "${packages[@]}"
   local target
   for target in "${targets[@]}"; do

@@ -33,7 +33,8 @@ list(REMOVE_ITEM PPPROFILER_PASS_SOURCES Plugin.cpp)
 include_directories(.)
 add_llvm_component_library(LLVMPPProfiler ${{PPPROFILER_PASS_SOURCES}}
   DEPENDS intrinsics_gen
-  LINK_COMPONENTS Analysis Core Demangle Support TargetParser TransformUtils)
+  LINK_COMPONENTS Analysis Core Demangle InstCombine ScalarOpts Support
+    TargetParser TransformUtils)
 """
 
 

@@ -59,8 +59,13 @@ def units(build: Path) -> list[Unit]:
     programs: list[Unit] = []
     for source in sources():
         if source in built:
+            # Many of clang's names are also LLVM's.
+            is_apart = "using namespace clang" in source.read_text()
             for flags in built[source]:
-                together[flags].append(source)
+                if is_apart:
+                    programs.append((flags, [source]))
+                else:
+                    together[flags].append(source)
             continue
         standard = "-std=gnu17" if source.suffix == ".c" else "-std=gnu++20"
         flags = (standard, *PROGRAM_FLAGS)

@@ -8,6 +8,10 @@ find_program(PPPROFILER_LIT NAMES lit.py lit NO_DEFAULT_PATH PATHS
   "${LLVM_MAIN_SRC_DIR}/utils/lit"
   "${PPPROFILER_LLVM_SOURCE_DIR}/llvm/utils/lit")
 
+set(checked False)
+if(PPPROFILER_CHECKED)
+  set(checked True)
+endif()
 configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
 configure_file(ppprofiler-lit.in "${PPPROFILER_BIN_DIR}/ppprofiler-lit" @ONLY)
 
@@ -19,7 +23,9 @@ endfunction()
 
 add_lit_test(lit-${PPPROFILER_ROUTE})
 if(PPPROFILER_ROUTE STREQUAL "relink")
-  add_lit_test(lit-plugin --param route=plugin)
+  if(NOT PPPROFILER_CHECKED)
+    add_lit_test(lit-plugin --param route=plugin --param quick)
+  endif()
   foreach(target IN LISTS PPPROFILER_CROSS_TARGETS)
     add_lit_test(lit-${target} --param target=${target} --param quick)
   endforeach()

@@ -117,6 +117,7 @@ features = {
     f"route-{route}": True,
     f"llvm-{config.llvm_major}": True,
     "long": "long" in lit_config.params or "PPPROFILER_LONG_TESTS" in os.environ,
+    "checked": config.checked,
     "old-glibc": "OLD_GLIBC_SYSROOT" in os.environ,
     "root": os.geteuid() == 0,
     f"target-{target}": True,
@@ -143,6 +144,7 @@ for program in (
     "mold",
     "musl-gcc",
     "patchelf",
+    "valgrind",
 ):
     features[program] = shutil.which(program, path=search_path)
 for name in config.llvm_targets:
@@ -150,6 +152,18 @@ for name in config.llvm_targets:
 for name in filter(None, [config.host_target, *config.cross_targets]):
     features[f"runtime-{name}"] = True
 config.available_features |= {name for name, present in features.items() if present}
+
+if config.checked:
+    # These test build.sh and the packages, which are made from the ordinary build.
+    config.excludes += ["Build", "Install"]
+if config.checked and not features["long"]:
+    # Their time goes on a browser, on the fuzzer's own build, or on programs of the
+    # kind that every-command.test has.
+    programs = {file.name for file in (tests / "Programs").glob("*.test")}
+    config.excludes += ["page.test", "fuzz.test", *programs - {"every-command.test"}]
+if route != config.route and "quick" in lit_config.params and not features["long"]:
+    # These test the runtime, which the build's own route has just run.
+    config.excludes += ["Programs", "Runtime", "Stress", "Trace"]
 
 if is_cross:
     config.target = target

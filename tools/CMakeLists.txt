@@ -11,21 +11,20 @@ endif()
 
 add_library(ppprofiler-tools-settings INTERFACE)
 target_include_directories(ppprofiler-tools-settings INTERFACE
-  "${CMAKE_CURRENT_SOURCE_DIR}" "${PPPROFILER_SOURCE_DIR}/runtime"
-  "${PPPROFILER_SOURCE_DIR}/extension")
+  "${CMAKE_CURRENT_SOURCE_DIR}" "${PPPROFILER_SOURCE_DIR}/runtime")
 # Loading all of libLLVM would take longer than most reports do, so only its
 # headers come from ppprofiler-llvm.
 target_compile_options(ppprofiler-tools-settings INTERFACE -fno-exceptions
   "$<TARGET_PROPERTY:ppprofiler-llvm,INTERFACE_COMPILE_OPTIONS>")
 target_include_directories(ppprofiler-tools-settings SYSTEM INTERFACE
   "$<TARGET_PROPERTY:ppprofiler-llvm,INTERFACE_INCLUDE_DIRECTORIES>")
-target_link_libraries(ppprofiler-tools-settings INTERFACE LLVMSupport LLVMDemangle)
+target_link_libraries(ppprofiler-tools-settings INTERFACE LLVMSupport LLVMDemangle LLVMSymbolize)
 
 add_library(ppprofiler-tools STATIC ${PPPROFILER_READER_SOURCES}
   ${PPPROFILER_ANALYSIS_SOURCES} ${PPPROFILER_OUTPUT_SOURCES})
 target_include_directories(ppprofiler-tools PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
 target_include_directories(ppprofiler-tools SYSTEM PRIVATE "${PPPROFILER_PROTOZERO_DIR}")
-target_link_libraries(ppprofiler-tools PUBLIC ppprofiler-tools-settings PRIVATE ZLIB::ZLIB LLVMSymbolize)
+target_link_libraries(ppprofiler-tools PUBLIC ppprofiler-tools-settings PRIVATE ZLIB::ZLIB)
 
 add_executable(ppprofiler ${PPPROFILER_COMMAND_SOURCES})
 target_compile_definitions(ppprofiler PRIVATE PPPROFILER_VERSION="${PPPROFILER_VERSION}")

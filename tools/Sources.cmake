@@ -6,34 +6,36 @@ set(PPPROFILER_READER_SOURCES
   model/Metric.cpp
   model/Profile.cpp
   model/Site.cpp
-  format/BlockCounts.cpp
   format/Blocks.cpp
   format/CodeDetails.cpp
   format/CsvEvents.cpp
-  format/FlatCounts.cpp
-  format/FlatTime.cpp
   format/FunctionCatalog.cpp
   format/HeapRecords.cpp
-  format/InStep.cpp
   format/Inputs.cpp
-  format/Intervals.cpp
   format/Launches.cpp
   format/LiveCopy.cpp
-  format/LockRecords.cpp
-  format/ManyFiles.cpp
   format/NodeRecords.cpp
-  format/ProfileReader.cpp
   format/Recording.cpp
   format/Records.cpp
   format/SiteCatalog.cpp
-  format/Stitching.cpp
   format/Summaries.cpp
-  format/ThreadPools.cpp
-  format/Timeline.cpp
+  format/TimeEvidence.cpp
   format/Trace.cpp
-  format/TraceTree.cpp
-  format/UnsampledTime.cpp
-  format/Warnings.cpp)
+  estimate/BlockCounts.cpp
+  estimate/FlatCounts.cpp
+  estimate/IntervalParts.cpp
+  estimate/Intervals.cpp
+  estimate/LibraryNames.cpp
+  estimate/LockRecords.cpp
+  estimate/ManyFiles.cpp
+  estimate/NodeTime.cpp
+  estimate/ProcessFigures.cpp
+  estimate/ProfileReader.cpp
+  estimate/Stitching.cpp
+  estimate/ThreadPools.cpp
+  estimate/Timeline.cpp
+  estimate/TraceTree.cpp
+  estimate/Warnings.cpp)
 
 set(PPPROFILER_ANALYSIS_SOURCES
   analysis/Lines.cpp
@@ -46,6 +48,7 @@ set(PPPROFILER_ANALYSIS_SOURCES
   analysis/SlowCalls.cpp
   analysis/SourceFinder.cpp
   analysis/Spread.cpp
+  analysis/SpotTotals.cpp
   analysis/SymbolParts.cpp
   analysis/Totals.cpp
   analysis/View.cpp
@@ -66,6 +69,7 @@ set(PPPROFILER_OUTPUT_SOURCES
   views/Annotate.cpp
   views/Callers.cpp
   views/Diff.cpp
+  views/DiffWords.cpp
   views/GrowthTable.cpp
   views/Header.cpp
   views/Heap.cpp
@@ -91,7 +95,6 @@ set(PPPROFILER_OUTPUT_SOURCES
   html/Page.cpp
   html/PageData.cpp
   html/Series.cpp
-  html/SourceFiles.cpp
   html/Tracks.cpp)
 
 set(PPPROFILER_COMMAND_SOURCES

@@ -1,14 +1,13 @@
 // The description of one machine function: what is inlined into it, where it
 // counts, and what its counters mean. The extension writes it into the object,
-// and the runtime copies its details into the profile for the reader. Objects
-// and profiles outlive their toolchain, so nothing here may change.
+// and the runtime copies its details into the profile for the reader.
 
 #ifndef PPPROFILER_EXTENSION_ABI_CODELAYOUT_H
 #define PPPROFILER_EXTENSION_ABI_CODELAYOUT_H
 
-#include <stdint.h>
+#include "abi/Request.h"
 
-namespace ppprofiler::abi2 {
+namespace ppprofiler::abi {
 
 /// A distance in bytes from the field that holds it, which needs no relocation.
 using Relative = int32_t;
@@ -38,7 +37,19 @@ struct Layout {
   uint32_t DetailsOffset;
   uint32_t TextsOffset;
   uint32_t TextCount;
-  uint32_t Reserved;
+  /// See Label.
+  uint32_t PlaceCount;
+};
+
+/// The code from Address up to the next label is one place of a Layout: see the
+/// details. Inline assembly puts each label into the layout's own section,
+/// where they come to lie directly before it. Nothing counts them, as the code
+/// generator may copy or drop any: they begin after the first Mark that names
+/// no place.
+struct Label {
+  Relative Address;
+  /// The place's number plus the layout's Hash, modulo 2^32.
+  uint32_t Mark;
 };
 
 /// The function itself, which is scope 0, or a copy of one that is inlined into
@@ -91,23 +102,22 @@ enum class EventKind : uint8_t {
   NewTarget,
 };
 
-/// A request's Number has the Request in these bits. Above them, a request
-/// about a lock, and the end of a wait in flat code, have the index of their
-/// site in the details.
-inline constexpr unsigned RequestBits = 8;
-
 enum EventFlag : uint8_t {
   /// The function leaves in order to jump to another.
   EventJumps = 1U << 0,
-  /// An entry that calls out from the top of its function. Otherwise the call
-  /// is with the rare code, at the bottom.
-  EventAtTop = 1U << 1,
   /// The function's last event, be it by a return, a jump or an exception.
-  EventEnds = 1U << 2,
+  EventEnds = 1U << 1,
 };
 
 /// A scope's number, above one bit that is set where it is left.
 using Step = uint32_t;
+
+struct RequestAtSite {
+  Request What : 8;
+  /// The index in the details of the call that it is about, for a request about
+  /// a lock or a call's time.
+  uint32_t Site : 24;
+};
 
 /// A point where scopes are entered and left at once. Its Steps follow it.
 struct Event {
@@ -116,51 +126,43 @@ struct Event {
   EventKind Kind;
   uint8_t Flags;
   uint16_t StepCount;
-  /// For an entry, the function's key or cell; for Steps, their slot; for a
-  /// NewTarget, the first counter of the call's targets; else the request.
-  uint32_t Number;
+  /// Kind says which of these it has. A DirectEntry has none.
+  union {
+    /// Entry: the function's key, which the slot must not refuse.
+    uint32_t Key;
+    /// Steps: the index of their slot.
+    uint32_t Slot;
+    /// FlatEntry: the function's cell in its unit's row.
+    uint32_t Cell;
+    /// NewTarget: the first counter of the call's targets.
+    uint32_t FirstCounter;
+    /// Request.
+    RequestAtSite Told;
+  };
   /// The scope that is open before it.
   uint32_t From;
 };
 
-static_assert(sizeof(Layout) == 40 && sizeof(Scope) == 16 &&
-                  sizeof(Event) == 16,
-              "released objects rely on these layouts");
-
-// The details are LEB128 numbers in lists. A list is its length, the number of
-// fields in an item, and the items. Readers skip fields and lists that they do
-// not know. A text is an index into the details' own texts, plus one; 0 is
-// none. Only weights are signed.
-//
-//   sites    slot, slots, scope, SiteFlags, callee (text), file (text), line,
-//            calls (Source), bytes (Source), bytes a call, work a call,
-//            work a byte, the callee's Scope::Unit
-//   loops    scope, file (text), line, iterations (Source)
-//   weights  Source, scope, work for each count
-//   aliases  another symbol of the function (text)
-//   entries  scope, Source; only flat code has them
-//
-// In flat code, every call by name has its callee and its count, and the slot
-// of an indirect call is the first counter of its targets.
+// The details go into the profile as they are, so runtime/layout/Details.h
+// states their encoding. The extension includes nothing from outside itself, so
+// it repeats the values, and the runtime checks that the two agree.
 
 /// Work is in this fraction of an instruction.
 inline constexpr unsigned WorkScale = 256;
 
 enum SiteFlag : uint32_t {
-  /// The callee is named, and may have no probes. Only such a site has the
-  /// fields from calls on; the edges from its slots count the others.
   SiteMayBeLibrary = 1U << 0,
   SiteIndirect = 1U << 1,
-  /// Its bytes are those that it asks the allocator for. Otherwise they are
-  /// copied, set or compared.
   SiteAllocates = 1U << 2,
-  /// The callee enters the kernel on every call.
   SiteEntersKernel = 1U << 3,
-  /// How often it is called may depend on timing: it waits, polls or yields.
   SiteMayWait = 1U << 4,
-  /// The time for which it blocks is measured.
   SiteMayBlock = 1U << 5,
+  SiteMayJump = 1U << 6,
 };
+
+/// The place of the function's probes. Its sites follow, and then its lines.
+inline constexpr uint32_t PlaceOfProbes = 0;
+constexpr uint32_t placeOfSite(uint32_t Site) { return 1 + Site; }
 
 /// Where a count is: a SourceKind in the low two bits, and an index above.
 using Source = uint32_t;
@@ -182,6 +184,6 @@ constexpr SourceKind kindOfSource(Source From) {
 }
 constexpr uint32_t indexOfSource(Source From) { return From >> 2; }
 
-} // namespace ppprofiler::abi2
+} // namespace ppprofiler::abi
 
 #endif

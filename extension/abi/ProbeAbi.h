@@ -1,120 +1,125 @@
-// What instrumented objects and the runtime agree on. Objects outlive the
-// toolchain that made them, so nothing here may change: a new ABI gets symbols
-// with a new number. docs/internals.md explains the probe.
+// What instrumented objects and the runtime agree on. It is private to a
+// release: any change to this folder needs a new Version, and a runtime serves
+// no object of another. docs/internals.md explains the probe.
+//
+// A running function holds the address of a block, which is its own on its
+// present call path. Its slots lie above that address, and its counters below.
+// Memory that is all zeros is a valid block in which every slot is watched, so
+// a forked child needs only fresh pages in place of its parent's.
+//
+// Flat code, which the light level makes, has only counters, and one block for
+// each thread. The block's address is in a cell of the thread's own table.
 
 #ifndef PPPROFILER_EXTENSION_ABI_PROBEABI_H
 #define PPPROFILER_EXTENSION_ABI_PROBEABI_H
 
+#include "abi/CodeLayout.h"
 #include "abi/Request.h"
+#include "abi/Version.h"
 
 #include <stddef.h>
-#include <stdint.h>
 
-/// The Module of an executable or shared library: weak and hidden.
-#define PPPROFILER_MODULE_SYMBOL "__ppp1_module"
+/// The section that holds each object's Unit. No symbol leads to it, so it is
+/// found whatever has been done to the symbols. The name is the same in every
+/// version, so that a runtime can tell the user of units that it cannot serve.
+#define PPPROFILER_UNITS_SECTION "ppp2_units"
+/// The same on Windows, where an image's sections have eight letters at most.
+#define PPPROFILER_COFF_UNITS ".ppp2"
 
 namespace ppprofiler::abi {
 
 using Hook = void (*)(const char *Name);
 
-/// What an entry yields for the exit, and for making a row current again.
-/// Positive: make it the thread's current token. Zero: do nothing. Negative:
-/// pass it to Module::Exit; only an exit's token can be.
-using Token = int64_t;
-
-/// Set in the token of a row that may stay open across a tail call. Without it
-/// the function must leave and jump, so that the stack stays bounded.
-inline constexpr Token KeepFrame = 32;
-
-struct Module {
-  /// Negative: the offset of the current token from the thread pointer. Zero:
-  /// nothing is recorded. Positive: every entry goes to Enter, or else to the
-  /// hooks. It starts as the address of the program's own __ppp_enter, if any.
+/// One for each object file, which has either flat code or none. The runtime
+/// fills in the fields before MostSlots.
+struct Unit {
+  /// The offset from the thread pointer of a word that holds the address of the
+  /// thread's position or, for flat code, the distance from Row to the thread's
+  /// own. Zero: there may be no thread pointer. On Windows its upper half is a
+  /// module's TLS index, and its lower an offset in that module's block.
   int64_t Gate;
-  /// The offset of the current token, whatever the gate says.
-  int64_t CurrentOffset;
-  /// These keep all registers but rax, r10, r11 and the flags, and accept any
-  /// stack alignment. Enter takes a Site in r10, and returns the exit's token
-  /// in rax and the new row's in r10.
-  void (*Enter)();
-  /// Takes a token in r10. It keeps rax too.
-  void (*Exit)();
-  /// Takes a Request in eax and its argument in r10, and answers in rax.
-  void (*Notify)();
+  /// Has LLVM's preserve_most convention, and takes an Event as its nest
+  /// argument; on AArch64, as an ordinary first one. Then come a context, a
+  /// request's argument, and the address of the return address into the
+  /// function that the event is in.
+  ///
+  /// The context of an Entry is that function's own return address, and that of
+  /// a DirectEntry its slot, and that of a FlatEntry this unit; all return the
+  /// block. Other events have the block as their context, and Steps return the
+  /// block to go on with.
+  void (*Handler)();
+  /// With no Handler: the program's hooks, where the object cannot see them.
   Hook EnterHook;
   Hook ExitHook;
-  /// Caches what cpuid says about xsave, for calling the hooks.
-  uint64_t ProcessorFeatures;
+  /// The cells of flat code, in a table that stays empty.
+  void **Row;
+  /// A block of this size serves any function of the object.
+  uint32_t MostSlots;
+  uint32_t MostCounters;
+  /// How many flat functions it has.
+  uint32_t Cells;
+  /// Always UnitMagic. It is the last field in every version.
+  uint32_t Magic;
 };
 
-struct Site;
+/// The letters "ppp" and a digit.
+constexpr uint32_t unitMagicOf(uint32_t AnyVersion) {
+  return ('0' + AnyVersion) << 24 | 0x707070;
+}
+inline constexpr uint32_t UnitMagic = unitMagicOf(PPPROFILER_ABI_VERSION);
 
-/// Behind a negative gate, the current token is an address. A probe finds its
-/// transition at Site::Offset from there, or in one of the places that follow.
-struct Transition {
-  const Site *Probe;
-  Token Next;
-  uint64_t *Calls;
-  uint64_t Reserved;
+/// A key has 16 of its 32 bits set, and a slot holds the complement. So "no bit
+/// in common" is equality, except that these two match every key and none.
+inline constexpr unsigned KeyBits = 16;
+inline constexpr uint32_t RefusesNoKey = 0;
+inline constexpr uint32_t RefusesAllKeys = ~uint32_t{0};
+
+/// While a slot's count lacks this bit the slot is watched: its number means
+/// nothing, and each use goes to the Handler.
+inline constexpr uint64_t Unwatched = uint64_t{1} << 63;
+
+struct Slot {
+  uint32_t RefusedKeys;
+  /// From here to the block that the slot leads to; zero for none.
+  Relative Callee;
+  uint64_t Count;
 };
 
-inline constexpr unsigned PlacesOfTransition = 7;
-/// The tokens of different rows are this far apart, but for KeepFrame, so the
-/// places of one row's transition never overlap another's for the same site.
-inline constexpr uint64_t PositionSpacing = 256;
-inline constexpr uint64_t OffsetLimit = uint64_t{256} << 10;
-
-/// A distance in bytes from the field that holds it, which needs no relocation.
-using Relative = int32_t;
-
-enum RowFlag : uint32_t { RowInlined = 1U << 0 };
-
-struct Row {
-  Relative Symbol;
-  Relative File;
-  uint32_t Line;
-  uint32_t Flags;
-  uint64_t Unit;
+/// It is followed by the slots. Counter I is the word at index -1 - I.
+struct BlockHeader {
+  /// The thread's position: the slot of the last call or event. It is read only
+  /// at entry.
+  Slot **Position;
+  /// Nonzero: a tail call stays a call, so that the exit comes after it. Probes
+  /// read it as the byte after Position.
+  uint32_t KeepsFrame : 8;
+  /// In the modes that write every event: how many calls were open when the
+  /// block's function began, plus one. Zero in any other block.
+  uint32_t DepthPlusOne : 24;
+  /// In profile mode: from here to the position that the function's exit puts
+  /// back, if it does.
+  Relative ReturnsTo;
 };
 
-enum SiteFlag : uint16_t {
-  /// A hit leaves the current token alone, and the exit ignores all but
-  /// negative tokens.
-  SiteCountsOnly = 1U << 0,
-  /// rbp holds the function's frame address.
-  SiteHasFrame = 1U << 1,
-  /// The probe calls out through the stub that steps over the red zone.
-  SiteInline = 1U << 2,
-  /// A tail call depends on the row's KeepFrame.
-  SiteMayJump = 1U << 3,
+/// The word before each function that an object's probes share, by which a
+/// sample knows it for the profiler's.
+inline constexpr uint64_t StubMark = 0x62757473'70707070;
+
+/// An indirect call has this many slots, and chooses by its target's address.
+inline constexpr unsigned SlotsOfIndirectCall = 4;
+
+/// In flat code, the counter of the function's calls.
+inline constexpr unsigned EntryCounter = 0;
+
+/// In flat code, an indirect call has an array of these among the counters. The
+/// TargetBits of an address are the offset of its element.
+struct Target {
+  uint64_t Address;
+  uint64_t Count;
 };
-
-/// Added to a step that leaves its row.
-inline constexpr Relative StepLeaves = 1;
-
-/// What one probe stands for. It is followed by its steps, each the Relative
-/// of a Row: those of the entry, then one for each row that they leave open.
-struct Site {
-  /// Null until the runtime has seen the site.
-  void *Known;
-  uint16_t EntrySteps;
-  uint16_t ExitSteps;
-  uint16_t Flags;
-  /// In units of a Transition, and below OffsetLimit.
-  uint16_t Offset;
-};
-
-/// From the stub's return address to the stack pointer of an inline probe.
-inline constexpr unsigned InlineProbeStackGap = 144;
-
-static_assert(sizeof(Module) == 64 && sizeof(Transition) == 32 &&
-                  sizeof(Row) == 24 && sizeof(Site) == 16,
-              "released objects rely on these layouts");
-static_assert(offsetof(Module, Enter) == 16 &&
-                  offsetof(Module, EnterHook) == 40 &&
-                  offsetof(Site, EntrySteps) == 8 &&
-                  offsetof(Site, Flags) == 12,
-              "the probe's assembly spells out these offsets");
+inline constexpr unsigned CountersOfTargets = 2 * SlotsOfIndirectCall;
+inline constexpr uint64_t TargetBits =
+    (SlotsOfIndirectCall - 1) * sizeof(Target);
 
 } // namespace ppprofiler::abi
 

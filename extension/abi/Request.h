@@ -1,5 +1,4 @@
-// What instrumented code may tell or ask the runtime, in every probe ABI. A
-// number keeps its meaning, and a runtime ignores those that it does not know.
+// What instrumented code may tell or ask the runtime.
 
 #ifndef PPPROFILER_EXTENSION_ABI_REQUEST_H
 #define PPPROFILER_EXTENSION_ABI_REQUEST_H
@@ -15,56 +14,58 @@ enum class Request : uint32_t {
   Reset = 3,
   /// Answers 1 if the file was written.
   Snapshot = 4,
-  /// These two answer with the context that the function is then in.
+  /// These two answer with the block that the function goes on with.
   RegionBegin = 5,
   RegionEnd = 6,
 
-  /// Before a call that may block. The answer, unless zero, goes to WaitEnd.
-  WaitBegin = 16,
-  WaitEnd = 17,
+  /// Around a call that may sleep in the kernel. The first one's answer, unless
+  /// zero, goes to the second.
+  WaitBegin,
+  WaitEnd,
+  /// The same for one that mostly stays in user code, such as fwrite. No hook
+  /// can
+  /// pass on a variadic call, so the second is for printf and its like.
+  BufferedBegin,
+  VariadicBegin,
+  BufferedEnd,
   /// Before a call that leaves open calls with no exit, such as longjmp.
-  Jump = 18,
-  Abort = 19,
-  ImmediateExit = 20,
-  Exec = 21,
-  ExecFailed = 22,
+  Jump,
+  Abort,
+  ImmediateExit,
+  Exec,
+  ExecFailed,
   /// Before a system call filter is installed. Argument 1 is strict mode.
-  Sandbox = 23,
-  ThreadRenamed = 24,
+  Sandbox,
+  ThreadRenamed,
   /// After a call that may have switched stacks, or returned a second time.
-  Switched = 25,
+  Switched,
   /// After pthread_cancel.
-  Cancelled = 26,
-  /// ABI 1 only: answers with the current context, or zero.
-  CurrentContext = 27,
+  Cancelled,
   /// Before mlockall.
-  LockMemory = 28,
+  LockMemory,
   /// After setrlimit.
-  LimitChanged = 29,
+  LimitChanged,
   /// Before the thread is forbidden to read the cycle counter.
-  ForbidCycleCounter = 30,
-  /// Before and after sigaltstack.
-  SignalStackChanging = 31,
-  SignalStackChanged = 32,
+  ForbidCycleCounter,
   /// After a call that may have made a process and run no fork handler.
-  Forked = 34,
+  Forked,
   /// WaitBegin and WaitEnd, for the lock or condition variable at the argument.
-  LockWaitBegin = 35,
-  LockWaitEnd = 36,
+  LockWaitBegin,
+  LockWaitEnd,
   /// Before it is unlocked, if another thread may be waiting.
-  Release = 37,
+  Release,
   /// Around the start of a thread, whose handle goes to the argument.
-  Spawning = 38,
-  Spawned = 39,
+  Spawning,
+  Spawned,
   /// Before a function, the argument, is given to a pool of threads.
-  HandOver = 40,
+  HandOver,
   /// Release, before any signal of a condition variable.
-  Signal = 41,
+  Signal,
   /// After a mutex was locked that seemed free, but may have been waited for.
-  LockWaitFound = 42,
+  LockWaitFound,
 };
 
-/// In ABI 2, such a request's answer is the function's new block, or null.
+/// Such a request's answer is the function's new block, or null.
 constexpr bool changesContext(Request Kind) {
   return Kind == Request::Start || Kind == Request::RegionBegin ||
          Kind == Request::RegionEnd;

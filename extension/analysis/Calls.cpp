@@ -1,6 +1,7 @@
 #include "analysis/Calls.h"
 
 #include "analysis/Hooks.h"
+#include "analysis/LoopHooks.h"
 #include "analysis/Loops.h"
 
 #include "llvm/Analysis/CFG.h"
@@ -21,7 +22,7 @@ bool isRealCall(const Instruction &I) {
     return false;
   switch (Call->getIntrinsicID()) {
   case Intrinsic::not_intrinsic:
-    return !asHook(I) && !asLoopMark(I);
+    return !asHook(I) && !asLoopMark(I) && !asRepeatMark(I);
   case Intrinsic::memcpy:
   case Intrinsic::memmove:
   case Intrinsic::memset: {
@@ -63,6 +64,8 @@ std::string calleeSymbol(const CallBase &Call) {
 }
 
 Instruction *pointAfter(CallBase &Call) {
+  assert(!Call.isMustTailCall() && "nothing may follow a musttail call");
+  assert(!isa<CallBrInst>(Call) && "an asm goto returns to several points");
   auto *Invoke = dyn_cast<InvokeInst>(&Call);
   if (!Invoke)
     return Call.getNextNode();

@@ -72,11 +72,33 @@ bool isDeclaredBySystem(const Function &F) {
   return F.hasFnAttribute(SystemAnnotation) && F.isDeclarationForLinker();
 }
 
-bool stripLinesOnlyDebugInfo(Module &M) {
+bool awaitsHash(const Function &F) {
+  return F.hasFnAttribute(AwaitsHashAttribute) ||
+         F.hasFnAttribute(AwaitsLateHashAttribute);
+}
+
+static bool hasLinesOnly(const Module &M) {
   NamedMDNode *Units = M.getNamedMetadata("llvm.dbg.cu");
-  if (!Units || !all_of(Units->operands(), [](const MDNode *Unit) {
-        return cast<DICompileUnit>(Unit)->getFlags() == LinesOnlyFlags;
-      }))
+  return Units && all_of(Units->operands(), [](const MDNode *Unit) {
+           return cast<DICompileUnit>(Unit)->getFlags() == LinesOnlyFlags;
+         });
+}
+
+void dropLinesOfLoops(Function &F) {
+  if (!hasLinesOnly(*F.getParent()))
+    return;
+  for (BasicBlock &Block : F) {
+    Instruction &Branch = *Block.getTerminator();
+    if (MDNode *Loop = Branch.getMetadata(LLVMContext::MD_loop);
+        Loop && all_of(drop_begin(Loop->operands()), [](const MDOperand &Each) {
+          return isa<DILocation>(Each);
+        }))
+      Branch.setMetadata(LLVMContext::MD_loop, nullptr);
+  }
+}
+
+bool stripLinesOnlyDebugInfo(Module &M) {
+  if (!hasLinesOnly(M))
     return false;
   StripDebugInfo(M);
 

@@ -30,6 +30,20 @@ inline constexpr llvm::StringLiteral MayBeJittedAttribute =
 /// has an unwind entry of its own, so a stack does not tell whose it is.
 inline constexpr llvm::StringLiteral InPartsAttribute = "ppprofiler-in-parts";
 
+/// The attribute of functions whose exceptions go by setjmp and longjmp. A
+/// landing pad then needs a library that the link may lack.
+inline constexpr llvm::StringLiteral SjLjAttribute = "ppprofiler-sjlj";
+
+/// LLVM's own profiles have a hash of each function's control flow, taken after
+/// some inlining and cleaning up. Hooks would change it, so a function that has
+/// one of these attributes gets none until the hash is taken. For a
+/// context-sensitive profile that is after all inlining, and so never.
+inline constexpr llvm::StringLiteral AwaitsHashAttribute = "ppprofiler-pgo";
+inline constexpr llvm::StringLiteral AwaitsLateHashAttribute =
+    "ppprofiler-cs-pgo";
+
+bool awaitsHash(const llvm::Function &F);
+
 /// The flags of a compile unit whose debug information exists only to give
 /// the passes files and lines. They strip it once they have read it.
 inline constexpr llvm::StringLiteral LinesOnlyFlags = "ppprofiler.lines-only";
@@ -42,6 +56,10 @@ llvm::SmallPtrSet<const llvm::Function *, 8> takeOptOuts(llvm::Module &M);
 /// name alone proves nothing: a program may have a getc of its own. Holds from
 /// takeOptOuts on, and never for IR that was made without the frontend plugin.
 bool isDeclaredBySystem(const llvm::Function &F);
+
+/// Removes the metadata that a loop has only because we asked for its lines. A
+/// branch that has some is not merged with another, which changes the hash.
+void dropLinesOfLoops(llvm::Function &F);
 
 /// Removes the debug information, if the user did not ask for it. Returns
 /// whether it did.

@@ -1,7 +1,6 @@
 #include "analysis/Hooks.h"
 
 #include "llvm/IR/DebugInfoMetadata.h"
-#include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/Module.h"
 
 using namespace llvm;
@@ -38,7 +37,7 @@ bool ownsHookNames(const Module &M) {
                 });
 }
 
-void makeUnobtrusive(Function &Marker) {
+static void makeUnobtrusive(Function &Marker) {
   if (Marker.hasFnAttribute(Attribute::NoMerge))
     return;
   // A merged pair of calls would no longer have constant arguments.
@@ -51,11 +50,17 @@ void makeUnobtrusive(Function &Marker) {
     Marker.addFnAttr(Kind);
 }
 
-static Function *declareHook(Module &M, StringRef Name) {
-  auto *Declared =
-      cast<Function>(M.getOrInsertFunction(Name, hookType(M)).getCallee());
-  makeUnobtrusive(*Declared);
-  return Declared;
+CallInst *callMarker(IRBuilder<> &Builder, StringRef Name, FunctionType *Type,
+                     ArrayRef<Value *> Arguments,
+                     ArrayRef<OperandBundleDef> Bundles) {
+  Function &F = *Builder.GetInsertBlock()->getParent();
+  auto *Marker = cast<Function>(
+      F.getParent()->getOrInsertFunction(Name, Type).getCallee());
+  makeUnobtrusive(*Marker);
+  CallInst *Call = Builder.CreateCall(Marker, Arguments, Bundles);
+  if (F.hasFnAttribute(Attribute::StrictFP))
+    Call->addFnAttr(Attribute::StrictFP);
+  return Call;
 }
 
 DebugLoc locationFor(const Instruction &Neighbour) {
@@ -70,8 +75,12 @@ HookInserter::HookInserter(Function &F) : F(F) {}
 CallInst *HookInserter::insert(StringRef HookName, Instruction &Before,
                                Value *Funclet) {
   Module &M = *F.getParent();
+  assert(Before.getFunction() == &F && "a hook goes into its own function");
+  assert(!isa<PHINode>(Before) && !Before.isEHPad() &&
+         "PHIs and pads must stay first in their block");
   if (!Name) {
     SourceFunction Own = ownFunction(F);
+    assert(Own && "the function has no row for its hooks to name");
     Constant *Text = ConstantDataArray::getString(F.getContext(), Own.symbol());
     Name = new GlobalVariable(M, Text->getType(), /*isConstant=*/true,
                               GlobalValue::PrivateLinkage, Text, "__ppp_name");
@@ -83,11 +92,7 @@ CallInst *HookInserter::insert(StringRef HookName, Instruction &Before,
   SmallVector<OperandBundleDef, 1> Bundles;
   if (Funclet)
     Bundles.emplace_back("funclet", Funclet);
-  CallInst *Call =
-      Builder.CreateCall(declareHook(M, HookName), {Name}, Bundles);
-  if (F.hasFnAttribute(Attribute::StrictFP))
-    Call->addFnAttr(Attribute::StrictFP);
-  return Call;
+  return callMarker(Builder, HookName, hookType(M), {Name}, Bundles);
 }
 
 void HookInserter::insertEntry() {
@@ -108,6 +113,8 @@ CallInst *HookInserter::insertExit(Instruction &Before, Value *Funclet) {
 }
 
 Instruction &lastPointBefore(Instruction &WayOut) {
+  assert((isa<ReturnInst, ResumeInst>(WayOut)) &&
+         "not a way out of a function");
   Instruction *Before = WayOut.getPrevNode();
   if (isa_and_nonnull<BitCastInst>(Before))
     Before = Before->getPrevNode();
@@ -119,6 +126,7 @@ Instruction &lastPointBefore(Instruction &WayOut) {
 }
 
 void HookInserter::insertAll() {
+  assert(!F.isPresplitCoroutine() && "the hooks would span its suspensions");
   insertEntry();
   for (BasicBlock &Block : F) {
     Instruction *WayOut = Block.getTerminator();

@@ -6,7 +6,7 @@
 
 #include "analysis/SourceFunction.h"
 
-#include "llvm/IR/Instructions.h"
+#include "llvm/IR/IRBuilder.h"
 
 namespace ppprofiler {
 
@@ -53,8 +53,12 @@ private:
 /// The ret or resume itself, or a call that nothing may separate from it.
 llvm::Instruction &lastPointBefore(llvm::Instruction &WayOut);
 
-/// Keeps calls to Marker from changing what the optimiser decides.
-void makeUnobtrusive(llvm::Function &Marker);
+/// Inserts a call that only these passes understand, declared so that it
+/// changes as little as possible in what the optimiser decides.
+llvm::CallInst *callMarker(llvm::IRBuilder<> &Builder, llvm::StringRef Name,
+                           llvm::FunctionType *Type,
+                           llvm::ArrayRef<llvm::Value *> Arguments,
+                           llvm::ArrayRef<llvm::OperandBundleDef> Bundles = {});
 
 /// Makes calls to F count as having any effect.
 void forgetMemoryEffects(llvm::Function &F);

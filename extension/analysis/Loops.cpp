@@ -3,6 +3,7 @@
 #include "analysis/Calls.h"
 #include "analysis/Compatibility.h"
 #include "analysis/Hooks.h"
+#include "analysis/LoopHooks.h"
 
 #include "llvm/ADT/Statistic.h"
 #include "llvm/Analysis/LoopInfo.h"
@@ -11,6 +12,8 @@
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/Module.h"
+#include "llvm/Transforms/InstCombine/InstCombine.h"
+#include "llvm/Transforms/Scalar/SimplifyCFG.h"
 #include "llvm/Transforms/Utils/LoopSimplify.h"
 
 #define DEBUG_TYPE "ppprofiler"
@@ -38,19 +41,16 @@ LoopMark asLoopMark(const Instruction &I) {
 
 static void insertMark(BasicBlock &Block, BasicBlock::iterator Before,
                        const Loop &L, Value *Iterations, unsigned BodySize) {
+  assert(L.contains(&Block) == (BodySize == 0) &&
+         "a mark has a size if and only if it is after its loop");
   IRBuilder<> Builder(&Block, Before);
   DebugLoc Start = L.getStartLoc();
   Builder.SetCurrentDebugLocation(Start ? Start : locationFor(*Before));
-  auto *Mark = cast<Function>(
-      Block.getModule()
-          ->getOrInsertFunction(MarkName, Builder.getVoidTy(),
-                                Builder.getInt64Ty(), Builder.getInt32Ty())
-          .getCallee());
-  makeUnobtrusive(*Mark);
-  CallInst *Call =
-      Builder.CreateCall(Mark, {Iterations, Builder.getInt32(BodySize)});
-  if (Block.getParent()->hasFnAttribute(Attribute::StrictFP))
-    Call->addFnAttr(Attribute::StrictFP);
+  callMarker(Builder, MarkName,
+             FunctionType::get(Builder.getVoidTy(),
+                               {Builder.getInt64Ty(), Builder.getInt32Ty()},
+                               /*isVarArg=*/false),
+             {Iterations, Builder.getInt32(BodySize)});
 }
 
 /// The body of such a loop runs each time its header does.
@@ -92,10 +92,14 @@ static bool isLeftOnlyByExits(const Loop &L) {
          all_of(L.blocks(), [](const BasicBlock *Block) {
            return isa<BranchInst, SwitchInst>(Block->getTerminator()) &&
                   none_of(*Block, [](const Instruction &I) {
-                    return asHook(I) ||
-                           (isRealCall(I) && I.mayHaveSideEffects());
+                    return isRealCall(I) && I.mayHaveSideEffects();
                   });
          });
+}
+
+static bool holdsHooks(const Loop &L) {
+  return any_of(L.blocks(),
+                [](const BasicBlock *Block) { return any_of(*Block, asHook); });
 }
 
 /// A block that only some iterations reach counts half.
@@ -105,52 +109,106 @@ static unsigned bodySize(const Loop &L, const DominatorTree &Dominators) {
     for (const Instruction &I : *Block)
       Halves += machineInstructions(I) *
                 (Dominators.dominates(Block, L.getLoopLatch()) ? 2 : 1);
-  return std::max(Halves / 2, 1U);
+  return Halves / 2;
+}
+
+Value *expandTripCount(Loop &L, ScalarEvolution &Evolution, bool WithLastRound,
+                       Instruction &Before) {
+  const SCEV *Rounds = Evolution.getBackedgeTakenCount(&L);
+  auto NeedsEndedLoop = [&](const SCEV *Part) {
+    const auto *Variable = dyn_cast<SCEVAddRecExpr>(Part);
+    return Variable && !Variable->getLoop()->contains(&Before);
+  };
+  if (isa<SCEVCouldNotCompute>(Rounds) ||
+      SCEVExprContains(Rounds, NeedsEndedLoop))
+    return nullptr;
+  Type *Word = Type::getInt64Ty(Before.getContext());
+  Rounds = Evolution.getTruncateOrZeroExtend(Rounds, Word);
+  if (WithLastRound)
+    Rounds = Evolution.getAddExpr(Rounds, Evolution.getOne(Word));
+  SCEVExpander Expander = makeExpander(Evolution, *Before.getModule());
+  return Expander.isSafeToExpandAt(Rounds, &Before)
+             ? Expander.expandCodeFor(Rounds, Word, Before.getIterator())
+             : nullptr;
 }
 
 static bool markByTripCount(Loop &L, ScalarEvolution &Evolution,
                             unsigned Size) {
   BasicBlock *Exit = L.getExitingBlock() ? L.getExitBlock() : nullptr;
-  const SCEV *Rounds = Evolution.getBackedgeTakenCount(&L);
-  if (!Exit || isa<SCEVCouldNotCompute>(Rounds) ||
-      SCEVExprContains(Rounds, IsaPred<SCEVAddRecExpr>))
+  if (!Exit)
     return false;
-  Type *Word = Type::getInt64Ty(Exit->getContext());
-  Rounds = Evolution.getTruncateOrZeroExtend(Rounds, Word);
-  if (L.getExitingBlock() != L.getHeader() || testsAtBottom(L))
-    Rounds = Evolution.getAddExpr(Rounds, Evolution.getOne(Word));
-  SCEVExpander Expander = makeExpander(Evolution, *Exit->getModule());
   BasicBlock::iterator Before = Exit->getFirstInsertionPt();
-  if (!Expander.isSafeToExpandAt(Rounds, &*Before))
+  Value *Rounds = expandTripCount(
+      L, Evolution, L.getExitingBlock() != L.getHeader() || testsAtBottom(L),
+      *Before);
+  if (!Rounds)
     return false;
-  insertMark(*Exit, Before, L, Expander.expandCodeFor(Rounds, Word, Before),
-             Size);
+  insertMark(*Exit, Before, L, Rounds, Size);
   ++NumLoopsByTripCount;
   return true;
 }
 
-/// The count is one more induction variable, which the vectoriser accepts and
-/// strength reduction merges with the loop's own.
-static void markByInduction(Loop &L, unsigned Size) {
+/// Whether L ends after at most 2^32 rounds, if ever: its one test looks only
+/// at variables of up to 32 bits, whose values by then all come round again.
+static bool hasNarrowTest(const Loop &L, ScalarEvolution &Evolution) {
+  const ICmpInst *Test =
+      L.getExitingBlock() == L.getLoopLatch() ? L.getLatchCmpInst() : nullptr;
+  auto MayNotRepeat = [&](const SCEV *Part) {
+    if (Evolution.isLoopInvariant(Part, &L))
+      return false;
+    if (const auto *Variable = dyn_cast<SCEVAddRecExpr>(Part))
+      return !Variable->isAffine() ||
+             Evolution.getTypeSizeInBits(Part->getType()) > 32;
+    return isa<SCEVUnknown>(Part);
+  };
+  return Test && none_of(Test->operands(), [&](Value *Side) {
+           return SCEVExprContains(Evolution.getSCEV(Side), MayNotRepeat);
+         });
+}
+
+/// The count is one more induction variable, which strength reduction merges
+/// with the loop's own. The vectoriser takes it for a sum, and the wider that
+/// is, the fewer iterations fit a vector.
+static void markByInduction(Loop &L, bool IsNarrow, unsigned Size) {
+  assert(L.hasDedicatedExits() && "an exit is reached from outside the loop");
   ++NumLoopsInRegister;
   BasicBlock *Header = L.getHeader();
   IRBuilder<> Builder(Header, Header->begin());
-  PHINode *Finished = Builder.CreatePHI(Builder.getInt64Ty(), 2, "ppp.rounds");
+  IntegerType *Word = Builder.getIntNTy(IsNarrow ? 32 : 64);
+  PHINode *Finished = Builder.CreatePHI(Word, 2, "ppp.rounds");
   Builder.SetInsertPoint(Header, Header->getFirstInsertionPt());
-  Value *Begun = Builder.CreateNUWAdd(Finished, Builder.getInt64(1));
+  Value *Begun = Builder.CreateAdd(Finished, ConstantInt::get(Word, 1), "",
+                                   /*HasNUW=*/!IsNarrow);
+  // A narrow count leaves out the first round, so that 2^32 fit.
+  Value *Start = ConstantInt::getSigned(Word, IsNarrow ? -1 : 0);
   for (BasicBlock *From : predecessors(Header))
-    Finished->addIncoming(L.contains(From) ? Begun : Builder.getInt64(0), From);
+    Finished->addIncoming(L.contains(From) ? Begun : Start, From);
 
   bool TestsAtTop = !testsAtBottom(L);
   SmallVector<BasicBlock *, 4> Exits;
   L.getUniqueExitBlocks(Exits);
   for (BasicBlock *Exit : Exits) {
     Builder.SetInsertPoint(Exit, Exit->begin());
-    PHINode *Count = Builder.CreatePHI(Builder.getInt64Ty(), 1);
+    PHINode *Count = Builder.CreatePHI(Word, 1);
     for (BasicBlock *From : predecessors(Exit))
       Count->addIncoming(From == Header && TestsAtTop ? Finished : Begun, From);
-    insertMark(*Exit, Exit->getFirstInsertionPt(), L, Count, Size);
+    Builder.SetInsertPoint(Exit, Exit->getFirstInsertionPt());
+    Value *Rounds = Builder.CreateZExt(Count, Builder.getInt64Ty());
+    if (IsNarrow)
+      Rounds = Builder.CreateAdd(Rounds, Builder.getInt64(1));
+    insertMark(*Exit, Builder.GetInsertPoint(), L, Rounds, Size);
   }
+}
+
+/// Without its hooks a branch may become a select, as it has long since under
+/// stock clang. The vectoriser knows a minimum or a search only in that form.
+static void removeFreedBranches(Function &F,
+                                FunctionAnalysisManager &Analyses) {
+  Analyses.invalidate(F, PreservedAnalyses::none());
+  FunctionPassManager Passes;
+  Passes.addPass(SimplifyCFGPass());
+  Passes.addPass(InstCombinePass());
+  Passes.run(F, Analyses);
 }
 
 bool markLoops(Function &F, FunctionAnalysisManager &Analyses) {
@@ -160,6 +218,7 @@ bool markLoops(Function &F, FunctionAnalysisManager &Analyses) {
   auto &Loops = Analyses.getResult<LoopAnalysis>(F);
   if (Loops.empty())
     return false;
+  SmallVector<LongLoop, 0> FreedOfBranches;
   for (Loop *L : Loops.getLoopsInPreorder()) {
     if (F.hasOptNone() || !isLeftOnlyByExits(*L)) {
       markInside(*L);
@@ -170,14 +229,26 @@ bool markLoops(Function &F, FunctionAnalysisManager &Analyses) {
     simplifyLoop(L, &Dominators, &Loops, &Evolution, nullptr, nullptr,
                  /*PreserveLCSSA=*/false);
     // Simplifying may have made two loops of it, and L is then the inner.
-    if (!L->isLoopSimplifyForm()) {
+    bool IsSimple = L->isLoopSimplifyForm();
+    std::optional<MovedHooks> Moved;
+    if (IsSimple && holdsHooks(*L))
+      Moved = moveHooksOutOf(*L, Analyses);
+    if (!IsSimple || holdsHooks(*L)) {
       markInside(*L);
       continue;
     }
-    unsigned Size = bodySize(*L, Dominators);
+    if (Moved && Moved->FreedBranch)
+      FreedOfBranches.push_back(Moved->Long);
+    unsigned Size =
+        std::max(Moved ? Moved->SizeOfRest : bodySize(*L, Dominators), 1U);
     if (!markByTripCount(*L, Evolution, Size))
-      markByInduction(*L, Size);
+      markByInduction(*L, hasNarrowTest(*L, Evolution), Size);
   }
+  for (const LongLoop &Each : FreedOfBranches)
+    if (!Each.Counts.empty())
+      runInChunks(Each);
+  if (!FreedOfBranches.empty())
+    removeFreedBranches(F, Analyses);
   return true;
 }
 
@@ -185,12 +256,14 @@ void eraseLoopMarks(Module &M) {
   for (Function &F : M)
     if (F.hasFnAttribute(MarkedAttribute))
       F.removeFnAttr(MarkedAttribute);
-  Function *Mark = M.getFunction(MarkName);
-  if (!Mark)
-    return;
-  for (User *Call : make_early_inc_range(Mark->users()))
-    cast<Instruction>(Call)->eraseFromParent();
-  Mark->eraseFromParent();
+  for (StringRef Name : {MarkName, RepeatMarkName}) {
+    Function *Mark = M.getFunction(Name);
+    if (!Mark)
+      continue;
+    for (User *Call : make_early_inc_range(Mark->users()))
+      cast<Instruction>(Call)->eraseFromParent();
+    Mark->eraseFromParent();
+  }
 }
 
 } // namespace ppprofiler

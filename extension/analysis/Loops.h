@@ -8,6 +8,11 @@
 #include "llvm/IR/Instructions.h"
 #include "llvm/IR/PassManager.h"
 
+namespace llvm {
+class Loop;
+class ScalarEvolution;
+} // namespace llvm
+
 namespace ppprofiler {
 
 /// A call that stands for adding to a loop's count. It has the loop's location.
@@ -22,6 +27,11 @@ struct LoopMark {
 };
 
 LoopMark asLoopMark(const llvm::Instruction &I);
+
+/// Computes how often L goes back to its header, plus one WithLastRound. Null
+/// if that takes a counter in the loop.
+llvm::Value *expandTripCount(llvm::Loop &L, llvm::ScalarEvolution &Evolution,
+                             bool WithLastRound, llvm::Instruction &Before);
 
 /// Marks F's loops, unless that has been done. Returns whether it changed F.
 bool markLoops(llvm::Function &F, llvm::FunctionAnalysisManager &Analyses);

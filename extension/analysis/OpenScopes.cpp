@@ -13,6 +13,7 @@ static const Scope *sharedPart(const Scope *A, const Scope *B) {
     if (A->Depth < B->Depth)
       std::swap(A, B);
     A = A->Outer;
+    assert(A && "all scopes of a function share the outermost");
   }
   return A;
 }
@@ -94,6 +95,8 @@ OpenScopes::OpenScopes(Function &F) {
       const Scope *&Known = AtStart[Next];
       const Scope *Shared = Known ? sharedPart(Known, Arriving) : Arriving;
       if (Shared != Known) {
+        assert((!Known || Shared->Depth < Known->Depth) &&
+               "the scopes at the start of a block only ever shrink");
         Known = Shared;
         Work.insert(Next);
       }

@@ -12,12 +12,11 @@ namespace ppprofiler {
 
 /// A tool that contains the extension may load it again as a plugin, and LLVM
 /// aborts on a second option of one name. The second copy shares the first's.
-template <typename Value, typename Option = cl::opt<Value>,
-          typename... Modifiers>
-static Option &sharedOption(StringRef Name, const Modifiers &...Mods) {
+template <typename Value, typename... Modifiers>
+static cl::opt<Value> &sharedOption(StringRef Name, const Modifiers &...Mods) {
   if (cl::Option *Existing = cl::getRegisteredOptions().lookup(Name))
-    return *static_cast<Option *>(Existing);
-  return *new Option(Name, Mods...);
+    return *static_cast<cl::opt<Value> *>(Existing);
+  return *new cl::opt<Value>(Name, Mods...);
 }
 
 static const cl::ValuesClass Levels = cl::values(
@@ -39,19 +38,6 @@ static const cl::opt<Level> &DefaultLevelOption = sharedOption<Level>(
 static const cl::opt<std::string> &IgnoreListOption = sharedOption<std::string>(
     "ppprofiler-ignorelist", cl::value_desc("file"),
     cl::desc("Special-case list of functions (fun:) and files (src:) to skip"));
-
-static cl::bits<Part> &OmitOption = sharedOption<Part, cl::bits<Part>>(
-    "ppprofiler-omit", cl::ReallyHidden, cl::CommaSeparated,
-    cl::values(clEnumValN(Part::Hints, "hints", ""),
-               clEnumValN(Part::HandedSlots, "handed-slots", ""),
-               clEnumValN(Part::Jumps, "jumps", ""),
-               clEnumValN(Part::Waits, "waits", ""),
-               clEnumValN(Part::Counters, "counters", ""),
-               clEnumValN(Part::Pads, "pads", ""),
-               clEnumValN(Part::Exits, "exits", ""),
-               clEnumValN(Part::Positions, "positions", "")));
-
-bool omits(Part Which) { return OmitOption.isSet(Which); }
 
 Level level() {
   return LevelOption.getNumOccurrences() > 0 ? LevelOption : DefaultLevelOption;
@@ -76,6 +62,11 @@ StringRef runtimeFor(const Triple &Target) {
   return "";
 }
 
+// Clang sets these flags.
+bool isForLinkTimeOptimization(const Module &M) {
+  return M.getModuleFlag("EnableSplitLTOUnit") || M.getModuleFlag("ThinLTO");
+}
+
 bool isForWindows(const Module &M) {
   return Triple(M.getTargetTriple()).isOSWindows();
 }
@@ -91,11 +82,16 @@ static bool isRuntimeBuilt(const Triple &Target) {
          is_contained(split(Built, ','), runtimeFor(Target));
 }
 
-/// Go links the C parts of these packages with a linker of its own, which has
-/// no weak symbols and adds no runtime. It tells each tool the package's name.
-static bool isLinkedByGo() {
-  std::string Package =
-      sys::Process::GetEnv("TOOLEXEC_IMPORTPATH").value_or("");
+/// Go tells each tool the name of the package that it is building.
+static std::optional<std::string> goPackage() {
+  return sys::Process::GetEnv("TOOLEXEC_IMPORTPATH");
+}
+
+bool mayBeLinkedByGo() { return goPackage().has_value(); }
+
+/// Go's linker adds no runtime, and it is the usual one for these packages.
+static bool isPartOfGo() {
+  std::string Package = goPackage().value_or("");
   return is_contained({"crypto/internal/boring", "crypto/x509", "net",
                        "os/user", "runtime/asan", "runtime/cgo", "runtime/msan",
                        "runtime/race"},
@@ -103,7 +99,7 @@ static bool isLinkedByGo() {
 }
 
 bool instrumentsByDefault(const Triple &Target) {
-  return level() != Level::Off && !isLinkedByGo() &&
+  return level() != Level::Off && !isPartOfGo() &&
          (isRuntimeBuilt(Target) || LevelOption.getNumOccurrences() > 0);
 }
 

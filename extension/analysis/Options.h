@@ -16,21 +16,6 @@ enum class Level { Off, Light, Optimized, Source };
 
 Level level();
 
-/// The parts of a probe, which the benchmark leaves out one by one to find
-/// their costs. Without any but the first three, the profile is wrong.
-enum class Part {
-  Hints,
-  HandedSlots,
-  Jumps,
-  Waits,
-  Counters,
-  Pads,
-  Exits,
-  Positions
-};
-
-bool omits(Part Which);
-
 /// The path of the special-case list; empty if there is none.
 llvm::StringRef ignoreListPath();
 
@@ -44,6 +29,13 @@ inline bool hasRuntime(const llvm::Triple &Target) {
 }
 
 bool isForWindows(const llvm::Module &M);
+
+/// Whether the linker is to optimise M once more.
+bool isForLinkTimeOptimization(const llvm::Module &M);
+
+/// Whether Go is building this code. Its own linker makes a weak reference a
+/// strong one, and the program then fails to start.
+bool mayBeLinkedByGo();
 
 /// Whether the default pipelines instrument code for Target. Unless a level is
 /// named, they do only if its runtime was built with this toolchain.

@@ -120,6 +120,9 @@ Stage stageOf(const Function &F) {
 }
 
 void setStage(Function &F, Stage Next) {
+  assert(Next != Stage::Unseen && "no function becomes unseen again");
+  assert((stageOf(F) != Stage::Finished || Next == Stage::Finished) &&
+         "a function would get its probes twice");
   F.addFnAttr(StageAttribute, StageNames[static_cast<size_t>(Next)]);
 }
 

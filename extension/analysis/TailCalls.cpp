@@ -114,6 +114,8 @@ bool ReturnPath::hasExitHooks() const {
 }
 
 CallInst *ReturnPath::copyInto(BasicBlock &Block) const {
+  assert(!Block.getTerminator() && "the copy must end its block");
+  assert(isa<ReturnInst>(Steps.back()) && "a path ends with its ret");
   SmallDenseMap<Value *, Value *, 8> Copies;
   auto Append = [&](Instruction &Original) {
     Instruction *Copy = Original.clone();
@@ -150,6 +152,8 @@ void ReturnPath::hoistExitHooks() const {
 bool hoistExitsAbove(ArrayRef<CallInst *> Calls) {
   bool Changed = false;
   for (CallInst *Call : Calls) {
+    assert(Call->getFunction() == Calls.front()->getFunction() &&
+           "the calls must be of one function");
     std::optional<ReturnPath> Path = ReturnPath::after(*Call);
     if (Path && Path->hasExitHooks()) {
       Path->hoistExitHooks();

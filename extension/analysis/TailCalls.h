@@ -20,7 +20,7 @@ public:
   bool allowsLoop() const;
   bool hasExitHooks() const;
 
-  /// Fills the empty Block with copies of the call and the path, less its
+  /// Ends Block with copies of the call and the path, less its
   /// hooks. Returns the copy of the call.
   llvm::CallInst *copyInto(llvm::BasicBlock &Block) const;
 

@@ -1,5 +1,7 @@
 #include "analysis/Unwinding.h"
 
+#include "analysis/FrontendMarks.h"
+
 #include "llvm/IR/EHPersonalities.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InlineAsm.h"
@@ -35,6 +37,13 @@ bool usesFunclets(const Function &F) {
   });
 }
 
+bool admitsCleanupPads(const Function &F) {
+  // The first pad would make the function call _Unwind_SjLj_Register.
+  return !usesFunclets(F) &&
+         (!F.hasFnAttribute(SjLjAttribute) ||
+          any_of(F, std::mem_fn(&BasicBlock::isLandingPad)));
+}
+
 static Function *declare(Module &M, StringRef Name, FunctionType *Type,
                          bool Weak) {
   if (Function *Existing = M.getFunction(Name))
@@ -68,6 +77,7 @@ Constant *linkedSehPersonality(Module &M) {
 }
 
 void bindCallsToFunclets(Function &F) {
+  assert(usesFunclets(F) && "there is no funclet to bind a call to");
   DenseMap<BasicBlock *, ColorVector> Funclets = colorEHFunclets(F);
   for (BasicBlock &Block : F) {
     const ColorVector &Around = Funclets[&Block];
@@ -108,7 +118,8 @@ void makeUnwinderOptional(Module &M) {
 /// Functions of different personalities are not inlined into each other, so
 /// this prefers one that the module has. A module without any may be linked
 /// with no unwinder at all, so its references are weak.
-static Constant *choosePersonality(Module &M) {
+static Constant *choosePersonality(Function &Needy) {
+  Module &M = *Needy.getParent();
   if (Constant *InUse = personalityInUse(M))
     return InUse;
   Triple Target(M.getTargetTriple());
@@ -121,9 +132,12 @@ static Constant *choosePersonality(Module &M) {
     makeUnwinderOptional(M);
   bool IsCxx = any_of(
       M, [](const Function &F) { return F.getName().starts_with("_Z"); });
-  bool Seh = Target.isOSWindows() && Target.isArch64Bit();
-  std::string Name = std::string(IsCxx ? "__gxx" : "__gcc") + "_personality_" +
-                     (Seh ? "seh0" : "v0");
+  const char *Model =
+      Target.isOSWindows() && Target.isArch64Bit() ? "seh0" : "v0";
+  if (Needy.hasFnAttribute(SjLjAttribute))
+    Model = "sj0";
+  std::string Name =
+      std::string(IsCxx ? "__gxx" : "__gcc") + "_personality_" + Model;
   return declare(M, Name, Type, Weak);
 }
 
@@ -177,6 +191,7 @@ static Type *exceptionTypeOf(Function &F) {
 }
 
 LandingPadInst *createCleanupPad(Function &F, Type *ExceptionType) {
+  assert(F.hasPersonalityFn() && "a landing pad needs a personality");
   if (!ExceptionType)
     ExceptionType = exceptionTypeOf(F);
   IRBuilder<> Builder(BasicBlock::Create(F.getContext(), "ppp.unwind", &F));
@@ -248,6 +263,8 @@ static bool unwindsToCaller(const Instruction &I) {
 }
 
 static void redirectUnwinding(Instruction &I, BasicBlock &Pad) {
+  assert(unwindsToCaller(I) && "it has an unwind edge already, or needs none");
+  assert(Pad.isEHPad() && "only a pad can be unwound to");
   if (auto *Call = dyn_cast<CallInst>(&I)) {
     changeToInvokeAndSplitBasicBlock(Call, &Pad);
     return;
@@ -269,7 +286,7 @@ static void redirectUnwinding(Instruction &I, BasicBlock &Pad) {
 
 static BasicBlock *createExitPad(Function &F, HookInserter &Hooks) {
   if (!F.hasPersonalityFn())
-    F.setPersonalityFn(choosePersonality(*F.getParent()));
+    F.setPersonalityFn(choosePersonality(F));
   if (!usesFunclets(F)) {
     LandingPadInst *Pad = createCleanupPad(F);
     Hooks.insertExit(*IRBuilder<>(Pad->getParent()).CreateResume(Pad));

@@ -13,6 +13,10 @@ bool mayUnwindToCaller(const llvm::CallInst &Call);
 
 bool usesFunclets(const llvm::Function &F);
 
+/// Whether F may get a cleanup pad for its probes. If not, an exception skips
+/// its exit, as a longjmp does.
+bool admitsCleanupPads(const llvm::Function &F);
+
 /// An exception that matches none of a pad's clauses passes it by. After this
 /// it lands and goes to a new resume. Returns the new resumes.
 llvm::SmallVector<llvm::ResumeInst *>

@@ -26,6 +26,12 @@ static bool bringsRuntime(StringRef Argument) {
          Argument.ends_with("/ppprofiler/start/crti.o");
 }
 
+/// Go links this program only to learn what the C code imports. A function that
+/// the runtime defines would be missing from that list, and fail Go's own link.
+static bool isTrialOfGo(StringRef Argument) {
+  return sys::path::filename(Argument) == "_cgo_.o";
+}
+
 /// The target does not tell: musl's wrappers only give clang other directories.
 /// So look at the first libc on the search path, for an archive beside it that
 /// only glibc has.
@@ -71,7 +77,7 @@ RuntimeObjects runtimeObjectsFor(ArrayRef<const char *> Arguments) {
     return sys::path::filename(Argument) == "crti.o";
   });
   if (Prologue == Arguments.end() || any_of(Arguments, bringsRuntime) ||
-      findsOtherLibc(Arguments))
+      any_of(Arguments, isTrialOfGo) || findsOtherLibc(Arguments))
     return {};
   bool IsProgram = any_of(Arguments, isProgramStartFile) &&
                    none_of(Arguments, asksForLibrary);

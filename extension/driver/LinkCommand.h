@@ -18,7 +18,7 @@ struct RuntimeObjects {
 };
 
 /// None for a link without start files, against a C library other than glibc,
-/// or that has the runtime already.
+/// that has the runtime already, or whose result Go only inspects.
 RuntimeObjects runtimeObjectsFor(llvm::ArrayRef<const char *> Arguments);
 
 } // namespace ppprofiler

@@ -104,6 +104,32 @@ bool cutsFunctionsIntoParts(const CodeGenOptions &Options) {
          StringRef(Options.BBSections).starts_with("list=");
 }
 
+/// What only the command line tells, as attributes for every function.
+llvm::SmallVector<StringRef> attributesFor(const CompilerInstance &Compiler) {
+  const CodeGenOptions &Options = Compiler.getCodeGenOpts();
+  llvm::SmallVector<StringRef> Attributes;
+  if (writesFinishedBitcode(Compiler))
+    Attributes.push_back(MayBeJittedAttribute);
+  if (cutsFunctionsIntoParts(Options))
+    Attributes.push_back(InPartsAttribute);
+#if LLVM_VERSION_MAJOR >= 22
+  bool HasSjLj = Compiler.getCodeGenOpts().hasSjLjExceptions();
+#else
+  bool HasSjLj = Compiler.getLangOpts().hasSjLjExceptions();
+#endif
+  if (HasSjLj)
+    Attributes.push_back(SjLjAttribute);
+  // Without optimisation, the hash is taken before the hooks go in.
+  if (Options.OptimizationLevel == 0 ||
+      !hasRuntime(llvm::Triple(Compiler.getTargetOpts().Triple)))
+    return Attributes;
+  if (Options.hasProfileCSIRInstr() || Options.hasProfileCSIRUse())
+    Attributes.push_back(AwaitsLateHashAttribute);
+  else if (Options.hasProfileIRInstr() || Options.hasProfileIRUse())
+    Attributes.push_back(AwaitsHashAttribute);
+  return Attributes;
+}
+
 /// Remarks and gcov track locations for themselves, and need them kept.
 bool tracksLocations(const CodeGenOptions &Options) {
   return Options.getDebugInfo() != llvm::codegenoptions::NoDebugInfo ||
@@ -134,12 +160,8 @@ public:
                                                  StringRef) override {
     if (!tracksLocations(Compiler.getCodeGenOpts()))
       trackLocationsForPasses(Compiler.getCodeGenOpts());
-    if (writesFinishedBitcode(Compiler))
-      Compiler.getCodeGenOpts().DefaultFunctionAttrs.push_back(
-          MayBeJittedAttribute.str());
-    if (cutsFunctionsIntoParts(Compiler.getCodeGenOpts()))
-      Compiler.getCodeGenOpts().DefaultFunctionAttrs.push_back(
-          InPartsAttribute.str());
+    for (StringRef Attribute : attributesFor(Compiler))
+      Compiler.getCodeGenOpts().DefaultFunctionAttrs.push_back(Attribute.str());
     return std::make_unique<Annotator>();
   }
 };

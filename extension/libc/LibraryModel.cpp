@@ -76,19 +76,6 @@ static LibraryFunction describeSyscall(const CallBase &Call) {
   return Known;
 }
 
-// Fiber libraries are many, so this goes by the name. A wrong yes costs a few
-// nanoseconds.
-static bool switchesStacks(const Function &Callee) {
-  if (!Callee.isDeclaration() && !Callee.hasFnAttribute(Attribute::Naked))
-    return false;
-  StringRef Name = Callee.getName();
-  if (!Name.starts_with("_Z") && Name.contains_insensitive("swap"))
-    return true;
-  return any_of(
-      ArrayRef<StringRef>{"switch", "fcontext", "fiber", "yield"},
-      [&](StringRef Word) { return Name.contains_insensitive(Word); });
-}
-
 /// Whether the call has the arguments that Known speaks of, and the type that
 /// LLVM knows for its name.
 static bool fitsType(const CallBase &Call, const Function &Callee,
@@ -148,8 +135,9 @@ LibraryFunction describeCall(const CallBase &Call,
   if (!Callee)
     return unknownFunction();
   LibraryFunction Known = lookUp(Call, *Callee, Library);
-  if (!Callee->isIntrinsic() &&
-      (Call.hasFnAttr(Attribute::ReturnsTwice) || switchesStacks(*Callee)))
+  // A naked function is assembly, which may switch stacks.
+  if (!Callee->isIntrinsic() && (Call.hasFnAttr(Attribute::ReturnsTwice) ||
+                                 Callee->hasFnAttribute(Attribute::Naked)))
     Known.After = Request::Switched;
   // Nothing may come between such a call and the return.
   if (Call.isMustTailCall()) {

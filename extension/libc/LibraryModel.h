@@ -48,7 +48,7 @@ struct LibraryFunction {
   /// The argument that gives its bytes, and one that multiplies them.
   int Size = None;
   int Elements = None;
-  /// A set of abi2::SiteFlag.
+  /// A set of abi::SiteFlag.
   uint32_t Flags = 0;
   /// In instructions.
   double WorkPerCall = 0;

@@ -53,9 +53,9 @@ public:
       Each->Flags |= Flag;
     return *this;
   }
-  Row &allocates() { return is(abi2::SiteAllocates).work(60); }
-  Row &entersKernel() { return is(abi2::SiteEntersKernel).work(KernelWork); }
-  Row &waits() { return is(abi2::SiteMayWait).blocks(); }
+  Row &allocates() { return is(abi::SiteAllocates).work(60); }
+  Row &entersKernel() { return is(abi::SiteEntersKernel).work(KernelWork); }
+  Row &waits() { return is(abi::SiteMayWait).blocks(); }
 
 private:
   template <typename Field, typename Value>
@@ -209,6 +209,8 @@ static void addProcess(StringMap<LibraryFunction> &Table) {
   Row(Table, "longjmp _longjmp siglongjmp __longjmp_chk swapcontext setcontext "
              "raise kill pthread_kill pthread_exit exit")
       .before(Request::Jump);
+  Row(Table, "swapcontext jump_fcontext ontop_fcontext")
+      .after(Request::Switched);
   Row(Table, "abort __assert_fail").before(Request::Abort);
   Row(Table, "_exit _Exit quick_exit").before(Request::ImmediateExit);
   Row(Table, "execl execle execlp execv execve execvp execvpe fexecve execveat")
@@ -218,9 +220,6 @@ static void addProcess(StringMap<LibraryFunction> &Table) {
   Row(Table, "_Fork clone").after(Request::Forked);
   Row(Table, "seccomp_load").before(Request::Sandbox);
   Row(Table, "pthread_setname_np").after(Request::ThreadRenamed);
-  Row(Table, "sigaltstack")
-      .before(Request::SignalStackChanging)
-      .after(Request::SignalStackChanged);
   Row(Table, "mlockall").before(Request::LockMemory);
   Row(Table, "setrlimit setrlimit64 prlimit prlimit64")
       .after(Request::LimitChanged);
@@ -259,6 +258,7 @@ static void addWindows(StringMap<LibraryFunction> &Table) {
       .entersKernel();
   Row(Table, "ExitProcess ExitThread RaiseException TerminateProcess")
       .before(Request::Jump);
+  Row(Table, "SwitchToFiber").after(Request::Switched);
   Row(Table, "_assert _wassert").before(Request::Abort);
   Row(Table, "SetThreadDescription").after(Request::ThreadRenamed);
 }
@@ -271,7 +271,7 @@ LibraryFunction unknownFunction() {
 
 LibraryFunction systemCall() {
   LibraryFunction Call;
-  Call.Flags = abi2::SiteEntersKernel;
+  Call.Flags = abi::SiteEntersKernel;
   Call.WorkPerCall = KernelWork;
   return Call;
 }

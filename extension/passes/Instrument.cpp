@@ -1,3 +1,4 @@
+#include "analysis/CopiedCode.h"
 #include "analysis/FrontendMarks.h"
 #include "analysis/Hooks.h"
 #include "analysis/Options.h"
@@ -9,6 +10,7 @@
 
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
+#include "llvm/Support/CommandLine.h"
 
 using namespace llvm;
 
@@ -43,6 +45,8 @@ static StringRef reasonToSkip(const Function &F, bool OptedOut,
   if (const Target *Machine = findTarget(*F.getParent()))
     if (StringRef Reason = Machine->reasonForNoCalls(F); !Reason.empty())
       return Reason;
+  if (isCopiedCode(F))
+    return ": the program copies its machine code";
   if (any_of(F, isAsmGotoLanding))
     return ": its asm goto is already prepared for instruction selection";
   if (OptedOut)
@@ -56,12 +60,22 @@ static StringRef reasonToSkip(const Function &F, bool OptedOut,
   return {};
 }
 
+/// Stock clang drops the calls of ppprofiler.h, so a function that makes one
+/// may have another hash there. It then goes without LLVM's profile, which must
+/// not fail a build that has -Werror.
+static void acceptOtherHashes() {
+  StringRef Name = "no-pgo-warn-mismatch";
+  cl::getRegisteredOptions().lookup(Name)->addOccurrence(0, Name, "true");
+}
+
 /// ppprofiler.h calls a function that does nothing, so that it works with any
 /// compiler. An opaque call takes its place.
 static void connectHeaderRequests(Module &M) {
   Function *Placeholder = M.getFunction(HeaderRequestName);
   if (!Placeholder || Placeholder->arg_size() != 2)
     return;
+  if (awaitsHash(*Placeholder))
+    acceptOtherHashes();
   FunctionCallee Request =
       M.getOrInsertFunction(RequestName, Placeholder->getFunctionType());
   cast<Function>(Request.getCallee())->setDoesNotThrow();
@@ -71,13 +85,7 @@ static void connectHeaderRequests(Module &M) {
   Placeholder->eraseFromParent();
 }
 
-static void instrument(Function &F, bool WithUnwinding) {
-  // Hooks in an unsplit coroutine would span its suspensions.
-  if (F.isPresplitCoroutine()) {
-    setStage(F, Stage::Deferred);
-    return;
-  }
-  setStage(F, Stage::Undecided);
+static void insertHooks(Function &F, bool WithUnwinding) {
   // Calls to a function that is declared const or pure would be merged.
   if (level() == Level::Source)
     forgetMemoryEffects(F);
@@ -85,6 +93,21 @@ static void instrument(Function &F, bool WithUnwinding) {
   Hooks.insertAll();
   if (WithUnwinding)
     addExitsForUnwinding(F, Hooks);
+}
+
+static void instrument(Function &F, bool WithUnwinding) {
+  assert(stageOf(F) == Stage::Unseen && "a function is instrumented once");
+  // Hooks in an unsplit coroutine would span its suspensions.
+  if (F.isPresplitCoroutine()) {
+    setStage(F, Stage::Deferred);
+    return;
+  }
+  setStage(F, Stage::Undecided);
+  if (awaitsHash(F)) {
+    remarkNoRow(F, " where it is inlined before LLVM's own profile is matched");
+    return;
+  }
+  insertHooks(F, WithUnwinding);
 }
 
 PreservedAnalyses InstrumentPass::run(Module &M, ModuleAnalysisManager &) {
@@ -103,8 +126,10 @@ PreservedAnalyses InstrumentPass::run(Module &M, ModuleAnalysisManager &) {
   bool WillBeProbes = How == Use::InPipeline && hasRuntime(Target);
   bool LeaveAlone = ownsHookNames(M) || M.getCodeModel() == CodeModel::Kernel;
   auto OptedOut = takeOptOuts(M);
-  if (WillBeProbes && !LeaveAlone)
+  if (WillBeProbes && !LeaveAlone) {
     connectHeaderRequests(M);
+    markCopiedCode(M);
+  }
 
   SourceFunctionMaker Rows(M);
   unsigned Count = 0;
@@ -112,6 +137,8 @@ PreservedAnalyses InstrumentPass::run(Module &M, ModuleAnalysisManager &) {
     if (F.isDeclaration() || stageOf(F) != Stage::Unseen ||
         isCompilerSupport(F.getName()))
       continue;
+    if (awaitsHash(F))
+      dropLinesOfLoops(F);
     if (LeaveAlone) {
       remarkNoRow(F, ": its module defines a hook, or is part of a kernel");
       continue;
@@ -132,6 +159,33 @@ PreservedAnalyses InstrumentPass::run(Module &M, ModuleAnalysisManager &) {
     stripLinesOnlyDebugInfo(M);
   reportInstrumentedCount(Count);
   return PreservedAnalyses::none();
+}
+
+// The hash is taken just before the inliner's walk over the call graph, and no
+// extension point lies between the two. So the walk's first step serves the
+// whole module, and before most of it is inlined. A hook calls a declaration,
+// which leaves the call graph as it is.
+PreservedAnalyses LateHooksPass::run(LazyCallGraph::SCC &First,
+                                     CGSCCAnalysisManager &Analyses,
+                                     LazyCallGraph &Graph,
+                                     CGSCCUpdateResult &) {
+  if (none_of(First, [](const LazyCallGraph::Node &Each) {
+        return Each.getFunction().hasFnAttribute(AwaitsHashAttribute);
+      }))
+    return PreservedAnalyses::all();
+  auto &Functions =
+      Analyses.getResult<FunctionAnalysisManagerCGSCCProxy>(First, Graph)
+          .getManager();
+  for (Function &F : *First.begin()->getFunction().getParent()) {
+    if (!F.hasFnAttribute(AwaitsHashAttribute))
+      continue;
+    F.removeFnAttr(AwaitsHashAttribute);
+    if (F.isDeclaration() || stageOf(F) != Stage::Hooked)
+      continue;
+    insertHooks(F, /*WithUnwinding=*/false);
+    Functions.invalidate(F, PreservedAnalyses::none());
+  }
+  return PreservedAnalyses::all();
 }
 
 } // namespace ppprofiler

@@ -1,5 +1,7 @@
+#include "analysis/CopiedCode.h"
 #include "analysis/FrontendMarks.h"
 #include "analysis/Hooks.h"
+#include "analysis/LoopHooks.h"
 #include "analysis/Loops.h"
 #include "analysis/Options.h"
 #include "analysis/TailCalls.h"
@@ -32,7 +34,8 @@ static bool isHookOrRequest(const Instruction &I) {
 
 /// Whether a function that is not in the profile holds code that is.
 static bool holdsHooks(const Function &F) {
-  return any_of(instructions(F), isHookOrRequest);
+  return any_of(instructions(F), isHookOrRequest) ||
+         any_of(instructions(F), asRepeatMark);
 }
 
 static void eraseHooks(Function &F) {
@@ -73,10 +76,16 @@ static void remarkFunctions(const Function &F) {
   if (Own)
     remarkOwnRow(F);
   SmallDenseSet<const MDNode *> Seen = {Own.node()};
-  for (const Instruction &I : instructions(F))
-    if (Hook Event = asHook(I))
-      if (Event.Enters && Seen.insert(Event.Subject.node()).second)
-        remarkInlinedRow(I, Event.Subject);
+  auto Remark = [&](const Instruction &I, Hook Event) {
+    if (Event.Enters && Seen.insert(Event.Subject.node()).second)
+      remarkInlinedRow(I, Event.Subject);
+  };
+  for (const Instruction &I : instructions(F)) {
+    Remark(I, asHook(I));
+    if (asRepeatMark(I))
+      for (const RepeatedHook &Each : hooksOf(I))
+        Remark(I, Each.Step);
+  }
 }
 
 static void markFinished(Function &F) {
@@ -146,13 +155,12 @@ static void placeProbes(Module &M, MutableArrayRef<Function *> Work,
   Facts.IsFlat = level() == Level::Light && none_of(Work, [](Function *F) {
                    return F->hasFnAttribute(InPartsAttribute);
                  });
-  if (!Facts.IsFlat && !omits(Part::HandedSlots))
+  if (!Facts.IsFlat)
     handOverSlots(Work, Machine, Facts, Analyses);
   for (Function *F : Work)
     if (awaitsOwnProbe(*F))
       Facts.Probed[F] = ownFunction(*F);
-  if (!Facts.IsFlat)
-    Facts.CyclicTailCalls = cyclicTailCallsOf(M, Analyses);
+  Facts.CyclicTailCalls = cyclicTailCallsOf(M, Analyses);
 
   LayoutWriter Layouts(M);
   Stubs Shared(M, Machine);
@@ -165,6 +173,8 @@ static void placeProbes(Module &M, MutableArrayRef<Function *> Work,
   }
   for (auto [F, Plan] : zip_equal(Work, Plans)) {
     (Plan.IsFlat ? emitFlatProbes : emitPathProbes)(*F, Plan, Layouts, Shared);
+    assert(none_of(instructions(*F), isHookOrRequest) &&
+           "a hook or a request has outlived lowering");
     if (usesFunclets(*F))
       bindCallsToFunclets(*F);
     markFinished(*F);
@@ -183,7 +193,7 @@ static void forgetInferredEffects(Module &M) {
 
 PreservedAnalyses MarkLoopsPass::run(Function &F,
                                      FunctionAnalysisManager &Analyses) {
-  bool Changed = awaitsOwnProbe(F) && findTarget(*F.getParent()) &&
+  bool Changed = awaitsLowering(F) && findTarget(*F.getParent()) &&
                  admitsProbes(F) && markLoops(F, Analyses);
   return Changed ? PreservedAnalyses::none() : PreservedAnalyses::all();
 }
@@ -197,7 +207,7 @@ PreservedAnalyses LowerPass::run(Module &M, ModuleAnalysisManager &Analyses) {
     if (!awaitsLowering(F))
       continue;
     HasWork = true;
-    if (Machine && !Machine->reasonForNoCalls(F).empty()) {
+    if (isCopiedCode(F) || (Machine && !Machine->reasonForNoCalls(F).empty())) {
       eraseHooks(F);
       markFinished(F);
       continue;

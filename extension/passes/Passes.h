@@ -3,6 +3,7 @@
 #ifndef PPPROFILER_EXTENSION_PASSES_PASSES_H
 #define PPPROFILER_EXTENSION_PASSES_PASSES_H
 
+#include "llvm/Analysis/CGSCCPassManager.h"
 #include "llvm/IR/PassManager.h"
 
 namespace ppprofiler {
@@ -31,6 +32,15 @@ class SimplifyPass : public llvm::PassInfoMixin<SimplifyPass> {
 public:
   llvm::PreservedAnalyses run(llvm::Function &F,
                               llvm::FunctionAnalysisManager &Analyses);
+};
+
+/// Puts in the hooks that had to wait for the hash of LLVM's own profiles.
+class LateHooksPass : public llvm::PassInfoMixin<LateHooksPass> {
+public:
+  llvm::PreservedAnalyses run(llvm::LazyCallGraph::SCC &First,
+                              llvm::CGSCCAnalysisManager &Analyses,
+                              llvm::LazyCallGraph &Graph,
+                              llvm::CGSCCUpdateResult &);
 };
 
 /// Notes how often each loop's body runs, before vectorising and unrolling.

@@ -1,4 +1,5 @@
 #include "analysis/Calls.h"
+#include "analysis/FrontendMarks.h"
 #include "analysis/Hooks.h"
 #include "analysis/Options.h"
 #include "analysis/TailCalls.h"
@@ -241,8 +242,9 @@ PreservedAnalyses SimplifyPass::run(Function &F,
   if (Changed) {
     setStage(F, Next);
     if (Next != Stage::Hooked) {
+      assert(Now != Stage::Folded && "a folded function stays folded");
       eraseOwnHooks(F);
-    } else if (Now == Stage::Deferred) {
+    } else if (Now == Stage::Deferred && !awaitsHash(F)) {
       HookInserter Hooks(F);
       Hooks.insertAll();
       if (!WillBeProbes)
@@ -257,7 +259,7 @@ PreservedAnalyses SimplifyPass::run(Function &F,
     Changed |= inferPurityPastHooks(F);
   else if (WillBeProbes)
     Changed |= moveExitToEntry(F);
-  if (WillBeProbes && F.hasPersonalityFn())
+  if (WillBeProbes && F.hasPersonalityFn() && !awaitsHash(F))
     Changed |= tidyResumes(F);
   return Changed ? PreservedAnalyses::none() : PreservedAnalyses::all();
 }

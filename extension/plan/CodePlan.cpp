@@ -1,18 +1,21 @@
 #include "plan/CodePlan.h"
 
-#include "abi/ProbeAbi2.h"
+#include "abi/ProbeAbi.h"
 #include "analysis/Calls.h"
+#include "analysis/FrontendMarks.h"
+#include "analysis/LoopHooks.h"
 #include "analysis/Loops.h"
-#include "analysis/Options.h"
 #include "analysis/TailCalls.h"
 #include "analysis/Unwinding.h"
 #include "plan/Counts.h"
 #include "plan/EventTable.h"
+#include "plan/Labels.h"
 #include "plan/Work.h"
 
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/Statistic.h"
 #include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicInst.h"
 #include "llvm/Support/Debug.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 
@@ -48,7 +51,7 @@ private:
   struct Run {
     const Scope *From = nullptr;
     Instruction *Last = nullptr;
-    SmallVector<abi2::Step, 8> Steps;
+    SmallVector<abi::Step, 8> Steps;
     unsigned Gap = 0;
   };
 
@@ -56,10 +59,11 @@ private:
   void finishRun(Run &Hooks, const Scope *To, uint8_t Flags = 0);
   void planCall(CallBase &Call, const Scope *Now);
   void planSlots(PlannedSite &Site, const Scope *Now);
-  void planTargets(PlannedSite &Site);
+  void planFlatCall(PlannedSite &Site);
   void planRequestsAround(PlannedSite &Site, const Scope *Now);
   bool gainsByJump(CallInst &Call, const LibraryFunction &Known) const;
   void planRequest(CallBase &Call, const Scope *Now);
+  void planRepeat(Instruction &Mark, const Scope *Now);
   void planEdges();
   void foldExitIntoEntry();
 
@@ -70,10 +74,10 @@ private:
   OpenScopes Open;
   EventTable Table;
   SmallVector<std::pair<BasicBlock *, const Scope *>> AtEnd;
+  std::vector<ScopedInstruction> OwnCode;
   bool HasEntry = false;
   bool IsWrapper = false;
-  /// Such a function admits no landing pad, so an exception skips its exit.
-  bool HasFunclets = usesFunclets(F);
+  bool AdmitsPads = admitsCleanupPads(F);
 };
 
 } // namespace
@@ -112,7 +116,8 @@ void Planner::planBlock(BasicBlock &Block) {
     bool Calls = isRealCall(I);
     Hooks.Gap += !I.isDebugOrPseudoInst();
     if (Calls || (Call && Call->isInlineAsm()) || asLoopMark(I) ||
-        Hooks.Gap > MaxInstructionsInRun || (&I == Last && !WayOut))
+        asRepeatMark(I) || Hooks.Gap > MaxInstructionsInRun ||
+        (&I == Last && !WayOut))
       finishRun(Hooks, Now);
     if (Calls && Call->getCalledOperand()->getName() == RequestName)
       planRequest(*Call, Now);
@@ -120,14 +125,36 @@ void Planner::planBlock(BasicBlock &Block) {
       planCall(*Call, Now);
     else if (asLoopMark(I))
       Plan.Loops.push_back(Table.loopAt(I, Now));
+    else if (asRepeatMark(I))
+      planRepeat(I, Now);
+    if (bool IsSite = !Plan.Sites.empty() && Plan.Sites.back().Call == &I;
+        IsSite || !Call || Call->isInlineAsm() || isa<IntrinsicInst>(Call))
+      OwnCode.push_back({&I, Table.indexOf(Now),
+                         IsSite ? unsigned(Plan.Sites.size() - 1) : NoIndex});
     if (&I != WayOut)
       continue;
     Hooks.Last = &I;
     Table.appendExit(Now, Hooks.Steps);
     Now = Open.outermost();
-    finishRun(Hooks, Now, abi2::EventEnds | (Calls ? abi2::EventJumps : 0));
+    finishRun(Hooks, Now, abi::EventEnds | (Calls ? abi::EventJumps : 0));
   }
+  assert(Hooks.Steps.empty() && "a run of hooks ends with its block");
   AtEnd.emplace_back(&Block, Now);
+}
+
+void Planner::planRepeat(Instruction &Mark, const Scope *Now) {
+  SmallVector<abi::Step, 8> Steps;
+  const Scope *Inside = Now;
+  for (const RepeatedHook &Each : hooksOf(Mark)) {
+    const Scope *Next = Open.after(Each.Step, Inside);
+    Table.appendSteps(Inside, Next, Steps);
+    Inside = Next;
+  }
+  assert(Inside == Now && "the hooks of a mark are balanced");
+  EventPoint &Point = Plan.Points.emplace_back();
+  Point.Before = &Mark;
+  Point.Event = Table.steps(Now, Steps, Now, 0);
+  Point.Repeats = true;
 }
 
 void Planner::planRequest(CallBase &Call, const Scope *Now) {
@@ -153,54 +180,74 @@ void Planner::planCall(CallBase &Call, const Scope *Now) {
   Site.Scope = Table.indexOf(Now);
   Site.Location = Table.locationIn(Now, Call);
   Site.Known = describeCall(Call, Library);
-  if (omits(Part::Waits))
-    Site.Known.Blocks = Site.Known.Wakes = Contention::Never;
   const Function *Callee = namedCallee(Call);
   if (Call.isIndirectCall()) {
-    Site.Flags = abi2::SiteIndirect;
-    Site.SlotCount = abi2::SlotsOfIndirectCall;
+    Site.Flags = abi::SiteIndirect;
+    Site.SlotCount = abi::SlotsOfIndirectCall;
   } else if (Callee && Facts.Probed.contains(Callee)) {
     Site.Callee = Facts.Probed.lookup(Callee);
   } else {
-    Site.Flags = abi2::SiteMayBeLibrary | Site.Known.Flags;
+    Site.Flags = abi::SiteMayBeLibrary | Site.Known.Flags;
     if (Site.Known.Blocks != Contention::Never)
-      Site.Flags |= abi2::SiteMayBlock;
+      Site.Flags |= abi::SiteMayBlock;
   }
   if (!Plan.IsFlat)
     planSlots(Site, Now);
-  else if (Call.isIndirectCall())
-    planTargets(Site);
+  else
+    planFlatCall(Site);
   planRequestsAround(Site, Now);
 }
 
-void Planner::planTargets(PlannedSite &Site) {
+/// Whether code without probes may call F, and so no site may tell that F was
+/// there once it has jumped on.
+static bool isHandedToLibrary(const Function &F) {
+  return any_of(F.uses(), [](const Use &Each) {
+    const auto *Call = dyn_cast<CallBase>(Each.getUser());
+    const Function *Callee = Call ? namedCallee(*Call) : nullptr;
+    return Callee && Callee->isDeclaration() && Call->isArgOperand(&Each);
+  });
+}
+
+void Planner::planFlatCall(PlannedSite &Site) {
+  auto *Plain = dyn_cast<CallInst>(Site.Call);
+  if (Plain && Plain->isTailCall() && ReturnPath::after(*Plain)) {
+    bool KeepsFrame =
+        F.getName() == "main" ||
+        (!Facts.CyclicTailCalls.contains(Plain) && isHandedToLibrary(F));
+    if (!KeepsFrame || Plain->isMustTailCall())
+      Site.Flags |= abi::SiteMayJump;
+  }
+  if (!Site.Call->isIndirectCall())
+    return;
+  assert(Plan.IsFlat && "other code tells targets apart by their slots");
   Site.Slot = Plan.CounterCount;
-  Plan.CounterCount += abi2::CountersOfTargets;
+  Plan.CounterCount += abi::CountersOfTargets;
   Site.NewTarget = Plan.Events.size();
   PlannedEvent &Event = Plan.Events.emplace_back();
-  Event.Kind = abi2::EventKind::NewTarget;
-  Event.Number = Site.Slot;
+  Event.Kind = abi::EventKind::NewTarget;
+  Event.FirstCounter = Site.Slot;
 }
 
 void Planner::planSlots(PlannedSite &Site, const Scope *Now) {
+  assert(!Plan.IsFlat && "the calls of flat code have no slots");
   CallBase &Call = *Site.Call;
   const Function *Callee = namedCallee(Call);
   auto *Plain = dyn_cast<CallInst>(&Call);
   Site.MayHaveProbes = !staysInLibrary(Call, Library);
   if (Plain && (Facts.CyclicTailCalls.contains(Plain) ||
                 gainsByJump(*Plain, Site.Known)))
-    Site.Jump = Table.exit(Now, abi2::EventJumps);
-  if (Plain && !HasFunclets && mayUnwindToCaller(*Plain))
+    Site.Jump = Table.exit(Now, abi::EventJumps);
+  if (Plain && AdmitsPads && mayUnwindToCaller(*Plain))
     Site.Unwinding = Table.exit(Now, 0);
-  abi2::SlotKind Kind = abi2::SlotKind::Call;
+  abi::SlotKind Kind = abi::SlotKind::Call;
   if (Callee && Facts.CalledDirectly.contains(Callee))
-    Kind = abi2::SlotKind::DirectCall;
+    Kind = abi::SlotKind::DirectCall;
   else if (Site.Jump != NoIndex || Call.isMustTailCall())
-    Kind = abi2::SlotKind::TailCall;
+    Kind = abi::SlotKind::TailCall;
   Site.Slot = Plan.Slots.size();
   Plan.Slots.insert(Plan.Slots.end(), Site.SlotCount,
-                    abi2::makeSlotInfo(Site.Scope, Kind) |
-                        (Call.isIndirectCall() ? abi2::SlotIndirect : 0));
+                    abi::makeSlotInfo(Site.Scope, Kind) |
+                        (Call.isIndirectCall() ? abi::SlotIndirect : 0));
 }
 
 void Planner::planRequestsAround(PlannedSite &Site, const Scope *Now) {
@@ -224,13 +271,24 @@ void Planner::planRequestsAround(PlannedSite &Site, const Scope *Now) {
     Site.WaitFound = Table.request(Request::LockWaitFound, Now, Index);
   if (Known.Blocks == Contention::Never)
     return;
+  if (Known.WaitsForLock) {
+    Site.WaitBegin = Table.request(Request::LockWaitBegin, Now, Index);
+    Site.WaitEnd = Table.request(Request::LockWaitEnd, Now, Index);
+    return;
+  }
+  // All the time of a system call is the kernel's, which a name alone must not
+  // say.
+  bool IsSystemCall = (Known.Flags & abi::SiteEntersKernel) &&
+                      isDeclaredBySystem(*namedCallee(*Site.Call));
+  // Flat code has no position that would tell which call it is.
+  unsigned Which = Plan.IsFlat ? Index : 0;
+  Request Buffered = Site.Call->getFunctionType()->isVarArg()
+                         ? Request::VariadicBegin
+                         : Request::BufferedBegin;
   Site.WaitBegin =
-      Told(Known.WaitsForLock ? Request::LockWaitBegin : Request::WaitBegin);
-  // Flat code has no position that would tell which call has waited.
-  Site.WaitEnd =
-      Known.WaitsForLock
-          ? Table.request(Request::LockWaitEnd, Now, Index)
-          : Table.request(Request::WaitEnd, Now, Plan.IsFlat ? Index : 0);
+      Table.request(IsSystemCall ? Request::WaitBegin : Buffered, Now, Which);
+  Site.WaitEnd = Table.request(
+      IsSystemCall ? Request::WaitEnd : Request::BufferedEnd, Now, Which);
 }
 
 static bool canSplitEdgesOf(const BasicBlock *From) {
@@ -267,7 +325,7 @@ void Planner::planEdges() {
     if (!Now->hasNPredecessors(Group.Sources.size()))
       Now = SplitBlockPredecessors(Now, Group.Sources.getArrayRef(), ".ppp");
     const Scope *To = Open.atStartOf(*Target);
-    SmallVector<abi2::Step, 8> Steps;
+    SmallVector<abi::Step, 8> Steps;
     Table.appendSteps(From, To, Steps);
     OnEdges.push_back(
         {&*Now->getFirstInsertionPt(), Table.steps(From, Steps, To, 0)});
@@ -282,7 +340,7 @@ void Planner::foldExitIntoEntry() {
       !Plan.Sites.empty() || !Plan.Loops.empty() || !Plan.Requests.empty() ||
       !isMomentary(F))
     return;
-  SmallVector<abi2::Step, 1> Exit;
+  SmallVector<abi::Step, 1> Exit;
   Table.appendExit(Open.outermost(), Exit);
   if (any_of(Plan.Points, [&](const EventPoint &Point) {
         return ArrayRef(Plan.Events[Point.Event].Steps) != ArrayRef(Exit);
@@ -292,15 +350,18 @@ void Planner::foldExitIntoEntry() {
   Plan.Slots.clear();
   Plan.Events.resize(1);
   Plan.Events.front().Steps.append(Exit);
-  Plan.Events.front().Flags |= abi2::EventEnds;
+  Plan.Events.front().Flags |= abi::EventEnds;
 }
 
 void Planner::run() {
-  IsWrapper = !omits(Part::Jumps) && !F.hasOptSize() &&
+  IsWrapper = !F.hasOptSize() &&
               count_if(instructions(F), isRealCall) <= MaxCallsOfWrapper;
   for (BasicBlock &Block : F)
     if (Open.atStartOf(Block))
       planBlock(Block);
+  assert(HasEntry && "the entry block makes the first event");
+  // Before any edge is split, which replaces landing pads.
+  planLabels(F, OwnCode, Plan);
   planEdges();
   foldExitIntoEntry();
   // The hooks are about to go.
@@ -326,21 +387,21 @@ static bool takeOwnEntry(Function &F, SourceFunction Own) {
 
 CodePlan planCode(Function &F, SourceFunction Own, const ModuleFacts &Facts,
                   const TargetLibraryInfo &Library) {
+  assert(!F.isDeclaration() && !F.isPresplitCoroutine() &&
+         "only a finished body can be planned");
   if (!F.doesNotThrow() && !Facts.IsFlat)
     landUnmatchedExceptions(F);
   if (Own && !takeOwnEntry(F, Own))
     Own = SourceFunction();
   CodePlan Plan;
   Plan.IsFlat = Facts.IsFlat;
-  Plan.CounterCount = Plan.IsFlat ? abi2::EntryCounter + 1 : 0;
+  Plan.CounterCount = Plan.IsFlat ? abi::EntryCounter + 1 : 0;
   Planner(F, Own, Facts, Library, Plan).run();
   for (Instruction &I : make_early_inc_range(instructions(F)))
     if (asHook(I))
       I.eraseFromParent();
 
   PointIndex Index(Plan);
-  if (!Plan.IsFlat)
-    planPositions(F, Index, Plan);
   planCounts(F, Index, Plan);
   estimateWork(F, Index, Plan);
 

@@ -41,23 +41,24 @@ struct PlannedScope {
 
 /// Equal events that only leave scopes are one, however many points they have.
 struct PlannedEvent {
-  abi2::EventKind Kind = abi2::EventKind::Steps;
+  abi::EventKind Kind = abi::EventKind::Steps;
   uint8_t Flags = 0;
   ScopeIndex From = 0;
   ScopeIndex To = 0;
-  /// The event's slot, which an entry has only if it needs a position; or the
-  /// request.
-  unsigned Number = NoIndex;
-  llvm::SmallVector<abi2::Step, 2> Steps;
+  /// Kind says which of these it has, as in abi::Event.
+  unsigned Slot = NoIndex;
+  unsigned FirstCounter = NoIndex;
+  abi::RequestAtSite Told = {};
+  llvm::SmallVector<abi::Step, 2> Steps;
 
   bool enters() const {
-    return llvm::any_of(Steps, [](abi2::Step Each) { return !(Each & 1); });
+    return llvm::any_of(Steps, [](abi::Step Each) { return !(Each & 1); });
   }
 };
 
 /// A count that a point needs.
 struct PlannedCount {
-  abi2::Source From = abi2::makeSource(abi2::SourceKind::None);
+  abi::Source From = abi::makeSource(abi::SourceKind::None);
   /// The point adds to it. Otherwise another does, that runs just as often.
   bool IsAddedHere = false;
 };
@@ -66,10 +67,10 @@ struct PlannedCount {
 struct EventPoint {
   llvm::Instruction *Before = nullptr;
   EventIndex Event = NoIndex;
-  /// Samples could not tell the scope after it by themselves.
-  bool SetsPosition = false;
   /// For an event that enters a scope.
   PlannedCount Count = {};
+  /// Before is a RepeatMark, which says how many times the event happens here.
+  bool Repeats = false;
 };
 
 struct PlannedSite {
@@ -77,7 +78,7 @@ struct PlannedSite {
   ScopeIndex Scope = 0;
   unsigned Slot = 0;
   unsigned SlotCount = 1;
-  /// A set of abi2::SiteFlag.
+  /// A set of abi::SiteFlag.
   uint32_t Flags = 0;
   /// In the function of Scope; may be null.
   const llvm::DILocation *Location = nullptr;
@@ -116,9 +117,24 @@ struct PlannedLoop {
   PlannedCount Iterations;
 };
 
+/// A line of the source, as one scope has it.
+struct PlannedLine {
+  ScopeIndex Scope = 0;
+  /// May be null.
+  const llvm::DILocation *Location = nullptr;
+};
+
+/// Where the code of a place begins: see abi::Label.
+struct PlannedLabel {
+  llvm::BasicBlock *Block = nullptr;
+  /// Null for the start of the block.
+  llvm::Instruction *Before = nullptr;
+  uint32_t Place = 0;
+};
+
 /// For each count of From, Scope does this much work, in instructions.
 struct PlannedWeight {
-  abi2::Source From;
+  abi::Source From;
   ScopeIndex Scope;
   double Work;
 };
@@ -127,7 +143,7 @@ struct CodePlan {
   /// It keeps no path. Its slots and Steps are then no part of the object.
   bool IsFlat = false;
   std::vector<PlannedScope> Scopes;
-  std::vector<abi2::SlotInfo> Slots;
+  std::vector<abi::SlotInfo> Slots;
   unsigned CounterCount = 0;
   /// The first is the entry.
   std::vector<PlannedEvent> Events;
@@ -137,12 +153,15 @@ struct CodePlan {
   std::vector<PlannedRequest> Requests;
   std::vector<PlannedLoop> Loops;
   std::vector<PlannedWeight> Weights;
+  std::vector<PlannedLine> Lines;
+  /// Empty in code that may have none.
+  std::vector<PlannedLabel> Labels;
   /// The function makes a request that may give it another block.
   bool ChangesBlock = false;
 
   const PlannedEvent &entry() const { return Events.front(); }
   /// Its entry is its exit too.
-  bool isMomentary() const { return entry().Flags & abi2::EventEnds; }
+  bool isMomentary() const { return entry().Flags & abi::EventEnds; }
 };
 
 /// Own is what F stands for in the profile, if anything. This erases F's hooks,

@@ -1,4 +1,4 @@
-// Gives a plan's points their counters and positions: as few as stay exact.
+// Gives a plan's points their counters: as few as stay exact.
 
 #ifndef PPPROFILER_EXTENSION_PLAN_COUNTS_H
 #define PPPROFILER_EXTENSION_PLAN_COUNTS_H
@@ -28,9 +28,6 @@ public:
 private:
   llvm::DenseMap<const llvm::Instruction *, Parts> ByInstruction;
 };
-
-/// Decides which events store the thread's position.
-void planPositions(llvm::Function &F, const PointIndex &Index, CodePlan &Plan);
 
 /// Gives each library call and loop a count.
 void planCounts(llvm::Function &F, const PointIndex &Index, CodePlan &Plan);

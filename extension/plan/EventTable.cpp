@@ -6,8 +6,8 @@ using namespace llvm;
 
 namespace ppprofiler {
 
-static abi2::Step entering(ScopeIndex Which) { return Which << 1; }
-static abi2::Step leaving(ScopeIndex Which) { return Which << 1 | 1; }
+static abi::Step entering(ScopeIndex Which) { return Which << 1; }
+static abi::Step leaving(ScopeIndex Which) { return Which << 1 | 1; }
 
 EventTable::EventTable(CodePlan &Plan, const Scope *Outermost,
                        SourceFunction Own)
@@ -20,12 +20,13 @@ EventTable::EventTable(CodePlan &Plan, const Scope *Outermost,
 ScopeIndex EventTable::indexOf(const Scope *Which) {
   if (auto Known = Indices.find(Which); Known != Indices.end())
     return Known->second;
+  assert(Which->Outer && Which->Top && "the scope is of another function");
   Plan.Scopes.push_back({indexOf(Which->Outer), Which->Top});
   return Indices[Which] = Plan.Scopes.size() - 1;
 }
 
 void EventTable::appendSteps(const Scope *From, const Scope *To,
-                             SmallVectorImpl<abi2::Step> &Steps) {
+                             SmallVectorImpl<abi::Step> &Steps) {
   if (To->Outer == From) {
     Steps.push_back(entering(indexOf(To)));
     return;
@@ -37,18 +38,20 @@ void EventTable::appendSteps(const Scope *From, const Scope *To,
 }
 
 void EventTable::appendExit(const Scope *From,
-                            SmallVectorImpl<abi2::Step> &Steps) {
+                            SmallVectorImpl<abi::Step> &Steps) {
   appendSteps(From, Outermost, Steps);
   if (Plan.Scopes.front().Subject)
     Steps.push_back(leaving(0));
 }
 
-void EventTable::setEntry(bool IsDirect, ArrayRef<abi2::Step> Steps,
+void EventTable::setEntry(bool IsDirect, ArrayRef<abi::Step> Steps,
                           const Scope *To, uint8_t Flags) {
   PlannedEvent &Entry = Plan.Events.front();
-  Entry.Kind = IsDirect ? abi2::EventKind::DirectEntry : abi2::EventKind::Entry;
+  assert(Entry.Steps.empty() && "a function has one entry");
+  assert(!(IsDirect && Plan.IsFlat) && "flat code has no slot to be handed");
+  Entry.Kind = IsDirect ? abi::EventKind::DirectEntry : abi::EventKind::Entry;
   if (Plan.IsFlat)
-    Entry.Kind = abi2::EventKind::FlatEntry;
+    Entry.Kind = abi::EventKind::FlatEntry;
   Entry.Flags = Flags;
   Entry.To = indexOf(To);
   if (Plan.Scopes.front().Subject)
@@ -56,13 +59,15 @@ void EventTable::setEntry(bool IsDirect, ArrayRef<abi2::Step> Steps,
   Entry.Steps.append(Steps.begin(), Steps.end());
 }
 
-EventIndex EventTable::steps(const Scope *From, ArrayRef<abi2::Step> Steps,
+EventIndex EventTable::steps(const Scope *From, ArrayRef<abi::Step> Steps,
                              const Scope *To, uint8_t Flags) {
   PlannedEvent Event;
+  assert((!(Flags & abi::EventEnds) || To == Outermost) &&
+         "a function ends with no inlined scope open");
   Event.Flags = Flags;
   Event.From = indexOf(From);
   Event.To = indexOf(To);
-  Event.Number = Plan.Slots.size();
+  Event.Slot = Plan.Slots.size();
   Event.Steps.assign(Steps.begin(), Steps.end());
   if (!Event.enters()) {
     SmallVector<uint32_t, 4> Key = {Event.From, Flags};
@@ -71,35 +76,39 @@ EventIndex EventTable::steps(const Scope *From, ArrayRef<abi2::Step> Steps,
     if (!IsNew)
       return Known->second;
   }
-  Plan.Slots.push_back(abi2::makeSlotInfo(Event.To, abi2::SlotKind::Event));
+  Plan.Slots.push_back(abi::makeSlotInfo(Event.To, abi::SlotKind::Event));
   Plan.Events.push_back(std::move(Event));
   return Plan.Events.size() - 1;
 }
 
 EventIndex EventTable::exit(const Scope *From, uint8_t Flags) {
-  SmallVector<abi2::Step, 8> Steps;
+  SmallVector<abi::Step, 8> Steps;
   appendExit(From, Steps);
-  return steps(From, Steps, Outermost, abi2::EventEnds | Flags);
+  return steps(From, Steps, Outermost, abi::EventEnds | Flags);
 }
 
 EventIndex EventTable::request(abi::Request Kind, const Scope *In,
                                unsigned Site) {
   PlannedEvent Event;
-  Event.Kind = abi2::EventKind::Request;
+  Event.Kind = abi::EventKind::Request;
   Event.From = Event.To = indexOf(In);
-  Event.Number = Site << abi2::RequestBits | static_cast<uint32_t>(Kind);
-  auto [Known, IsNew] =
-      Requests.try_emplace({Event.From, Event.Number}, Plan.Events.size());
+  Event.Told = {Kind, Site};
+  assert(Event.Told.Site == Site && "a function has too many calls");
+  auto [Known, IsNew] = Requests.try_emplace(
+      {Event.From, static_cast<uint32_t>(Kind), Site}, Plan.Events.size());
   if (IsNew)
     Plan.Events.push_back(std::move(Event));
   return Known->second;
 }
 
-bool EventTable::isIn(const DILocation &Location, const Scope *Which) {
-  SourceFunction Subject = Plan.Scopes[indexOf(Which)].Subject;
+bool isWrittenIn(const DILocation &Location, SourceFunction Subject) {
   const DISubprogram *Written = Location.getScope()->getSubprogram();
   return Subject && Written->getLine() == Subject.line() &&
          Subject.file().ends_with(sys::path::filename(Written->getFilename()));
+}
+
+bool EventTable::isIn(const DILocation &Location, const Scope *Which) {
+  return isWrittenIn(Location, Plan.Scopes[indexOf(Which)].Subject);
 }
 
 const DILocation *EventTable::locationIn(const Scope *In,

@@ -10,6 +10,9 @@
 
 namespace ppprofiler {
 
+/// Whether Location is in the source of Subject itself, which may be null.
+bool isWrittenIn(const llvm::DILocation &Location, SourceFunction Subject);
+
 class EventTable {
 public:
   /// Leaves room in an event's 16-bit count for the exits that follow.
@@ -21,14 +24,14 @@ public:
 
   /// The steps from one scope to another that is around it, or directly in it.
   void appendSteps(const Scope *From, const Scope *To,
-                   llvm::SmallVectorImpl<abi2::Step> &Steps);
+                   llvm::SmallVectorImpl<abi::Step> &Steps);
   /// The steps out of the function.
-  void appendExit(const Scope *From, llvm::SmallVectorImpl<abi2::Step> &Steps);
+  void appendExit(const Scope *From, llvm::SmallVectorImpl<abi::Step> &Steps);
 
   /// The function's own entry comes before Steps.
-  void setEntry(bool IsDirect, llvm::ArrayRef<abi2::Step> Steps,
-                const Scope *To, uint8_t Flags);
-  EventIndex steps(const Scope *From, llvm::ArrayRef<abi2::Step> Steps,
+  void setEntry(bool IsDirect, llvm::ArrayRef<abi::Step> Steps, const Scope *To,
+                uint8_t Flags);
+  EventIndex steps(const Scope *From, llvm::ArrayRef<abi::Step> Steps,
                    const Scope *To, uint8_t Flags);
   EventIndex exit(const Scope *From, uint8_t Flags);
   EventIndex request(abi::Request Kind, const Scope *In, unsigned Site = 0);
@@ -49,7 +52,9 @@ private:
   llvm::DenseMap<const Scope *, ScopeIndex> Indices;
   /// By scope, flags and steps.
   std::map<llvm::SmallVector<uint32_t, 4>, EventIndex> Exits;
-  llvm::DenseMap<std::pair<ScopeIndex, uint32_t>, EventIndex> Requests;
+  /// By scope, request and site.
+  llvm::DenseMap<std::tuple<ScopeIndex, uint32_t, unsigned>, EventIndex>
+      Requests;
 };
 
 } // namespace ppprofiler

@@ -1,9 +1,11 @@
 #include "plan/LayoutWriter.h"
 
-#include "abi/ProbeAbi2.h"
+#include "abi/ProbeAbi.h"
 #include "analysis/Calls.h"
+#include "analysis/Options.h"
 
 #include "llvm/ADT/SmallString.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
@@ -43,7 +45,7 @@ private:
 } // namespace
 
 static int64_t scaled(double Work) {
-  return std::llround(Work * abi2::WorkScale);
+  return std::llround(Work * abi::WorkScale);
 }
 
 static unsigned lineOf(const DILocation *Location) {
@@ -74,7 +76,7 @@ unsigned Details::fileOf(const DILocation *Location) {
 Details::Details(const CodePlan &Plan, ArrayRef<StringRef> Aliases) {
   numbers({Plan.Sites.size(), Plan.IsFlat ? 13U : 12U});
   for (const PlannedSite &Site : Plan.Sites) {
-    bool MayBeLibrary = Site.Flags & abi2::SiteMayBeLibrary;
+    bool MayBeLibrary = Site.Flags & abi::SiteMayBeLibrary;
     auto Work = [&](double Amount) -> uint64_t {
       return MayBeLibrary ? scaled(Amount) : 0;
     };
@@ -102,18 +104,22 @@ Details::Details(const CodePlan &Plan, ArrayRef<StringRef> Aliases) {
   numbers({Aliases.size(), 1});
   for (StringRef Alias : Aliases)
     numbers({text(Alias)});
-  if (Plan.IsFlat)
-    writeEntries(Plan);
+  writeEntries(Plan);
+  numbers({Plan.Lines.size(), 3});
+  for (const PlannedLine &Line : Plan.Lines)
+    numbers({Line.Scope, fileOf(Line.Location), lineOf(Line.Location)});
 }
 
 void Details::writeEntries(const CodePlan &Plan) {
-  SmallVector<std::pair<ScopeIndex, abi2::Source>> Entries;
-  auto Add = [&](const PlannedEvent &Event, abi2::Source Count) {
-    for (abi2::Step Each : Event.Steps)
+  if (!Plan.IsFlat)
+    return numbers({0, 2});
+  SmallVector<std::pair<ScopeIndex, abi::Source>> Entries;
+  auto Add = [&](const PlannedEvent &Event, abi::Source Count) {
+    for (abi::Step Each : Event.Steps)
       if (!(Each & 1))
         Entries.emplace_back(Each >> 1, Count);
   };
-  Add(Plan.entry(), abi2::makeSource(abi2::SourceKind::Entries));
+  Add(Plan.entry(), abi::makeSource(abi::SourceKind::Entries));
   for (const EventPoint &Point : Plan.Points)
     Add(Plan.Events[Point.Event], Point.Count.From);
   numbers({Entries.size(), 2});
@@ -159,7 +165,7 @@ GlobalVariable *LayoutWriter::text(StringRef Text) {
   return Global;
 }
 
-/// The abi2::Relative at FieldOffset in Holder that leads to Target.
+/// The abi::Relative at FieldOffset in Holder that leads to Target.
 static Constant *relative(GlobalVariable &Holder, size_t FieldOffset,
                           GlobalVariable &Target) {
   Type *Int64 = Type::getInt64Ty(Holder.getContext());
@@ -180,7 +186,7 @@ static bool hasFramePointer(const Function &F) {
 }
 
 static uint32_t keyOf(uint64_t Hash) {
-  while (popcount(static_cast<uint32_t>(Hash >> 32)) != abi2::KeyBits)
+  while (popcount(static_cast<uint32_t>(Hash >> 32)) != abi::KeyBits)
     Hash = Hash * 6364136223846793005 + 1442695040888963407;
   return Hash >> 32;
 }
@@ -193,7 +199,7 @@ static void append(SmallVectorImpl<char> &Bytes, const Plain &Value) {
 }
 
 struct LayoutWriter::Encoding {
-  abi2::Layout Header = {};
+  abi::Layout Header = {};
   /// All that comes before the texts. Its copy of the header has no hash.
   SmallString<256> Bytes;
   SmallVector<std::string> Named;
@@ -201,63 +207,75 @@ struct LayoutWriter::Encoding {
 };
 
 static bool handsOverSlots(const CodePlan &Plan) {
-  return any_of(Plan.Slots, [](abi2::SlotInfo Slot) {
-    return abi2::kindOfSlot(Slot) == abi2::SlotKind::DirectCall;
+  return any_of(Plan.Slots, [](abi::SlotInfo Slot) {
+    return abi::kindOfSlot(Slot) == abi::SlotKind::DirectCall;
   });
 }
 
 void LayoutWriter::noteDirectCallee(const Function &F, const CodePlan &Plan) {
-  DirectCallees = encode(F, Plan, 0, DirectCallees).Header.Hash;
+  assert(Texts.empty() && "a layout was written with a hash that lacks this");
+  DirectCallees = encode(F, Plan, DirectCallees).Header.Hash;
 }
 
 LayoutWriter::Encoding LayoutWriter::encode(const Function &F,
                                             const CodePlan &Plan,
-                                            uint8_t EntryFlags,
                                             uint64_t Seed) const {
   Encoding Made;
   auto &[Header, Bytes, Named, EventOffsets] = Made;
-  Bytes.resize(sizeof(abi2::Layout));
+  Bytes.resize(sizeof(abi::Layout));
   for (const PlannedScope &Scope : Plan.Scopes) {
+    assert((&Scope == Plan.Scopes.data() ||
+            (Scope.Subject && &Plan.Scopes[Scope.Parent] < &Scope)) &&
+           "an inlined scope has a function, and comes after its parent");
     SourceFunction Subject = Scope.Subject;
-    append(Bytes, abi2::Scope{Scope.Parent, Subject ? Subject.line() : 0,
-                              Subject ? Subject.unit() : 0});
+    append(Bytes, abi::Scope{Scope.Parent, Subject ? Subject.line() : 0,
+                             Subject ? Subject.unit() : 0});
     Named.emplace_back(Subject ? Subject.symbol() : F.getName());
     Named.emplace_back(Subject ? Subject.file() : "");
   }
-  ArrayRef<abi2::SlotInfo> Slots = Plan.Slots;
+  ArrayRef<abi::SlotInfo> Slots = Plan.Slots;
   if (Plan.IsFlat)
     Slots = {};
-  for (abi2::SlotInfo Slot : Slots)
+  for (abi::SlotInfo Slot : Slots)
     append(Bytes, Slot);
   for (const PlannedEvent &Event : Plan.Events) {
     assert(isUInt<16>(Event.Steps.size()) && "a run is too long");
+    assert(Event.From < Plan.Scopes.size() && "the event is in no scope");
     auto Offset = static_cast<uint32_t>(Bytes.size());
-    uint8_t Flags = Event.Flags | (&Event == &Plan.entry() ? EntryFlags : 0);
     EventOffsets.push_back(Offset);
-    if (Plan.IsFlat && Event.Kind == abi2::EventKind::Steps)
+    if (Plan.IsFlat && Event.Kind == abi::EventKind::Steps)
       continue;
     // Hooks do not see flat code, so its entry has no steps.
     auto Steps = ArrayRef(Event.Steps).take_front(Plan.IsFlat ? 0 : SIZE_MAX);
-    append(Bytes, abi2::Event{Offset, Event.Kind, Flags,
-                              static_cast<uint16_t>(Steps.size()), Event.Number,
-                              Event.From});
-    for (abi2::Step Step : Steps)
+    abi::Event Written = {Offset,      Event.Kind,
+                          Event.Flags, static_cast<uint16_t>(Steps.size()),
+                          {},          Event.From};
+    if (Event.Kind == abi::EventKind::Steps)
+      Written.Slot = Event.Slot;
+    else if (Event.Kind == abi::EventKind::NewTarget)
+      Written.FirstCounter = Event.FirstCounter;
+    else if (Event.Kind == abi::EventKind::Request)
+      Written.Told = Event.Told;
+    append(Bytes, Written);
+    for (abi::Step Step : Steps)
       append(Bytes, Step);
   }
 
-  Header.Flags = (Plan.Scopes.front().Subject ? 0U : abi2::LayoutAnonymous) |
-                 (hasFramePointer(F) ? abi2::LayoutHasFrame : 0U) |
-                 (Plan.IsFlat ? abi2::LayoutFlat : 0U);
+  Header.Flags = (Plan.Scopes.front().Subject ? 0U : abi::LayoutAnonymous) |
+                 (hasFramePointer(F) ? abi::LayoutHasFrame : 0U) |
+                 (Plan.IsFlat ? abi::LayoutFlat : 0U);
   if (any_of(Plan.Sites,
              [](const PlannedSite &Site) { return Site.Jump != NoIndex; }))
-    Header.Flags |= abi2::LayoutMayJump;
+    Header.Flags |= abi::LayoutMayJump;
   Header.ScopeCount = Plan.Scopes.size();
   Header.SlotCount = Slots.size();
   Header.CounterCount = Plan.CounterCount;
+  if (!Plan.Labels.empty())
+    Header.PlaceCount = abi::placeOfSite(Plan.Sites.size() + Plan.Lines.size());
   Header.DetailsOffset = Bytes.size();
   Details ForReader(Plan, Aliases.lookup(&F));
   Bytes += ForReader.Bytes;
-  Bytes.resize(alignTo(Bytes.size(), sizeof(abi2::Relative)));
+  Bytes.resize(alignTo(Bytes.size(), sizeof(abi::Relative)));
   for (StringRef Text : ForReader.Texts)
     Named.emplace_back(Text);
   Header.TextsOffset = Bytes.size();
@@ -273,27 +291,63 @@ LayoutWriter::Encoding LayoutWriter::encode(const Function &F,
   return Made;
 }
 
+/// Linkers put these names with the other constants.
+static void moveToLabels(WrittenLayout &Written, Function &F) {
+  bool IsCoff = isForWindows(*F.getParent());
+  Written.Global->setSection((IsCoff ? ".rdata$ppp" : ".rodata.ppp.") +
+                             utohexstr(Written.Hash));
+  // MinGW's linkers allow references to a function that they have discarded.
+  if (IsCoff || !F.hasComdat())
+    return;
+  Written.Global->setComdat(F.getComdat());
+  // The layout now goes if another object has the function, so none of the
+  // function's code may be copied elsewhere.
+  F.removeFnAttr(Attribute::AlwaysInline);
+  F.addFnAttr(Attribute::NoInline);
+  F.addFnAttr("nooutline");
+}
+
+std::string WrittenLayout::label(uint32_t Place) const {
+  std::string Section = Global->getSection().str();
+  // "?" is the group of the code's own section, if it has one.
+  if (isForWindows(*Global->getParent()))
+    Section = Section.insert(Section.find('$'), "$") + ",\"dr\"";
+  else
+    Section += ",\"a?\",%progbits";
+  return (".Lppp${:uid}:.pushsection " + Section + "\n.long .Lppp${:uid}-.," +
+          Twine(static_cast<uint32_t>(Hash + Place)) + "\n.popsection")
+      .str();
+}
+
 WrittenLayout LayoutWriter::write(Function &F, const CodePlan &Plan,
-                                  uint8_t EntryFlags, uint32_t Cell) {
+                                  uint32_t Cell) {
   auto [Header, Bytes, Named, EventOffsets] =
-      encode(F, Plan, EntryFlags, handsOverSlots(Plan) ? DirectCallees : 0);
+      encode(F, Plan, handsOverSlots(Plan) ? DirectCallees : 0);
   WrittenLayout Written;
   Written.EventOffsets = std::move(EventOffsets);
   std::memcpy(Bytes.data(), &Header, sizeof(Header));
-  Written.Key = Plan.IsFlat ? Cell : keyOf(Header.Hash);
-  std::memcpy(&Bytes[Written.EventOffsets[0] + offsetof(abi2::Event, Number)],
-              &Written.Key, sizeof(Written.Key));
+  Written.Hash = Header.Hash;
+  Written.Key = keyOf(Header.Hash);
+  Written.Cell = Cell;
+  char *Entry = &Bytes[Written.EventOffsets[0]];
+  if (Plan.IsFlat)
+    std::memcpy(Entry + offsetof(abi::Event, Cell), &Cell, sizeof(Cell));
+  else
+    std::memcpy(Entry + offsetof(abi::Event, Key), &Written.Key,
+                sizeof(Written.Key));
 
   LLVMContext &Context = M.getContext();
   Constant *Fixed = ConstantDataArray::getString(Context, Bytes, false);
   auto *TextsType = ArrayType::get(Type::getInt32Ty(Context), Named.size());
   auto *Whole = StructType::get(Fixed->getType(), TextsType);
   Written.Global = defineProbeData(M, Whole, true, "__ppp_layout");
+  if (!Plan.Labels.empty())
+    moveToLabels(Written, F);
   SmallVector<Constant *> Relatives;
   for (StringRef Text : Named)
     Relatives.push_back(relative(
         *Written.Global,
-        Bytes.size() + Relatives.size() * sizeof(abi2::Relative), *text(Text)));
+        Bytes.size() + Relatives.size() * sizeof(abi::Relative), *text(Text)));
   Written.Global->setInitializer(ConstantStruct::get(
       Whole, Fixed, ConstantArray::get(TextsType, Relatives)));
   return Written;

@@ -1,5 +1,6 @@
-// Writes plans into the object, as the constants of abi/CodeLayout.h. None of
-// them refers to code, so the linker can drop any function.
+// Writes plans into the object, as the constants of abi/CodeLayout.h. A layout
+// that has labels shares a section with them, which only its function refers
+// to, and goes wherever that goes. So the linker can drop any function.
 
 #ifndef PPPROFILER_EXTENSION_PLAN_LAYOUTWRITER_H
 #define PPPROFILER_EXTENSION_PLAN_LAYOUTWRITER_H
@@ -13,11 +14,17 @@ namespace ppprofiler {
 
 struct WrittenLayout {
   llvm::GlobalVariable *Global = nullptr;
+  /// Of the entry: the first for code that keeps its path, the second for flat
+  /// code.
   uint32_t Key = 0;
+  uint32_t Cell = 0;
+  uint64_t Hash = 0;
   llvm::SmallVector<uint32_t> EventOffsets;
 
-  /// The address of the abi2::Event.
+  /// The address of the abi::Event.
   llvm::Constant *event(EventIndex Which) const;
+  /// The inline assembly that adds an abi::Label for the code after it.
+  std::string label(uint32_t Place) const;
 };
 
 class LayoutWriter {
@@ -28,16 +35,14 @@ public:
   /// callers' hashes must cover it. Note all such before the first write.
   void noteDirectCallee(const llvm::Function &F, const CodePlan &Plan);
 
-  /// EntryFlags join those that the plan gives the entry. Only a flat plan has
-  /// a Cell, which is then its key.
-  WrittenLayout write(llvm::Function &F, const CodePlan &Plan,
-                      uint8_t EntryFlags, uint32_t Cell);
+  /// Only a flat plan has a Cell.
+  WrittenLayout write(llvm::Function &F, const CodePlan &Plan, uint32_t Cell);
 
 private:
   struct Encoding;
 
   Encoding encode(const llvm::Function &F, const CodePlan &Plan,
-                  uint8_t EntryFlags, uint64_t Seed) const;
+                  uint64_t Seed) const;
   llvm::GlobalVariable *text(llvm::StringRef Text);
 
   llvm::Module &M;

@@ -1,6 +1,7 @@
 #include "plan/Work.h"
 
 #include "analysis/Calls.h"
+#include "analysis/LoopHooks.h"
 #include "analysis/Loops.h"
 
 #include "llvm/ADT/MapVector.h"
@@ -11,8 +12,8 @@
 #include "llvm/IR/Dominators.h"
 
 using namespace llvm;
-using ppprofiler::abi2::makeSource;
-using ppprofiler::abi2::SourceKind;
+using ppprofiler::abi::makeSource;
+using ppprofiler::abi::SourceKind;
 
 namespace ppprofiler {
 
@@ -25,7 +26,7 @@ using WorkByScope = SmallMapVector<ScopeIndex, double, 2>;
 
 struct BlockWork {
   /// What says how often the block runs, if anything does.
-  abi2::Source Count = makeSource(SourceKind::None);
+  abi::Source Count = makeSource(SourceKind::None);
   ScopeIndex AtEnd = 0;
   /// For one run of the block, with the blocks after it that have no count.
   WorkByScope Work;
@@ -52,7 +53,8 @@ private:
   }
   void findExact(ArrayRef<const BasicBlock *> Order);
   void addSuccessors(const BasicBlock &Block);
-  void charge(abi2::Source Count, const WorkByScope &Work, double Factor) {
+  void charge(abi::Source Count, const WorkByScope &Work, double Factor) {
+    assert(Count && "work is charged to a count that exists");
     for (auto [Scope, Amount] : Work)
       Weights[{Count, Scope}] += Factor * Amount;
   }
@@ -61,21 +63,21 @@ private:
   const PointIndex &Index;
   CodePlan &Plan;
   DenseMap<const BasicBlock *, BlockWork> Blocks;
-  MapVector<std::pair<abi2::Source, ScopeIndex>, double> Weights;
+  MapVector<std::pair<abi::Source, ScopeIndex>, double> Weights;
 };
 
 } // namespace
 
-static abi2::Source countAt(const PointIndex::Parts &Here,
-                            const CodePlan &Plan) {
+static abi::Source countAt(const PointIndex::Parts &Here,
+                           const CodePlan &Plan) {
   for (const EventPoint *Point : Here.Points)
-    if (Point->Count.From)
+    if (Point->Count.From && !Point->Repeats)
       return Point->Count.From;
   if (Here.Loop && !asLoopMark(*Here.Loop->Mark).BodySize)
     return Here.Loop->Iterations.From;
-  if (!Here.Site || (Here.Site->Flags & abi2::SiteIndirect))
+  if (!Here.Site || (Here.Site->Flags & abi::SiteIndirect))
     return makeSource(SourceKind::None);
-  return Plan.IsFlat || (Here.Site->Flags & abi2::SiteMayBeLibrary)
+  return Plan.IsFlat || (Here.Site->Flags & abi::SiteMayBeLibrary)
              ? Here.Site->Calls.From
              : makeSource(SourceKind::Slot, Here.Site->Slot);
 }
@@ -167,7 +169,7 @@ void Estimator::findExact(ArrayRef<const BasicBlock *> Order) {
 /// count covers them.
 void Estimator::addSuccessors(const BasicBlock &Block) {
   WorkByScope Uncounted;
-  SmallSetVector<abi2::Source, 2> Taken;
+  SmallSetVector<abi::Source, 2> Taken;
   double Ways = 0;
   for (const BasicBlock *Next : successors(&Block)) {
     const BlockWork &After = Blocks[Next];
@@ -184,7 +186,7 @@ void Estimator::addSuccessors(const BasicBlock &Block) {
   }
   if (Ways == 0)
     return;
-  for (abi2::Source Count : Taken)
+  for (abi::Source Count : Taken)
     charge(Count, Uncounted, -1 / Ways);
   for (auto [Scope, Amount] : Uncounted)
     Blocks[&Block].Work[Scope] += Amount / Ways;
@@ -218,12 +220,18 @@ void Estimator::run() {
   for (const PlannedLoop &Loop : Plan.Loops)
     Weights[{Loop.Iterations.From, Loop.Scope}] +=
         asLoopMark(*Loop.Mark).BodySize;
+  for (const EventPoint &Point : Plan.Points)
+    if (Point.Repeats)
+      for (auto [Step, Each] :
+           zip_equal(Plan.Events[Point.Event].Steps, hooksOf(*Point.Before)))
+        Weights[{Point.Count.From, Step >> 1}] += Each.Size;
   for (auto [Key, Work] : Weights)
     if (Work != 0)
       Plan.Weights.push_back({Key.first, Key.second, Work});
 }
 
 void estimateWork(Function &F, const PointIndex &Index, CodePlan &Plan) {
+  assert(Plan.Weights.empty() && "the work would be counted twice");
   Estimator(F, Index, Plan).run();
 }
 

@@ -29,6 +29,8 @@ bool canBeHandedSlot(const Function &F, const Target &Machine,
 }
 
 static void redirect(CallBase &Call, Function &Callee) {
+  assert(Callee.arg_size() == Call.arg_size() + 1 &&
+         "the callee takes the same arguments, and then the slot");
   SmallVector<Value *> Arguments(Call.args());
   Arguments.push_back(
       PoisonValue::get(Callee.getArg(Call.arg_size())->getType()));
@@ -56,6 +58,8 @@ static void redirect(CallBase &Call, Function &Callee) {
 }
 
 Function *addSlotArgument(Function &F) {
+  assert(F.hasLocalLinkage() && !F.isVarArg() &&
+         "a caller that is not known would not pass the slot");
   SmallVector<Type *> Parameters(F.getFunctionType()->params());
   Parameters.push_back(PointerType::getUnqual(F.getContext()));
   Function *Longer =

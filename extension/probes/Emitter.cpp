@@ -3,7 +3,7 @@
 #include "analysis/Calls.h"
 #include "analysis/Hooks.h"
 #include "analysis/Loops.h"
-#include "analysis/Options.h"
+
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 #include "llvm/Transforms/Utils/Local.h"
 
@@ -14,9 +14,24 @@ namespace ppprofiler {
 Emitter::Emitter(Function &F, const CodePlan &Plan, LayoutWriter &Layouts,
                  Stubs &Shared)
     : F(F), Plan(Plan), Shared(Shared), Form(F, Plan),
-      Layout(Layouts.write(F, Plan, Form.isEntryInline() ? 0 : abi2::EventAtTop,
-                           Shared.serve(Plan))),
+      Layout(Layouts.write(F, Plan, Shared.serve(Plan))),
       Builder(F.getContext()) {}
+
+void Emitter::label(uint32_t Place) {
+  if (!Plan.Labels.empty())
+    Builder.label(Layout.label(Place));
+}
+
+void Emitter::emitLabels() {
+  for (const PlannedLabel &Each : Plan.Labels) {
+    Instruction &Before = Each.Before ? *Each.Before
+                          : Each.Block->isEntryBlock()
+                              ? *Each.Block->getFirstNonPHIOrDbgOrAlloca()
+                              : *Each.Block->getFirstInsertionPt();
+    Builder.moveBefore(Before);
+    label(Each.Place);
+  }
+}
 
 Instruction &Emitter::moveToPrologue() {
   // Fixed allocas must stay in the entry block, which is about to be split.
@@ -38,8 +53,12 @@ Instruction &Emitter::moveToPrologue() {
 }
 
 void Emitter::add(PlannedCount Count, Value *Amount) {
-  if (Count.IsAddedHere && !omits(Part::Counters))
-    Builder.addToCounter(block(), abi2::indexOfSource(Count.From), Amount);
+  if (!Count.IsAddedHere)
+    return;
+  assert(abi::kindOfSource(Count.From) == abi::SourceKind::Counter &&
+         abi::indexOfSource(Count.From) < Plan.CounterCount &&
+         "the probe would write outside its block");
+  Builder.addToCounter(block(), abi::indexOfSource(Count.From), Amount);
 }
 
 void Emitter::emitLoopCounts() {
@@ -175,6 +194,8 @@ void Emitter::emitRequestsAround(const PlannedSite &Site) {
 }
 
 void Emitter::guard(Instruction &Call) {
+  assert(Guards.contains(&Call) && !UnwindTargets.contains(&Call) &&
+         "only calls to stubs are guarded, and those never throw");
   const Guard &Test = Guards.find(&Call)->second;
   BasicBlock *Without = Call.getParent();
   BasicBlock *With = nullptr;
@@ -188,6 +209,7 @@ void Emitter::guard(Instruction &Call) {
     Step->moveBefore(*Otherwise, Otherwise->getTerminator()->getIterator());
   if (Call.use_empty())
     return;
+  assert(Test.Skipped && "a result is needed where the call is skipped");
   PHINode *Result =
       IRBuilder<>(Tail, Tail->begin()).CreatePHI(Call.getType(), 2);
   Call.replaceAllUsesWith(Result);
@@ -197,6 +219,7 @@ void Emitter::guard(Instruction &Call) {
 
 void Emitter::finish() {
   for (const PlannedRequest &Request : Plan.Requests) {
+    assert(Request.Call->use_empty() && "the request was not emitted");
     auto *Invoke = dyn_cast<InvokeInst>(Request.Call);
     (Invoke ? changeToCall(Invoke) : Request.Call)->eraseFromParent();
   }
@@ -206,6 +229,8 @@ void Emitter::finish() {
       if (isa<CallInst>(I) &&
           (Guards.contains(&I) || UnwindTargets.contains(&I)))
         Points.push_back(&I);
+  assert(Points.size() == Guards.size() + UnwindTargets.size() &&
+         "a call that awaits its guard or its pad is gone");
   for (Instruction *Call : reverse(Points)) {
     if (BasicBlock *Pad = UnwindTargets.lookup(Call))
       changeToInvokeAndSplitBasicBlock(cast<CallInst>(Call), Pad);

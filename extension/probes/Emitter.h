@@ -27,6 +27,11 @@ protected:
     llvm::SmallVector<llvm::Instruction *, 0> Alternative = {};
   };
 
+  /// Call it first, so that probes lie in the place of the code that they
+  /// precede.
+  void emitLabels();
+  /// Does nothing in code that has no labels.
+  void label(uint32_t Place);
   /// Gives the function's first instruction after its fixed allocas.
   llvm::Instruction &moveToPrologue();
   llvm::Value *block() {

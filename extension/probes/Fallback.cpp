@@ -76,7 +76,7 @@ void FallbackWriter::repeat(Value *Times, function_ref<void(Value *)> Body) {
 Value *FallbackWriter::hook(StringRef Name, size_t Field) {
   Value *Shared = load(getPtrTy(), &Unit, Field);
   // COFF's linkers differ over weak symbols, so only the runtime has them.
-  if (isForWindows(*F.getParent()) ||
+  if (isForWindows(*F.getParent()) || mayBeLinkedByGo() ||
       any_of(*F.getParent(), [](const Function &Each) {
         return Each.hasFnAttribute(MayBeJittedAttribute);
       }))
@@ -91,16 +91,16 @@ Value *FallbackWriter::hook(StringRef Name, size_t Field) {
 }
 
 void FallbackWriter::callHooks(Value *Enter) {
-  Value *Exit = hook(ExitHookName, offsetof(abi2::Unit, ExitHook));
+  Value *Exit = hook(ExitHookName, offsetof(abi::Unit, ExitHook));
   Value *Layout = CreatePtrAdd(
       Event, CreateNeg(word(getInt32Ty(), Event,
-                            offsetof(abi2::Event, LayoutDistance))));
+                            offsetof(abi::Event, LayoutDistance))));
   Value *Texts = CreatePtrAdd(
-      Layout, word(getInt32Ty(), Layout, offsetof(abi2::Layout, TextsOffset)));
-  Value *Count = word(getInt16Ty(), Event, offsetof(abi2::Event, StepCount));
+      Layout, word(getInt32Ty(), Layout, offsetof(abi::Layout, TextsOffset)));
+  Value *Count = word(getInt16Ty(), Event, offsetof(abi::Event, StepCount));
   repeat(Count, [&](Value *Index) {
     Value *Step = word(getInt32Ty(), CreateGEP(getInt32Ty(), Event, Index),
-                       sizeof(abi2::Event));
+                       sizeof(abi::Event));
     // A scope has two texts, and a step one bit below the scope.
     Value *Name =
         follow(CreateGEP(getInt32Ty(), Texts, CreateAnd(Step, ~1ULL)));
@@ -117,9 +117,8 @@ void FallbackWriter::callHooks(Value *Enter) {
 Value *FallbackWriter::scratchBlock(uint32_t Slots, uint32_t Counters,
                                     Value *Enter) {
   uint64_t Below = (uint64_t{Counters} + 1) * sizeof(uint64_t);
-  uint64_t Size =
-      alignTo(Below + sizeof(abi2::BlockHeader) + Slots * sizeof(abi2::Slot),
-              CacheLine);
+  uint64_t Size = alignTo(
+      Below + sizeof(abi::BlockHeader) + Slots * sizeof(abi::Slot), CacheLine);
   auto *Space = ArrayType::get(getInt8Ty(), ScratchBlocks * Size);
   GlobalVariable *All =
       defineProbeData(*F.getParent(), Space, false, "__ppp_scratch");
@@ -136,15 +135,15 @@ Value *FallbackWriter::scratchBlock(uint32_t Slots, uint32_t Counters,
   LoadInst *Position = load(getPtrTy(), Block);
   Position->setAtomic(AtomicOrdering::Acquire);
   onlyIf(CreateIsNull(Position), [&] {
-    Value *Count = CreateSelect(CreateIsNull(Enter), getInt64(abi2::Unwatched),
+    Value *Count = CreateSelect(CreateIsNull(Enter), getInt64(abi::Unwatched),
                                 getInt64(0));
     repeat(getInt64(Slots), [&](Value *Index) {
-      Value *Offset = CreateAdd(CreateMul(Index, getInt64(sizeof(abi2::Slot))),
-                                getInt64(sizeof(abi2::BlockHeader)));
+      Value *Offset = CreateAdd(CreateMul(Index, getInt64(sizeof(abi::Slot))),
+                                getInt64(sizeof(abi::BlockHeader)));
       Value *Slot = CreatePtrAdd(Block, Offset);
       store(CreateTrunc(CreateNeg(Offset), getInt32Ty()), Slot,
-            offsetof(abi2::Slot, Callee));
-      store(Count, Slot, offsetof(abi2::Slot, Count));
+            offsetof(abi::Slot, Callee));
+      store(Count, Slot, offsetof(abi::Slot, Count));
     });
     store(Start, Block)->setAtomic(AtomicOrdering::Release);
   });
@@ -153,20 +152,21 @@ Value *FallbackWriter::scratchBlock(uint32_t Slots, uint32_t Counters,
 
 void FallbackWriter::write(uint32_t MostSlots, uint32_t MostCounters) {
   SetInsertPoint(newBlock());
-  Value *Kind = load(getInt8Ty(), Event, offsetof(abi2::Event, Kind));
-  auto Is = [&](abi2::EventKind Which) {
+  Value *Kind = load(getInt8Ty(), Event, offsetof(abi::Event, Kind));
+  auto Is = [&](abi::EventKind Which) {
     return CreateICmpEQ(Kind, getInt8(static_cast<uint8_t>(Which)));
   };
-  onlyIf(Is(abi2::EventKind::Request),
+  onlyIf(Is(abi::EventKind::Request),
          [&] { CreateRet(ConstantPointerNull::get(getPtrTy())); });
-  Value *Enter = hook(EnterHookName, offsetof(abi2::Unit, EnterHook));
+  Value *Enter = hook(EnterHookName, offsetof(abi::Unit, EnterHook));
   onlyIf(CreateIsNotNull(Enter), [&] { callHooks(Enter); });
-  onlyIf(Is(abi2::EventKind::Steps), [&] { CreateRet(F.getArg(1)); });
+  onlyIf(Is(abi::EventKind::Steps), [&] { CreateRet(F.getArg(1)); });
   CreateRet(scratchBlock(MostSlots, MostCounters, Enter));
 }
 
 void writeFallback(Function &F, GlobalVariable &Unit, uint32_t MostSlots,
                    uint32_t MostCounters) {
+  assert(F.empty() && F.arg_size() == 3 && "not an empty stub");
   F.addFnAttr(Attribute::OptimizeForSize);
   FallbackWriter(F, Unit).write(MostSlots, MostCounters);
 }

@@ -3,6 +3,8 @@
 
 #include "probes/EmitProbes.h"
 
+#include "analysis/LoopHooks.h"
+#include "analysis/TailCalls.h"
 #include "probes/Emitter.h"
 
 using namespace llvm;
@@ -19,6 +21,7 @@ public:
 private:
   void emitEntry();
   void countTarget(const PlannedSite &Site);
+  void keepReturnAddress(const PlannedSite &Site);
 };
 
 } // namespace
@@ -37,8 +40,9 @@ void FlatEmitter::emitEntry() {
     BasicBlock *Slow = BasicBlock::Create(F.getContext(), "ppp.enter", &F);
     Head.getTerminator()->eraseFromParent();
     Builder.SetInsertPoint(&Head);
+    label(abi::PlaceOfProbes);
     Value *Found = Builder.findFlatBlock(Shared.target(), Shared.unit(),
-                                         Builder.getInt64(Layout.Key), Slow);
+                                         Builder.getInt64(Layout.Cell), Slow);
     BasicBlock *Fast = Builder.CreateBr(Body)->getParent();
     Builder.SetInsertPoint(Slow);
     Value *Given = CallStub();
@@ -51,21 +55,23 @@ void FlatEmitter::emitEntry() {
     Either->addIncoming(Given, Slow);
     Block = Either;
   }
-  Builder.addToCounter(Block, abi2::EntryCounter, Builder.getInt64(1));
+  Builder.addToCounter(Block, abi::EntryCounter, Builder.getInt64(1));
 }
 
 void FlatEmitter::countTarget(const PlannedSite &Site) {
+  assert(Site.Slot + abi::CountersOfTargets <= Plan.CounterCount &&
+         "the probe would write outside its block");
   Value *Target = Builder.CreatePointerBitCastOrAddrSpaceCast(
       Site.Call->getCalledOperand(), Builder.getPtrTy());
   Value *Ways = Builder.at(Block, -int64_t{sizeof(uint64_t)} *
-                                      (Site.Slot + abi2::CountersOfTargets));
+                                      (Site.Slot + abi::CountersOfTargets));
   Value *Way = Builder.CreatePtrAdd(
       Ways,
       Builder.CreateAnd(Builder.CreatePtrToInt(Target, Builder.getInt64Ty()),
-                        abi2::TargetBits));
+                        abi::TargetBits));
   Value *IsOther =
       Builder.CreateICmpNE(Builder.load(Target->getType(), Way), Target);
-  Value *Count = Builder.at(Way, offsetof(abi2::Target, Count));
+  Value *Count = Builder.at(Way, offsetof(abi::Target, Count));
   LoadInst *Old = Builder.load(Builder.getInt64Ty(), Count);
   auto *New = cast<Instruction>(Builder.CreateAdd(Old, Builder.getInt64(1)));
   StoreInst *Store = Builder.store(New, Count);
@@ -73,14 +79,32 @@ void FlatEmitter::countTarget(const PlannedSite &Site) {
       IsOther, nullptr, {cast<Instruction>(Count), Old, New, Store}};
 }
 
+/// A sample knows the site by the label before its return address.
+void FlatEmitter::keepReturnAddress(const PlannedSite &Site) {
+  CallBase &Call = *Site.Call;
+  // The guards are about to part the call from its label.
+  if (Site.NewTarget != NoIndex || Site.Known.makesRequests()) {
+    Builder.moveBefore(Call);
+    label(abi::placeOfSite(&Site - Plan.Sites.data()));
+  }
+  if (!Call.doesNotReturn())
+    Call.setCannotMerge();
+  if (auto *Plain = dyn_cast<CallInst>(&Call);
+      Plain && Plain->isTailCall() && !(Site.Flags & abi::SiteMayJump) &&
+      ReturnPath::after(*Plain))
+    Plain->setTailCallKind(CallInst::TCK_NoTail);
+}
+
 void FlatEmitter::run() {
   // Samples must be able to pass it.
   if (F.getUWTableKind() != UWTableKind::Async)
     F.setUWTableKind(UWTableKind::Async);
+  emitLabels();
   emitEntry();
   for (const EventPoint &Point : Plan.Points) {
     Builder.moveBefore(*Point.Before);
-    add(Point.Count, Builder.getInt64(1));
+    add(Point.Count, Point.Repeats ? asRepeatMark(*Point.Before).Times
+                                   : Builder.getInt64(1));
   }
   emitLoopCounts();
   for (const PlannedRequest &Request : Plan.Requests) {
@@ -95,12 +119,14 @@ void FlatEmitter::run() {
     if (Site.NewTarget != NoIndex)
       countTarget(Site);
     emitRequestsAround(Site);
+    keepReturnAddress(Site);
   }
   finish();
 }
 
 void emitFlatProbes(Function &F, const CodePlan &Plan, LayoutWriter &Layouts,
                     Stubs &Shared) {
+  assert(Plan.IsFlat && "the plan has no counter for the entry");
   FlatEmitter(F, Plan, Layouts, Shared).run();
 }
 

@@ -4,8 +4,8 @@
 
 #include "analysis/Calls.h"
 #include "analysis/Hooks.h"
+#include "analysis/LoopHooks.h"
 #include "analysis/Loops.h"
-#include "analysis/Options.h"
 #include "analysis/TailCalls.h"
 #include "analysis/Unwinding.h"
 #include "probes/Emitter.h"
@@ -40,6 +40,7 @@ private:
 
   void emitEntry();
   void emitEvent(EventIndex Which, bool IsInline);
+  void emitRepeatedEvent(const EventPoint &Point);
   TailCall copyAsJump(const PlannedSite &Site);
   void chooseJump(const PlannedSite &Site, TailCall Both, bool AlwaysJumps);
   void emitSite(const PlannedSite &Site, TailCall Both);
@@ -47,9 +48,7 @@ private:
   void emitRequest(const PlannedRequest &Request);
   BasicBlock *cleanupPad(EventIndex Exit);
   void setPosition(Value *Slot);
-  bool usesHints() const {
-    return !omits(Part::Hints) && !Shared.target().nestRegister().empty();
-  }
+  bool usesHints() const { return !Shared.target().nestRegister().empty(); }
 
   Value *Position = nullptr;
   /// It holds that, in a function that has a ChangingBlock.
@@ -65,8 +64,6 @@ private:
 } // namespace
 
 void PathEmitter::setPosition(Value *Slot) {
-  if (omits(Part::Positions))
-    return;
   // A signal handler reads it, and so do callees that seem to read nothing.
   Value *Where = ChangingPosition
                      ? Builder.load(Builder.getPtrTy(), ChangingPosition)
@@ -83,7 +80,9 @@ void PathEmitter::emitEntry() {
   Instruction &First = moveToPrologue();
   DebugLoc Prologue = Builder.getCurrentDebugLocation();
 
-  bool IsDirect = Plan.entry().Kind == abi2::EventKind::DirectEntry;
+  bool IsDirect = Plan.entry().Kind == abi::EventKind::DirectEntry;
+  assert((!IsDirect || F.getArg(F.arg_size() - 1)->hasNestAttr()) &&
+         "the function lacks the argument for its slot");
   Value *Handed = IsDirect ? F.getArg(F.arg_size() - 1) : nullptr;
   auto Call = [&](Stub Which) {
     return Shared.call(
@@ -99,6 +98,7 @@ void PathEmitter::emitEntry() {
     BasicBlock *Slow = BasicBlock::Create(F.getContext(), "ppp.enter", &F);
     Head.getTerminator()->eraseFromParent();
     Builder.SetInsertPoint(&Head);
+    label(abi::PlaceOfProbes);
     Value *Slot =
         IsDirect || !usesHints() ? Handed : Builder.takeHint(Shared.target());
     auto Found = Builder.enter(
@@ -127,29 +127,44 @@ void PathEmitter::emitEntry() {
   // After a fork the block is zeros, so this cannot wait until it is needed.
   if (!Position)
     Position = Builder.load(Builder.getPtrTy(), Block,
-                            offsetof(abi2::BlockHeader, Position));
+                            offsetof(abi::BlockHeader, Position));
   if (Plan.ChangesBlock) {
     Builder.store(Block, ChangingBlock);
     Builder.store(Position, ChangingPosition);
   }
-  if (Plan.entry().Number != NoIndex)
-    setPosition(Builder.slot(Block, Plan.entry().Number));
 }
 
 void PathEmitter::emitEvent(EventIndex Which, bool IsInline) {
   const PlannedEvent &Event = Plan.Events[Which];
-  if (omits(Part::Exits) && !Event.enters())
-    return;
+  assert(Event.Kind == abi::EventKind::Steps &&
+         Event.Slot < Plan.Slots.size() &&
+         "the probe would use a slot outside its block");
   Value *Now = block();
   Stub Called = Event.enters() ? Stub::CountedSteps : Stub::Steps;
   Value *IsWatched = nullptr;
   if (IsInline) {
-    Value *Slot = Builder.slot(Now, Event.Number);
+    Value *Slot = Builder.slot(Now, Event.Slot);
     IsWatched =
         Event.enters() ? Builder.countInSlot(Slot) : Builder.isWatched(Slot);
     Called = Stub::CallOut;
   }
   CallInst *Call = Shared.call(Builder, Called, Layout.event(Which), Now);
+  if (IsWatched)
+    Guards[Call] = {IsWatched, Now};
+  if (ChangingBlock)
+    Builder.store(Call, ChangingBlock);
+}
+
+void PathEmitter::emitRepeatedEvent(const EventPoint &Point) {
+  Value *Now = block();
+  Value *Times = asRepeatMark(*Point.Before).Times;
+  Value *IsWatched = nullptr;
+  if (Form.isInline(*Point.Before))
+    IsWatched = Builder.countInSlot(
+        Builder.slot(Now, Plan.Events[Point.Event].Slot), Times);
+  CallInst *Call =
+      Shared.call(Builder, Stub::RepeatedSteps, Layout.event(Point.Event), Now,
+                  Builder.CreateIntToPtr(Times, Builder.getPtrTy()));
   if (IsWatched)
     Guards[Call] = {IsWatched, Now};
   if (ChangingBlock)
@@ -180,16 +195,16 @@ void PathEmitter::chooseJump(const PlannedSite &Site, TailCall Both,
     // The slot of its exit is watched for as long as the frame is kept.
     if (Form.isEntryInline()) {
       BasicBlock *Watched = BasicBlock::Create(F.getContext(), "", &F);
-      Builder.CreateCondBr(Builder.isWatched(Builder.slot(
-                               block(), Plan.Events[Site.Jump].Number)),
-                           Watched, Jump, Builder.seldom());
+      Builder.CreateCondBr(
+          Builder.isWatched(Builder.slot(block(), Plan.Events[Site.Jump].Slot)),
+          Watched, Jump, Builder.seldom());
       Builder.SetInsertPoint(Watched);
     }
     BasicBlock *Leave = BasicBlock::Create(F.getContext(), "", &F);
-    Builder.CreateCondBr(Builder.CreateIsNotNull(Builder.load(
-                             Builder.getInt64Ty(), block(),
-                             offsetof(abi2::BlockHeader, KeepsFrame))),
-                         Site.Call->getParent(), Leave);
+    Builder.CreateCondBr(
+        Builder.CreateIsNotNull(Builder.load(
+            Builder.getInt8Ty(), block(), sizeof(abi::BlockHeader::Position))),
+        Site.Call->getParent(), Leave);
     Builder.SetInsertPoint(Leave);
   }
   emitEvent(Site.Jump, /*IsInline=*/false);
@@ -203,6 +218,9 @@ void PathEmitter::emitSite(const PlannedSite &Site, TailCall Both) {
   Builder.moveBefore(Jump ? *Both.Fork : Call);
   Builder.SetCurrentDebugLocation(locationFor(Call));
   emitCounts(Site);
+  assert(Site.Slot + Site.SlotCount <= Plan.Slots.size() &&
+         isPowerOf2_32(Site.SlotCount) &&
+         "the call would choose a slot that is not its own");
   Value *Slot = Builder.slot(block(), Site.Slot);
   if (Site.SlotCount > 1) {
     // Functions are aligned as slots are, so these bits differ the most.
@@ -210,10 +228,10 @@ void PathEmitter::emitSite(const PlannedSite &Site, TailCall Both) {
         Builder.CreatePtrToInt(Call.getCalledOperand(), Builder.getInt64Ty());
     Slot = Builder.CreatePtrAdd(
         Slot,
-        Builder.CreateAnd(Target, (Site.SlotCount - 1) * sizeof(abi2::Slot)));
+        Builder.CreateAnd(Target, (Site.SlotCount - 1) * sizeof(abi::Slot)));
   }
   bool IsDirect =
-      abi2::kindOfSlot(Plan.Slots[Site.Slot]) == abi2::SlotKind::DirectCall;
+      abi::kindOfSlot(Plan.Slots[Site.Slot]) == abi::SlotKind::DirectCall;
   setPosition(Slot);
   if (IsDirect) {
     for (CallBase *Each : {&Call, Jump})
@@ -223,7 +241,7 @@ void PathEmitter::emitSite(const PlannedSite &Site, TailCall Both) {
              usesHints()) {
     Hints.emplace_back(Jump ? Jump : &Call, Slot);
   }
-  if (Site.Unwinding != NoIndex && !omits(Part::Pads) &&
+  if (Site.Unwinding != NoIndex &&
       (F.hasPersonalityFn() || Shared.personality()))
     UnwindTargets[&Call] = cleanupPad(Site.Unwinding);
 }
@@ -232,8 +250,9 @@ void PathEmitter::emitRequest(const PlannedRequest &Request) {
   CallBase &Call = *Request.Call;
   Builder.moveBefore(Call);
   Value *Answer = request(Request.Event, Call.getArgOperand(1));
-  auto Kind = static_cast<abi::Request>(Plan.Events[Request.Event].Number);
+  abi::Request Kind = Plan.Events[Request.Event].Told.What;
   if (abi::changesContext(Kind)) {
+    assert(ChangingBlock && "the plan did not foresee a change of block");
     Value *Stays = Builder.CreateIsNull(Answer);
     Value *Next = Builder.CreateSelect(Stays, block(), Answer);
     Builder.store(Next, ChangingBlock);
@@ -248,6 +267,8 @@ void PathEmitter::emitRequest(const PlannedRequest &Request) {
 }
 
 BasicBlock *PathEmitter::cleanupPad(EventIndex Exit) {
+  assert((Plan.Events[Exit].Flags & abi::EventEnds) &&
+         "an exception that passes ends the function");
   BasicBlock *&Pad = CleanupPads[Exit];
   if (Pad)
     return Pad;
@@ -270,6 +291,7 @@ BasicBlock *PathEmitter::cleanupPad(EventIndex Exit) {
 }
 
 void PathEmitter::run() {
+  emitLabels();
   emitEntry();
   // The jumps copy the way to a ret, which must be as the optimiser left it.
   bool AlwaysJumps =
@@ -286,13 +308,14 @@ void PathEmitter::run() {
   auto EmitPoints = [&](bool Jumping) {
     for (const EventPoint &Point : Plan.Points) {
       const PlannedEvent &Event = Plan.Events[Point.Event];
-      if (static_cast<bool>(Event.Flags & abi2::EventJumps) != Jumping)
+      if (static_cast<bool>(Event.Flags & abi::EventJumps) != Jumping)
         continue;
       Instruction *Fork = Jumps.lookup(Point.Before).Fork;
       Builder.moveBefore(Fork ? *Fork : *Point.Before);
-      emitEvent(Point.Event, Form.isInline(*Point.Before));
-      if (Point.SetsPosition)
-        setPosition(Builder.slot(block(), Event.Number));
+      if (Point.Repeats)
+        emitRepeatedEvent(Point);
+      else
+        emitEvent(Point.Event, Form.isInline(*Point.Before));
     }
   };
   EmitPoints(false);
@@ -325,7 +348,7 @@ void PathEmitter::run() {
 
 void emitPathProbes(Function &F, const CodePlan &Plan, LayoutWriter &Layouts,
                     Stubs &Shared) {
-
+  assert(!Plan.IsFlat && "a flat plan has no slots for these probes");
   PathEmitter(F, Plan, Layouts, Shared).run();
 }
 

@@ -15,6 +15,8 @@ template <typename Access> static Access *unchecked(Access *I) {
 }
 
 void ProbeBuilder::moveBefore(Instruction &I) {
+  assert(!isa<PHINode>(I) && !I.isEHPad() &&
+         "PHIs and pads must stay first in their block");
   SetInsertPoint(&I);
   SetCurrentDebugLocation(locationFor(I));
   setIsFPConstrained(I.getFunction()->hasFnAttribute(Attribute::StrictFP));
@@ -38,7 +40,7 @@ Value *ProbeBuilder::follow(Value *Base, int64_t Field) {
 }
 
 Value *ProbeBuilder::slot(Value *Block, unsigned Index) {
-  return at(Block, sizeof(abi2::BlockHeader) + Index * sizeof(abi2::Slot));
+  return at(Block, sizeof(abi::BlockHeader) + Index * sizeof(abi::Slot));
 }
 
 void ProbeBuilder::addToCounter(Value *Block, unsigned Index, Value *Amount) {
@@ -46,15 +48,16 @@ void ProbeBuilder::addToCounter(Value *Block, unsigned Index, Value *Amount) {
   store(CreateAdd(load(getInt64Ty(), Counter), Amount), Counter);
 }
 
-Value *ProbeBuilder::countInSlot(Value *Slot) {
-  Value *Count = at(Slot, offsetof(abi2::Slot, Count));
-  Value *Next = CreateAdd(load(getInt64Ty(), Count), getInt64(1));
+Value *ProbeBuilder::countInSlot(Value *Slot, Value *Times) {
+  Value *Count = at(Slot, offsetof(abi::Slot, Count));
+  Value *Next =
+      CreateAdd(load(getInt64Ty(), Count), Times ? Times : getInt64(1));
   store(Next, Count);
   return CreateIsNotNeg(Next);
 }
 
 Value *ProbeBuilder::isWatched(Value *Slot) {
-  return CreateIsNotNeg(load(getInt64Ty(), Slot, offsetof(abi2::Slot, Count)));
+  return CreateIsNotNeg(load(getInt64Ty(), Slot, offsetof(abi::Slot, Count)));
 }
 
 MDNode *ProbeBuilder::seldom() {
@@ -62,6 +65,8 @@ MDNode *ProbeBuilder::seldom() {
 }
 
 void ProbeBuilder::leaveIf(Value *Condition, BasicBlock *Slow) {
+  assert(InsertPt == BB->end() && !BB->getTerminator() &&
+         "the branch must end its block");
   BasicBlock *Next =
       BasicBlock::Create(Context, "", BB->getParent(), BB->getNextNode());
   CreateCondBr(Condition, Slow, Next, seldom());
@@ -79,8 +84,23 @@ static CallInst *emptyAssembly(ProbeBuilder &Builder, FunctionType *Type,
 }
 
 void ProbeBuilder::giveHint(const Target &Machine, Value *Slot) {
+  assert(!Machine.nestRegister().empty() &&
+         "the target has no register for it");
   emptyAssembly(*this, FunctionType::get(getVoidTy(), {getPtrTy()}, false),
                 Machine.nestRegister(), {Slot});
+}
+
+void ProbeBuilder::label(StringRef Assembly) {
+  CallInst *Call = CreateCall(
+      InlineAsm::get(FunctionType::get(getVoidTy(), false), Assembly, "",
+                     /*hasSideEffects=*/true));
+  Call->setDoesNotThrow();
+  Call->setOnlyAccessesInaccessibleMemory();
+  Call->addFnAttr(Attribute::WillReturn);
+  // The assembler gives a line to the next bytes, which would be the entry in
+  // the map. The code after the label would then lack that line.
+  Call->setDebugLoc({});
+  unchecked(Call);
 }
 
 Value *ProbeBuilder::takeHint(const Target &Machine) {
@@ -90,13 +110,13 @@ Value *ProbeBuilder::takeHint(const Target &Machine) {
 
 Value *ProbeBuilder::findFlatBlock(const Target &Machine, Value *Unit,
                                    Value *Cell, BasicBlock *Slow) {
-  Value *Gate = load(getInt64Ty(), Unit, offsetof(abi2::Unit, Gate));
+  Value *Gate = load(getInt64Ty(), Unit, offsetof(abi::Unit, Gate));
   leaveIf(CreateIsNull(Gate), Slow);
   // It changes with the thread, behind the optimiser's back.
   LoadInst *Shift = load(getInt64Ty(), Machine.threadWord(*this, Gate));
   Shift->setVolatile(true);
   Value *Row =
-      CreatePtrAdd(load(getPtrTy(), Unit, offsetof(abi2::Unit, Row)), Shift);
+      CreatePtrAdd(load(getPtrTy(), Unit, offsetof(abi::Unit, Row)), Shift);
   Value *Block = load(getPtrTy(), CreateGEP(getPtrTy(), Row, Cell));
   leaveIf(CreateIsNull(Block), Slow);
   return Block;
@@ -108,7 +128,7 @@ ProbeBuilder::Entered ProbeBuilder::enter(const Target &Machine, Value *Unit,
   LoadInst *Position = nullptr;
   assert((Key || Slot) && "a slot is either handed over or checked");
   if (Key) {
-    Value *Gate = load(getInt64Ty(), Unit, offsetof(abi2::Unit, Gate));
+    Value *Gate = load(getInt64Ty(), Unit, offsetof(abi::Unit, Gate));
     leaveIf(CreateIsNull(Gate), Slow);
     // These change with the thread, and behind the optimiser's back.
     Position = load(getPtrTy(), Machine.threadWord(*this, Gate));
@@ -119,12 +139,11 @@ ProbeBuilder::Entered ProbeBuilder::enter(const Target &Machine, Value *Unit,
       leaveIf(CreateICmpNE(Slot, Current), Slow);
     else
       Slot = Current;
-    Value *Refused =
-        load(getInt32Ty(), Slot, offsetof(abi2::Slot, RefusedKeys));
+    Value *Refused = load(getInt32Ty(), Slot, offsetof(abi::Slot, RefusedKeys));
     leaveIf(CreateIsNotNull(CreateAnd(Refused, Key)), Slow);
   }
   leaveIf(countInSlot(Slot), Slow);
-  return {follow(Slot, offsetof(abi2::Slot, Callee)), Position};
+  return {follow(Slot, offsetof(abi::Slot, Callee)), Position};
 }
 
 } // namespace ppprofiler

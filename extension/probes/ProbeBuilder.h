@@ -4,7 +4,7 @@
 #ifndef PPPROFILER_EXTENSION_PROBES_PROBEBUILDER_H
 #define PPPROFILER_EXTENSION_PROBES_PROBEBUILDER_H
 
-#include "abi/ProbeAbi2.h"
+#include "abi/ProbeAbi.h"
 #include "targets/Target.h"
 
 namespace ppprofiler {
@@ -20,14 +20,14 @@ public:
   llvm::LoadInst *load(llvm::Type *Type, llvm::Value *Base, int64_t Offset = 0);
   llvm::StoreInst *store(llvm::Value *Stored, llvm::Value *Base,
                          int64_t Offset = 0);
-  /// Follows the abi2::Relative at Field, counted from Base.
+  /// Follows the abi::Relative at Field, counted from Base.
   llvm::Value *follow(llvm::Value *Base, int64_t Field = 0);
 
   llvm::Value *slot(llvm::Value *Block, unsigned Index);
   void addToCounter(llvm::Value *Block, unsigned Index, llvm::Value *Amount);
 
-  /// Both give whether the slot is watched.
-  llvm::Value *countInSlot(llvm::Value *Slot);
+  /// Both give whether the slot is watched. Null Times are one.
+  llvm::Value *countInSlot(llvm::Value *Slot, llvm::Value *Times = nullptr);
   llvm::Value *isWatched(llvm::Value *Slot);
 
   struct Entered {
@@ -55,6 +55,9 @@ public:
 
   /// For a branch whose first successor is all but never taken.
   llvm::MDNode *seldom();
+
+  /// Assembly is WrittenLayout::label.
+  void label(llvm::StringRef Assembly);
 
 private:
   void leaveIf(llvm::Value *Condition, llvm::BasicBlock *Slow);

@@ -11,7 +11,7 @@ using namespace llvm;
 
 namespace ppprofiler {
 
-static constexpr StringLiteral PersonalityName = "__ppp2_personality";
+static constexpr StringLiteral PersonalityName = "__ppp_probe_personality";
 
 static Function *defineStub(Module &M, FunctionType *Type, const Twine &Name) {
   Function *F = Function::createWithDefaultAttr(
@@ -35,6 +35,8 @@ static Function *defineEventStub(Module &M, const Target &Machine,
   Function *F = defineStub(
       M, FunctionType::get(Pointer, {Pointer, Pointer, Pointer}, false), Name);
   F->setCallingConv(Convention);
+  F->setPrefixData(
+      ConstantInt::get(Type::getInt64Ty(M.getContext()), abi::StubMark));
   if (Convention == CallingConv::PreserveMost &&
       !Machine.nestRegister().empty())
     F->addParamAttr(0, Attribute::Nest);
@@ -54,7 +56,7 @@ static CallInst *callLike(ProbeBuilder &Builder, Function &Callee,
 GlobalVariable *Stubs::unit() {
   if (!Unit) {
     Type *Words = ArrayType::get(Type::getInt32Ty(M.getContext()),
-                                 sizeof(abi2::Unit) / sizeof(uint32_t));
+                                 sizeof(abi::Unit) / sizeof(uint32_t));
     Unit = defineProbeData(M, Words, false, "__ppp_unit");
     Unit->setSection(isForWindows(M) ? PPPROFILER_COFF_UNITS
                                      : PPPROFILER_UNITS_SECTION);
@@ -65,13 +67,18 @@ GlobalVariable *Stubs::unit() {
   return Unit;
 }
 
-/// Ends the builder's block in Caller, which is a stub.
-void Stubs::callOut(ProbeBuilder &Builder, Function &Caller, Value *Context) {
+/// Ends the builder's block in Caller, which is a stub. The stub returns the
+/// answer, unless GoOn ends the blocks that have it.
+void Stubs::callOut(ProbeBuilder &Builder, Function &Caller, Value *Context,
+                    function_ref<void(Value *)> GoOn) {
+  auto Return = [&](Value *Answer) { Builder.CreateRet(Answer); };
+  if (!GoOn)
+    GoOn = Return;
   if (!Fallback)
-    Fallback = defineEventStub(M, Machine, "__ppp2_fallback",
+    Fallback = defineEventStub(M, Machine, "__ppp_probe_fallback",
                                CallingConv::PreserveMost);
   Type *Pointer = Builder.getPtrTy();
-  Value *Handler = Builder.load(Pointer, unit(), offsetof(abi2::Unit, Handler));
+  Value *Handler = Builder.load(Pointer, unit(), offsetof(abi::Unit, Handler));
   BasicBlock *With = BasicBlock::Create(M.getContext(), "", &Caller);
   BasicBlock *Without = BasicBlock::Create(M.getContext(), "", &Caller);
   Builder.CreateCondBr(Builder.CreateIsNull(Handler), Without, With,
@@ -80,7 +87,7 @@ void Stubs::callOut(ProbeBuilder &Builder, Function &Caller, Value *Context) {
   SmallVector<Value *, 4> Arguments = {Caller.getArg(0), Context,
                                        Caller.getArg(2)};
   Builder.SetInsertPoint(Without);
-  Builder.CreateRet(callLike(Builder, *Fallback, Arguments));
+  GoOn(callLike(Builder, *Fallback, Arguments));
 
   Builder.SetInsertPoint(With);
   Arguments.push_back(Builder.CreateIntrinsic(Intrinsic::addressofreturnaddress,
@@ -97,23 +104,72 @@ void Stubs::callOut(ProbeBuilder &Builder, Function &Caller, Value *Context) {
   // Link-time optimisation would make it a jump, from a frame that is gone.
   if (!Machine.pushesReturnAddress())
     Call->setTailCallKind(CallInst::TCK_NoTail);
-  Builder.CreateRet(Call);
+  GoOn(Call);
+}
+
+/// The slot in Block of an event that a stub is given.
+static Value *slotOfEvent(ProbeBuilder &Builder, Value *Event, Value *Block) {
+  Value *Index =
+      Builder.load(Builder.getInt32Ty(), Event, offsetof(abi::Event, Slot));
+  return Builder.CreateGEP(
+      ArrayType::get(Builder.getInt8Ty(), sizeof(abi::Slot)),
+      Builder.slot(Block, 0), Builder.CreateZExt(Index, Builder.getInt64Ty()));
+}
+
+/// While the slot is watched, the handler gets each time by itself. The rest go
+/// into the slot's count at once.
+void Stubs::repeatSteps(ProbeBuilder &Builder, Function &F) {
+  auto NewBlock = [&] { return BasicBlock::Create(M.getContext(), "", &F); };
+  BasicBlock *Test = NewBlock();
+  BasicBlock *Look = NewBlock();
+  BasicBlock *All = NewBlock();
+  BasicBlock *One = NewBlock();
+  BasicBlock *Done = NewBlock();
+  Value *Times = Builder.CreatePtrToInt(F.getArg(2), Builder.getInt64Ty());
+  Builder.CreateBr(Test);
+
+  Builder.SetInsertPoint(Test);
+  PHINode *Block = Builder.CreatePHI(Builder.getPtrTy(), 3);
+  PHINode *Left = Builder.CreatePHI(Builder.getInt64Ty(), 3);
+  Block->addIncoming(F.getArg(1), &F.getEntryBlock());
+  Left->addIncoming(Times, &F.getEntryBlock());
+  Builder.CreateCondBr(Builder.CreateIsNull(Left), Done, Look);
+
+  // Adding all that are left, round after round, could reach the count's top
+  // bit.
+  Builder.SetInsertPoint(Look);
+  Value *Slot = slotOfEvent(Builder, F.getArg(0), Block);
+  Builder.CreateCondBr(Builder.isWatched(Slot), One, All);
+  Builder.SetInsertPoint(All);
+  Builder.CreateCondBr(Builder.countInSlot(Slot, Left), One, Done);
+
+  Builder.SetInsertPoint(One);
+  Value *Fewer = Builder.CreateSub(Left, Builder.getInt64(1));
+  callOut(Builder, F, Block, [&](Value *Answer) {
+    Block->addIncoming(Answer, Builder.GetInsertBlock());
+    Left->addIncoming(Fewer, Builder.GetInsertBlock());
+    Builder.CreateBr(Test);
+  });
+  Builder.SetInsertPoint(Done);
+  Builder.CreateRet(Block);
 }
 
 static StringRef nameOf(Stub Which) {
   switch (Which) {
   case Stub::CallOut:
-    return "__ppp2_call_out";
+    return "__ppp_probe_call_out";
   case Stub::Entry:
-    return "__ppp2_enter";
+    return "__ppp_probe_enter";
   case Stub::DirectEntry:
-    return "__ppp2_enter_directly";
+    return "__ppp_probe_enter_directly";
   case Stub::FlatEntry:
-    return "__ppp2_enter_flat";
+    return "__ppp_probe_enter_flat";
   case Stub::CountedSteps:
-    return "__ppp2_count_steps";
+    return "__ppp_probe_count_steps";
   case Stub::Steps:
-    return "__ppp2_steps";
+    return "__ppp_probe_steps";
+  case Stub::RepeatedSteps:
+    return "__ppp_probe_repeat_steps";
   }
   llvm_unreachable("every stub has a name");
 }
@@ -129,29 +185,34 @@ Function *Stubs::get(Stub Which, CallingConv::ID Convention) {
     callOut(Builder, *F, F->getArg(1));
     return F;
   }
+  if (Which == Stub::RepeatedSteps) {
+    repeatSteps(Builder, *F);
+    return F;
+  }
 
   BasicBlock *Slow = BasicBlock::Create(M.getContext(), "slow", F);
   Value *Context = F->getArg(1);
-  auto Number = [&] {
-    return Builder.load(Builder.getInt32Ty(), F->getArg(0),
-                        offsetof(abi2::Event, Number));
+  auto Field = [&](size_t Offset) {
+    return Builder.load(Builder.getInt32Ty(), F->getArg(0), Offset);
   };
   if (Which == Stub::Entry) {
-    Builder.CreateRet(
-        Builder.enter(Machine, unit(), Number(), nullptr, Slow).Block);
+    Builder.CreateRet(Builder
+                          .enter(Machine, unit(),
+                                 Field(offsetof(abi::Event, Key)), nullptr,
+                                 Slow)
+                          .Block);
   } else if (Which == Stub::DirectEntry) {
     Builder.CreateRet(
         Builder.enter(Machine, unit(), nullptr, Context, Slow).Block);
   } else if (Which == Stub::FlatEntry) {
     Context = unit();
     Builder.CreateRet(Builder.findFlatBlock(
-        Machine, unit(), Builder.CreateZExt(Number(), Builder.getInt64Ty()),
+        Machine, unit(),
+        Builder.CreateZExt(Field(offsetof(abi::Event, Cell)),
+                           Builder.getInt64Ty()),
         Slow));
   } else {
-    Value *Slot = Builder.CreateGEP(
-        ArrayType::get(Builder.getInt8Ty(), sizeof(abi2::Slot)),
-        Builder.slot(Context, 0),
-        Builder.CreateZExt(Number(), Builder.getInt64Ty()));
+    Value *Slot = slotOfEvent(Builder, F->getArg(0), Context);
     BasicBlock *Done = BasicBlock::Create(M.getContext(), "", F);
     Builder.CreateCondBr(Which == Stub::Steps ? Builder.isWatched(Slot)
                                               : Builder.countInSlot(Slot),
@@ -178,14 +239,14 @@ CallInst *Stubs::call(ProbeBuilder &Builder, Stub Which, Value *Event,
 }
 
 Constant *Stubs::personality() {
-  if (isForWindows(M)) {
-    if (!WindowsPersonality)
-      WindowsPersonality = linkedSehPersonality(M);
-    return *WindowsPersonality;
+  if (isForWindows(M) || mayBeLinkedByGo()) {
+    if (!LinkedPersonality)
+      LinkedPersonality =
+          isForWindows(M) ? linkedSehPersonality(M) : personalityInUse(M);
+    return *LinkedPersonality;
   }
-  // Link-time optimisation, for which clang sets these flags, inlines only
-  // between functions of one personality.
-  if (M.getModuleFlag("EnableSplitLTOUnit") || M.getModuleFlag("ThinLTO"))
+  // Link-time optimisation inlines only between functions of one personality.
+  if (isForLinkTimeOptimization(M))
     if (Constant *InUse = personalityInUse(M))
       return InUse;
   if (Function *Existing = M.getFunction(PersonalityName))
@@ -221,6 +282,10 @@ Constant *Stubs::personality() {
 }
 
 uint32_t Stubs::serve(const CodePlan &Plan) {
+  assert((!Unit || !Unit->hasInitializer()) &&
+         "the unit has its sizes, which may not fit this plan");
+  assert((Plan.IsFlat || Cells == 0) &&
+         "an object has either flat code or none");
   MostSlots = std::max<uint32_t>(MostSlots, Plan.Slots.size());
   MostCounters = std::max(MostCounters, Plan.CounterCount);
   return Plan.IsFlat ? Cells++ : 0;
@@ -229,11 +294,11 @@ uint32_t Stubs::serve(const CodePlan &Plan) {
 void Stubs::finish() {
   if (!Unit)
     return;
-  std::array<uint32_t, sizeof(abi2::Unit) / sizeof(uint32_t)> Words = {};
-  Words[offsetof(abi2::Unit, MostSlots) / sizeof(uint32_t)] = MostSlots;
-  Words[offsetof(abi2::Unit, MostCounters) / sizeof(uint32_t)] = MostCounters;
-  Words[offsetof(abi2::Unit, Cells) / sizeof(uint32_t)] = Cells;
-  Words[offsetof(abi2::Unit, Magic) / sizeof(uint32_t)] = abi2::UnitMagic;
+  std::array<uint32_t, sizeof(abi::Unit) / sizeof(uint32_t)> Words = {};
+  Words[offsetof(abi::Unit, MostSlots) / sizeof(uint32_t)] = MostSlots;
+  Words[offsetof(abi::Unit, MostCounters) / sizeof(uint32_t)] = MostCounters;
+  Words[offsetof(abi::Unit, Cells) / sizeof(uint32_t)] = Cells;
+  Words[offsetof(abi::Unit, Magic) / sizeof(uint32_t)] = abi::UnitMagic;
   Unit->setInitializer(ConstantDataArray::get(M.getContext(), Words));
   if (Fallback)
     writeFallback(*Fallback, *Unit, MostSlots, MostCounters);

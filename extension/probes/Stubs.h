@@ -12,7 +12,7 @@
 
 namespace ppprofiler {
 
-/// Each takes an abi2::Event, a context and an argument, as Unit::Handler does,
+/// Each takes an abi::Event, a context and an argument, as Unit::Handler does,
 /// and gives the same answer.
 enum class Stub {
   /// Goes to the handler, or does without one.
@@ -24,6 +24,8 @@ enum class Stub {
   FlatEntry,
   CountedSteps,
   Steps,
+  /// CountedSteps, as many times as the argument says.
+  RepeatedSteps,
 };
 
 class Stubs {
@@ -49,13 +51,16 @@ public:
 private:
   llvm::Function *get(Stub Which, llvm::CallingConv::ID Convention);
   void callOut(ProbeBuilder &Builder, llvm::Function &Caller,
-               llvm::Value *Context);
+               llvm::Value *Context,
+               llvm::function_ref<void(llvm::Value *)> GoOn = nullptr);
+  void repeatSteps(ProbeBuilder &Builder, llvm::Function &F);
 
   llvm::Module &M;
   const Target &Machine;
   llvm::GlobalVariable *Unit = nullptr;
   llvm::Function *Fallback = nullptr;
-  std::optional<llvm::Constant *> WindowsPersonality;
+  /// For a link in which no reference can be weak.
+  std::optional<llvm::Constant *> LinkedPersonality;
   std::map<std::pair<Stub, llvm::CallingConv::ID>, llvm::Function *> Made;
   uint32_t MostSlots = 0;
   uint32_t MostCounters = 0;

@@ -1,8 +1,6 @@
 // What the runtime needs of the processor. Each folder beside this file defines
-// all of it, with no call into the system, and:
-//
-//   HasProbeAbi1       whether release 1.0 made code for the target
-//   KeepsLoadsInOrder  whether a plain load acquires
+// all of it, with no call into the system, and also KeepsLoadsInOrder: whether
+// a plain load acquires.
 
 #ifndef PPPROFILER_ARCH_PROCESSOR_H
 #define PPPROFILER_ARCH_PROCESSOR_H

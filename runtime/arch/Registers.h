@@ -3,7 +3,7 @@
 // beside this file defines:
 //
 //   RegisterCount, StackPointerRegister, ReturnAddressRegister, PushedByCall
-//   LongestJumpStub
+//   FramePointerRegister, LongestJumpStub, LongestCall
 //   KeptRegisters  those that a callee saves, and the return address
 
 #ifndef PPPROFILER_ARCH_REGISTERS_H
@@ -34,6 +34,9 @@ inline void captureRegisters(Registers &Now);
 /// Whether Code only jumps on through a pointer, as a linker's stub does. The
 /// stack is then as the call left it. Some linkers describe no stubs.
 inline bool isJumpStub(const uint8_t (&Code)[LongestJumpStub]);
+
+/// Whether the last bytes of Code read as a call, direct or indirect.
+inline bool endsWithCall(const uint8_t (&Code)[LongestCall]);
 
 } // namespace ppprofiler::rt::arch
 

@@ -7,8 +7,8 @@ if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
   target_compile_options(ppprofiler-runtime-flags INTERFACE -fcf-protection=full)
   set(processor_sources
     arch/x86_64/Entries.S
+    arch/x86_64/ImportStubs.S
     arch/x86_64/Instructions.cpp
-    entry/ProbeAbi1.cpp
     os/linux/x86_64/Frames.cpp
     os/linux/x86_64/Signal.S)
 elseif(CMAKE_SYSTEM_PROCESSOR STREQUAL "aarch64")
@@ -17,34 +17,55 @@ elseif(CMAKE_SYSTEM_PROCESSOR STREQUAL "aarch64")
   add_runtime_cxx_flags(-mno-outline-atomics -ffixed-x18)
   set(processor_sources
     arch/aarch64/Entries.S
+    arch/aarch64/ImportStubs.S
     os/linux/aarch64/Frames.cpp
     os/linux/aarch64/Signal.S)
 endif()
 
-add_runtime_objects(ppprofiler-runtime-core ${processor_sources} ${portable_sources}
+add_runtime_core(${processor_sources} ${portable_sources}
+  entry/CallHooks.cpp
+  entry/LibcCalls.cpp
   entry/Note.S
+  entry/SignalHooks.cpp
+  os/linux/Assert.cpp
+  os/linux/BusErrors.cpp
   os/linux/Clock.cpp
-  os/linux/CpuTimer.cpp
+  os/linux/Descriptors.cpp
   os/linux/File.cpp
+  os/linux/Filter.cpp
+  os/linux/FrameIndex.cpp
   os/linux/Image.cpp
+  os/linux/ImageList.cpp
+  os/linux/ImportSlots.cpp
   os/linux/Imports.cpp
+  os/linux/LibraryFunction.cpp
   os/linux/LinkedImage.cpp
   os/linux/LoadedCode.cpp
   os/linux/Memory.cpp
+  os/linux/PerfEvent.cpp
   os/linux/Process.cpp
+  os/linux/ProgramsCalls.cpp
+  os/linux/Quota.cpp
+  os/linux/SampleSchedule.cpp
+  os/linux/SampleSignal.cpp
+  os/linux/SampleSource.cpp
+  os/linux/SignalActions.cpp
   os/linux/SignalStack.cpp
+  os/linux/SourceState.cpp
+  os/linux/SwitchWatch.cpp
   os/linux/Thread.cpp
-  os/linux/TimerSignal.cpp
+  os/linux/Trial.cpp
   os/linux/Usage.cpp
+  os/linux/UserTimer.cpp
   unwind/CallFrameInfo.cpp
   unwind/Expression.cpp
-  unwind/PageCache.cpp
+  unwind/Resumption.cpp
   unwind/Unwinder.cpp)
 add_runtime_objects(ppprofiler-runtime-executable
   link/Executable.cpp link/Interposers.cpp)
 add_runtime_objects(ppprofiler-runtime-init link/Init.S)
 add_runtime_objects(ppprofiler-runtime-stub
-  core/Settings.cpp link/Stub.cpp link/SharedRuntime.S)
+  core/Settings.cpp link/Stub.cpp link/SharedRuntime.S os/linux/Trial.cpp)
 
 set(shared_runtime "${CMAKE_CURRENT_BINARY_DIR}/ppprofiler_shared.so")
 set(core $<TARGET_OBJECTS:ppprofiler-runtime-core>)

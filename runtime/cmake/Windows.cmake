@@ -3,25 +3,27 @@
 # Hidden symbols stay out of a DLL that exports all others.
 add_runtime_cxx_flags(-fvisibility=hidden -emit-llvm)
 
-add_runtime_objects(ppprofiler-runtime-core ${portable_sources}
+add_runtime_core(${portable_sources}
   link/windows/Module.cpp
+  os/windows/Assert.cpp
   os/windows/Clock.cpp
-  os/windows/CpuTimer.cpp
   os/windows/ExitCode.cpp
   os/windows/File.cpp
   os/windows/FileView.cpp
   os/windows/Image.cpp
   os/windows/Imports.cpp
   os/windows/Invocation.cpp
+  os/windows/LibraryFunction.cpp
   os/windows/LoadedCode.cpp
   os/windows/Memory.cpp
   os/windows/Names.cpp
   os/windows/Process.cpp
+  os/windows/SampleSource.cpp
+  os/windows/Suspension.cpp
   os/windows/Thread.cpp
   os/windows/Usage.cpp
   os/windows/Win32.cpp
   os/windows/x86_64/Entries.cpp
-  unwind/PageCache.cpp
   unwind/windows/SehUnwinder.cpp)
 
 # COFF has no partial link, so the parts are bitcode, which clang joins.

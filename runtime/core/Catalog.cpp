@@ -1,48 +1,11 @@
 #include "Catalog.h"
 
 #include "Thread.h"
-#include "arch/ProbeEntries.h"
-#include "arch/Processor.h"
 
 namespace ppprofiler::rt {
 
-/// A library that is loaded again gets its old Module back.
-struct Module {
-  Module *Next;
-  /// Null once the module's destructors have run.
-  abi::Module *Probes;
-  uintptr_t Start;
-  uintptr_t End;
-  uintptr_t Bias;
-  uint32_t Load;
-  uintptr_t FrameIndex;
-  Bytes Path;
-  Bytes BuildId;
-  uint32_t Generation;
-  format::Id Id;
-};
-
-bool addTo(PairMap &Map, PairKey &Entry, Process &P) {
-  return Map.insert(Entry,
-                    [&](size_t Size) { return P.Memory.allocate(Size); });
-}
-
-static void updateGate(Process &P, abi::Module &Probes) {
-  constexpr int64_t AlwaysCallOut = 1;
-  __atomic_store_n(&Probes.Gate, P.isCounting() ? AlwaysCallOut : 0,
-                   __ATOMIC_RELEASE);
-}
-
-void updateGates(Process &P) {
-  for (Module *Each = P.Known.Modules; Each; Each = Each->Next)
-    if (Each->Probes)
-      updateGate(P, *Each->Probes);
-}
-
-static Module *findOrAddModule(Process &P, Bytes Path, Bytes BuildId) {
-  for (Module *Each = P.Known.Modules; Each; Each = Each->Next)
-    if (!Each->Probes && Each->Path == Path && Each->BuildId == BuildId)
-      return Each;
+static Module *addModule(Process &P, Bytes Path, Bytes BuildId) {
+  PPPROFILER_ASSERT(Local.HoldsLock);
   auto *Added = P.Memory.make<Module>();
   if (Added) {
     Added->Path = P.Memory.copy(Path);
@@ -53,9 +16,23 @@ static Module *findOrAddModule(Process &P, Bytes Path, Bytes BuildId) {
   return Added;
 }
 
+static Module *unattachedModule(Process &P, Bytes Path, Bytes BuildId) {
+  for (Module *Each = P.Known.Modules; Each; Each = Each->Next)
+    if (!Each->IsAttached && Each->Path == Path && Each->BuildId == BuildId)
+      return Each;
+  return addModule(P, Path, BuildId);
+}
+
+Module *internModule(Process &P, Bytes Path, Bytes BuildId) {
+  for (Module *Each = P.Known.Modules; Each; Each = Each->Next)
+    if (Each->Path == Path && Each->BuildId == BuildId)
+      return Each;
+  return addModule(P, Path, BuildId);
+}
+
 void attachModule(Process &P, const abi::LoadedImage &Image) {
   os::ImageLayout Layout = os::layoutOf(Image);
-  Module *Added = findOrAddModule(P, Image.Path, Layout.BuildId);
+  Module *Added = unattachedModule(P, Image.Path, Layout.BuildId);
   if (!Added)
     return;
   Added->Start = Layout.Start;
@@ -63,45 +40,55 @@ void attachModule(Process &P, const abi::LoadedImage &Image) {
   Added->Bias = Image.Bias;
   Added->Load = ++P.Known.Loads;
   Added->FrameIndex = Layout.FrameIndex;
-
-  abi::Module &Probes = *Image.Probes;
-  Probes.CurrentOffset = static_cast<int64_t>(addressOf(&Local.RestoredToken) -
-                                              arch::threadPointer());
-  if constexpr (arch::HasProbeAbi1) {
-    Probes.Enter = arch::ppprofilerEnterEntry;
-    Probes.Exit = arch::ppprofilerExitEntry;
-    Probes.Notify = arch::ppprofilerNotifyEntry;
-  }
   // Last, as locate takes no lock.
-  __atomic_store_n(&Added->Probes, &Probes, __ATOMIC_RELEASE);
-  updateGate(P, Probes);
+  __atomic_store_n(&Added->IsAttached, true, __ATOMIC_RELEASE);
+}
+
+static Module *attachedModule(Process &P, const abi::LoadedImage &Image) {
+  Module *Each = P.Known.Modules;
+  while (Each && !(Each->IsAttached && Each->Bias == Image.Bias))
+    Each = Each->Next;
+  return Each;
 }
 
 // Its addresses stay known, for code that runs after the destructors.
 void detachModule(Process &P, const abi::LoadedImage &Image) {
+  if (Module *Leaving = attachedModule(P, Image))
+    Leaving->IsAttached = false;
+}
+
+void markOtherVersion(Process &P, const abi::LoadedImage &Image) {
+  Module *Marked = attachedModule(P, Image);
+  if (!Marked)
+    Marked = unattachedModule(P, Image.Path, os::layoutOf(Image).BuildId);
+  if (Marked)
+    Marked->Flags |= format::ModuleOfOtherVersion;
+}
+
+void recordOtherVersions(Process &P) {
   for (Module *Each = P.Known.Modules; Each; Each = Each->Next)
-    if (Each->Probes == Image.Probes)
-      Each->Probes = nullptr;
+    if (Each->Flags & format::ModuleOfOtherVersion)
+      recordModule(P, Each);
 }
 
 Module *moduleAround(const Process &P, uintptr_t Address) {
   Module *Found = nullptr;
   for (Module *Each = P.Known.Modules; Each; Each = Each->Next)
     if (Address >= Each->Start && Address < Each->End &&
-        (!Found || Each->Probes))
+        (!Found || Each->IsAttached))
       Found = Each;
   return Found;
 }
 
 Whereabouts locate(const Process &P, uintptr_t Address) {
   Module *Found = moduleAround(P, Address);
-  if (!Found || !__atomic_load_n(&Found->Probes, __ATOMIC_ACQUIRE))
+  if (!Found || !__atomic_load_n(&Found->IsAttached, __ATOMIC_ACQUIRE))
     return {};
-  return {true, os::findCodeRange(Found->FrameIndex, Address).Start, Found,
-          Found->Bias, Found->Load};
+  return {os::findCodeRange(Found->FrameIndex, Address).Start, Found};
 }
 
 format::Id recordModule(Process &P, Module *Home) {
+  PPPROFILER_ASSERT(Local.HoldsLock);
   if (!Home)
     return 0;
   if (Home->Generation != P.recording().Generation) {
@@ -110,6 +97,7 @@ format::Id recordModule(Process &P, Module *Home) {
     if (!Record)
       return 0;
     Record->Self = Home->Id = P.recording().newId();
+    Record->Flags = Home->Flags;
     Record->Path = Record.append(Home->Path);
     Record->BuildId = Record.append(Home->BuildId);
     Record.publish(format::Tag::Module);
@@ -119,6 +107,7 @@ format::Id recordModule(Process &P, Module *Home) {
 }
 
 bool recordFunction(Process &P, Function &F) {
+  PPPROFILER_ASSERT(Local.HoldsLock);
   if (F.Generation == P.recording().Generation)
     return true;
   format::Id Home = recordModule(P, F.Home);
@@ -139,39 +128,38 @@ bool recordFunction(Process &P, Function &F) {
   return true;
 }
 
-Function *internFunction(Process &P, const FunctionName &Name, Module *Home) {
-  PairKey Key = {Name.Symbol.hash() + Name.Unit,
-                 Name.File.lastPathComponent().hash() + addressOf(Home) +
-                     Name.IsInlined};
-  if (auto *Known = P.Known.Functions.find<Function>(Key.First, Key.Second))
+static Function *intern(Process &P, const FunctionKey &Key, Bytes Symbol,
+                        Bytes File, uint32_t Line) {
+  if (Function *Known = P.Known.Functions.find(Key))
     return Known;
   auto *Added = P.Memory.make<Function>();
   if (!Added)
     return nullptr;
-  static_cast<PairKey &>(*Added) = Key;
-  Added->Symbol = P.Memory.copy(Name.Symbol);
-  Added->File = P.Memory.copy(Name.File);
-  Added->Home = Home;
-  Added->Unit = Name.Unit;
-  Added->Line = Name.Line;
-  Added->Flags = Name.IsInlined ? uint32_t{format::FunctionInlined} : 0;
-  return addTo(P.Known.Functions, *Added, P) ? Added : nullptr;
+  static_cast<FunctionKey &>(*Added) = Key;
+  Added->Symbol = P.Memory.copy(Symbol);
+  Added->File = P.Memory.copy(File);
+  Added->Line = Line;
+  return P.Known.Functions.insert(*Added, P);
+}
+
+Function *internFunction(Process &P, const FunctionName &Name, Module *Home) {
+  return intern(P,
+                {Name.Symbol.hash(), Name.File.lastPathComponent().hash(),
+                 Name.Unit, Home,
+                 Name.IsInlined ? uint64_t{format::FunctionInlined} : 0},
+                Name.Symbol, Name.File, Name.Line);
+}
+
+static FunctionKey keyOfRegion(Bytes Name) {
+  return {Name.hash(), 0, 0, nullptr, format::FunctionRegion};
 }
 
 Function *knownRegion(const Process &P, Bytes Name) {
-  return P.Known.Regions.find<Function>(Name.hash(), Name.Size);
+  return P.Known.Functions.find(keyOfRegion(Name));
 }
 
 Function *internRegion(Process &P, Bytes Name) {
-  if (Function *Known = knownRegion(P, Name))
-    return Known;
-  auto *Added = P.Memory.make<Function>();
-  if (!Added)
-    return nullptr;
-  static_cast<PairKey &>(*Added) = {Name.hash(), Name.Size};
-  Added->Symbol = P.Memory.copy(Name);
-  Added->Flags = format::FunctionRegion;
-  return addTo(P.Known.Regions, *Added, P) ? Added : nullptr;
+  return intern(P, keyOfRegion(Name), Name, "", 0);
 }
 
 } // namespace ppprofiler::rt

@@ -1,6 +1,7 @@
 #include "Cells.h"
 
 #include "Thread.h"
+#include "Units.h"
 #include "arch/Processor.h"
 #include "os/Memory.h"
 
@@ -10,25 +11,24 @@ namespace ppprofiler::rt {
 static constexpr uint64_t SpareCells = uint64_t{1} << 18;
 static constexpr uint32_t IdleTables = 4;
 
-void CellTables::addRows(abi::Units Own) {
+void CellTables::addRows(const abi::LoadedImage &Image) {
   uint64_t Needed = 0;
-  for (const abi2::Unit &Each : Own)
-    Needed += Each.Cells;
+  forEachUnit(Image, [&](abi::Unit &Each) { Needed += Each.Cells; });
   if (Needed && !Empty) {
     Capacity = alignUp(Needed + SpareCells, os::pageSize());
     Empty = static_cast<void **>(
         os::mapPages((1 + IdleTables) * Capacity * sizeof(void *)));
   }
-  for (abi2::Unit &Each : Own) {
+  forEachUnit(Image, [&](abi::Unit &Each) {
     if (!Each.Cells || !Each.Handler || !Empty || Each.Cells > Capacity - Used)
-      continue;
+      return;
     Each.Row = Empty + Used;
     Used += Each.Cells;
     __atomic_store_n(&Each.Gate,
                      static_cast<int64_t>(addressOf(&Local.CellShift) -
                                           arch::threadPointer()),
                      __ATOMIC_RELEASE);
-  }
+  });
 }
 
 void **CellTables::mapTable() const {
@@ -45,7 +45,7 @@ void **CellTables::idleTable(uint32_t Turn) const {
   return Empty ? Empty + (1 + Turn % IdleTables) * Capacity : nullptr;
 }
 
-void CellTables::fill(void **Table, const abi2::Unit &Probes, uint32_t Cell,
+void CellTables::fill(void **Table, const abi::Unit &Probes, uint32_t Cell,
                       void *Block) const {
   if (!Table || !Probes.Row)
     return;

@@ -5,8 +5,8 @@
 #ifndef PPPROFILER_CORE_CELLS_H
 #define PPPROFILER_CORE_CELLS_H
 
-#include "abi/ProbeAbi2.h"
-#include "layout/AttachAbi.h"
+#include "abi/Attach.h"
+#include "abi/ProbeAbi.h"
 
 namespace ppprofiler::rt {
 
@@ -20,13 +20,13 @@ struct CellTables {
 
   /// Gives a module's flat units their rows and gates. Callers exclude each
   /// other.
-  void addRows(abi::Units Own);
+  void addRows(const abi::LoadedImage &Image);
   /// For a thread of its own, and empty in a forked child. Null on failure.
   void **mapTable() const;
   /// One that threads share, whose cells lead to scratch blocks.
   void **idleTable(uint32_t Turn) const;
   /// Has the calling thread use Table, and puts Block into that cell.
-  void fill(void **Table, const abi2::Unit &Probes, uint32_t Cell,
+  void fill(void **Table, const abi::Unit &Probes, uint32_t Cell,
             void *Block) const;
 };
 

@@ -1,39 +1,34 @@
 #include "Code.h"
 
-#include "Process.h"
+#include "Thread.h"
 
 namespace ppprofiler::rt {
 
-/// Its key is its hash and size.
-struct SharedText : PairKey {
-  Bytes Contents;
-  uint32_t Generation;
-  format::Id Id;
-};
-
-namespace {
-
-/// Its key is a machine function's start, and a Code or zero.
-struct Place : PairKey {
-  const Code *Outermost;
+struct CodeAtStart : StartKey {
+  Code *Outermost;
   /// That of its module.
   uint32_t Load;
 };
 
+struct FlatCodeOfSymbol : SymbolKey {
+  Code *Running;
+};
+
+namespace {
+
 /// The parts that follow a layout.
 class LayoutParts {
 public:
-  explicit LayoutParts(const abi2::Layout &Whole) : Whole(Whole) {}
+  explicit LayoutParts(const abi::Layout &Whole) : Whole(Whole) {}
 
-  const abi2::Scope *scopes() const {
-    return reinterpret_cast<const abi2::Scope *>(&Whole + 1);
+  const abi::Scope *scopes() const {
+    return reinterpret_cast<const abi::Scope *>(&Whole + 1);
   }
-  const abi2::SlotInfo *slots() const {
-    return reinterpret_cast<const abi2::SlotInfo *>(scopes() +
-                                                    Whole.ScopeCount);
+  const abi::SlotInfo *slots() const {
+    return reinterpret_cast<const abi::SlotInfo *>(scopes() + Whole.ScopeCount);
   }
-  const abi2::Event &entry() const {
-    return *reinterpret_cast<const abi2::Event *>(slots() + Whole.SlotCount);
+  const abi::Event &entry() const {
+    return *reinterpret_cast<const abi::Event *>(slots() + Whole.SlotCount);
   }
   Bytes details() const {
     return {pointerAt<const char>(addressOf(&Whole) + Whole.DetailsOffset),
@@ -41,65 +36,62 @@ public:
   }
   Bytes text(uint32_t Index) const {
     const auto *Field =
-        pointerAt<const abi2::Relative>(addressOf(&Whole) + Whole.TextsOffset) +
+        pointerAt<const abi::Relative>(addressOf(&Whole) + Whole.TextsOffset) +
         Index;
     return pointerAt<const char>(addressOf(Field) + *Field);
   }
 
 private:
-  const abi2::Layout &Whole;
+  const abi::Layout &Whole;
 };
 
 } // namespace
 
-Code *allocateCode(Process &P, uint32_t ScopeCount, uint32_t SlotCount) {
+/// A zeroed Code with room for its scopes and slots.
+static Code *allocateCode(Process &P, uint32_t ScopeCount, uint32_t SlotCount) {
   auto *Made = static_cast<Code *>(
       P.Memory.allocate(sizeof(Code) + ScopeCount * sizeof(CodeScope) +
-                        (SlotCount + size_t{1}) * sizeof(abi2::SlotInfo)));
+                        (SlotCount + size_t{1}) * sizeof(abi::SlotInfo)));
   if (!Made)
     return nullptr;
   Made->Scopes = reinterpret_cast<CodeScope *>(Made + 1);
-  Made->Slots = reinterpret_cast<abi2::SlotInfo *>(Made->Scopes + ScopeCount);
+  Made->Slots = reinterpret_cast<abi::SlotInfo *>(Made->Scopes + ScopeCount);
   Made->ScopeCount = ScopeCount;
   Made->SlotCount = SlotCount;
   return Made;
 }
 
-void completeCode(Code &Made, const abi2::Event &Entry) {
+/// Derives the rest, once the scopes and the object's slots are filled in.
+static void completeCode(Code &Made, const abi::Event &Entry) {
   Made.Scopes[0].Parent = NoScope;
   uint32_t Open = 0;
   for (uint32_t I = 0; I < Entry.StepCount; ++I) {
-    abi2::Step Each = stepsOf(Entry)[I];
+    abi::Step Each = stepsOf(Entry)[I];
     Open = leaves(Each) ? Made.Scopes[scopeOfStep(Each)].Parent
                         : scopeOfStep(Each);
   }
-  bool Ends = Entry.Flags & abi2::EventEnds;
+  bool Ends = Entry.Flags & abi::EventEnds;
   Made.EntryScope = Ends ? NoScope : Open;
   Made.Slots[Made.SlotCount] =
-      abi2::makeSlotInfo(Ends ? 0 : Open, abi2::SlotKind::Event);
-  Made.CallsOutAtTop = Entry.Flags & abi2::EventAtTop;
-  Made.MovesPosition = !Ends && (Made.ScopeCount > 1 || Made.IsOfAbi1);
+      abi::makeSlotInfo(Ends ? 0 : Open, abi::SlotKind::Event);
+  Made.MovesPosition = !Ends && Made.ScopeCount > 1;
   for (uint32_t I = 0; I < Made.SlotCount; ++I)
     Made.MovesPosition |=
-        abi2::kindOfSlot(Made.Slots[I]) != abi2::SlotKind::Event;
+        abi::kindOfSlot(Made.Slots[I]) != abi::SlotKind::Event;
 }
 
 static SharedText *internText(Process &P, Bytes Contents) {
-  PairKey Key = {Contents.hash(), Contents.Size};
-  if (auto *Known = P.Known.Texts.find<SharedText>(Key.First, Key.Second))
+  TextKey Key = {Contents.hash(), Contents.Size};
+  if (SharedText *Known = P.Known.Texts.find(Key))
     return Known;
-  auto *Added = P.Memory.make<SharedText>();
-  if (!Added)
-    return nullptr;
-  *Added = {Key, P.Memory.copy(Contents), 0, 0};
-  return addTo(P.Known.Texts, *Added, P) ? Added : nullptr;
+  return P.Known.Texts.add({Key, P.Memory.copy(Contents), 0, 0}, P);
 }
 
-static bool copyScopes(Process &P, const abi2::Layout &Layout, Code &Made) {
+static bool copyScopes(Process &P, const abi::Layout &Layout, Code &Made) {
   LayoutParts Parts(Layout);
-  bool IsAnonymous = Layout.Flags & abi2::LayoutAnonymous;
+  bool IsAnonymous = Layout.Flags & abi::LayoutAnonymous;
   for (uint32_t I = IsAnonymous; I < Layout.ScopeCount; ++I) {
-    const abi2::Scope &Each = Parts.scopes()[I];
+    const abi::Scope &Each = Parts.scopes()[I];
     Bytes Symbol = Parts.text(2 * I);
     // A function whose recursion became a loop enters itself like a callee.
     bool IsOwn = I == 0 || (IsAnonymous && Symbol == Parts.text(0));
@@ -114,7 +106,7 @@ static bool copyScopes(Process &P, const abi2::Layout &Layout, Code &Made) {
   return true;
 }
 
-static bool copyDetails(Process &P, const abi2::Layout &Layout, Code &Made) {
+static bool copyDetails(Process &P, const abi::Layout &Layout, Code &Made) {
   LayoutParts Parts(Layout);
   Made.Details = P.Memory.copy(Parts.details());
   Made.TextCount = Layout.TextCount - 2 * Layout.ScopeCount;
@@ -129,39 +121,51 @@ static bool copyDetails(Process &P, const abi2::Layout &Layout, Code &Made) {
   return true;
 }
 
-Code *addCode(Process &P, const abi2::Layout &Layout) {
+Code *addCode(Process &P, const abi::Layout &Layout) {
+  PPPROFILER_ASSERT(Local.HoldsLock);
   if (Code *Known = knownCode(P.Known, Layout))
     return Known;
   Code *Made = allocateCode(P, Layout.ScopeCount, Layout.SlotCount);
   if (!Made)
     return nullptr;
-  Made->First = Layout.Hash;
+  Made->Hash = Layout.Hash;
   Made->Home = moduleAround(P, addressOf(&Layout));
   Made->CounterCount = Layout.CounterCount;
-  Made->HasFramePointer = Layout.Flags & abi2::LayoutHasFrame;
-  Made->MayJump = Layout.Flags & abi2::LayoutMayJump;
-  Made->IsFlat = Layout.Flags & abi2::LayoutFlat;
+  Made->HasFramePointer = Layout.Flags & abi::LayoutHasFrame;
+  Made->MayJump = Layout.Flags & abi::LayoutMayJump;
+  Made->IsFlat = Layout.Flags & abi::LayoutFlat;
   P.Known.HasFlatCode |= Made->IsFlat;
   LayoutParts Parts(Layout);
   copyBytes(Made->Slots, Parts.slots(),
-            Layout.SlotCount * sizeof(abi2::SlotInfo));
+            Layout.SlotCount * sizeof(abi::SlotInfo));
   if (!copyScopes(P, Layout, *Made) || !copyDetails(P, Layout, *Made))
     return nullptr;
   completeCode(*Made, Parts.entry());
-  return addTo(P.Known.Codes, *Made, P) ? Made : nullptr;
+  if (const Function *Own = Made->IsFlat ? Made->ownFunction() : nullptr)
+    if (auto *Named =
+            P.Known.FlatCodes.findOrAdd({Own->SymbolHash, Own->Unit}, P))
+      Named->Running = Made;
+  return P.Known.Codes.insert(*Made, P);
 }
 
 bool isPlacedAt(const Catalog &Known, const Code &Running, uintptr_t Start) {
-  return Start && (Running.Start == Start ||
-                   Known.Places.find<Place>(Start, addressOf(&Running)));
+  return Start &&
+         (Running.Start == Start || Known.Holders.find({Start, &Running}));
 }
 
-const Code *codeAt(const Catalog &Known, uintptr_t Start) {
-  const auto *Found = Known.Places.find<Place>(Start, 0);
+Code *codeAt(const Catalog &Known, uintptr_t Start) {
+  const CodeAtStart *Found = Known.Starts.find({Start});
   return Found ? Found->Outermost : nullptr;
 }
 
-void notePlace(Process &P, Code &Running, uintptr_t EntryAddress) {
+Code *flatCodeOf(const Catalog &Known, const SymbolKey &Name) {
+  const FlatCodeOfSymbol *Found = Known.FlatCodes.find(Name);
+  return Found ? Found->Running : nullptr;
+}
+
+void notePlace(Process &P, Code &Running, const abi::Event &Entry,
+               uintptr_t EntryAddress) {
+  PPPROFILER_ASSERT(Local.HoldsLock && layoutOf(Entry).Hash == Running.Hash);
   if (Running.EntryAddress == EntryAddress &&
       Running.PlacedAfter == P.Known.Loads)
     return;
@@ -169,18 +173,15 @@ void notePlace(Process &P, Code &Running, uintptr_t EntryAddress) {
   Running.EntryAddress = EntryAddress;
   Running.PlacedAfter = P.Known.Loads;
   Running.Start = Where.Start;
-  if (!Running.Start)
+  if (Where.Home)
+    P.Labels.note(P, Running, layoutOf(Entry), *Where.Home);
+  if (!Where.Start)
     return;
-  const uint64_t Holders[] = {0, addressOf(&Running)};
-  for (uint64_t Holder : Holders) {
-    if (auto *Known = P.Known.Places.find<Place>(Running.Start, Holder)) {
-      if (Known->Load != Where.Load)
-        Known->Outermost = &Running;
-      Known->Load = Where.Load;
-    } else if (auto *Added = P.Memory.make<Place>()) {
-      *Added = {{Running.Start, Holder}, &Running, Where.Load};
-      addTo(P.Known.Places, *Added, P);
-    }
+  P.Known.Holders.findOrAdd({Where.Start, &Running}, P);
+  CodeAtStart *Known = P.Known.Starts.findOrAdd({Where.Start}, P);
+  if (Known && Known->Load != Where.Home->Load) {
+    Known->Outermost = &Running;
+    Known->Load = Where.Home->Load;
   }
 }
 
@@ -198,6 +199,7 @@ static bool recordText(Recording &Now, SharedText &Shared) {
 }
 
 bool recordLayout(Process &P, Code &Running) {
+  PPPROFILER_ASSERT(Local.HoldsLock);
   Recording &Now = P.recording();
   if (Running.Generation == Now.Generation)
     return true;

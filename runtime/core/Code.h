@@ -6,7 +6,7 @@
 #define PPPROFILER_CORE_CODE_H
 
 #include "Catalog.h"
-#include "abi/ProbeAbi2.h"
+#include "abi/ProbeAbi.h"
 
 namespace ppprofiler::rt {
 
@@ -19,13 +19,31 @@ struct CodeScope {
   uint32_t Parent;
 };
 
-struct SharedText;
+/// A name or a file that layouts share.
+struct SharedText : TextKey {
+  Bytes Contents;
+  /// These two belong to the recording of this generation.
+  uint32_t Generation;
+  format::Id Id;
+};
 
-/// Its key is its layout's hash. Only the last five fields ever change.
-struct Code : PairKey {
+struct CodePlaces;
+
+/// Whether a function goes on after its thread has run on another stack, as a
+/// fiber does. It may then be on another thread.
+enum class Resumption : uint8_t {
+  NeverSeen,
+  /// It makes a request each time.
+  Told,
+  /// It has been seen to, with no request.
+  Untold,
+};
+
+/// The fields from Generation on change, under the ProcessLock.
+struct Code : LayoutKey {
   CodeScope *Scopes;
   /// The runtime's own slot comes last. It stands for EntryScope.
-  abi2::SlotInfo *Slots;
+  abi::SlotInfo *Slots;
   uint32_t ScopeCount;
   /// Without the runtime's own.
   uint32_t SlotCount;
@@ -37,9 +55,6 @@ struct Code : PairKey {
   bool MovesPosition;
   /// It has a tail call that depends on KeepsFrame.
   bool MayJump;
-  /// It stands for a probe of ABI 1, which counts only calls.
-  bool IsOfAbi1;
-  bool CallsOutAtTop;
   /// It has only counters, and keeps no path.
   bool IsFlat;
   Module *Home;
@@ -55,6 +70,10 @@ struct Code : PairKey {
   uintptr_t Start;
   /// Catalog::Loads at that time.
   uint32_t PlacedAfter;
+  /// Null until a sample needs them: see Places.h.
+  const CodePlaces *Places;
+  /// Threads race on this one.
+  Resumption Resumes;
 
   /// What a call of it enters first; null if that is nothing.
   Function *ownFunction() const {
@@ -66,58 +85,53 @@ struct Code : PairKey {
                : Scopes[1].Subject;
   }
   uint32_t scopeOf(uint32_t Slot) const {
-    return abi2::scopeOfSlot(Slots[Slot]);
+    return abi::scopeOfSlot(Slots[Slot]);
   }
 };
 
-inline const abi2::Layout &layoutOf(const abi2::Event &What) {
-  return *pointerAt<const abi2::Layout>(addressOf(&What) - What.LayoutDistance);
+inline const abi::Layout &layoutOf(const abi::Event &What) {
+  return *pointerAt<const abi::Layout>(addressOf(&What) - What.LayoutDistance);
 }
 
-inline const abi2::Step *stepsOf(const abi2::Event &What) {
-  return reinterpret_cast<const abi2::Step *>(&What + 1);
+inline const abi::Step *stepsOf(const abi::Event &What) {
+  return reinterpret_cast<const abi::Step *>(&What + 1);
 }
-constexpr bool leaves(abi2::Step Each) { return Each & 1; }
-constexpr uint32_t scopeOfStep(abi2::Step Each) { return Each >> 1; }
+constexpr bool leaves(abi::Step Each) { return Each & 1; }
+constexpr uint32_t scopeOfStep(abi::Step Each) { return Each >> 1; }
 
-inline abi2::Slot &slotOf(abi2::BlockHeader &Block, uint32_t Index) {
-  return reinterpret_cast<abi2::Slot *>(&Block + 1)[Index];
-}
-
-inline abi::Request requestOf(const abi2::Event &What) {
-  return static_cast<abi::Request>(What.Number &
-                                   ((1U << abi2::RequestBits) - 1));
+inline abi::Slot &slotOf(abi::BlockHeader &Block, uint32_t Index) {
+  return reinterpret_cast<abi::Slot *>(&Block + 1)[Index];
 }
 
 /// Where a flat block's indirect call with that slot looks for Address.
-inline abi2::Target &targetIn(void *Block, uint32_t Slot, uintptr_t Address) {
-  return *pointerAt<abi2::Target>(addressOf(Block) -
-                                  (Slot + uintptr_t{abi2::CountersOfTargets}) *
-                                      sizeof(uint64_t) +
-                                  (Address & abi2::TargetBits));
+inline abi::Target &targetIn(void *Block, uint32_t Slot, uintptr_t Address) {
+  return *pointerAt<abi::Target>(addressOf(Block) -
+                                 (Slot + uintptr_t{abi::CountersOfTargets}) *
+                                     sizeof(uint64_t) +
+                                 (Address & abi::TargetBits));
 }
 
 /// Null if Layout has yet to go through addCode.
-inline Code *knownCode(const Catalog &Known, const abi2::Layout &Layout) {
-  return Known.Codes.find<Code>(Layout.Hash, 0);
+inline Code *knownCode(const Catalog &Known, const abi::Layout &Layout) {
+  return Known.Codes.find({Layout.Hash});
 }
 
 /// Whether the machine function at Start is known to hold Running. It may hold
 /// several, as link-time optimisation inlines functions with their probes.
 bool isPlacedAt(const Catalog &Known, const Code &Running, uintptr_t Start);
 /// The outermost of those; null if none has been entered.
-const Code *codeAt(const Catalog &Known, uintptr_t Start);
+Code *codeAt(const Catalog &Known, uintptr_t Start);
+/// The flat code of the function with that symbol; null if none has been
+/// entered.
+Code *flatCodeOf(const Catalog &Known, const SymbolKey &Name);
 
 // These need the ProcessLock. Null or false means that there is no room.
 
-Code *addCode(Process &P, const abi2::Layout &Layout);
-/// A zeroed Code with room for its scopes and slots.
-Code *allocateCode(Process &P, uint32_t ScopeCount, uint32_t SlotCount);
-/// Derives the rest, once the scopes and the object's slots are filled in.
-void completeCode(Code &Made, const abi2::Event &Entry);
+Code *addCode(Process &P, const abi::Layout &Layout);
 
-/// Learns where Running is from an address in it.
-void notePlace(Process &P, Code &Running, uintptr_t EntryAddress);
+/// Learns where Running is, from its entry and the address of that in the code.
+void notePlace(Process &P, Code &Running, const abi::Event &Entry,
+               uintptr_t EntryAddress);
 
 /// Writes what its counters mean into this recording, if that has not been
 /// done.

@@ -5,6 +5,7 @@
 #include "Thread.h"
 #include "Usage.h"
 #include "arch/Processor.h"
+#include "layout/TimeRecords.h"
 #include "os/Memory.h"
 #include "os/Process.h"
 
@@ -24,7 +25,6 @@ static void publishPause(Process &P) {
     P.recording().Record->StoppedAtNs = P.Clock.StoppedAtNs;
     P.beginEpoch();
   }
-  updateGates(P);
 }
 
 void stopRecording(Process &P) {
@@ -70,18 +70,19 @@ static void clearRecord(const Recording &Now, format::RecordHeader &Header) {
     reinterpret_cast<SlotEdgeRecord &>(Header).HeldCalls = 0;
   } else if (Header.Kind == Tag::Node) {
     auto &Each = reinterpret_cast<NodeRecord &>(Header);
-    Each.TimedCalls = Each.RegionNs = Each.LongestNs = Each.WaitNs = 0;
+    Each.TimedCalls = Each.RegionNs = Each.LongestNs = Each.WaitNs =
+        Each.BlockedNs = Each.BeforeSamplesNs = 0;
   } else if (Header.Kind == Tag::Target) {
     clearCount(reinterpret_cast<TargetRecord &>(Header).Calls, 0,
                Now.ThreadCount > 1);
   } else if (Header.Kind == Tag::LockWait) {
     auto &Each = reinterpret_cast<LockWaitRecord &>(Header);
     Each.Waits = Each.WaitNs = Each.LongestNs = 0;
-  } else if (Header.Kind == Tag::Address) {
-    reinterpret_cast<AddressRecord &>(Header).SampledNs = 0;
-  } else if (Header.Kind == Tag::Share) {
-    auto &Each = reinterpret_cast<ShareRecord &>(Header);
-    Each.Samples = Each.SampledNs = Each.WaitNs = 0;
+  } else if (Header.Kind == Tag::Time) {
+    auto &Each = reinterpret_cast<TimeRecord &>(Header);
+    Each.Samples = 0;
+    Each.UserNs = Each.SystemNs = Each.WaitNs = Each.SquaresUs =
+        Each.BufferedNs = Each.Faults = Each.FaultNs = 0;
   } else if (Header.Kind == Tag::Durations) {
     auto &Each = reinterpret_cast<DurationsRecord &>(Header);
     zeroBytes(Each.Buckets, sizeof(Each.Buckets));

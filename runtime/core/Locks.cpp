@@ -1,5 +1,6 @@
 #include "Locks.h"
 
+#include "LostFile.h"
 #include "Thread.h"
 #include "arch/Processor.h"
 #include "os/Clock.h"
@@ -17,9 +18,12 @@ __attribute__((noinline)) Uninterrupted::StackTouched::StackTouched() {
 
 Uninterrupted::Uninterrupted()
     : Entered(!__atomic_exchange_n(&Local.IsChanging, true, __ATOMIC_ACQUIRE)) {
+  if (Local.Self)
+    checkFileIsOurs(Local.Self->process());
 }
 
 Uninterrupted::~Uninterrupted() {
+  PPPROFILER_ASSERT(!Entered || !Local.HoldsLock);
   if (Entered)
     __atomic_store_n(&Local.IsChanging, false, __ATOMIC_RELEASE);
 }
@@ -50,11 +54,13 @@ void release(uint32_t &Word) {
 }
 
 ProcessLock::ProcessLock(Process &P) {
+  PPPROFILER_ASSERT(Local.IsChanging);
   if (Local.HoldsLock)
     return;
   Word = &P.recording().Lock;
   acquire(*Word);
   Local.HoldsLock = true;
+  checkFileIsOurs(P);
 }
 
 ProcessLock::~ProcessLock() {

@@ -161,6 +161,9 @@ os::Descriptor createOutputFile(Process &P, Bytes DefaultPattern) {
   // ended. A file that has our pid in its name is never an older run's to
   // replace, as containers reuse pids.
   unsigned FirstVariant = P.recording().Pid != P.FirstPid && !HasPid ? 1 : 0;
+  P.FirstFlags &= ~format::ProcessHasChosenName;
+  if (!HasPid && FirstVariant == 0)
+    P.FirstFlags |= format::ProcessHasChosenName;
   // A start directory that has been removed stays so.
   os::Descriptor File = Pattern.empty() && P.Chosen.Directory.empty()
                             ? create(P.recording().Pid, FirstVariant, !HasPid)

@@ -12,6 +12,11 @@ namespace ppprofiler::rt {
 static uint64_t allowedAddressSpace() { return os::addressSpaceLimit() / 32; }
 static uint64_t allowedLockedMemory() { return os::lockedMemoryLimit() / 8; }
 
+void *Process::allocateMemory(size_t Size) {
+  PPPROFILER_ASSERT(Local.HoldsLock);
+  return Memory.allocate(Size);
+}
+
 bool Process::isRecordingProcess() const {
   return __atomic_load_n(&Current->Generation, __ATOMIC_ACQUIRE) &&
          (os::isSandboxed() || os::processId() == Current->Pid);
@@ -50,10 +55,12 @@ static bool writeProcessRecord(Process &P, format::Mode Mode) {
   Record->StartNs = P.Clock.now();
   Record->PausedNs = P.Clock.PausedNs;
   Record->StoppedAtNs = P.Clock.StoppedAtNs;
+  Record->FileNameHash =
+      format::hashOfFileName(P.OutputPath.begin(), P.OutputPath.end());
   Record->Host = Record.append(Host);
   Record->Command = Record.append(P.Command);
   Now.Record = Record.publish(format::Tag::Process);
-  Now.File.skipInherited();
+  Now.File.endPreamble();
   return true;
 }
 
@@ -92,6 +99,7 @@ void leaveParent(Process &P) {
 }
 
 bool ensureRecording(Process &P) {
+  PPPROFILER_ASSERT(Local.HoldsLock);
   Recording &Now = P.recording();
   if (Now.Generation || Now.Failed)
     return !Now.Failed;
@@ -104,12 +112,12 @@ bool ensureRecording(Process &P) {
       __atomic_or_fetch(&P.Mapped.Record->Losses, format::LossChild,
                         __ATOMIC_RELAXED);
     P.IsOn = false;
-    updateGates(P);
     return false;
   }
   P.beginEpoch();
   // Last, as other threads take it to mean that all the rest is there.
   __atomic_store_n(&Now.Generation, ++P.Generations, __ATOMIC_RELEASE);
+  recordOtherVersions(P);
   return true;
 }
 

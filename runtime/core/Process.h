@@ -4,6 +4,7 @@
 #ifndef PPPROFILER_CORE_PROCESS_H
 #define PPPROFILER_CORE_PROCESS_H
 
+#include "AddressMap.h"
 #include "Arena.h"
 #include "Catalog.h"
 #include "Cells.h"
@@ -14,6 +15,15 @@
 #include "Settings.h"
 
 namespace ppprofiler::rt {
+
+struct ThreadKind;
+
+/// How a thread starts.
+struct ThreadKindKey {
+  const Code *FirstCode;
+  /// The id of the node that started it.
+  uint64_t Origin;
+};
 
 struct ProcessTimes {
   uint64_t CpuNs;
@@ -39,7 +49,7 @@ struct Recording {
   format::Id LastId;
   Thread *Threads;
   uint32_t ThreadCount;
-  PairMap ThreadKinds;
+  Map<ThreadKindKey, ThreadKind> ThreadKinds;
   /// The ended threads that count against the limit on those kept apart.
   uint32_t EndedApart;
   /// The threads' memory, which counts against Settings::MaxSize.
@@ -84,6 +94,7 @@ struct Process {
   RecordingClock Clock;
   Arena Memory = {};
   Catalog Known = {};
+  AddressMap Labels = {};
   Settings Chosen;
   Bytes Name;
   Bytes StartDirectory;
@@ -99,6 +110,8 @@ struct Process {
   uint32_t FirstLosses = 0;
 
   Recording &recording() const { return *Current; }
+  /// For the maps that all threads share. Needs the ProcessLock.
+  void *allocateMemory(size_t Size);
   bool isCounting() const { return IsOn && !Clock.isStopped(); }
   void beginEpoch() { Current->Epoch = ++Epochs; }
 

@@ -1,8 +1,10 @@
 #include "RecordFile.h"
 
+#include "LostFile.h"
 #include "OutputFile.h"
 #include "Process.h"
 #include "Warning.h"
+#include "os/Clock.h"
 #include "os/Memory.h"
 #include "os/Process.h"
 
@@ -11,17 +13,27 @@ namespace ppprofiler::rt {
 static constexpr uint64_t GreatestLead = Megabyte / 2;
 static constexpr uint64_t LargeCapacity = 8192 * Megabyte;
 
+void RecordFile::setSize(uint64_t Size) {
+  if (Owner->Mapped.Start == Start)
+    Owner->Mapped.Used = Size;
+  __atomic_store_n(&Used, Size, __ATOMIC_RELEASE);
+  __atomic_store_n(&header().Size, Size, __ATOMIC_RELEASE);
+}
+
 void RecordFile::writeHeader() {
   header().Version = format::Version;
   header().HeaderSize = sizeof(format::FileHeader);
-  header().Size = sizeof(format::FileHeader);
+  setSize(sizeof(format::FileHeader));
   copyBytes(header().Magic, format::Magic, sizeof(format::Magic));
 }
 
 void Mapping::replaceWithZeros() {
   if (IsShared)
-    Inherited = alignUp(reinterpret_cast<format::FileHeader *>(Start)->Size,
-                        os::pageSize());
+    // Since the fork, probes may have followed the parent to newer blocks.
+    Inherited = alignUp(
+        min(max(Used, reinterpret_cast<format::FileHeader *>(Start)->Size),
+            Size),
+        os::pageSize());
   IsShared = false;
   os::replacePages(Start, Size);
 }
@@ -47,18 +59,18 @@ bool RecordFile::takeOver(const char *From, const char *To) {
 /// Fresh is the new file's own mapping.
 bool RecordFile::inherit(char *Fresh) {
   const Mapping &Parents = Owner->Mapped;
-  uint64_t Used = Parents.Inherited;
-  if (!Used || Used > Capacity / 2 || Used > UINT32_MAX ||
+  uint64_t Size = Parents.Inherited;
+  if (!Size || Size > Capacity / 2 || Size > UINT32_MAX ||
       Capacity > Parents.Size)
     return false;
-  IsTakenOver = Owner->Memory.make<bool>(Used / os::pageSize());
+  IsTakenOver = Owner->Memory.make<bool>(Size / os::pageSize());
   if (!IsTakenOver ||
-      !os::movePages(Fresh + Used, Capacity - Used, Parents.Start + Used))
+      !os::movePages(Fresh + Size, Capacity - Size, Parents.Start + Size))
     return false;
-  os::dropOnFork(Fresh, Used);
+  os::dropOnFork(Fresh, Size);
   Start = Parents.Start;
   Aside = Fresh;
-  Inherited = Populated = Used;
+  Inherited = Populated = Size;
   return true;
 }
 
@@ -90,13 +102,15 @@ bool RecordFile::open(Process &P, os::Descriptor File, uint64_t WantedCapacity,
     Outcome = takeOver(Start, Start + Headers) ? 0 : -ENOSPC;
   } else if (Outcome >= 0) {
     Start = pointerAt<char>(Outcome);
-    P.Mapped = {Start, Capacity, 0, false, P.Mapped.Record};
+    P.Mapped = {Start, Capacity,       0, 0, Contents == Holds::Blocks,
+                false, P.Mapped.Record};
     Outcome = populate(os::pageSize());
   }
   if (Outcome < 0) {
     abandonOutputFile(P, Outcome);
     return false;
   }
+  watchForLostFile(P);
   writeHeader();
   P.Mapped.IsShared = true;
   // That page holds the parent's lock, which says that the parent is alive.
@@ -110,12 +124,22 @@ bool RecordFile::open(Process &P, os::Descriptor File, uint64_t WantedCapacity,
   return true;
 }
 
-void RecordFile::skipInherited() {
+void RecordFile::endPreamble() {
+  struct SealRecord {
+    format::RecordHeader Header;
+    uint64_t Value;
+  };
+  if (RecordBuilder<SealRecord> Record(*this); Record && isOnDisk()) {
+    // Far from what files are full of, and from the seal of any other run.
+    Record->Value = LeastSeal =
+        (os::unixNs() ^ addressOf(Start)) * 0x9e3779b97f4a7c15;
+    __atomic_store_n(&Seal, &Record->Value, __ATOMIC_RELEASE);
+  }
   if (size() >= Inherited)
     return;
   reinterpret_cast<format::RecordHeader *>(Start + size())->Size =
       Inherited - size();
-  __atomic_store_n(&header().Size, Inherited, __ATOMIC_RELEASE);
+  setSize(Inherited);
 }
 
 bool RecordFile::openInMemory(Process &P, uint64_t WantedCapacity) {
@@ -141,9 +165,11 @@ Result RecordFile::resize(uint64_t NewLength) {
 }
 
 Result RecordFile::populate(uint64_t End) {
-  if (End > Length)
+  if (End > Length) {
     if (Result Error = resize(End); Error < 0)
       return Error;
+    os::setAccessible(Start + Populated, End - Populated, true);
+  }
   Populated += os::populate(Start + Populated, End - Populated);
   return Populated < End ? -ENOSPC : 0;
 }
@@ -172,7 +198,8 @@ char *RecordFile::allocate(uint64_t Size, uint64_t Alignment) {
   uint64_t Offset = alignUp(size(), Alignment);
   if (!reserve(Offset + Size - size()))
     return nullptr;
-  __atomic_store_n(&header().Size, Offset + Size, __ATOMIC_RELEASE);
+  setSize(Offset + Size);
+  renewSeal();
   return Start + Offset;
 }
 
@@ -189,11 +216,14 @@ void RecordFile::shrink(uint64_t NewCapacity) {
 }
 
 void RecordFile::trim() {
-  if (!isOnDisk() || os::isSandboxed())
+  if (!isSealed() || !isOnDisk() || os::isSandboxed())
     return;
-  uint64_t Used = alignUp(size(), os::pageSize());
-  if (resize(Used) == 0)
-    Populated = Used;
+  uint64_t End = alignUp(size(), os::pageSize());
+  if (resize(End) < 0)
+    return;
+  Populated = End;
+  // A leak checker reads all that it may, and would fault on each word.
+  os::setAccessible(Start + End, Capacity - End, false);
 }
 
 } // namespace ppprofiler::rt

@@ -17,6 +17,9 @@ struct Mapping {
   uint64_t Size;
   /// How much of it a parent had filled.
   uint64_t Inherited;
+  /// How much of it is filled. The file says so too, but may be overwritten.
+  uint64_t Used;
+  bool HoldsBlocks;
   /// Its pages are a file's, and not yet the zeros that a child puts there.
   bool IsShared;
   /// The process's record, in a page that is mapped apart. A child that cannot
@@ -43,9 +46,38 @@ public:
   /// Zeroed space at the end; null if there is none.
   char *allocate(uint64_t Size, uint64_t Alignment = format::RecordAlignment);
 
-  /// After the first record, covers the rest of the inherited part with one
-  /// that readers skip.
-  void skipInherited();
+  /// After the first record, adds the seal, and covers the rest of the
+  /// inherited part. Readers skip both.
+  void endPreamble();
+
+  // The seal is a word of the file that no other file has, nor an older copy of
+  // this one. These need no lock.
+
+  /// Call it whenever something is added that the runtime will rely on.
+  void renewSeal() {
+    if (uint64_t *Word = __atomic_load_n(&Seal, __ATOMIC_RELAXED)) {
+      __atomic_add_fetch(Word, 1, __ATOMIC_RELAXED);
+      __atomic_add_fetch(&LeastSeal, 1, __ATOMIC_RELEASE);
+    }
+  }
+  bool isSealed() const {
+    // Other threads may renew it between the two loads.
+    constexpr uint64_t MostRenewals = UINT32_MAX;
+    const uint64_t *Word = __atomic_load_n(&Seal, __ATOMIC_ACQUIRE);
+    uint64_t Least = __atomic_load_n(&LeastSeal, __ATOMIC_ACQUIRE);
+    return !Word ||
+           __atomic_load_n(Word, __ATOMIC_RELAXED) - Least <= MostRenewals;
+  }
+  /// Leaves the file on the disk alone from now on.
+  void disown() {
+    __atomic_store_n(&Seal, nullptr, __ATOMIC_RELAXED);
+    Identity = {};
+    IsExhausted = true;
+  }
+  bool isAside(uintptr_t Address) const {
+    return Address - addressOf(Aside) < Inherited;
+  }
+
   /// Moves inherited bytes into the file, at the same address. False if they
   /// must stay private.
   bool takeOver(const char *From, const char *To);
@@ -68,7 +100,7 @@ public:
   template <typename Visitor> void forEachRecord(Visitor Visit) const;
 
   bool isOnDisk() const { return Identity.Inode != 0; }
-  uint64_t size() const { return header().Size; }
+  uint64_t size() const { return __atomic_load_n(&Used, __ATOMIC_ACQUIRE); }
   uint64_t ownSize() const { return lessOrZero(size(), Inherited); }
   char *start() const { return Start; }
 
@@ -77,6 +109,7 @@ private:
     return *reinterpret_cast<format::FileHeader *>(Start);
   }
   void writeHeader();
+  void setSize(uint64_t Size);
   bool inherit(char *Fresh);
   Result populate(uint64_t End);
   Result resize(uint64_t NewLength);
@@ -84,6 +117,9 @@ private:
   Process *Owner;
   char *Start;
   uint64_t Capacity;
+  uint64_t Used;
+  uint64_t *Seal;
+  uint64_t LeastSeal;
   /// The file's length, hole included.
   uint64_t Length;
   /// Up to here the disk has blocks, so that a store cannot fault.
@@ -107,11 +143,16 @@ void RecordFile::forEachRecord(Visitor Visit) const {
     if (Size && Padding) {
       // Its owner may have begun a record in what was just taken for padding.
       char *Earlier = Padding;
-      while (!__atomic_load_n(reinterpret_cast<uint64_t *>(Earlier),
+      while (Earlier < At &&
+             !__atomic_load_n(reinterpret_cast<uint64_t *>(Earlier),
                               __ATOMIC_ACQUIRE))
         Earlier += format::RecordAlignment;
       At = Earlier;
       Padding = nullptr;
+    } else if (Size > static_cast<uint64_t>(End - At) ||
+               Size % format::RecordAlignment) {
+      // The record is newer than End, or the file has been overwritten.
+      return;
     } else if (Size) {
       Visit(*Header);
       At += Size;

@@ -7,7 +7,7 @@
 #ifndef PPPROFILER_CORE_RECORDER_H
 #define PPPROFILER_CORE_RECORDER_H
 
-#include "abi/ProbeAbi2.h"
+#include "abi/ProbeAbi.h"
 #include "layout/CountRecords.h"
 
 namespace ppprofiler::rt {
@@ -20,7 +20,7 @@ struct Thread;
 /// A probe that has called out.
 struct Probe {
   Code &Running;
-  const abi2::Event &What;
+  const abi::Event &What;
   /// In the probe's function.
   uintptr_t Address;
   uintptr_t FrameAddress;
@@ -29,18 +29,37 @@ struct Probe {
 /// A point in a running function. The block may be one that the recorder never
 /// gave out, such as a scratch block.
 struct Frame {
-  /// Both are null for a request of ABI 1, which is made at the thread's
-  /// position.
+  /// Both are null for flat code, which is no part of a path: its request is
+  /// made at the thread's position.
   Code *Running;
-  abi2::BlockHeader *Block;
+  abi::BlockHeader *Block;
   uint32_t Scope;
-  /// For a request about a lock, or about a wait of flat code.
+  /// For a request about a lock or a call's time.
   uint32_t Site = 0;
+};
+
+/// What a call of the C library may spend its time on.
+enum class CallKind : uint8_t {
+  /// It does nothing but enter the kernel, and seldom sleeps there: stat, mmap.
+  System,
+  /// The same, but it may sleep for long: read, poll, pthread_cond_wait.
+  Waiting,
+  /// It mostly stays in user code, but may sleep or enter the kernel: fwrite,
+  /// sem_wait, getaddrinfo.
+  Buffered,
+};
+
+struct LibraryCall {
+  CallKind Kind;
+  /// Its address, if a hook tells of the call.
+  uintptr_t Callee;
+  /// If its call site does: that, with no block.
+  Frame Caller = {nullptr, nullptr, 0};
 };
 
 class Recorder {
 public:
-  /// For abi2::Unit::Handler: an entry with the recorder's own fast path, or
+  /// For abi::Unit::Handler: an entry with the recorder's own fast path, or
   /// null for the general one.
   using Handler = void (*)();
   virtual Handler handler() const { return nullptr; }
@@ -88,9 +107,8 @@ public:
   /// Never while recording is stopped. ReturnAddress is zero for a function
   /// that was handed its slot. Gives the function's block; null if there is no
   /// room.
-  virtual abi2::BlockHeader *enter(Thread &, const Probe &,
-                                   abi2::Slot & /*From*/,
-                                   uintptr_t /*ReturnAddress*/) {
+  virtual abi::BlockHeader *enter(Thread &, const Probe &, abi::Slot & /*From*/,
+                                  uintptr_t /*ReturnAddress*/) {
     return nullptr;
   }
   /// For flat code, even while recording is stopped. Gives the end of its
@@ -99,32 +117,30 @@ public:
   virtual void countTarget(Thread &, const Probe &, void * /*Block*/,
                            uintptr_t /*Address*/) {}
   /// Gives the block to go on with.
-  virtual abi2::BlockHeader *step(Thread &, const Probe &,
-                                  abi2::BlockHeader &Block) {
+  virtual abi::BlockHeader *step(Thread &, const Probe &,
+                                 abi::BlockHeader &Block) {
     return &Block;
   }
-  /// The exit of ABI 1, which leaves all that the block's entry left open.
-  virtual void leave(Thread &, abi2::BlockHeader &) {}
   /// In a forked child that has no profile yet, in place of a step that only
-  /// leaves scopes, or with no event, of leave. The thread is still the
-  /// parent's.
-  virtual void skip(Thread &, const abi2::Event *, abi2::BlockHeader &) {}
+  /// leaves scopes. The thread is still the parent's.
+  virtual void skip(Thread &, const abi::Event &, abi::BlockHeader &) {}
 
   // These three give the function's new block, or null if it keeps its own.
 
-  virtual abi2::BlockHeader *beginRegion(Thread &, Frame, Function &) {
+  virtual abi::BlockHeader *beginRegion(Thread &, Frame, Function &) {
     return nullptr;
   }
-  virtual abi2::BlockHeader *endRegion(Thread &, Frame) { return nullptr; }
+  virtual abi::BlockHeader *endRegion(Thread &, Frame) { return nullptr; }
   /// The thread is in this frame now, whatever its position says: it has
   /// jumped, switched stacks or started recording.
-  virtual abi2::BlockHeader *resume(Thread &, Frame) { return nullptr; }
+  virtual abi::BlockHeader *resume(Thread &, Frame) { return nullptr; }
 
   /// Brings the thread's times up to the present.
   virtual void checkpoint(Thread &) {}
-  /// Around a call that may block. An answer other than zero goes to endWait.
-  virtual uint64_t beginWait(Thread &) { return 0; }
-  virtual void endWait(Thread &, Frame, uint64_t /*Begun*/) {}
+  /// Around a call of the C library, from any module. An answer other than zero
+  /// goes to endCall. These nest, and an end may never come.
+  virtual uint64_t beginCall(Thread &, const LibraryCall &) { return 0; }
+  virtual void endCall(Thread &, const LibraryCall &, uint64_t /*Begun*/) {}
   /// These two come inside those, for a lock or a condition variable.
   virtual void beginLockWait(Thread &, uintptr_t /*Lock*/) {}
   virtual void endLockWait(Thread &, Frame) {}

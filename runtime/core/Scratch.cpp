@@ -22,17 +22,16 @@ struct ScratchPool {
   ScratchBlock Blocks[MostBlocks];
 };
 
-static void pointBack(abi2::Slot &Own, const abi2::BlockHeader &Header) {
-  Own.Callee =
-      static_cast<abi2::Relative>(addressOf(&Header) - addressOf(&Own));
+static void pointBack(abi::Slot &Own, const abi::BlockHeader &Header) {
+  Own.Callee = static_cast<abi::Relative>(addressOf(&Header) - addressOf(&Own));
 }
 
-bool ScratchBlock::holds(const abi2::Slot &Any) const {
+bool ScratchBlock::holds(const abi::Slot &Any) const {
   return addressOf(&Any) - addressOf(&slotOf(*Header, 0)) <
-         Home->Room * sizeof(abi2::Slot);
+         Home->Room * sizeof(abi::Slot);
 }
 
-void ScratchBlock::leadBack(abi2::Slot &Own, const uint32_t &Epoch,
+void ScratchBlock::leadBack(abi::Slot &Own, const uint32_t &Epoch,
                             uint32_t Seen) {
   uint32_t Used = &Own - &slotOf(*Header, 0) + 1;
   uint32_t Before = __atomic_load_n(&SlotsUsed, __ATOMIC_RELAXED);
@@ -41,10 +40,10 @@ void ScratchBlock::leadBack(abi2::Slot &Own, const uint32_t &Epoch,
                                       __ATOMIC_SEQ_CST, __ATOMIC_RELAXED))
     ;
   pointBack(Own, *Header);
-  __atomic_store_n(&Own.RefusedKeys, abi2::RefusesNoKey, __ATOMIC_RELAXED);
-  __atomic_store_n(&Own.Count, abi2::Unwatched, __ATOMIC_SEQ_CST);
+  __atomic_store_n(&Own.RefusedKeys, abi::RefusesNoKey, __ATOMIC_RELAXED);
+  __atomic_store_n(&Own.Count, abi::Unwatched, __ATOMIC_SEQ_CST);
   if (__atomic_load_n(&Epoch, __ATOMIC_SEQ_CST) != Seen) {
-    Own.RefusedKeys = abi2::RefusesAllKeys;
+    Own.RefusedKeys = abi::RefusesAllKeys;
     Own.Count = 0;
   }
 }
@@ -57,14 +56,14 @@ void watchScratchBlocks(ScratchBlocks &All) {
     for (ScratchBlock &Each : Pool->Blocks) {
       uint32_t Used = __atomic_load_n(&Each.SlotsUsed, __ATOMIC_SEQ_CST);
       for (uint32_t I = 0; I < Used; ++I) {
-        slotOf(*Each.Header, I).RefusedKeys = abi2::RefusesAllKeys;
+        slotOf(*Each.Header, I).RefusedKeys = abi::RefusesAllKeys;
         slotOf(*Each.Header, I).Count = 0;
       }
     }
   }
 }
 
-bool reserveScratchBlocks(ScratchBlocks &All, const abi2::Unit &Served) {
+bool reserveScratchBlocks(ScratchBlocks &All, const abi::Unit &Served) {
   uint64_t Needed = max(Served.MostSlots, Served.MostCounters);
   if (All.Newest && Needed <= All.Newest->Room)
     return true;
@@ -72,7 +71,7 @@ bool reserveScratchBlocks(ScratchBlocks &All, const abi2::Unit &Served) {
   while (Room < Needed)
     Room *= 2;
   uint64_t Below = Room * sizeof(uint64_t);
-  uint64_t Size = Below + CacheLine + Room * sizeof(abi2::Slot);
+  uint64_t Size = Below + CacheLine + Room * sizeof(abi::Slot);
   uint64_t Count = min(max(UsualPoolSize / Size, uint64_t{8}), MostBlocks);
   auto *Pool = static_cast<ScratchPool *>(os::mapPages(
       alignUp(sizeof(ScratchPool) + Count * Size, os::pageSize())));
@@ -83,7 +82,7 @@ bool reserveScratchBlocks(ScratchBlocks &All, const abi2::Unit &Served) {
   Pool->Count = Count;
   for (uint64_t I = 0; I < Count; ++I) {
     auto *Header =
-        pointerAt<abi2::BlockHeader>(addressOf(Pool + 1) + I * Size + Below);
+        pointerAt<abi::BlockHeader>(addressOf(Pool + 1) + I * Size + Below);
     Pool->Blocks[I] = {&slotOf(*Header, 0), Header, Pool, 0};
   }
   __atomic_store_n(&All.Newest, Pool, __ATOMIC_SEQ_CST);

@@ -9,7 +9,7 @@
 #ifndef PPPROFILER_CORE_SCRATCH_H
 #define PPPROFILER_CORE_SCRATCH_H
 
-#include "abi/ProbeAbi2.h"
+#include "abi/ProbeAbi.h"
 #include "support/Numbers.h"
 
 namespace ppprofiler::rt {
@@ -17,16 +17,16 @@ namespace ppprofiler::rt {
 struct ScratchPool;
 
 struct alignas(CacheLine) ScratchBlock {
-  abi2::Slot *Position;
-  abi2::BlockHeader *Header;
+  abi::Slot *Position;
+  abi::BlockHeader *Header;
   ScratchPool *Home;
   /// No slot from this one on has ever led back.
   uint32_t SlotsUsed;
 
-  bool holds(const abi2::Slot &Any) const;
+  bool holds(const abi::Slot &Any) const;
 
   /// Has probes pass the slot from now on, unless Epoch has changed from Seen.
-  void leadBack(abi2::Slot &Own, const uint32_t &Epoch, uint32_t Seen);
+  void leadBack(abi::Slot &Own, const uint32_t &Epoch, uint32_t Seen);
 };
 
 /// All zero bytes is none.
@@ -39,7 +39,7 @@ struct ScratchBlocks {
 
 /// Makes sure that every function of Served fits; false if there is no memory.
 /// Its callers exclude each other.
-bool reserveScratchBlocks(ScratchBlocks &All, const abi2::Unit &Served);
+bool reserveScratchBlocks(ScratchBlocks &All, const abi::Unit &Served);
 
 /// The calling thread's. Some unit must have been served.
 ScratchBlock &scratchBlock(ScratchBlocks &All);

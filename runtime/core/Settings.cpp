@@ -91,6 +91,20 @@ static const char *parseSwitch(Bytes Value, bool &Result) {
   return nullptr;
 }
 
+static const char *parseSampling(Bytes Value, os::SamplingChoice &Result) {
+  static constexpr Unit PerSecond[] = {{"", 1}};
+  uint64_t Rate = 0;
+  if (isWord(Value, "timer"))
+    Result = {true, true, 0};
+  else if (parseQuantity(Value, PerSecond, 1, 10'000, Rate))
+    Result = {true, false, static_cast<uint32_t>(Rate)};
+  else if (bool IsOn = true; !parseSwitch(Value, IsOn))
+    Result = {IsOn, false, 0};
+  else
+    return "on, off, timer, or from 1 to 10000 samples a second";
+  return nullptr;
+}
+
 char takeFromPattern(Bytes &Pattern, Bytes &Literal) {
   char Next = Pattern.Data[0] == '%' && Pattern.Size > 1 ? Pattern.Data[1] : 0;
   bool IsLetter = (Next >= 'a' && Next <= 'z') || (Next >= 'A' && Next <= 'Z');
@@ -136,7 +150,7 @@ const char *Settings::read(Bytes Variable) {
   if (Names("PPPROFILER_TRACE_MIN_DURATION="))
     return parseDuration(Value, MinDurationNs);
   if (Names("PPPROFILER_SAMPLING="))
-    return parseSwitch(Value, Samples);
+    return parseSampling(Value, Sampling);
   if (Names("PPPROFILER_HEAP="))
     return parseSwitch(Value, FollowsHeap);
   if (Names("PPPROFILER_TRACE_SIZE=")) {

@@ -4,6 +4,7 @@
 #ifndef PPPROFILER_CORE_SETTINGS_H
 #define PPPROFILER_CORE_SETTINGS_H
 
+#include "os/Sample.h"
 #include "support/Bytes.h"
 
 namespace ppprofiler::rt {
@@ -16,7 +17,7 @@ char takeFromPattern(Bytes &Pattern, Bytes &Literal);
 
 struct Settings {
   Mode Recording = Mode::Profile;
-  bool Samples = true;
+  os::SamplingChoice Sampling;
   bool FollowsHeap = false;
   /// What a launcher of parallel jobs has set; zero for none.
   uint32_t RankPlusOne = 0;

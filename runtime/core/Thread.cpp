@@ -8,10 +8,10 @@
 
 namespace ppprofiler::rt {
 
-static abi2::Slot NoSlot = {abi2::RefusesAllKeys, 0, 0};
-abi2::Slot *NoPosition = &NoSlot;
+static abi::Slot NoSlot = {abi::RefusesAllKeys, 0, 0};
+abi::Slot *NoPosition = &NoSlot;
 
-__thread ThreadLocal Local = {&NoPosition, 0,     nullptr, nullptr, 0,
+__thread ThreadLocal Local = {&NoPosition, 0,     nullptr, nullptr,
                               0,           false, false,   false};
 
 static constexpr uint64_t LeastChunk = 512;
@@ -25,8 +25,8 @@ static constexpr uint32_t MaxEndedApart = 1024;
 static constexpr uint32_t MaxCountedOfOneKind = 16;
 
 /// Threads that start the same way. Only those share a record, as it has one
-/// origin for all its calls. The key is their first Code and that origin.
-struct ThreadKind : PairKey {
+/// origin for all its calls.
+struct ThreadKind : ThreadKindKey {
   Thread *Ended;
   uint32_t EndedCount;
 };
@@ -51,6 +51,8 @@ char *Thread::Chunk::take(uint64_t Size, Source Refill) {
 }
 
 char *Thread::allocate(uint64_t Size) {
+  PPPROFILER_ASSERT(Local.IsChanging);
+  recording().File.renewSeal();
   return InFile.take(Size, [this](uint64_t Length) {
     ProcessLock Lock(process());
     return recording().File.allocate(Length, CacheLine);
@@ -58,6 +60,7 @@ char *Thread::allocate(uint64_t Size) {
 }
 
 void *Thread::allocateMemory(size_t Size) {
+  PPPROFILER_ASSERT(Local.IsChanging);
   return InMemory.take(alignUp(Size, sizeof(void *)), [this](uint64_t Length) {
     ProcessLock Lock(process());
     recording().ThreadBytes += Length;
@@ -100,9 +103,7 @@ void watchThreadEnds() { os::setThreadEndHandler(onThreadEnd); }
 static ThreadKind *chooseKind(Process &P, const Code *FirstCode,
                               Recorder::ThreadOrigin &Origin) {
   Recording &Now = P.recording();
-  auto Find = [&] {
-    return Now.ThreadKinds.find<ThreadKind>(addressOf(FirstCode), Origin.Node);
-  };
+  auto Find = [&] { return Now.ThreadKinds.find({FirstCode, Origin.Node}); };
   ThreadKind *Kind = Origin.IsGuess ? nullptr : Find();
   if (!Kind && Now.EndedApart >= MaxEndedApart) {
     FirstCode = nullptr;
@@ -111,12 +112,7 @@ static ThreadKind *chooseKind(Process &P, const Code *FirstCode,
   }
   if (Kind || Origin.IsGuess)
     return Kind;
-  Kind = P.Memory.make<ThreadKind>();
-  if (!Kind)
-    return nullptr;
-  Kind->First = addressOf(FirstCode);
-  Kind->Second = Origin.Node;
-  return addTo(Now.ThreadKinds, *Kind, P) ? Kind : nullptr;
+  return Now.ThreadKinds.findOrAdd({FirstCode, Origin.Node}, P);
 }
 
 static Thread *takeOverEndedThread(Recording &Now, ThreadKind &Kind) {
@@ -156,6 +152,7 @@ static Thread *addThread(Process &P, ThreadKind *Kind) {
 }
 
 Thread *startThread(Process &P, const Code *FirstCode) {
+  PPPROFILER_ASSERT(Local.HoldsLock && !knownThread());
   Recorder::ThreadOrigin Origin = P.Mode->originOfThisThread(P);
   ThreadKind *Kind = chooseKind(P, FirstCode, Origin);
   Thread *Self = Kind ? takeOverEndedThread(P.recording(), *Kind) : nullptr;

@@ -10,8 +10,6 @@
 
 namespace ppprofiler::rt {
 
-struct ThreadKind;
-
 /// All but its place in the lists belongs to the thread that it stands for.
 struct Thread {
   Process *Home;
@@ -27,8 +25,8 @@ struct Thread {
   ThreadKind *Kind;
   /// Where probes keep the thread's position. It is OwnPosition, except that a
   /// forked child goes on with the one that its running functions know.
-  abi2::Slot **Position;
-  abi2::Slot *OwnPosition;
+  abi::Slot **Position;
+  abi::Slot *OwnPosition;
   /// Calls that found no room.
   uint64_t LostCalls;
   format::ThreadRecord *Record;
@@ -76,15 +74,13 @@ template <typename Subclass> Subclass *allocateThread(Process &P) {
 }
 
 struct ThreadLocal {
-  /// What every abi2::Unit's gate leads to: Self's position, or while the
+  /// What every abi::Unit's gate leads to: Self's position, or while the
   /// thread records nothing, that of a scratch block.
-  abi2::Slot **Position;
+  abi::Slot **Position;
   /// What the gate of a unit of flat code leads to.
   uintptr_t CellShift;
   Thread *Self;
   ScratchBlock *Scratch;
-  /// What a probe of ABI 1 last stored, until the runtime has taken it in.
-  abi::Token RestoredToken;
   /// The recording in which the thread could not be given its state.
   uint32_t RefusedGeneration;
   bool IsChanging;
@@ -98,7 +94,7 @@ extern __thread ThreadLocal Local asm("ppprofilerLocal")
     __attribute__((tls_model("initial-exec")));
 
 /// The position of a thread that has made no call. Every probe misses there.
-extern abi2::Slot *NoPosition;
+extern abi::Slot *NoPosition;
 
 /// Null if the thread has made no call in this recording.
 template <typename Subclass = Thread> Subclass *knownThread() {

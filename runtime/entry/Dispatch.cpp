@@ -1,9 +1,10 @@
-// Where the probes of ABI 2 arrive, when no fast path has settled their event.
+// Where the probes arrive, when no fast path has settled their event.
 
 #include "Instance.h"
 #include "Prepare.h"
 #include "Requests.h"
 #include "arch/ProbeEntries.h"
+#include "core/LostFile.h"
 #include "os/Memory.h"
 
 namespace ppprofiler::rt {
@@ -24,7 +25,7 @@ static bool isIdle(const Process &P) {
 
 /// Has an idle thread's probes pass Used from now on, if that is a scratch
 /// slot.
-static abi2::BlockHeader *idle(Process &P, abi2::Slot &Used) {
+static abi::BlockHeader *idle(Process &P, abi::Slot &Used) {
   uint32_t Epoch = __atomic_load_n(&P.Scratch.Epoch, __ATOMIC_SEQ_CST);
   ScratchBlock &Scratch = scratchBlock(P.Scratch);
   if (isIdle(P)) {
@@ -35,7 +36,7 @@ static abi2::BlockHeader *idle(Process &P, abi2::Slot &Used) {
   return Scratch.Header;
 }
 
-static bool entersScope(const abi2::Event &What) {
+static bool entersScope(const abi::Event &What) {
   for (uint32_t I = 0; I < What.StepCount; ++I)
     if (!leaves(stepsOf(What)[I]))
       return true;
@@ -43,7 +44,7 @@ static bool entersScope(const abi2::Event &What) {
 }
 
 /// Null if the event cannot be recorded.
-static Code *readyFor(Process &P, const abi2::Event &What) {
+static Code *readyFor(Process &P, const abi::Event &What) {
   Code *Running = knownCode(P.Known, layoutOf(What));
   Thread *Self = knownThread();
   if (!Running || !Self)
@@ -54,20 +55,20 @@ static Code *readyFor(Process &P, const abi2::Event &What) {
   return Running;
 }
 
-static Probe describe(Code &Running, const abi2::Event &What,
+static Probe describe(Code &Running, const abi::Event &What,
                       const arch::CallOut &Origin) {
   return {Running, What, Origin.probeAddress(),
           Origin.frameAddress(Running.HasFramePointer)};
 }
 
-static abi2::BlockHeader *enter(Process &P, const abi2::Event &What,
-                                void *Context, const arch::CallOut &Origin) {
-  auto *Handed = What.Kind == abi2::EventKind::DirectEntry
-                     ? static_cast<abi2::Slot *>(Context)
+static abi::BlockHeader *enter(Process &P, const abi::Event &What,
+                               void *Context, const arch::CallOut &Origin) {
+  auto *Handed = What.Kind == abi::EventKind::DirectEntry
+                     ? static_cast<abi::Slot *>(Context)
                      : nullptr;
   if (isIdle(P))
     return idle(P, Handed ? *Handed : **Local.Position);
-  abi2::BlockHeader *Block = nullptr;
+  abi::BlockHeader *Block = nullptr;
   if (Code *Running = readyFor(P, What))
     Block = P.Mode->enter(*Local.Self, describe(*Running, What, Origin),
                           Handed ? *Handed : **Local.Position,
@@ -79,12 +80,12 @@ static abi2::BlockHeader *enter(Process &P, const abi2::Event &What,
   return scratchBlock(P.Scratch).Header;
 }
 
-static abi2::BlockHeader *step(Process &P, const abi2::Event &What,
-                               abi2::BlockHeader &Block,
-                               const arch::CallOut &Origin) {
+static abi::BlockHeader *step(Process &P, const abi::Event &What,
+                              abi::BlockHeader &Block,
+                              const arch::CallOut &Origin) {
   bool IsIdle = isIdle(P);
   if (IsIdle && Local.Scratch && Local.Scratch->Header == &Block) {
-    idle(P, slotOf(Block, What.Number));
+    idle(P, slotOf(Block, What.Slot));
     return &Block;
   }
   if (!P.IsOn)
@@ -93,7 +94,7 @@ static abi2::BlockHeader *step(Process &P, const abi2::Event &What,
   // A child that only returns has nothing for a profile.
   if (!knownThread() && (IsIdle || !entersScope(What))) {
     if (Local.Self)
-      P.Mode->skip(*Local.Self, &What, Block);
+      P.Mode->skip(*Local.Self, What, Block);
     return &Block;
   }
   Code *Running = readyFor(P, What);
@@ -109,13 +110,13 @@ static bool recordsFlatCode(const Process &P) {
 
 /// Flat code counts on while recording is stopped, so only a thread that will
 /// never record it is given scratch blocks for good.
-static void *enterFlat(Process &P, const abi2::Event &What,
-                       const abi2::Unit &Probes, const arch::CallOut &Origin) {
+static void *enterFlat(Process &P, const abi::Event &What,
+                       const abi::Unit &Probes, const arch::CallOut &Origin) {
   Code *Running = recordsFlatCode(P) ? readyFor(P, What) : nullptr;
   if (void *Block = Running ? P.Mode->enterFlat(
                                   *Local.Self, describe(*Running, What, Origin))
                             : nullptr) {
-    P.Cells.fill(Local.Self->Cells, Probes, What.Number, Block);
+    P.Cells.fill(Local.Self->Cells, Probes, What.Cell, Block);
     return Block;
   }
   ScratchBlock &Scratch = scratchBlock(P.Scratch);
@@ -123,15 +124,15 @@ static void *enterFlat(Process &P, const abi2::Event &What,
     void **Own = Local.Self ? Local.Self->Cells : nullptr;
     P.Cells.fill(Own ? Own
                      : P.Cells.idleTable(addressOf(&Scratch) / sizeof(Scratch)),
-                 Probes, What.Number, Scratch.Header);
+                 Probes, What.Cell, Scratch.Header);
   }
   return Scratch.Header;
 }
 
-static void countTarget(Process &P, const abi2::Event &What, void *Block,
+static void countTarget(Process &P, const abi::Event &What, void *Block,
                         uintptr_t Address, const arch::CallOut &Origin) {
   if (!recordsFlatCode(P))
-    targetIn(Block, What.Number, Address).Address = Address;
+    targetIn(Block, What.FirstCounter, Address).Address = Address;
   else if (Code *Running = readyFor(P, What))
     P.Mode->countTarget(*Local.Self, describe(*Running, What, Origin), Block,
                         Address);
@@ -139,28 +140,28 @@ static void countTarget(Process &P, const abi2::Event &What, void *Block,
 
 extern "C" void *ppprofilerHandle(void *Context, uint64_t Argument,
                                   const uintptr_t *ReturnAddress,
-                                  const abi2::Event *What,
+                                  const abi::Event *What,
                                   uintptr_t FramePointer) {
   os::noticeFork();
   Process &P = TheProcess;
+  checkFileIsOurs(P);
   arch::CallOut Origin = {ReturnAddress, FramePointer};
-  auto *Block = static_cast<abi2::BlockHeader *>(Context);
+  auto *Block = static_cast<abi::BlockHeader *>(Context);
   switch (What->Kind) {
-  case abi2::EventKind::Entry:
-  case abi2::EventKind::DirectEntry:
+  case abi::EventKind::Entry:
+  case abi::EventKind::DirectEntry:
     return enter(P, *What, Context, Origin);
-  case abi2::EventKind::Steps:
+  case abi::EventKind::Steps:
     return step(P, *What, *Block, Origin);
-  case abi2::EventKind::FlatEntry:
-    return enterFlat(P, *What, *static_cast<abi2::Unit *>(Context), Origin);
-  case abi2::EventKind::NewTarget:
+  case abi::EventKind::FlatEntry:
+    return enterFlat(P, *What, *static_cast<abi::Unit *>(Context), Origin);
+  case abi::EventKind::NewTarget:
     countTarget(P, *What, Context, Argument, Origin);
     return Context;
-  case abi2::EventKind::Request:
+  case abi::EventKind::Request:
     break;
   }
-  return pointerAt<void>(
-      serveRequest(P, requestOf(*What), Argument, What, Block));
+  return pointerAt<void>(serveRequest(P, *What, Argument, Block));
 }
 
 } // namespace ppprofiler::rt

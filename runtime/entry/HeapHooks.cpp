@@ -95,100 +95,95 @@ static void *reallocate(void *Old, uint64_t Size, Allocator Call) {
   return New;
 }
 
-// A name, a symbol and the kind of its hook.
-#define PPPROFILER_HOOKS(X)                                                    \
-  X(Malloc, "malloc", sizeFirst)                                               \
-  X(Valloc, "valloc", sizeFirst)                                               \
-  X(Pvalloc, "pvalloc", sizeFirst)                                             \
-  X(New, "_Znwm", sizeFirst)                                                   \
-  X(NewArray, "_Znam", sizeFirst)                                              \
-  X(TryNew, "_ZnwmRKSt9nothrow_t", sizeFirst)                                  \
-  X(TryNewArray, "_ZnamRKSt9nothrow_t", sizeFirst)                             \
-  X(AlignedNew, "_ZnwmSt11align_val_t", sizeFirst)                             \
-  X(AlignedNewArray, "_ZnamSt11align_val_t", sizeFirst)                        \
-  X(TryAlignedNew, "_ZnwmSt11align_val_tRKSt9nothrow_t", sizeFirst)            \
-  X(TryAlignedNewArray, "_ZnamSt11align_val_tRKSt9nothrow_t", sizeFirst)       \
-  X(Memalign, "memalign", sizeSecond)                                          \
-  X(AlignedAlloc, "aligned_alloc", sizeSecond)                                 \
-  X(PosixMemalign, "posix_memalign", intoPointer)                              \
-  X(Calloc, "calloc", sizeProduct)                                             \
-  X(Realloc, "realloc", resizes)                                               \
-  X(Reallocarray, "reallocarray", resizesArray)                                \
-  X(Free, "free", frees)                                                       \
-  X(Delete, "_ZdlPv", frees)                                                   \
-  X(DeleteArray, "_ZdaPv", frees)                                              \
-  X(SizedDelete, "_ZdlPvm", frees)                                             \
-  X(SizedDeleteArray, "_ZdaPvm", frees)                                        \
-  X(AlignedDelete, "_ZdlPvSt11align_val_t", frees)                             \
-  X(AlignedDeleteArray, "_ZdaPvSt11align_val_t", frees)                        \
-  X(SizedAlignedDelete, "_ZdlPvmSt11align_val_t", frees)                       \
-  X(SizedAlignedDeleteArray, "_ZdaPvmSt11align_val_t", frees)                  \
-  X(Dlsym, "dlsym", looksUp)
-
-enum Hooked {
-#define PPPROFILER_NAME(Name, Symbol, Kind) Name,
-  PPPROFILER_HOOKS(PPPROFILER_NAME) HookCount
-};
-
-static os::Redirection Table[HookCount];
-static constexpr os::Redirections All = {Table, HookCount};
-
 // Every one of these functions takes up to three words in registers, so a hook
 // passes on three, whatever the function needs.
 using Word = uintptr_t;
-
-template <Hooked Which> static void *original(Word A, Word B, Word C) {
-  return reinterpret_cast<void *(*)(Word, Word, Word)>(Table[Which].Original)(
-      A, B, C);
-}
+using os::Binding;
 
 static uint64_t product(uint64_t A, uint64_t B) {
   uint64_t Result = 0;
   return __builtin_mul_overflow(A, B, &Result) ? UINT64_MAX : Result;
 }
 
-template <Hooked Which> static void *sizeFirst(Word A, Word B, Word C) {
-  return allocate(A, [=] { return original<Which>(A, B, C); });
+static auto original(Word A, Word B, Word C, const Binding &Called) {
+  return [=, &Called] { return pointerAt<void>(Called.passOn(A, B, C)); };
 }
 
-template <Hooked Which> static void *sizeSecond(Word A, Word B, Word C) {
-  return allocate(B, [=] { return original<Which>(A, B, C); });
+static Word sizeFirst(Word A, Word B, Word C, const Binding &Called) {
+  return addressOf(allocate(A, original(A, B, C, Called)));
 }
 
-template <Hooked Which> static void *sizeProduct(Word A, Word B, Word C) {
-  return allocate(product(A, B), [=] { return original<Which>(A, B, C); });
+static Word sizeSecond(Word A, Word B, Word C, const Binding &Called) {
+  return addressOf(allocate(B, original(A, B, C, Called)));
 }
 
-template <Hooked Which> static int intoPointer(Word A, Word B, Word C) {
-  int Error = 0;
+static Word sizeProduct(Word A, Word B, Word C, const Binding &Called) {
+  return addressOf(allocate(product(A, B), original(A, B, C, Called)));
+}
+
+static Word intoPointer(Word A, Word B, Word C, const Binding &Called) {
+  Word Error = 0;
   allocate(C, [&] {
-    Error = static_cast<int>(addressOf(original<Which>(A, B, C)));
-    return Error ? nullptr : *pointerAt<void *>(A);
+    Error = Called.passOn(A, B, C);
+    return static_cast<int>(Error) ? nullptr : *pointerAt<void *>(A);
   });
   return Error;
 }
 
-template <Hooked Which> static void *resizes(Word A, Word B, Word C) {
-  return reallocate(pointerAt<void>(A), B,
-                    [=] { return original<Which>(A, B, C); });
+static Word resizes(Word A, Word B, Word C, const Binding &Called) {
+  return addressOf(
+      reallocate(pointerAt<void>(A), B, original(A, B, C, Called)));
 }
 
-template <Hooked Which> static void *resizesArray(Word A, Word B, Word C) {
-  return reallocate(pointerAt<void>(A), product(B, C),
-                    [=] { return original<Which>(A, B, C); });
+static Word resizesArray(Word A, Word B, Word C, const Binding &Called) {
+  return addressOf(
+      reallocate(pointerAt<void>(A), product(B, C), original(A, B, C, Called)));
 }
 
-template <Hooked Which> static void *frees(Word A, Word B, Word C) {
+static Word frees(Word A, Word B, Word C, const Binding &Called) {
   remove(pointerAt<void>(A));
-  return original<Which>(A, B, C);
+  return Called.passOn(A, B, C);
 }
 
-// A hook of dlopen would change whose search path it uses. But a library that
-// is loaded is asked for a symbol next, and this hook can end in a jump, which
-// keeps the caller that RTLD_NEXT goes by.
-template <Hooked Which> static void *looksUp(Word A, Word B, Word C) {
-  followNewModules(TheProcess);
-  return original<Which>(A, B, C);
+static constexpr struct {
+  const char *Symbol;
+  Binding::Handler Function;
+} Hooks[] = {
+    {"malloc", sizeFirst},
+    {"valloc", sizeFirst},
+    {"pvalloc", sizeFirst},
+    {"_Znwm", sizeFirst},
+    {"_Znam", sizeFirst},
+    {"_ZnwmRKSt9nothrow_t", sizeFirst},
+    {"_ZnamRKSt9nothrow_t", sizeFirst},
+    {"_ZnwmSt11align_val_t", sizeFirst},
+    {"_ZnamSt11align_val_t", sizeFirst},
+    {"_ZnwmSt11align_val_tRKSt9nothrow_t", sizeFirst},
+    {"_ZnamSt11align_val_tRKSt9nothrow_t", sizeFirst},
+    {"memalign", sizeSecond},
+    {"aligned_alloc", sizeSecond},
+    {"posix_memalign", intoPointer},
+    {"calloc", sizeProduct},
+    {"realloc", resizes},
+    {"reallocarray", resizesArray},
+    {"free", frees},
+    {"_ZdlPv", frees},
+    {"_ZdaPv", frees},
+    {"_ZdlPvm", frees},
+    {"_ZdaPvm", frees},
+    {"_ZdlPvSt11align_val_t", frees},
+    {"_ZdaPvSt11align_val_t", frees},
+    {"_ZdlPvmSt11align_val_t", frees},
+    {"_ZdaPvmSt11align_val_t", frees},
+};
+
+/// A block may be freed through a pointer to free, so pointers are taken too.
+static os::Hook hookFor(const char *Symbol) {
+  Bytes Name = Symbol;
+  for (const auto &Each : Hooks)
+    if (*Each.Symbol == *Symbol && Name == Each.Symbol)
+      return {os::Hook::Reach::CallsAndPointers, Each.Function};
+  return {};
 }
 
 static void noteLoss(Process &P, format::Loss What) {
@@ -197,29 +192,21 @@ static void noteLoss(Process &P, format::Loss What) {
 }
 
 void followHeap(Process &P) {
-// NOLINTBEGIN(bugprone-macro-parentheses): Kind is a template.
-#define PPPROFILER_ENTRY(Name, Symbol, Kind)                                   \
-  Table[Name] = {Symbol, reinterpret_cast<void *>(&Kind<Name>), nullptr};
-  // NOLINTEND(bugprone-macro-parentheses)
-  PPPROFILER_HOOKS(PPPROFILER_ENTRY)
-
   void *Page = os::mapPages(os::pageSize());
-  if (os::hasSanitizersAllocator() || !os::findOriginals(All) || !Page ||
-      !os::wipeOnFork(Page, os::pageSize())) {
+  if (os::hasSanitizersAllocator() || !Page ||
+      !os::wipeOnFork(Page, os::pageSize()) ||
+      !os::addHooks(hookFor, /*MayTakePointers=*/true)) {
     noteLoss(P, format::LossHeap);
     return;
   }
   Blocks = static_cast<Heap *>(Page);
   P.FirstFlags |= format::ProcessHasHeap;
-  if (!os::redirectProgramsCalls(All))
-    noteLoss(P, format::LossHeapBlocks);
-  followNewModules(P);
+  for (const auto &Each : Hooks)
+    if (!os::redirectProgramsCalls(Each.Symbol, hookFor(Each.Symbol)))
+      noteMissedAllocations(P);
 }
 
-void followNewModules(Process &P) {
-  if (Blocks && !os::redirectImports(All))
-    noteLoss(P, format::LossHeapBlocks);
-}
+void noteMissedAllocations(Process &P) { noteLoss(P, format::LossHeapBlocks); }
 
 void resetHeap(Process &P) {
   if (Counting Guard; Guard && Blocks && P.recording().Generation)

@@ -7,10 +7,10 @@
 
 namespace ppprofiler::rt {
 
-/// As the runtime starts. It uses libc.
+/// As the runtime starts, before followNewModules. It uses libc.
 void followHeap(Process &P);
-/// Takes in the modules that were loaded since. It uses libc.
-void followNewModules(Process &P);
+/// Makes the report say that some calls of the allocator were out of reach.
+void noteMissedAllocations(Process &P);
 /// Call it without the ProcessLock.
 void resetHeap(Process &P);
 

@@ -1,22 +1,21 @@
 // The notes by which a shared library's stub finds this runtime.
 
-#include "layout/RuntimeNote.h"
+#include "entry/RuntimeNote.h"
 
 #include "arch/Assembly.h"
 
-.macro NOTE type, function
+  .section .note.ppprofiler, "a", @note
+  .hidden ppprofilerConnect
+  .set .Lversion, PPPROFILER_FIRST_ABI_VERSION
+  .rept PPPROFILER_ABI_VERSION
   .p2align 2
-  .long 2f - 1f, 4, \type
+  .long 2f - 1f, 4, .Lversion
 1:
   .asciz PPPROFILER_NOTE_NAME
 2:
   .p2align 2
-  .hidden \function
-  .long \function - .
-.endm
-
-  .section .note.ppprofiler, "a", @note
-  NOTE PPPROFILER_NOTE_CONNECT, ppprofilerConnect
-  NOTE PPPROFILER_NOTE_CONNECT2, ppprofilerConnect2
+  .long ppprofilerConnect - .
+  .set .Lversion, .Lversion + 1
+  .endr
 
   .section .note.GNU-stack, "", @progbits

@@ -32,23 +32,8 @@ template <typename Describer> Thread *prepare(Process &P, Describer Describe) {
   return Self;
 }
 
-/// Makes the thread's probes use its own position, and takes in any that a
-/// probe of ABI 1 has restored.
-inline void claimPosition(Thread &Self) {
-  Local.Position = Self.Position;
-  if (abi::Token Restored = Local.RestoredToken) {
-    Local.RestoredToken = 0;
-    *Self.Position =
-        pointerAt<abi2::Slot>(alignDown(Restored >> 2, sizeof(abi2::Slot)));
-  }
-}
-
-/// The token of ABI 1 that stands for a position.
-inline abi::Token tokenOf(const abi2::Slot *Position, bool KeepsFrame) {
-  static_assert(abi::KeepFrame < sizeof(abi2::Slot) << 2);
-  return static_cast<abi::Token>(addressOf(Position) << 2) |
-         (KeepsFrame ? abi::KeepFrame : 0);
-}
+/// Makes the thread's probes use its own position, and not a scratch block's.
+inline void claimPosition(Thread &Self) { Local.Position = Self.Position; }
 
 } // namespace ppprofiler::rt
 

@@ -1,11 +1,12 @@
 #include "Requests.h"
 
+#include "CallHooks.h"
 #include "HeapHooks.h"
 #include "Prepare.h"
 #include "core/Control.h"
 #include "core/Usage.h"
-#include "os/CpuTimer.h"
 #include "os/LoadedCode.h"
+#include "os/SampleSource.h"
 
 namespace ppprofiler::rt {
 
@@ -51,28 +52,26 @@ static uint64_t changeRecording(Process &P, Request Kind, uint64_t Argument) {
     enterSandbox(P, Argument == 1);
     break;
   default:
-    // A request from a later release.
     break;
   }
   return 0;
 }
 
 /// Gives Where its Code, and the thread; null if either is not to be had.
-static Thread *locateFrame(Process &P, const abi2::Event *What, Frame &Where) {
-  Where.Running = What ? knownCode(P.Known, layoutOf(*What)) : nullptr;
+static Thread *locateFrame(Process &P, const abi::Event &What, Frame &Where) {
+  Where.Running = knownCode(P.Known, layoutOf(What));
   Thread *Self = knownThread();
-  if (!Self || (What && !Where.Running))
-    Self = prepare(P, [&] {
-      return Where.Running = What ? addCode(P, layoutOf(*What)) : nullptr;
-    });
-  if (!Self || (What && !Where.Running))
+  if (!Self || !Where.Running)
+    Self =
+        prepare(P, [&] { return Where.Running = addCode(P, layoutOf(What)); });
+  if (!Self || !Where.Running)
     return nullptr;
   claimPosition(*Self);
   return Self;
 }
 
-static abi2::BlockHeader *beginRegion(Thread &Self, Frame Where,
-                                      const char *Name) {
+static abi::BlockHeader *beginRegion(Thread &Self, Frame Where,
+                                     const char *Name) {
   Process &P = Self.process();
   Bytes Label = Name && *Name ? Name : "(unnamed region)";
   Function *Region = knownRegion(P, Label);
@@ -88,18 +87,18 @@ static abi2::BlockHeader *beginRegion(Thread &Self, Frame Where,
   return nullptr;
 }
 
-static abi2::BlockHeader *changeContext(Process &P, Request Kind,
-                                        uint64_t Argument,
-                                        const abi2::Event *What,
-                                        abi2::BlockHeader *Block) {
-  Frame Where = {nullptr, Block, What ? What->From : 0};
+static abi::BlockHeader *changeContext(Process &P, Request Kind,
+                                       uint64_t Argument,
+                                       const abi::Event &What,
+                                       abi::BlockHeader *Block) {
+  Frame Where = {nullptr, Block, What.From};
   // A child that only ends a region or leaves setjmp has no profile yet.
   bool MayBegin = Kind == Request::RegionBegin || P.recording().Generation;
   Thread *Self = MayBegin ? locateFrame(P, What, Where) : nullptr;
   if (!Self)
     return nullptr;
   // Flat code is no part of a path, so its regions begin where the thread is.
-  if (Where.Running && Where.Running->IsFlat)
+  if (Where.Running->IsFlat)
     Where = {nullptr, nullptr, 0};
   if (Kind == Request::RegionBegin)
     return beginRegion(*Self, Where, pointerAt<const char>(Argument));
@@ -114,26 +113,31 @@ static uintptr_t readHandle(uintptr_t Place) {
   return os::readMemory(&Handle, Place, sizeof(Handle)) ? Handle : 0;
 }
 
-/// For the requests that only tell how threads wait for and start each other.
+/// For the requests that only tell how threads wait, and start each other.
 static uint64_t tellOfThreads(Thread &Self, Request Kind, uint64_t Argument,
-                              const abi2::Event *What,
-                              abi2::BlockHeader *Block) {
+                              const abi::Event &What, abi::BlockHeader *Block) {
   Recorder &Mode = *Self.process().Mode;
   auto Where = [&]() -> Frame {
-    return {knownCode(Self.process().Known, layoutOf(*What)), Block, What->From,
-            What->Number >> abi2::RequestBits};
+    return {knownCode(Self.process().Known, layoutOf(What)), Block, What.From,
+            What.Told.Site};
   };
   switch (Kind) {
   case Request::LockWaitBegin:
     Mode.beginLockWait(Self, Argument);
-    [[fallthrough]];
+    return Mode.beginCall(Self, {CallKind::Waiting, 0, Where()});
   case Request::WaitBegin:
-    return Mode.beginWait(Self);
+    return Mode.beginCall(Self, {CallKind::Waiting, 0, Where()});
+  case Request::BufferedBegin:
+  case Request::VariadicBegin:
+    return Mode.beginCall(Self, {CallKind::Buffered, 0, Where()});
   case Request::LockWaitEnd:
     Mode.endLockWait(Self, Where());
     [[fallthrough]];
   case Request::WaitEnd:
-    Mode.endWait(Self, What ? Where() : Frame{}, Argument);
+    Mode.endCall(Self, {CallKind::Waiting, 0, Where()}, Argument);
+    break;
+  case Request::BufferedEnd:
+    Mode.endCall(Self, {CallKind::Buffered, 0, Where()}, Argument);
     break;
   case Request::LockWaitFound:
     Mode.findLockWait(Self, Where(), Argument);
@@ -154,15 +158,23 @@ static uint64_t tellOfThreads(Thread &Self, Request Kind, uint64_t Argument,
   return 0;
 }
 
-uint64_t serveRequest(Process &P, Request Kind, uint64_t Argument,
-                      const abi2::Event *What, abi2::BlockHeader *Block) {
+uint64_t serveRequest(Process &P, const abi::Event &What, uint64_t Argument,
+                      abi::BlockHeader *Block) {
+  Request Kind = What.Told.What;
   if (!P.IsOn)
     return 0;
   leaveParent(P);
   Thread *Self = knownThread();
   switch (Kind) {
   case Request::WaitBegin:
+  case Request::BufferedBegin:
+    // A hook would tell of the same call.
+    if (areCallsHooked())
+      return 0;
+    [[fallthrough]];
+  case Request::VariadicBegin:
   case Request::WaitEnd:
+  case Request::BufferedEnd:
   case Request::LockWaitBegin:
   case Request::LockWaitEnd:
   case Request::LockWaitFound:
@@ -182,14 +194,11 @@ uint64_t serveRequest(Process &P, Request Kind, uint64_t Argument,
     return 0;
   case Request::Forked:
     return 0;
+  case Request::Exec:
+    os::SampleSource::prepareForExec();
+    return changeRecording(P, Kind, Argument);
   case Request::Cancelled:
-    os::CpuTimer::reclaimSignal();
-    return 0;
-  case Request::SignalStackChanging:
-    os::CpuTimer::suspend();
-    return 0;
-  case Request::SignalStackChanged:
-    os::CpuTimer::resume();
+    os::SampleSource::reclaimSignal();
     return 0;
   case Request::Start:
     changeRecording(P, Kind, Argument);

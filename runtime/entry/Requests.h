@@ -1,4 +1,4 @@
-// Serves the requests of abi/Request.h, for probes of either ABI.
+// Serves the requests of abi/Request.h.
 
 #ifndef PPPROFILER_ENTRY_REQUESTS_H
 #define PPPROFILER_ENTRY_REQUESTS_H
@@ -7,10 +7,9 @@
 
 namespace ppprofiler::rt {
 
-/// What and Block are null for ABI 1. The answer to a request that changes the
-/// context is a block.
-uint64_t serveRequest(Process &P, abi::Request Kind, uint64_t Argument,
-                      const abi2::Event *What, abi2::BlockHeader *Block);
+/// The answer to a request that changes the context is a block.
+uint64_t serveRequest(Process &P, const abi::Event &What, uint64_t Argument,
+                      abi::BlockHeader *Block);
 
 } // namespace ppprofiler::rt
 

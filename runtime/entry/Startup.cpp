@@ -1,19 +1,24 @@
 #include "Startup.h"
 
+#include "CallHooks.h"
 #include "HeapHooks.h"
 #include "Instance.h"
+#include "LoaderHooks.h"
+#include "SignalHooks.h"
 #include "arch/ProbeEntries.h"
 #include "arch/Processor.h"
 #include "core/Control.h"
 #include "core/Locks.h"
 #include "core/Thread.h"
+#include "core/Units.h"
 #include "core/Warning.h"
-#include "os/CpuTimer.h"
+#include "os/LoadedCode.h"
 #include "os/Memory.h"
 #include "os/Process.h"
+#include "os/SampleSource.h"
 #include "recorders/csv/Csv.h"
+#include "recorders/profile/ProfileRecorder.h"
 #include "recorders/trace/Trace.h"
-#include "recorders/tree/TreeRecorder.h"
 
 namespace ppprofiler::rt {
 
@@ -27,12 +32,12 @@ static abi::Hook OwnEnterHook;
 static abi::Hook OwnExitHook;
 
 static Recorder *recorderFor(Mode Chosen) {
-  static TreeRecorder Tree;
+  static ProfileRecorder Profile;
   static TraceRecorder Trace;
   static CsvRecorder Csv;
   switch (Chosen) {
   case Mode::Profile:
-    return &Tree;
+    return &Profile;
   case Mode::Trace:
     return &Trace;
   case Mode::Csv:
@@ -45,7 +50,6 @@ static Recorder *recorderFor(Mode Chosen) {
 
 static void readSettings(Settings &Chosen, char **Environment) {
   for (char **Each = Environment; Each && *Each; ++Each) {
-
     if (const char *Expected = Chosen.read(*Each)) {
       Uninterrupted Guard;
       warn("ignoring ", *Each, ": expected ", Expected);
@@ -94,16 +98,17 @@ static void start(Process &P, const abi::ProgramArguments &Arguments) {
   P.Mode = recorderFor(P.Chosen.Recording);
   if (!P.Mode)
     return;
-  os::initialize();
+  os::initialize(/*MayStartChild=*/P.Chosen.Sampling.IsOn);
   size_t Size = alignUp(sizeof(Recording), os::pageSize());
   P.Current = static_cast<Recording *>(os::mapPages(Size));
   if (!P.Current || !os::wipeOnFork(P.Current, Size))
     return;
+  os::prepareToFindCode();
   P.FirstPid = os::processId();
   rememberInvocation(P, Arguments);
   watchThreadEnds();
   os::setForkHandler([] { leaveParent(TheProcess); });
-  os::CpuTimer::setGapHandler(
+  os::SampleSource::setGapHandler(
       [] { TheProcess.recording().noteMissedSamples(); });
   if (P.Chosen.FollowsHeap && P.Chosen.Recording != Mode::Profile) {
     Uninterrupted Guard;
@@ -111,27 +116,16 @@ static void start(Process &P, const abi::ProgramArguments &Arguments) {
   } else if (P.Chosen.FollowsHeap) {
     followHeap(P);
   }
+  bool HooksSignals = P.Chosen.Recording != Mode::Csv && hookSignalCalls();
+  bool HooksCalls = P.Chosen.Recording == Mode::Profile && hookCalls();
+  if (HooksSignals || HooksCalls || (P.FirstFlags & format::ProcessHasHeap))
+    hookLoader();
   P.IsOn = true;
-}
-
-/// Returns whether the module's events go to hooks of the program's own.
-static bool shareOwnHooks(abi::Module &Probes) {
-  if (Probes.EnterHook && Probes.ExitHook) {
-    if (!HasStarted) {
-      OwnEnterHook = Probes.EnterHook;
-      OwnExitHook = Probes.ExitHook;
-    }
-    return true;
-  }
-  Probes.EnterHook = OwnEnterHook;
-  Probes.ExitHook = OwnExitHook;
-  Probes.Gate = OwnEnterHook ? 1 : 0;
-  return OwnEnterHook != nullptr;
 }
 
 /// Even in mode off, as the scratch blocks are faster than an object's own. The
 /// loader calls this for one module at a time.
-static void serve(Process &P, abi2::Unit &Probes) {
+static void serve(Process &P, abi::Unit &Probes) {
   if (!reserveScratchBlocks(P.Scratch, Probes))
     return;
   Recorder::Handler Own = P.IsOn ? P.Mode->handler() : nullptr;
@@ -146,30 +140,51 @@ static void serve(Process &P, abi2::Unit &Probes) {
       __ATOMIC_RELEASE);
 }
 
-static void connect(Process &P, const abi::LoadedImage &Image,
-                    const abi::ProgramArguments *Arguments, abi::Units Own) {
-  bool HasOwnHooks = Arguments && shareOwnHooks(*Image.Probes);
-  if (Arguments && !HasStarted && !HasOwnHooks)
-    start(P, *Arguments);
+/// A profile is begun even if nothing else is recorded, so that the user learns
+/// why it is empty.
+static void reportOtherVersion(Process &P, const abi::LoadedImage &Image) {
+  if (!P.IsOn)
+    return;
+  Uninterrupted Guard;
+  ProcessLock Lock(P);
+  markOtherVersion(P, Image);
+  if (ensureRecording(P))
+    recordOtherVersions(P);
+}
+
+static void detach(Process &P, const abi::LoadedImage &Image) {
+  if (!P.IsOn)
+    return;
+  Uninterrupted Guard;
+  ProcessLock Lock(P);
+  detachModule(P, Image);
+}
+
+static void attach(Process &P, const abi::LoadedImage &Image,
+                   const abi::ProgramArguments &Arguments) {
+  bool HasOwnHooks = Image.EnterHook && Image.ExitHook;
+  if (!HasStarted && HasOwnHooks) {
+    OwnEnterHook = Image.EnterHook;
+    OwnExitHook = Image.ExitHook;
+  } else if (!HasStarted) {
+    start(P, Arguments);
+  }
   HasStarted = true;
-  if (!HasOwnHooks && P.IsOn) {
+  if (HasOwnHooks)
+    return giveHooks(Image, Image.EnterHook, Image.ExitHook);
+  if (OwnEnterHook)
+    return giveHooks(Image, OwnEnterHook, OwnExitHook);
+
+  if (P.IsOn) {
     Uninterrupted Guard;
     ProcessLock Lock(P);
-    if (Arguments)
-      attachModule(P, Image);
-    else
-      detachModule(P, Image);
+    attachModule(P, Image);
   }
-  if (!Arguments)
-    return;
-  for (abi2::Unit &Each : Own) {
-    Each.EnterHook = Image.Probes->EnterHook;
-    Each.ExitHook = Image.Probes->ExitHook;
-    if (!HasOwnHooks)
-      serve(P, Each);
-  }
-  P.Cells.addRows(Own);
+  if (forEachUnit(Image, [&](abi::Unit &Each) { serve(P, Each); }))
+    reportOtherVersion(P, Image);
+  P.Cells.addRows(Image);
   followNewModules(P);
+  checkCallsAreHooked(Image);
 }
 
 void finishRecording(format::Ending How) {
@@ -193,11 +208,11 @@ __attribute__((
 
 void ppprofilerConnect(const ppprofiler::abi::LoadedImage *Image,
                        const ppprofiler::abi::ProgramArguments *Arguments) {
-  ppprofiler::rt::connect(ppprofiler::rt::TheProcess, *Image, Arguments, {});
-}
-
-void ppprofilerConnect2(const ppprofiler::abi::LoadedImage *Image,
-                        const ppprofiler::abi::ProgramArguments *Arguments,
-                        const ppprofiler::abi::Units *Own) {
-  ppprofiler::rt::connect(ppprofiler::rt::TheProcess, *Image, Arguments, *Own);
+  using namespace ppprofiler::rt;
+  if (!Arguments)
+    detach(TheProcess, *Image);
+  else if (Image->Version != PPPROFILER_ABI_VERSION)
+    reportOtherVersion(TheProcess, *Image);
+  else
+    attach(TheProcess, *Image, *Arguments);
 }

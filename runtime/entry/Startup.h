@@ -3,7 +3,7 @@
 #ifndef PPPROFILER_ENTRY_STARTUP_H
 #define PPPROFILER_ENTRY_STARTUP_H
 
-#include "layout/AttachAbi.h"
+#include "abi/Attach.h"
 #include "layout/FileFormat.h"
 
 namespace ppprofiler::rt {
@@ -14,13 +14,9 @@ void finishRecording(format::Ending How);
 
 } // namespace ppprofiler::rt
 
-/// The abi::Connect and abi::Connect2 of this runtime.
+/// The abi::Connect of this runtime.
 extern "C" void
 ppprofilerConnect(const ppprofiler::abi::LoadedImage *Image,
                   const ppprofiler::abi::ProgramArguments *Arguments);
-extern "C" void
-ppprofilerConnect2(const ppprofiler::abi::LoadedImage *Image,
-                   const ppprofiler::abi::ProgramArguments *Arguments,
-                   const ppprofiler::abi::Units *Own);
 
 #endif

@@ -23,7 +23,7 @@ struct LayoutRecord {
   Id Module;
   uint32_t SlotCount;
   uint32_t CounterCount;
-  /// As in abi/CodeLayout.h.
+  /// As in Details.h.
   Span Details;
   /// The Id of each text that the details name.
   Span Texts;
@@ -37,7 +37,7 @@ struct BlockRecord {
   RecordHeader Header;
   Id Self;
   Id Layout;
-  /// From this record to its abi2::BlockHeader, which is inside a Pending one.
+  /// From this record to its BlockHeader, which is inside a Pending one.
   int64_t Distance;
   /// The Id of each scope's node; 0 for a scope that was never entered.
   Span Nodes;
@@ -144,7 +144,7 @@ struct SiteRecord {
   uint32_t Kind;
   Id Callee;
   uint32_t Line;
-  /// Of abi2::SiteFlag.
+  /// Of SiteFlag.
   uint32_t Flags;
   Span File;
   Span Symbol;

@@ -1,6 +1,7 @@
 // The profile file, as the runtime writes it and the reader reads it.
 // docs/file-format.md is the specification. CountRecords.h has the records
-// about call sites, loops, locks and the heap.
+// about call sites, loops, locks and the heap, and TimeRecords.h those of
+// samples.
 //
 // A file is a FileHeader, then little-endian records at multiples of 8 bytes.
 // Eight zero bytes where a record would start are padding. Released fields
@@ -15,7 +16,7 @@
 namespace ppprofiler::format {
 
 inline constexpr char Magic[8] = {'\x89', 'P', 'P', 'P', 'R', 'O', 'F', '\n'};
-inline constexpr uint32_t Version = 2;
+inline constexpr uint32_t Version = 3;
 inline constexpr uint32_t RecordAlignment = 8;
 
 struct FileHeader {
@@ -50,6 +51,8 @@ enum class Tag : uint32_t {
   Figure = 20,
   Site = 21,
   SiteCount = 22,
+  Time = 23,
+  LibraryFunction = 24,
 };
 
 struct RecordHeader {
@@ -113,6 +116,8 @@ enum ProcessFlag : uint32_t {
   ProcessHasHeap = 1U << 2,
   /// It saw neither waits for locks, nor who started its threads.
   ProcessLacksThreadLinks = 1U << 8,
+  /// The user chose the whole name of its file, with no pid in it.
+  ProcessHasChosenName = 1U << 9,
 };
 
 /// The records after this one, up to the next Process, belong to it.
@@ -138,8 +143,8 @@ struct ProcessRecord {
   uint64_t StoppedAtNs;
   /// Trace mode dropped calls shorter than this.
   uint64_t MinDurationNs;
-  /// The cost of an untimed call's probe, in picoseconds; 0 if not measured.
-  uint32_t ProbePs;
+  /// Formats 1 and 2 had an estimate of a probe's cost here.
+  uint32_t Unused;
   /// The cost of one timed entry or exit, in picoseconds; 0 if not measured.
   uint32_t EventPs;
   Span Host;
@@ -154,13 +159,32 @@ struct ProcessRecord {
   uint64_t PeakResidentBytes;
   /// How often the heap has been larger than ever before.
   uint64_t HeapPeaks;
+  /// hashOfFileName for the file that the process created, which shows whether
+  /// that was copied or renamed since. 0 in a file that a command wrote.
+  uint64_t FileNameHash;
+};
+
+/// The 64-bit FNV-1a hash of the part of a path that follows its last slash.
+inline uint64_t hashOfFileName(const char *Path, const char *End) {
+  constexpr uint64_t Basis = 0xcbf29ce484222325;
+  constexpr uint64_t Prime = 0x100000001b3;
+  uint64_t Hash = Basis;
+  for (; Path != End; ++Path)
+    Hash = *Path == '/' ? Basis : (Hash ^ static_cast<uint8_t>(*Path)) * Prime;
+  return Hash;
+}
+
+enum ModuleFlag : uint32_t {
+  /// Another version of PPProfiler compiled some or all of it, and that code
+  /// has recorded nothing.
+  ModuleOfOtherVersion = 1U << 0,
 };
 
 /// An executable or a shared library.
 struct ModuleRecord {
   RecordHeader Header;
   Id Self;
-  uint32_t Reserved;
+  uint32_t Flags;
   Span Path;
   Span BuildId;
 };
@@ -198,6 +222,17 @@ enum ThreadFlag : uint32_t {
   ThreadLacksRunnable = 1U << 3,
 };
 
+enum class SampleSource : uint32_t {
+  None = 0,
+  /// perf_event_open. Each period of user code gives a sample, so time on a
+  /// core that has none was the kernel's.
+  PerfEvents = 1,
+  /// A timer that fires on those of the kernel's ticks that find user code.
+  Timer = 2,
+  /// Another thread suspends this one, by the wall clock.
+  Suspension = 3,
+};
+
 struct ThreadRecord {
   RecordHeader Header;
   Id Self;
@@ -211,7 +246,7 @@ struct ThreadRecord {
   uint64_t AccountedNs;
   /// Whose region the thread has been in since AccountedNs, if anyone's.
   Id Owner;
-  /// The processor time between two samples; 0 if none were taken.
+  /// The processor time between its latest samples; 0 if none were taken.
   uint32_t TickNs;
   uint64_t CpuNs;
   /// Measured time in the runtime, which is in no RegionNs.
@@ -234,6 +269,11 @@ struct ThreadRecord {
   uint64_t IdleOffsetNs;
   /// The IdleNs up to which the nodes' WaitNs are complete.
   uint64_t AccountedIdleNs;
+  SampleSource Source;
+  /// The TimeRecord of the call that the thread is in, if that may sleep and
+  /// its place is known; else 0. The call began at WaitingSinceNs.
+  Id WaitingIn;
+  uint64_t WaitingSinceNs;
 };
 
 enum NodeFlag : uint32_t {
@@ -247,6 +287,10 @@ enum NodeFlag : uint32_t {
   /// It has no Function, and is no part of a path. Its children are work that
   /// Origin handed to the thread.
   NodeHandover = 1U << 3,
+  /// It has no Function, and is no part of a path. It is the owner wherever no
+  /// timed node is open, as in all flat code, and the node of a sample whose
+  /// stack has no function with probes.
+  NodeOutside = 1U << 4,
 };
 
 /// A call path of one thread. Parent is 0 for the thread's first functions,
@@ -268,6 +312,12 @@ struct NodeRecord {
   uint64_t LongestNs;
   /// The part of RegionNs in which the thread was on no core.
   uint64_t WaitNs;
+  /// The part of WaitNs in which it was asleep. For the rest it was ready to
+  /// run, and short of a core.
+  uint64_t BlockedNs;
+  /// The part of RegionNs on a core from before the thread's sampling began.
+  /// Every call was timed then, so it is the node's own.
+  uint64_t BeforeSamplesNs;
 };
 
 /// The exact number of calls from one node (or none) to another. A node's
@@ -288,7 +338,7 @@ enum SlotEdgeFlag : uint32_t {
 
 /// An EdgeRecord that has grown: an edge into or out of a block.
 ///
-/// If it owns its slot, more calls are there, in an abi2::Slot: the low 63 bits
+/// If it owns its slot, more calls are there, in a Slot: the low 63 bits
 /// of its count while the top one is set, and otherwise HeldCalls.
 ///
 /// Callee is 0 where the block that it enters has no function of its own, or
@@ -383,9 +433,9 @@ struct TraceBlockRecord {
   uint32_t Reserved;
 };
 
-static_assert(sizeof(FileHeader) == 24 && sizeof(ProcessRecord) == 144 &&
+static_assert(sizeof(FileHeader) == 24 && sizeof(ProcessRecord) == 152 &&
                   sizeof(ModuleRecord) == 32 && sizeof(FunctionRecord) == 48 &&
-                  sizeof(ThreadRecord) == 144 && sizeof(NodeRecord) == 64 &&
+                  sizeof(ThreadRecord) == 160 && sizeof(NodeRecord) == 80 &&
                   sizeof(EdgeRecord) == 24 && sizeof(SharedEdgeRecord) == 24 &&
                   sizeof(ShareRecord) == 40 && sizeof(DurationsRecord) == 528 &&
                   sizeof(TraceBlockRecord) == 56,

@@ -5,6 +5,7 @@
 #include "entry/Startup.h"
 #include "os/Image.h"
 #include "os/Memory.h"
+#include "os/linux/Internal.h"
 #include "os/linux/Protection.h"
 #include "os/linux/Syscall.h"
 #include "support/Numbers.h"
@@ -14,14 +15,12 @@
 
 namespace ppprofiler::rt {
 
-/// In memory, so that libraries of every release find the runtime after
+/// In memory, so that libraries find the runtime after
 /// patchelf has moved the note.
-template <typename Function>
-static void correctNote(const abi::LoadedImage &Image, uint32_t Type,
-                        Function *Target) {
-  uintptr_t Note = addressOf(findRuntimeNote(Image, Type));
-  auto Distance =
-      static_cast<abi::Relative>(reinterpret_cast<uintptr_t>(Target) - Note);
+static void correctNote(const abi::LoadedImage &Image, uint32_t Version) {
+  uintptr_t Note = addressOf(findRuntimeNote(Image, Version));
+  auto Distance = static_cast<abi::Relative>(
+      reinterpret_cast<uintptr_t>(ppprofilerConnect) - Note);
   const Elf64_Phdr *Segment = Note ? segmentAt(Image, Note) : nullptr;
   if (!Segment || *pointerAt<abi::Relative>(Note) == Distance)
     return;
@@ -40,15 +39,18 @@ static void attachProgram(int Count, char **Values, char **Environment) {
     return;
   IsAttached = true;
   abi::LoadedImage Image = {
-      &ThisModule, 0, pointerAt<const Elf64_Phdr>(getauxval(AT_PHDR)),
-      getauxval(AT_PHNUM), pointerAt<const char>(getauxval(AT_EXECFN))};
+      PPPROFILER_ABI_VERSION, 0,
+      pointerAt<const Elf64_Phdr>(os::auxiliaryValue(AT_PHDR)),
+      os::auxiliaryValue(AT_PHNUM),
+      pointerAt<const char>(os::auxiliaryValue(AT_EXECFN))};
   Image.Bias = os::programBias(Image.Segments, Image.SegmentCount);
-  correctNote(Image, PPPROFILER_NOTE_CONNECT, ppprofilerConnect);
-  correctNote(Image, PPPROFILER_NOTE_CONNECT2, ppprofilerConnect2);
+  describeOwnLink(Image);
+  for (uint32_t Version = PPPROFILER_FIRST_ABI_VERSION;
+       Version <= PPPROFILER_ABI_VERSION; ++Version)
+    correctNote(Image, Version);
   findInterposedFunctions(Image);
   abi::ProgramArguments Arguments = {Count, Values, Environment};
-  abi::Units Own = ownUnits();
-  ppprofilerConnect2(&Image, &Arguments, &Own);
+  ppprofilerConnect(&Image, &Arguments);
 }
 
 // For a linker script that has no .preinit_array. musl runs only this one.

@@ -1,17 +1,7 @@
-// Goes into every executable and shared library: its abi::Module, and the first
-// of its constructors and the last of its destructors.
+// Goes into every executable and shared library: the bounds of its units, and
+// the first of its constructors and the last of its destructors.
 
 #include "arch/Assembly.h"
-
-  .weak __ppp_enter, __ppp_exit
-  .section .data.__ppp1_module, "awG", @progbits, __ppp1_module, comdat
-  .p2align 6
-  .weak __ppp1_module
-  .hidden __ppp1_module
-  .type __ppp1_module, @object
-  .size __ppp1_module, 64
-__ppp1_module:
-  .quad __ppp_enter, 0, 0, 0, 0, __ppp_enter, __ppp_exit, 0
 
   // This is the first object to have either section, and linkers keep those in the
 // order of their first use, or of their names. GNU ld would export a library's

@@ -3,7 +3,7 @@
 #ifndef PPPROFILER_LINK_INTERPOSERS_H
 #define PPPROFILER_LINK_INTERPOSERS_H
 
-#include "layout/AttachAbi.h"
+#include "abi/Attach.h"
 
 namespace ppprofiler::rt {
 

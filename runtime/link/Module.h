@@ -3,8 +3,8 @@
 #ifndef PPPROFILER_LINK_MODULE_H
 #define PPPROFILER_LINK_MODULE_H
 
-#include "layout/AttachAbi.h"
-#include "layout/RuntimeNote.h"
+#include "abi/Attach.h"
+#include "entry/RuntimeNote.h"
 #include "os/linux/ElfNotes.h"
 
 #include <gnu/libc-version.h>
@@ -12,22 +12,26 @@
 // Null under another C library. musl passes no arguments to a constructor.
 #pragma weak gnu_get_libc_version
 
+extern "C" {
+__attribute__((weak, visibility("default"))) void __ppp_enter(const char *Name);
+__attribute__((weak, visibility("default"))) void __ppp_exit(const char *Name);
+}
+
 #pragma GCC visibility push(hidden)
 namespace ppprofiler::rt {
 
-/// Init.S defines it, as every instrumented object does.
-extern abi::Module ThisModule asm(PPPROFILER_MODULE_SYMBOL);
-
 /// Init.S puts these around the section of the units.
-extern "C" abi2::Unit PPProfilerFirstUnit[], PPProfilerEndOfUnits[];
+extern "C" char PPProfilerFirstUnit[], PPProfilerEndOfUnits[];
+/// Each object of the first version defines this in place of a unit.
+__attribute__((weak)) extern char FirstVersionsMark asm("__ppp1_module");
 
-/// A linker script may have put something else there.
-inline abi::Units ownUnits() {
-  abi2::Unit *End = PPProfilerFirstUnit;
-  while (addressOf(End + 1) <= addressOf(PPProfilerEndOfUnits) &&
-         End->Magic == abi2::UnitMagic)
-    ++End;
-  return {PPProfilerFirstUnit, End};
+/// Adds what only this module's own link knows.
+inline void describeOwnLink(abi::LoadedImage &Image) {
+  Image.EnterHook = __ppp_enter;
+  Image.ExitHook = __ppp_exit;
+  Image.UnitsStart = addressOf(PPProfilerFirstUnit);
+  Image.UnitsEnd = addressOf(PPProfilerEndOfUnits);
+  Image.HasObjectWithoutUnit = &FirstVersionsMark != nullptr;
 }
 
 /// An executable has these from the runtime, a library from the stub.
@@ -36,8 +40,8 @@ extern "C" void ppprofilerDetach();
 
 /// The descriptor of a note that marks a runtime; null if Image has none.
 inline const abi::Relative *findRuntimeNote(const abi::LoadedImage &Image,
-                                            uint32_t Type) {
-  Bytes Note = os::findNote(Image, PPPROFILER_NOTE_NAME, Type);
+                                            uint32_t Version) {
+  Bytes Note = os::findNote(Image, PPPROFILER_NOTE_NAME, Version);
   return Note.Size == sizeof(abi::Relative)
              ? reinterpret_cast<const abi::Relative *>(Note.Data)
              : nullptr;

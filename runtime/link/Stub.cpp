@@ -4,7 +4,9 @@
 #include "Module.h"
 #include "arch/Processor.h"
 #include "core/Settings.h"
+#include "core/Units.h"
 #include "os/linux/Syscall.h"
+#include "os/linux/Trial.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -18,8 +20,11 @@
 #pragma weak dlopen
 #pragma weak dlerror
 #pragma weak dl_iterate_phdr
-#pragma weak getauxval
 #pragma weak __errno_location
+
+/// glibc's own name for getauxval, which no mock replaces.
+extern "C" __attribute__((weak, visibility("default"))) unsigned long
+glibcsGetauxval(unsigned long) asm("__getauxval");
 
 namespace ppprofiler::rt {
 
@@ -31,58 +36,65 @@ extern "C" const char PPProfilerSharedRuntime[];
 extern "C" const uint64_t PPProfilerSharedRuntimeSize;
 #pragma GCC visibility pop
 
-static abi::Connect2 Connect;
-/// That of a runtime which knows only probe ABI 1.
-static abi::Connect OldConnect;
+/// Through the global offset table, it would make GNU ld send the library's own
+/// calls of dlopen that way too, where they cannot be hooked.
+static decltype(dlopen) *const volatile OpenLibrary = dlopen;
+
+static abi::Connect Connect;
 static abi::LoadedImage ThisImage;
 /// Not so after dlmopen, nor in a static program. There the library has a libc
 /// of its own, whose thread keys would overwrite the program's.
 static bool SharesProgramsLibc;
-/// Whether the process has one, even if it cannot be reached.
+/// Whether the process has one, even if it is too old or cannot be reached.
 static bool HasRuntime;
 
-/// Null if the note leads nowhere: it was moved, and its runtime is too old to
-/// correct it, or has not run yet.
-template <typename Function>
-static Function follow(const abi::LoadedImage &Image,
-                       const abi::Relative &Note) {
+/// Null if the note leads nowhere: it was moved, and its runtime has yet to
+/// correct it.
+static abi::Connect follow(const abi::LoadedImage &Image,
+                           const abi::Relative &Note) {
   uintptr_t Target = addressOf(&Note) + Note;
   const Elf64_Phdr *Segment = segmentAt(Image, Target);
-  if (!Segment || !(Segment->p_flags & PF_X))
-    return nullptr;
-  // The function starts with one in every release.
-  return arch::isLandingPad(Target) ? reinterpret_cast<Function>(Target)
-                                    : nullptr;
+  return Segment && (Segment->p_flags & PF_X) && arch::isLandingPad(Target)
+             ? reinterpret_cast<abi::Connect>(Target)
+             : nullptr;
 }
 
 static int inspectImage(dl_phdr_info *Info, size_t, void *) {
-  abi::LoadedImage Image = {&ThisModule, Info->dlpi_addr, Info->dlpi_phdr,
-                            Info->dlpi_phnum, Info->dlpi_name};
+  abi::LoadedImage Image = {PPPROFILER_ABI_VERSION, Info->dlpi_addr,
+                            Info->dlpi_phdr, Info->dlpi_phnum, Info->dlpi_name};
   for (size_t I = 0; I < Image.SegmentCount; ++I)
     SharesProgramsLibc |= Image.Segments[I].p_type == PT_INTERP &&
-                          addressOf(Image.Segments) == getauxval(AT_PHDR);
-  if (segmentAt(Image, addressOf(&ThisModule)))
-    ThisImage = Image;
-  if (const abi::Relative *Note =
-          HasRuntime ? nullptr
-                     : findRuntimeNote(Image, PPPROFILER_NOTE_CONNECT2)) {
-    HasRuntime = true;
-    Connect = follow<abi::Connect2>(Image, *Note);
-  } else if (const abi::Relative *Old =
-                 HasRuntime || OldConnect
-                     ? nullptr
-                     : findRuntimeNote(Image, PPPROFILER_NOTE_CONNECT)) {
-    OldConnect = follow<abi::Connect>(Image, *Old);
+                          addressOf(Image.Segments) == glibcsGetauxval(AT_PHDR);
+  if (segmentAt(Image, addressOf(&ThisImage))) {
+    describeOwnLink(Image);
+    copyBytes(&ThisImage, &Image, sizeof(Image));
   }
-  return HasRuntime && ThisImage.Probes;
+  if (!HasRuntime && findRuntimeNote(Image, PPPROFILER_FIRST_ABI_VERSION)) {
+    HasRuntime = true;
+    if (const auto *Note = findRuntimeNote(Image, PPPROFILER_ABI_VERSION))
+      Connect = follow(Image, *Note);
+  }
+  return HasRuntime && ThisImage.Version;
 }
 
 /// A bad value is for the runtime to warn of.
-static bool isTurnedOff(char **Environment) {
+static Settings readSettings(char **Environment) {
   Settings Chosen;
   for (char **Each = Environment; Each && *Each; ++Each)
     Chosen.read(*Each);
-  return Chosen.Recording == Mode::Off;
+  return Chosen;
+}
+
+/// An inherited seccomp filter may kill for the calls that loading takes.
+static bool mayLoadRuntime(const Settings &Chosen) {
+  if (Chosen.Recording == Mode::Off)
+    return false;
+  if (!Chosen.Sampling.IsOn || !os::Supervision::ofThisThread().HasFilter)
+    return true;
+  return os::tryInChildren(1, [](unsigned) {
+           sys(SYS_memfd_create, 0, MFD_CLOEXEC);
+           sys(SYS_readlinkat, AT_FDCWD);
+         }) <= 0;
 }
 
 /// Names an open file in /proc, and returns whether that name leads to it.
@@ -103,8 +115,8 @@ static bool nameDescriptor(Result File, Text<96> &Path) {
          Named.st_ino == Open.st_ino;
 }
 
-/// For a program that has no runtime, or one that is too old. The library
-/// carries one, so that it works wherever it is copied.
+/// For a program that has no runtime. The library carries one, so that it works
+/// wherever it is copied.
 static void loadSharedRuntime() {
   if (os::limitOf(RLIMIT_FSIZE, 0) < PPProfilerSharedRuntimeSize)
     return;
@@ -116,7 +128,7 @@ static void loadSharedRuntime() {
       sys(SYS_write, File, PPProfilerSharedRuntime,
           PPProfilerSharedRuntimeSize) ==
           static_cast<long>(PPProfilerSharedRuntimeSize) &&
-      !dlopen(Path.terminated(), RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE))
+      !OpenLibrary(Path.terminated(), RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE))
     dlerror();
   sys(SYS_close, File);
 }
@@ -127,31 +139,22 @@ void ppprofilerAttach(int Count, char **Values, char **Environment) {
   int Saved = errno;
   dl_iterate_phdr(inspectImage, nullptr);
   abi::ProgramArguments Arguments = {Count, Values, Environment};
-  abi::Units Own = ownUnits();
-  // It knows whether the program has hooks of its own.
-  if (OldConnect && ThisImage.Probes)
-    OldConnect(&ThisImage, &Arguments);
-  for (abi2::Unit &Each : Own) {
-    Each.EnterHook = ThisModule.EnterHook;
-    Each.ExitHook = ThisModule.ExitHook;
-  }
-  bool HasOwnHooks = ThisModule.EnterHook && ThisModule.ExitHook;
-  if (!HasRuntime && SharesProgramsLibc && !HasOwnHooks && &dlopen &&
-      !isTurnedOff(Environment) && !getauxval(AT_SECURE)) {
+  bool HasOwnHooks = ThisImage.EnterHook && ThisImage.ExitHook;
+  giveHooks(ThisImage, ThisImage.EnterHook, ThisImage.ExitHook);
+  if (!HasRuntime && SharesProgramsLibc && !HasOwnHooks && OpenLibrary &&
+      !glibcsGetauxval(AT_SECURE) &&
+      mayLoadRuntime(readSettings(Environment))) {
     loadSharedRuntime();
     dl_iterate_phdr(inspectImage, nullptr);
   }
-  if (Connect && ThisImage.Probes)
-    Connect(&ThisImage, &Arguments, &Own);
+  if (Connect && ThisImage.Version)
+    Connect(&ThisImage, &Arguments);
   errno = Saved;
 }
 
 void ppprofilerDetach() {
-  abi::Units Own = ownUnits();
-  if (Connect && ThisImage.Probes)
-    Connect(&ThisImage, nullptr, &Own);
-  if (OldConnect && ThisImage.Probes)
-    OldConnect(&ThisImage, nullptr);
+  if (Connect && ThisImage.Version)
+    Connect(&ThisImage, nullptr);
 }
 
 } // namespace ppprofiler::rt

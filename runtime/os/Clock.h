@@ -15,6 +15,9 @@ uint64_t coarseMonotonicNs();
 uint32_t tickNs();
 uint64_t unixNs();
 
+/// Whether that is in the code that the system supplies for reading its clocks.
+bool isClockCode(uintptr_t Address);
+
 uint64_t processCpuNs();
 uint64_t threadCpuNs();
 /// For any thread of this process.

@@ -33,6 +33,7 @@ FileKind kindOfFile(const char *Path);
 
 /// A new file, with the lock that tells others that its writer is alive. The
 /// lock lasts while the file is open or mapped. -EEXIST if the name is taken.
+/// Only its owner may read it, as a command line may hold a password.
 Descriptor createLocked(const char *Path);
 /// An existing file whose writer has ended, with its lock.
 Descriptor openAbandoned(const char *Path);

@@ -3,7 +3,7 @@
 #ifndef PPPROFILER_OS_IMAGE_H
 #define PPPROFILER_OS_IMAGE_H
 
-#include "layout/AttachAbi.h"
+#include "abi/Attach.h"
 #include "support/Bytes.h"
 
 namespace ppprofiler::rt::os {
@@ -29,8 +29,8 @@ struct CodeRange {
   bool contains(uintptr_t Address) const { return Address - Start < Size; }
 };
 
-/// The machine function around Address. Empty if FrameIndex is zero, has no
-/// such entry or is in an unusual encoding.
+/// The machine function around Address. Empty if FrameIndex is zero or has no
+/// such entry. The image must stay loaded.
 CodeRange findCodeRange(uintptr_t FrameIndex, uintptr_t Address);
 
 } // namespace ppprofiler::rt::os

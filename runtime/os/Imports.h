@@ -1,41 +1,73 @@
 // Redirects the calls that loaded modules make to a function, with no preload
-// and no rebuild. All of this uses libc and the loader's locks.
+// and no rebuild. It changes the slots of their global offset tables:
+//
+//   call read@plt -> slot -> stub -> hook -> the definition that the slot had,
+//                              \             or that the loader would give it
+//                               Binding
+//
+// All slots for one definition and hook share a stub, which hands the hook its
+// Binding. So each version of a symbol, and each allocator, keeps its callers.
+// A slot is left alone if it holds anything else, if it is not certain what the
+// loader would put there, or if the definition could be unloaded.
 
 #ifndef PPPROFILER_OS_IMPORTS_H
 #define PPPROFILER_OS_IMPORTS_H
 
-#include <stddef.h>
+#include "arch/ImportStubs.h"
 
 namespace ppprofiler::rt::os {
 
-struct Redirection {
-  const char *Symbol;
-  void *Replacement;
-  /// What the process has under that name, if anything.
-  void *Original;
+using arch::Binding;
+
+struct Hook {
+  enum class Reach : uint8_t {
+    /// The import is not redirected.
+    Nothing,
+    /// Only calls of glibc's own definition, and only where the program cannot
+    /// see the stub's address.
+    CallsOfLibc,
+    /// Calls of any definition, and the pointers to it that the loader has set.
+    CallsAndPointers,
+  };
+  Reach Takes = Reach::Nothing;
+  /// These two go into the Binding.
+  Binding::Handler Function = nullptr;
+  uint8_t Tag = 0;
 };
 
-struct Redirections {
-  Redirection *First;
-  size_t Count;
+using HookChooser = Hook (*)(const char *Symbol);
 
-  Redirection *begin() const { return First; }
-  Redirection *end() const { return First + Count; }
-};
+// These three are for the runtime's start, when no other thread can load a
+// module.
 
-/// Fills in each Original. False in a program that is not linked dynamically.
-bool findOriginals(Redirections All);
-/// Libc's word for it, which needs findOriginals but no lock. False if in
-/// doubt.
-bool isOnlyThread();
-/// Whether a sanitizer stands in for the allocator.
+/// The hooks that Choose gives are put in by the next redirectImports. Of two
+/// for one symbol, the one that was added first wins. Unless MayTakePointers,
+/// they see only the calls that one module makes of another. False in a program
+/// that is not linked dynamically with glibc.
+bool addHooks(HookChooser Choose, bool MayTakePointers = false);
+/// For a function that the program itself defines, and calls directly. It needs
+/// addHooks, and no other thread may be running. False if it misses some calls.
+bool redirectProgramsCalls(const char *Symbol, Hook With);
+/// Whether a sanitizer stands in for the allocator, and for much of libc.
 bool hasSanitizersAllocator();
-/// Does nothing unless a module has been loaded since the last call. False if
-/// some calls are out of reach.
-bool redirectImports(Redirections All);
-/// For functions that the program itself defines, and calls directly. No other
-/// thread may be running.
-bool redirectProgramsCalls(Redirections All);
+
+/// Does nothing unless a module has been loaded since the last call. It takes
+/// the loader's locks. False if a hook that takes pointers misses some calls.
+bool redirectImports();
+
+using SymbolTest = bool (*)(const char *Symbol);
+
+/// Whether the module makes a call that misses its hook, of a symbol for which
+/// Matters is true. Dynamic is the address of its dynamic section.
+bool hasUnhookedCalls(uintptr_t Bias, uintptr_t Dynamic, SymbolTest Matters);
+/// The same, for the module that defines Symbol, if any. No other thread may be
+/// able to load a module.
+bool definerHasUnhookedCalls(const char *Symbol, SymbolTest Matters);
+/// The same, for any module. It needs addHooks, and takes the loader's lock.
+bool anyHasUnhookedCalls(SymbolTest Matters);
+
+/// Libc's word for it, which needs addHooks but no lock. False if in doubt.
+bool isOnlyThread();
 
 } // namespace ppprofiler::rt::os
 

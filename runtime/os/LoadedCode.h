@@ -14,6 +14,14 @@ namespace ppprofiler::rt::os {
 /// must be held.
 bool readMemory(void *To, uintptr_t From, size_t Size);
 
+template <typename T> bool readObject(T &To, uintptr_t From) {
+  return readMemory(&To, From, sizeof(T));
+}
+
+/// Whether the page that starts there can be read at this moment. It is several
+/// times faster than readMemory. Signals must be held.
+bool isReadable(uintptr_t Page);
+
 struct AddressRange {
   uintptr_t Start;
   uintptr_t End;
@@ -44,6 +52,22 @@ uint64_t fingerprintOfImages();
 
 /// False once the image is unloaded, even if another has taken its place.
 bool isStillLoaded(const LoadedCode &Code);
+
+/// Learns how far the stack reaches that the calling thread was started on. No
+/// other thread unmaps that stack. All zero bytes is a new one.
+class OwnStack {
+public:
+  /// Its whole pages from StackPointer up. Empty if StackPointer is on another
+  /// stack, such as a fiber's. Signals must be held.
+  AddressRange above(uintptr_t StackPointer);
+
+private:
+  /// The thread pointer of the thread that the rest is about.
+  uintptr_t Thread;
+  AddressRange Known;
+  /// An unreadable page below Known, such as the stack's guard; or zero.
+  uintptr_t Floor;
+};
 
 } // namespace ppprofiler::rt::os
 

@@ -13,6 +13,9 @@ size_t pageSize();
 void *mapPages(size_t Size);
 void unmapPages(void *Start, size_t Size);
 
+/// Lets these pages be read and written, or neither.
+void setAccessible(void *Start, size_t Size, bool IsAccessible);
+
 /// Puts private zeroed pages in the place of whatever is mapped there.
 void replacePages(void *Start, size_t Size);
 

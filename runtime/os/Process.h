@@ -11,8 +11,10 @@
 
 namespace ppprofiler::rt::os {
 
-/// Call it first, as the program starts. It uses libc.
-void initialize();
+/// Call it first, as the program starts. It uses libc. Under a seccomp filter,
+/// a child finds out which calls are safe; without one, those that samples need
+/// are not made.
+void initialize(bool MayStartChild = true);
 
 /// Whether the program has more rights than whoever started it.
 bool isPrivileged();

@@ -19,8 +19,16 @@ using ThreadName = char[16];
 void readThreadName(ThreadName &Name);
 void readThreadName(int Tid, ThreadName &Name);
 
-/// How often the calling thread has given up its processor to wait.
-uint64_t threadSleeps();
+/// What the system has counted of the calling thread; zeros if it does not.
+struct ThreadCounts {
+  /// How often it has given up its core to wait, and had it taken away.
+  uint64_t Sleeps;
+  uint64_t Preemptions;
+  uint64_t Faults;
+  /// Its time in the kernel, which the system estimates from its ticks.
+  uint64_t SystemNs;
+};
+ThreadCounts threadCounts();
 
 /// Sets what a watched thread calls as it ends. Both functions use libc.
 void setThreadEndHandler(void (*Handler)(void *));

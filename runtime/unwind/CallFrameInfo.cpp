@@ -41,105 +41,6 @@ enum Operation : uint8_t {
 
 using How = RegisterRule::How;
 
-/// Version 1, with a table of 32-bit distances, as all linkers write it.
-static constexpr uint32_t UsualIndexFormat = 0x3b031b01;
-/// No compiler writes a longer entry, and one that is would take too long.
-static constexpr uint32_t LongestEntry = 1 << 20;
-
-/// Reads an entry's length, and gives its end.
-static uintptr_t beginEntry(TableReader &Next) {
-  auto Length = Next.fixed<uint32_t>();
-  Next.Failed = Next.Failed || Length == 0 || Length > LongestEntry;
-  return Next.Position + Length;
-}
-
-static bool readCommonPart(PageCache &Memory, uintptr_t Start,
-                           FrameDescription &Frame, bool &IsAugmented) {
-  constexpr unsigned MaxLetters = 8;
-  TableReader Next(Memory, Start);
-  uintptr_t End = beginEntry(Next);
-  auto Id = Next.fixed<uint32_t>();
-  auto Version = Next.fixed<uint8_t>();
-  if (Id != 0 || (Version != 1 && Version != 3))
-    return false;
-  TableReader Letters(Memory, Next.Position);
-  for (unsigned Count = 0; Next.fixed<char>(); ++Count)
-    if (Count == MaxLetters)
-      return false;
-  Frame.CodeAlignment = Next.unsignedLeb();
-  Frame.DataAlignment = Next.signedLeb();
-  if ((Version == 1 ? Next.fixed<uint8_t>() : Next.unsignedLeb()) !=
-      arch::ReturnAddressRegister)
-    return false;
-
-  Frame.PointerEncoding = 0;
-  Frame.IsSignalFrame = false;
-  char Letter = Letters.fixed<char>();
-  IsAugmented = Letter == 'z';
-  if (Letter && !IsAugmented)
-    return false;
-  uint64_t AugmentationSize = IsAugmented ? Next.unsignedLeb() : 0;
-  Frame.CommonInstructions = {Next.Position + AugmentationSize, End};
-  while (IsAugmented && (Letter = Letters.fixed<char>())) {
-    if (Letter == 'R')
-      Frame.PointerEncoding = Next.fixed<uint8_t>();
-    else if (Letter == 'P')
-      Next.pointer(Next.fixed<uint8_t>());
-    else if (Letter == 'L')
-      Next.fixed<uint8_t>();
-    else if (Letter == 'S')
-      Frame.IsSignalFrame = true;
-    // AArch64's marks of the key that signs, and of a tagged stack.
-    else if (Letter != 'B' && Letter != 'G')
-      return false;
-  }
-  return !Next.Failed && AugmentationSize <= LongestEntry;
-}
-
-static bool readDescription(PageCache &Memory, uintptr_t Start,
-                            FrameDescription &Frame) {
-  TableReader Next(Memory, Start);
-  uintptr_t End = beginEntry(Next);
-  uintptr_t Common = Next.Position;
-  Common -= Next.fixed<uint32_t>();
-  bool IsAugmented = false;
-  if (Next.Failed || !readCommonPart(Memory, Common, Frame, IsAugmented))
-    return false;
-  Frame.Code.Start = Next.pointer(Frame.PointerEncoding);
-  Frame.Code.End =
-      Frame.Code.Start + Next.pointer(Frame.PointerEncoding & 0x0f);
-  uint64_t AugmentationSize = IsAugmented ? Next.unsignedLeb() : 0;
-  Frame.Instructions = {Next.Position + AugmentationSize, End};
-  return !Next.Failed && AugmentationSize <= LongestEntry;
-}
-
-bool findDescription(PageCache &Memory, uintptr_t FrameIndex, uintptr_t Address,
-                     FrameDescription &Found) {
-  struct {
-    uint32_t Format;
-    int32_t Frames;
-    uint32_t Count;
-  } Header;
-  struct {
-    int32_t Code;
-    int32_t Description;
-  } Entry;
-  if (!FrameIndex || !Memory.read(Header, FrameIndex) ||
-      Header.Format != UsualIndexFormat || Header.Count == 0)
-    return false;
-  uintptr_t First = FrameIndex + sizeof(Header);
-  for (uint32_t Count = Header.Count; Count > 1; Count -= Count / 2) {
-    uintptr_t Middle = First + Count / 2 * sizeof(Entry);
-    if (!Memory.read(Entry, Middle))
-      return false;
-    if (FrameIndex + Entry.Code <= Address)
-      First = Middle;
-  }
-  return Memory.read(Entry, First) &&
-         readDescription(Memory, FrameIndex + Entry.Description, Found) &&
-         Found.Code.contains(Address);
-}
-
 /// Rules for other registers, such as the vector ones, do not matter here.
 void RuleInterpreter::set(uint64_t Register, How Kind, int64_t Operand) {
   if (Register < arch::RegisterCount)
@@ -155,7 +56,7 @@ void RuleInterpreter::restore(uint64_t Register) {
 static uintptr_t skipExpression(TableReader &Next) {
   uintptr_t Start = Next.Position;
   uint64_t Size = Next.unsignedLeb();
-  Next.Failed = Next.Failed || Size > LongestEntry;
+  Next.Failed = Next.Failed || Size > os::LongestFrameEntry;
   Next.Position += Size;
   return Start;
 }

@@ -5,10 +5,14 @@
 #ifndef PPPROFILER_UNWIND_CALLFRAMEINFO_H
 #define PPPROFILER_UNWIND_CALLFRAMEINFO_H
 
-#include "PageCache.h"
 #include "arch/Registers.h"
+#include "os/FrameIndex.h"
 
 namespace ppprofiler::rt::unwind {
+
+using os::FrameDescription;
+using os::PageCache;
+using os::TableReader;
 
 /// How to recover one of the caller's registers. The frame address is DWARF's
 /// CFA: the caller's stack pointer before its call.
@@ -37,22 +41,6 @@ struct FrameRules {
   int64_t Offset;
   RegisterRule Saved[arch::RegisterCount];
 };
-
-/// An FDE, with what its CIE adds.
-struct FrameDescription {
-  os::AddressRange Code;
-  os::AddressRange CommonInstructions;
-  os::AddressRange Instructions;
-  uint64_t CodeAlignment;
-  int64_t DataAlignment;
-  uint8_t PointerEncoding;
-  /// Its caller was interrupted, and made no call.
-  bool IsSignalFrame;
-};
-
-/// Searches the .eh_frame_hdr at FrameIndex.
-bool findDescription(PageCache &Memory, uintptr_t FrameIndex, uintptr_t Address,
-                     FrameDescription &Found);
 
 /// Too large for the stack of a signal handler.
 class RuleInterpreter {

@@ -5,8 +5,7 @@
 #ifndef PPPROFILER_UNWIND_EXPRESSION_H
 #define PPPROFILER_UNWIND_EXPRESSION_H
 
-#include "PageCache.h"
-#include "arch/Registers.h"
+#include "CallFrameInfo.h"
 
 namespace ppprofiler::rt::unwind {
 

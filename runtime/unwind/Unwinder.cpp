@@ -21,11 +21,13 @@ static constexpr uint64_t keptMask() {
 }
 
 const Unwinder::Image &Unwinder::imageAt(uintptr_t Address) {
+  bool IsGuess = Unsearched.End != 0;
   for (unsigned Tried = 0; Tried < ImageCount; ++Tried) {
     Image &Each = Images[LastImage];
     if (Each.Code.Range.contains(Address)) {
       bool IsGap = !Each.Code.Fingerprint;
-      if (Walk - Each.CheckedIn < (IsGap ? WalksInGap : 1))
+      bool IsBelieved = IsGap && (IsGuess || !Each.IsFromGuess);
+      if (Walk - Each.CheckedIn < (IsBelieved ? WalksInGap : 1))
         return Each;
       if (!IsGap && os::isStillLoaded(Each.Code)) {
         Each.CheckedIn = Walk;
@@ -39,7 +41,8 @@ const Unwinder::Image &Unwinder::imageAt(uintptr_t Address) {
   for (unsigned I = 0; I < ImageCount; ++I)
     if (Images[I].CheckedIn < Images[LastImage].CheckedIn)
       LastImage = I;
-  return Images[LastImage] = {os::findLoadedCode(Address), ++LastSerial, Walk};
+  return Images[LastImage] = {os::findLoadedCode(Address), ++LastSerial, Walk,
+                              IsGuess};
 }
 
 void Unwinder::compact(const FrameRules &Full, CompactRule &Rule) {
@@ -63,7 +66,7 @@ void Unwinder::compact(const FrameRules &Full, CompactRule &Rule) {
   Rule.Kind = CompactRule::Form::Simple;
 }
 
-const Unwinder::CompactRule &Unwinder::ruleAt(uintptr_t Address) {
+Unwinder::CompactRule &Unwinder::ruleAt(uintptr_t Address) {
   const Image &Home = imageAt(Address);
   CompactRule &Rule = Rules[Address * 0x9e3779b97f4a7c15 >> (64 - RuleBits)];
   if (Rule.Address == Address && Rule.ImageSerial == Home.Serial)
@@ -71,9 +74,10 @@ const Unwinder::CompactRule &Unwinder::ruleAt(uintptr_t Address) {
   Rule.Address = Address;
   Rule.ImageSerial = Home.Serial;
   Rule.Kind = CompactRule::Form::Missing;
+  Rule.Ending = CompactRule::Call::Unasked;
   Memory.trust(Home.Code.Permanent);
   FrameDescription Description;
-  if (!findDescription(Memory, Home.Code.FrameIndex, Address, Description))
+  if (!findDescription(&Memory, Home.Code.FrameIndex, Address, Description))
     return Rule;
   Rule.OffsetInFunction = Address - Description.Code.Start;
   Rule.Kind = CompactRule::Form::Complex;
@@ -97,16 +101,19 @@ bool Unwinder::stepByRule(const CompactRule &Rule, uintptr_t &FrameAddress) {
     Registers.set(arch::KeptRegisters[I], Value);
   }
   Registers.set(arch::StackPointerRegister, FrameAddress);
+  static_assert(arch::KeptRegisters[0] == arch::ReturnAddressRegister);
+  ReturnSlot = Rule.SavedAt[0] ? FrameAddress + Rule.SavedAt[0] * WordSize : 0;
   IsInterrupted = false;
   return true;
 }
 
+/// Sets Slot only if Value is read from memory.
 bool Unwinder::recover(const RegisterRule &Rule, uintptr_t FrameAddress,
-                       uintptr_t &Value) {
+                       uintptr_t &Value, uintptr_t &Slot) {
   Value = FrameAddress;
   switch (Rule.Kind) {
   case How::SavedAtOffset:
-    return Memory.read(Value, FrameAddress + Rule.Operand);
+    return Memory.read(Value, Slot = FrameAddress + Rule.Operand);
   case How::IsOffset:
     Value += Rule.Operand;
     return true;
@@ -116,7 +123,7 @@ bool Unwinder::recover(const RegisterRule &Rule, uintptr_t FrameAddress,
     return Registers.has(Rule.Operand);
   case How::SavedAtExpression:
     return evaluate(Memory, Rule.Operand, Registers, Value) &&
-           Memory.read(Value, Value);
+           Memory.read(Value, Slot = Value);
   case How::IsExpression:
     return evaluate(Memory, Rule.Operand, Registers, Value);
   default:
@@ -129,7 +136,7 @@ bool Unwinder::stepByTables(uintptr_t Address, uintptr_t &FrameAddress) {
   Memory.trust(Code.Permanent);
   FrameDescription Description;
   const FrameRules *Full =
-      findDescription(Memory, Code.FrameIndex, Address, Description)
+      findDescription(&Memory, Code.FrameIndex, Address, Description)
           ? Interpreter.rulesAt(Memory, Description, Address)
           : nullptr;
   if (!Full || (Full->Expression ? !evaluate(Memory, Full->Expression,
@@ -145,10 +152,13 @@ bool Unwinder::stepByTables(uintptr_t Address, uintptr_t &FrameAddress) {
   Caller.set(arch::StackPointerRegister, FrameAddress);
   for (unsigned I = 0; I < arch::RegisterCount; ++I) {
     uintptr_t Value = 0;
-    if (recover(Full->Saved[I], FrameAddress, Value))
+    uintptr_t Slot = 0;
+    if (recover(Full->Saved[I], FrameAddress, Value, Slot))
       Caller.set(I, Value);
     else if (Full->Saved[I].Kind != How::Unchanged)
       Caller.Known &= ~(uint64_t{1} << I);
+    if (I == arch::ReturnAddressRegister)
+      ReturnSlot = Description.IsSignalFrame ? 0 : Slot;
   }
   copyBytes(&Registers, &Caller, sizeof(Caller));
   IsInterrupted = Description.IsSignalFrame;
@@ -180,6 +190,7 @@ void Unwinder::resumeAt(const arch::Registers &Interrupted) {
   State = Progress::Walking;
   IsInterrupted = true;
   ProgramCounter = Interrupted.ProgramCounter;
+  ReturnSlot = 0;
   copyBytes(Registers.Values, Interrupted.Values, sizeof(Registers.Values));
   Registers.Known = ~uint64_t{0};
 }
@@ -199,7 +210,9 @@ bool Unwinder::stepOutOfSignal(uintptr_t &FrameAddress) {
 void Unwinder::begin(const arch::Registers &Innermost) {
   ++Walk;
   Memory.clear();
+  Memory.trustIfReadable(Stack.above(Innermost.stackPointer()));
   FrameCount = 0;
+  Unsearched = {0, 0};
   resumeAt(Innermost);
 }
 
@@ -214,7 +227,11 @@ bool Unwinder::next(Frame &Found) {
   const CompactRule &Rule = ruleAt(Address);
   Form Kind = Rule.Kind;
   Found = {Address, Kind == Form::Missing ? 0 : Address - Rule.OffsetInFunction,
-           0};
+           0, ReturnSlot};
+  for (uint8_t Register : arch::KeptRegisters)
+    Given.Values[Register] = Registers.Values[Register];
+  Given.Values[arch::StackPointerRegister] = Before;
+  Given.Known = Registers.Known & keptMask();
   if (Kind == Form::Outermost) {
     State = Progress::Finished;
     return true;
@@ -244,6 +261,7 @@ uintptr_t Unwinder::functionAt(uintptr_t Address) {
   ++Walk;
   Memory.clear();
   State = Progress::Cut;
+  Unsearched = {0, 0};
   const CompactRule &Rule = ruleAt(Address);
   return Rule.Kind == CompactRule::Form::Missing
              ? 0

@@ -1,7 +1,7 @@
 // Walks the calling thread's stack by .eh_frame, so it needs neither frame
 // pointers nor debug information. It may run in a signal handler: it never
 // faults, locks or allocates. Where the tables end or make no sense, it says
-// that the stack is cut, and does not guess.
+// that the stack is cut, and guesses only if it is asked to.
 //
 // Nearly every instruction's rules fit a few bytes, and those are cached. The
 // rest, such as a signal frame's, are interpreted each time.
@@ -21,7 +21,14 @@ struct Frame {
   uintptr_t Function;
   /// The caller's stack pointer before its call.
   uintptr_t FrameAddress;
+  /// The word of the stack that holds the return address into this frame. Zero
+  /// if the frame was interrupted, or that address is still in a register.
+  uintptr_t ReturnSlot;
 };
+
+/// How many bytes of a stack resumeAfterCut searches. The code that PCRE2
+/// generates keeps 32 KB there.
+inline constexpr uintptr_t LongestSearch = 128 << 10;
 
 /// All zero bytes is a new one. One thread uses it at a time, with signals
 /// held, after os::prepareToFindCode.
@@ -37,6 +44,18 @@ public:
 
   /// Once next has failed: whether there are frames that it did not give.
   bool isCut() const { return State != Progress::Finished; }
+
+  /// The stack pointer and arch::KeptRegisters, as they are in the frame that
+  /// next gave last. After resumeAfterCut, one is unknown until a frame turns
+  /// out to have saved it.
+  const KnownRegisters &registers() const { return Given; }
+
+  /// Once the walk is cut: searches upwards for a word that follows a call in
+  /// code with tables, and lets next go on from there. That word may be left
+  /// over from an earlier call, so the caller must judge the frames it gets.
+  /// Each further call in the same walk gives them up, and tries the next word.
+  /// False if none is left.
+  bool resumeAfterCut();
 
   /// A word of the stack that is being walked.
   template <typename T> bool read(T &To, uintptr_t From) {
@@ -55,6 +74,8 @@ private:
     uint32_t Serial;
     /// The walk in which it was last seen to be there.
     uint32_t CheckedIn;
+    /// Only a resumed walk has led to it, perhaps by a word that is no address.
+    bool IsFromGuess;
   };
 
   static constexpr unsigned KeptCount = sizeof(arch::KeptRegisters);
@@ -66,6 +87,8 @@ private:
     uint32_t OffsetInFunction;
     int32_t FrameOffset;
     Form Kind;
+    /// Whether a call ends with the byte at Address, once that was asked.
+    enum class Call : uint8_t { Unasked, Ends, DoesNotEnd } Ending;
     uint8_t FrameRegister;
     /// Each of the KeptRegisters, in words from the frame address; zero if it
     /// is unchanged.
@@ -76,7 +99,7 @@ private:
   static constexpr unsigned RuleBits = 12;
 
   const Image &imageAt(uintptr_t Address);
-  const CompactRule &ruleAt(uintptr_t Address);
+  CompactRule &ruleAt(uintptr_t Address);
   static void compact(const FrameRules &Full, CompactRule &Rule);
   bool stepByRule(const CompactRule &Rule, uintptr_t &FrameAddress);
   bool stepByTables(uintptr_t Address, uintptr_t &FrameAddress);
@@ -84,20 +107,32 @@ private:
   bool stepOutOfSignal(uintptr_t &FrameAddress);
   void resumeAt(const arch::Registers &Interrupted);
   bool recover(const RegisterRule &Rule, uintptr_t FrameAddress,
-               uintptr_t &Value);
+               uintptr_t &Value, uintptr_t &Slot);
+  bool isReturnAddress(uintptr_t Word);
+  uintptr_t guessFramePointer(uintptr_t Slot);
+  void resumeInCaller(uintptr_t ReturnAddress, uintptr_t Slot);
 
   Progress State;
   /// The frame was interrupted, so ProgramCounter is no return address.
   bool IsInterrupted;
   uintptr_t ProgramCounter;
+  uintptr_t ReturnSlot;
   KnownRegisters Registers;
+  KnownRegisters Given;
   unsigned FrameCount;
+
+  /// What is left to search for a return address. Its End is zero until the
+  /// walk has been resumed.
+  os::AddressRange Unsearched;
+  /// In the frame at which the walk was first cut; zero if unknown.
+  uintptr_t FramePointerAtCut;
 
   uint32_t Walk;
   uint32_t LastSerial;
   unsigned LastImage;
   Image Images[ImageCount];
   RuleInterpreter Interpreter;
+  os::OwnStack Stack;
   PageCache Memory;
   CompactRule Rules[1 << RuleBits];
 };

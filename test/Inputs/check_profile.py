@@ -14,10 +14,14 @@ Expectations are lines of the test file, or of the command's own output:
     EXPECT: stitched main;leaf = 1  as `path`, with --stitch
     EXPECT: files = 1               also `warnings`, and `kb` of the largest file
     OPTIONAL: helper                paths are compared as if it had no row
+    FULLY-SEEN: leaf called         for --properties: see profile_properties.faults
 
 Names have no parameter list, and `*` matches anything. `--label=X` adds the
 lines that start with `EXPECT-X:`; the mode, as in `EXPECT-TRACE:`, is a label,
 and so is the system, `LINUX` or `WINDOWS`.
+
+A misspelt name would measure 0. So where a figure is 0, each name in it must
+have a row, or stand in the code of the test file or of a `--source` file.
 """
 
 import argparse
@@ -33,6 +37,8 @@ from collections.abc import Iterator
 from fnmatch import fnmatchcase
 from functools import cached_property
 from pathlib import Path
+
+import profile_properties
 
 CSV_LINE = re.compile(r"(enter|exit)\|[^|]+\|\d+\|0x[0-9a-f]+")
 # After a crash, and when a process ends while a thread asks Wine's server.
@@ -125,8 +131,26 @@ def ceiling(text: str, wall_ms: float) -> float:
     return float(text or "inf")
 
 
+def words_of_code(files: list[str]) -> set[str]:
+    """The identifiers outside comments and expectations."""
+    text = "\n".join(Path(file).read_text() for file in files)
+    return set(re.findall(r"\w+", re.sub(r"(//|EXPECT[-A-Z]*:).*", "", text)))
+
+
+def unknown_names(recording: Recording, pattern: str, code: set[str]) -> list[str]:
+    def is_in_code(name: str) -> bool:
+        parts = re.findall(r"[\w*]+", name)
+        return all(any(fnmatchcase(word, part) for word in code) for part in parts)
+
+    return [
+        name
+        for name in pattern.split(";")
+        if not is_in_code(name) and not recording.column("calls", name)
+    ]
+
+
 def unmet(
-    recording: Recording, text: str, labels: list[str], wall_ms: float
+    recording: Recording, text: str, labels: list[str], wall_ms: float, code: set[str]
 ) -> Iterator[str]:
     prefix = "|".join(["", *(f"-{label}" for label in labels)])
     expectations = re.findall(rf"(?m)^(?:// )?EXPECT(?:{prefix}): (.*)", text)
@@ -139,6 +163,9 @@ def unmet(
         actual = recording.measure(kind, pattern)
         if not float(low or 0) <= actual <= ceiling(high, wall_ms):
             yield f"expected {expectation}, found {actual}"
+        if actual == 0:
+            for name in unknown_names(recording, pattern, code):
+                yield f"{expectation}: '{name}' is in neither the profile nor the code"
 
 
 def faults(options: argparse.Namespace, mode: str, directory: Path) -> Iterator[str]:
@@ -165,7 +192,11 @@ def faults(options: argparse.Namespace, mode: str, directory: Path) -> Iterator[
     optional = set(re.findall("OPTIONAL: (.*)", text))
     recording = Recording(options.tool, directory, optional)
     if mode in ("profile", "trace"):
-        yield from unmet(recording, text, [mode.upper(), *options.label], wall_ms)
+        code = words_of_code([options.test, *options.source])
+        yield from unmet(recording, text, [mode.upper(), *options.label], wall_ms, code)
+        if options.properties:
+            fully_seen = dict(re.findall(r"FULLY-SEEN: (\w+) (\w+)", text))
+            yield from profile_properties.faults(options.tool, directory, fully_seen)
     elif recording.files:
         yield "a profile was written"
     elif mode == "csv":
@@ -181,6 +212,10 @@ def main() -> int:
     parser.add_argument("--tool", default="ppprofiler")
     parser.add_argument("--modes", default="profile,trace,csv,off")
     parser.add_argument("--label", action="append", default=[])
+    parser.add_argument("--source", action="append", default=[], help="more code")
+    parser.add_argument(
+        "--properties", action="store_true", help="also check profile_properties.py"
+    )
     parser.add_argument("--status", type=int, default=0, help="128 + N for signal N")
     parser.add_argument("--stderr", help="a pattern for the one line that is allowed")
     parser.add_argument("--timeout", type=float, default=120, help="for each run")

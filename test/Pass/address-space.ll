@@ -7,7 +7,7 @@
 target triple = "x86_64-unknown-linux-gnu"
 
 ; CHECK: [[TARGET:%.*]] = addrspacecast ptr addrspace(1) %callee to ptr
-; CHECK: @__ppp2_call_out({{.*}}, ptr [[TARGET]])
+; CHECK: @__ppp_probe_call_out({{.*}}, ptr [[TARGET]])
 define void @caller(ptr addrspace(1) %callee) {
   call addrspace(1) void %callee()
   ret void

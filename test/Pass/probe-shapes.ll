@@ -2,7 +2,7 @@
 ; REQUIRES: runtime-x86_64
 ; RUN: %opt -passes='ppprofiler-start,ppprofiler-lower,verify' -S %s | FileCheck %s
 ; RUN: %opt -passes='ppprofiler-start,ppprofiler-lower,verify' -ppprofiler-level=light -S %s \
-; RUN:   | FileCheck %s --check-prefix=LIGHT --implicit-check-not='{{atomicrmw|landingpad|call .*@__ppp2_steps}}'
+; RUN:   | FileCheck %s --check-prefix=LIGHT --implicit-check-not='{{atomicrmw|landingpad|call .*@__ppp_probe_steps}}'
 
 target triple = "x86_64-unknown-linux-gnu"
 
@@ -15,34 +15,38 @@ declare i32 @usleep(i32) nounwind
 ; CHECK:       load i64, ptr @__ppp_unit
 ; CHECK:       load volatile ptr, ptr addrspace(257)
 ; CHECK:       ppp.body:
+; CHECK-NEXT:  phi
+; CHECK:       .pushsection .rodata.ppp.
 ; CHECK-NOT:   call
 ; CHECK:       ret i32 %x
 ; CHECK:       ppp.enter:
-; CHECK:       call preserve_mostcc ptr @__ppp2_enter(
+; CHECK:       call preserve_mostcc ptr @__ppp_probe_enter(
 ; LIGHT-LABEL: define i32 @leaf(
 ; LIGHT:       load volatile i64, ptr addrspace(257)
 ; LIGHT:       [[COUNTER:%.*]] = getelementptr i8, ptr %ppp.block, i64 -8
 ; LIGHT:       store i64 {{.*}}, ptr [[COUNTER]]
+; LIGHT-NEXT:  .pushsection
 ; LIGHT-NEXT:  ret i32 %x
-; LIGHT:       call preserve_mostcc ptr @__ppp2_enter_flat(
+; LIGHT:       call preserve_mostcc ptr @__ppp_probe_enter_flat(
 define i32 @leaf(i32 %x) nounwind {
   ret i32 %x
 }
 
 ; A caller names its slot, and gets a pad for an exception that passes.
 ; CHECK-LABEL: define void @calls(
-; CHECK-SAME:  personality ptr @__ppp2_personality
+; CHECK-SAME:  personality ptr @__ppp_probe_personality
 ; CHECK:       store volatile ptr [[SLOT:%.*]], ptr %ppp.position
 ; CHECK-NEXT:  call void asm sideeffect "", "{r10}"(ptr [[SLOT]])
 ; CHECK-NEXT:  invoke void @other()
 ; CHECK:       landingpad
-; CHECK:       call preserve_mostcc ptr @__ppp2_steps(
+; CHECK:       call preserve_mostcc ptr @__ppp_probe_steps(
 ; CHECK-NEXT:  resume
 ; The entry's counter serves the first call, which may not return.
 ; LIGHT-LABEL: define void @calls(
 ; LIGHT:       %ppp.block, i64 -8
 ; LIGHT-NOT:   %ppp.block
 ; LIGHT:       call void @other()
+; LIGHT-NEXT:  .pushsection
 ; LIGHT-NEXT:  %ppp.block, i64 -16
 ; LIGHT:       call void @other()
 ; LIGHT-NEXT:  ret void
@@ -58,7 +62,7 @@ define void @calls() {
 ; CHECK-NEXT:  and i64 [[ADDRESS]], 48
 ; LIGHT-LABEL: define void @indirect(
 ; LIGHT:       icmp ne ptr {{%.*}}, %target
-; LIGHT:       @__ppp2_call_out({{.*}}, ptr %ppp.block, ptr %target)
+; LIGHT:       @__ppp_probe_call_out({{.*}}, ptr %ppp.block, ptr %target)
 ; LIGHT:       store i64
 ; LIGHT:       call void %target()
 define void @indirect(ptr %target) nounwind {
@@ -105,9 +109,9 @@ done:
 ; CHECK-LABEL: define ptr @library(
 ; CHECK:       add i64 {{%.*}}, %size
 ; CHECK:       call ptr @malloc
-; CHECK:       [[BEGUN:%.*]] = call preserve_mostcc ptr @__ppp2_call_out(
+; CHECK:       [[BEGUN:%.*]] = call preserve_mostcc ptr @__ppp_probe_call_out(
 ; CHECK:       call i32 @usleep
-; CHECK:       @__ppp2_call_out({{.*}}, ptr [[BEGUN]])
+; CHECK:       @__ppp_probe_call_out({{.*}}, ptr [[BEGUN]])
 define ptr @library(i64 %size) nounwind {
   %block = call ptr @malloc(i64 %size)
   call i32 @usleep(i32 1)
@@ -119,7 +123,7 @@ define ptr @library(i64 %size) nounwind {
 ; CHECK:       ppp.jump:
 ; CHECK:       tail call void %next(ptr %next)
 ; CHECK-NEXT:  ret void
-; CHECK:       call preserve_mostcc ptr @__ppp2_steps(
+; CHECK:       call preserve_mostcc ptr @__ppp_probe_steps(
 define void @tail(ptr %next) nounwind {
   tail call void %next(ptr %next) nounwind
   ret void
@@ -128,9 +132,9 @@ define void @tail(ptr %next) nounwind {
 ; Code that is to be small calls a stub for its whole probe.
 ; CHECK-LABEL: define void @small(
 ; CHECK-NOT:   @__ppp_unit
-; CHECK:       call preserve_mostcc ptr @__ppp2_enter(
+; CHECK:       call preserve_mostcc ptr @__ppp_probe_enter(
 ; LIGHT-LABEL: define void @small(
-; LIGHT-NEXT:  call preserve_mostcc ptr @__ppp2_enter_flat(
+; LIGHT-NEXT:  call preserve_mostcc ptr @__ppp_probe_enter_flat(
 define void @small() nounwind optsize {
   ret void
 }

@@ -3,6 +3,11 @@
 //
 // RUN: %clang -O2 %s -o %t && %check --modes=profile %s %t
 //
+// The same when the compiler cannot know which call switches stacks, with callees
+// that look for the position and callees that are handed their slot.
+// RUN: for linkage in extern static; do \
+// RUN:   %clang -O2 -DHIDDEN -DLINKAGE=$linkage %s -o %t; %check --modes=profile %s %t; done
+//
 // EXPECT: calls tick = 60200000
 // EXPECT: calls burst = 2002
 
@@ -21,7 +26,16 @@ static pthread_barrier_t Gate;
 
 LEAF(tick)
 
-ROW void burst(void) {
+#ifdef HIDDEN
+NO_ROW __attribute__((noinline)) void hop(ucontext_t *From, ucontext_t *To) {
+  swapcontext(From, To);
+}
+#define swapcontext hop
+#else
+#define LINKAGE
+#endif
+
+ROW LINKAGE void burst(void) {
   for (long I = 0; I < Ticks; ++I)
     tick();
 }

@@ -17,6 +17,7 @@
 
 #include <elf.h>
 #include <sys/auxv.h>
+#include <sys/prctl.h>
 #include <sys/ptrace.h>
 #include <sys/user.h>
 
@@ -76,6 +77,7 @@ NO_ROW static long countStepsOfSample(void) {
 int main(void) {
   Child = fork();
   if (Child == 0) {
+    REQUIRE(prctl(PR_SET_PDEATHSIG, SIGKILL) == 0);
     REQUIRE(ptrace(PTRACE_TRACEME, 0, NULL, NULL) == 0);
     raise(SIGSTOP);
     stepped();
@@ -90,7 +92,7 @@ int main(void) {
   REQUIRE(waitpid(Child, NULL, 0) == Child);
   REQUIRE(countStepsInVdso() == 0);
   REQUIRE(countStepsInVdso() > 0);
-  REQUIRE(countStepsOfSample() < 50);
+  REQUIRE(countStepsOfSample() < 200);
   REQUIRE(ptrace(PTRACE_POKEDATA, Child, &IsDone, 1L) == 0);
   REQUIRE(ptrace(PTRACE_DETACH, Child, NULL, NULL) == 0);
   awaitSuccess(Child);

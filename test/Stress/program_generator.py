@@ -1,4 +1,4 @@
-"""Writes a random C++ program on Inputs/SelfCounting.h. A seed fixes the program."""
+"""Writes a random C or C++ program on Inputs/SelfCounting.h, which a seed fixes."""
 
 import random
 from dataclasses import dataclass
@@ -23,13 +23,21 @@ class Function:
     def name(self) -> str:
         return f"f{self.number}"
 
+    @property
+    def form(self) -> str:
+        """Whether its calls stay calls, or may be inlined or turned into a loop."""
+        return "called" if self.kind == "Outlined" and not self.collapses else "inlined"
+
 
 class Generator:
-    def __init__(self, seed: int) -> None:
+    def __init__(self, seed: int, is_cxx: bool) -> None:
+        self.is_cxx = is_cxx
         self.random = random.Random(seed)
         kinds = ["Outlined"] * 4 + ["Plain"] * 3 + ["Inlined", "OptedOut"]
         collapsing = self.random.choice([0, 0.2, 0.6])
         self.functions = []
+        # What is called from code without probes, where no call site counts it.
+        self.called_unseen = {"f0"}
         for number in range(self.random.randint(8, 24)):
             kind = self.random.choice(kinds) if number else "Outlined"
             collapses = (
@@ -46,6 +54,8 @@ class Generator:
         if not callees:
             return "roll(9)"
         callee = self.random.choice(callees)
+        if caller.kind == "OptedOut":
+            self.called_unseen.add(callee.name)
         if self.random.random() < 0.15:
             return f"opaque({callee.name})(Here)"
         return f"{callee.name}(Here)"
@@ -60,6 +70,8 @@ class Generator:
         kinds = ["call"] * 5 + ["throw", "jump", "return"]
         if depth < 2:
             kinds += ["if", "loop", "loop", "try", "try", "guard", "setjmp", "thread"]
+        if not self.is_cxx:
+            kinds = [kind for kind in kinds if kind not in ("throw", "try", "guard")]
         match self.random.choice(kinds):
             case "throw":
                 return f"if (!roll({pick(4, 20)})) throw Error<{pick(0, 2)}>();"
@@ -78,7 +90,8 @@ class Generator:
                 handler = f"{self.without_jumps(block(False))} {again}"
                 return f"try {{ {block()} }} catch ({caught}) {{ {handler} }}"
             case "guard":
-                return self.without_jumps(f"Guard Local{{Here}}; {block(False)}")
+                guard = f"Guard<f{len(self.functions)}> Local{{Here}};"
+                return self.without_jumps(f"{guard} {block(False)}")
             case "setjmp" if function.kind != "Inlined":
                 inner = f"Place Here = Outer; Here.Target = &Target; {block(True)}"
                 landing = f"if (!setjmp(Target)) {{ {inner} }}"
@@ -120,12 +133,24 @@ class Generator:
             for f in self.functions
         ]
         load = f"{self.random.randint(1, 4)}, {self.random.choice([100, 3000])}"
-        main = f"NO_ROW int main() {{ runThreads(f0, {load}); printCounts(); }}"
-        definitions = map(self.definition, self.functions)
+        # The function that a Guard's destructor calls.
+        last = len(self.functions)
+        declarations.append(
+            f"ROW static void f{last}(Place Owner) NOEXCEPT "
+            f"{{ arrive(Owner, {last}, false, false); }}"
+        )
+        run = f"runThreads(f0, {load}); printCounts({last + 1});"
+        main = f"NO_ROW int main() {{ {run} }}"
+        definitions = [self.definition(function) for function in self.functions]
+        seen = [
+            f"// FULLY-SEEN: {f.name} {f.form}"
+            for f in self.functions
+            if f.name not in self.called_unseen
+        ]
         return "\n".join(
-            ['#include "SelfCounting.h"', *declarations, *definitions, main, ""]
+            ['#include "SelfCounting.h"', *declarations, *definitions, main, *seen, ""]
         )
 
 
-def generate(seed: int) -> str:
-    return Generator(seed).program()
+def generate(seed: int, is_cxx: bool) -> str:
+    return Generator(seed, is_cxx).program()

@@ -1,5 +1,9 @@
 #!/usr/bin/env python3
-"""Builds random C++ programs that count their own calls, and checks their profiles."""
+"""Builds random programs that count their own calls, and checks their profiles.
+
+Every third seed gives a C program, and the others C++. A profile must have the
+program's counts, and the properties of test/Inputs/profile_properties.py.
+"""
 
 import argparse
 import os
@@ -27,14 +31,17 @@ LEVELS = sorted({level for level, *_ in BUILDS})
 
 def passes(compiler: Path, check: list[str], levels: list[str], seed: int) -> bool:
     directory = Path(tempfile.mkdtemp(prefix=f"random-{seed}-"))
-    source, program = directory / "program.cpp", directory / "program"
-    source.write_text(generate(seed))
+    is_cxx = seed % 3 != 0
+    program = directory / "program"
+    source = program.with_suffix(".cpp" if is_cxx else ".c")
+    source.write_text(generate(seed, is_cxx))
     includes = [f"-I{TESTS / folder}" for folder in ("Inputs", "Stress/Inputs")]
     variables = os.environ | {"PPPROFILER_TRACE_SIZE": "all"}
     for level, *flags in BUILDS:
         if level not in levels:
             continue
         flags += ["-Werror", "-mllvm", f"-ppprofiler-level={level}"]
+        flags += [] if is_cxx else ["-x", "c", "-std=gnu23"]
         build = [str(compiler), *flags, *includes, str(source), "-o", str(program)]
         modes = "profile" if level == "light" else "profile,trace"
         run = [*check, f"--modes={modes}", str(source), str(program)]
@@ -63,6 +70,7 @@ def main() -> int:
         sys.executable,
         str(TESTS / "Inputs" / "check_profile.py"),
         f"--tool={tools / 'ppprofiler'}",
+        "--properties",
         f"--timeout={options.timeout}",
     ]
     test = partial(passes, compiler, check, levels)

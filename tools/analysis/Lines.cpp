@@ -15,7 +15,7 @@ LineTable::LineTable(const View &Shown, const CallTree &Tree)
     : Shown(Shown), Metrics(Tree.metrics()),
       Figures(totalsByLabel(Tree, Shown.rows().size())),
       Edges(totalsByEdge(Tree, Shown.rows().size())),
-      Sites(totalsBySite(Shown, Tree)) {}
+      Sites(totalsBySite(Shown, Tree)), Spots(totalsBySpot(Shown, Tree)) {}
 
 /// Moves some calls out of Rest, with their share of its totals.
 static EdgeTotals takeCalls(EdgeTotals &Rest, uint64_t Calls,
@@ -23,7 +23,8 @@ static EdgeTotals takeCalls(EdgeTotals &Rest, uint64_t Calls,
   Calls = std::min(Calls, Rest.Calls);
   if (Calls < Rest.Calls)
     Rest.Sampled |= Metrics;
-  EdgeTotals Part{Rest.Caller, Rest.Callee, Calls, {}, Rest.Sampled};
+  EdgeTotals Part{Rest.Caller, Rest.Callee,  Calls,
+                  {},          Rest.Sampled, Rest.Chance};
   for (Metric Which : Metrics) {
     uint64_t &Whole = Rest.Total.edit(Which);
     Part.Total.edit(Which) =
@@ -35,6 +36,7 @@ static EdgeTotals takeCalls(EdgeTotals &Rest, uint64_t Calls,
 }
 
 std::map<SourceLine, LineTotals> LineTable::linesOf(Label Row) const {
+  assert((Row == NoLabel || Row < Figures.size()) && "no such row");
   std::map<SourceLine, LineTotals> Lines;
   LineTotals &First =
       Lines[Row == NoLabel ? SourceLine() : firstLineOf(Shown.rows()[Row])];
@@ -48,14 +50,28 @@ std::map<SourceLine, LineTotals> LineTable::linesOf(Label Row) const {
        Edge != Edges.end() && Edge->Caller == Row; ++Edge)
     Unplaced.emplace(Edge->Callee, *Edge);
 
+  auto Move = [&](LineTotals &Line, Metric Which, uint64_t Figure) {
+    Figure = std::min(Figure, First.Self[Which]);
+    First.Self.edit(Which) -= Figure;
+    Line.Self.edit(Which) += Figure;
+  };
+  ArrayRef<SpotTotals> OwnSpots = spotsOf(Spots, Row);
+  for (const SpotTotals &Own : OwnSpots) {
+    LineTotals &Line = Lines[Own.At];
+    Line.Spots.push_back(&Own);
+    Line.Seen += Own.Figures;
+    for (Metric Which : Metrics)
+      Move(Line, Which, Own.Figures.figureOf(Which));
+  }
   for (const SiteTotals &Own : sitesOf(Sites, Row)) {
     LineTotals &Line = Lines[Own.At];
     Line.Sites.push_back(&Own);
-    for (Metric Which : Metrics) {
-      uint64_t Part = std::min(Own.figureOf(Which), First.Self[Which]);
-      First.Self.edit(Which) -= Part;
-      Line.Self.edit(Which) += Part;
-    }
+    // Spots hold the time of library calls, but in a summary of format 2.
+    for (Metric Which :
+         OwnSpots.empty() ? Metrics : Metrics.without(SpotMetrics))
+      Move(Line, Which, Own.figureOf(Which));
+    if (OwnSpots.empty())
+      Line.Seen.Ns += Own.Figures.Ns;
     auto Rest = Unplaced.find(Own.callee(Shown));
     if (Rest == Unplaced.end() || !Own.Figures.Count)
       continue;

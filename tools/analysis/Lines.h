@@ -4,21 +4,22 @@
 #ifndef PPPROFILER_TOOLS_ANALYSIS_LINES_H
 #define PPPROFILER_TOOLS_ANALYSIS_LINES_H
 
-#include "analysis/SiteTotals.h"
+#include "analysis/SpotTotals.h"
 #include "analysis/Totals.h"
 #include <map>
 
 namespace ppprofiler {
 
 struct LineTotals {
-  /// The first line has what belongs to no site.
+  /// The first line has what belongs to no site or spot.
   PerMetric<uint64_t> Self;
   /// The calls of rows. Where several lines make the calls of one edge, they
   /// share its totals by their calls, which are then marked as sampled.
   std::vector<EdgeTotals> Edges;
   std::vector<const SiteTotals *> Sites;
-  /// What samples saw in the line's own instructions, where that was looked up.
-  uint64_t SampledNs = 0;
+  std::vector<const SpotTotals *> Spots;
+  /// The part of Self that was seen on this very line.
+  SpotFigures Seen;
 
   uint64_t total(Metric Which) const;
 };
@@ -37,6 +38,7 @@ private:
   std::vector<Totals> Figures;
   std::vector<EdgeTotals> Edges;
   std::vector<SiteTotals> Sites;
+  std::vector<SpotTotals> Spots;
 };
 
 } // namespace ppprofiler

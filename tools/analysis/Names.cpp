@@ -152,9 +152,9 @@ struct Naming {
   std::string Name;
 };
 
-using Group = std::vector<Naming *>;
+using Namesakes = std::vector<Naming *>;
 /// Proposes a longer name for each of some functions that look alike.
-using Refinement = std::vector<std::string> (*)(const Group &);
+using Refinement = std::vector<std::string> (*)(const Namesakes &);
 
 } // namespace
 
@@ -162,7 +162,8 @@ using Refinement = std::vector<std::string> (*)(const Group &);
 static constexpr size_t LongestAddition = 40;
 
 template <typename Speller>
-static std::vector<std::string> spellEach(const Group &Alike, Speller Spell) {
+static std::vector<std::string> spellEach(const Namesakes &Alike,
+                                          Speller Spell) {
   std::vector<std::string> Names;
   for (const Naming *One : Alike) {
     Names.push_back(Spell(*One->Parts, One->Name));
@@ -172,20 +173,20 @@ static std::vector<std::string> spellEach(const Group &Alike, Speller Spell) {
   return Names;
 }
 
-static std::vector<std::string> byPlace(const Group &Alike) {
+static std::vector<std::string> byPlace(const Namesakes &Alike) {
   return spellEach(Alike, [](const NameParts &Parts, const std::string &Name) {
     std::string Place = locationOf(*Parts.Source);
     return Place.empty() ? Name : Name + " [" + Place + "]";
   });
 }
 
-static std::vector<std::string> byPlaceOfUnnamed(const Group &Alike) {
+static std::vector<std::string> byPlaceOfUnnamed(const Namesakes &Alike) {
   if (!StringRef(Alike.front()->Name).contains('{'))
     return {};
   return byPlace(Alike);
 }
 
-static std::vector<std::string> byTemplateArguments(const Group &Alike) {
+static std::vector<std::string> byTemplateArguments(const Namesakes &Alike) {
   return spellEach(Alike, [](const NameParts &Parts, const std::string &Name) {
     if (StringRef(Parts.Source->Symbol).starts_with("_ZZ"))
       return Name;
@@ -193,7 +194,7 @@ static std::vector<std::string> byTemplateArguments(const Group &Alike) {
   });
 }
 
-static std::vector<std::string> byParameters(const Group &Alike) {
+static std::vector<std::string> byParameters(const Namesakes &Alike) {
   return spellEach(Alike, [](const NameParts &Parts, const std::string &Name) {
     if (Parts.copiesOrMoves())
       return Name;
@@ -202,7 +203,7 @@ static std::vector<std::string> byParameters(const Group &Alike) {
 }
 
 /// Adds the first word in which the full names differ.
-static std::vector<std::string> byFirstDifference(const Group &Alike) {
+static std::vector<std::string> byFirstDifference(const Namesakes &Alike) {
   auto TextOf = [](const NameParts &Parts) {
     return Parts.Qualified + Parts.Parameters;
   };
@@ -228,14 +229,14 @@ static std::vector<std::string> byFirstDifference(const Group &Alike) {
   });
 }
 
-static std::vector<std::string> byDeletion(const Group &Alike) {
+static std::vector<std::string> byDeletion(const Namesakes &Alike) {
   return spellEach(Alike, [](const NameParts &Parts, const std::string &Name) {
     return Parts.IsDeletingDestructor ? Name + " [deleting]" : Name;
   });
 }
 
-static void tellApart(const Group &Functions, ArrayRef<Refinement> Steps) {
-  std::map<std::string, Group> ByName;
+static void tellApart(const Namesakes &Functions, ArrayRef<Refinement> Steps) {
+  std::map<std::string, Namesakes> ByName;
   for (Naming *One : Functions)
     ByName[One->Name].push_back(One);
   for (const auto &[Name, Alike] : ByName) {
@@ -259,7 +260,7 @@ distinctShortNames(ArrayRef<const NameParts *> Functions) {
   std::vector<Naming> Namings;
   for (const NameParts *Parts : Functions)
     Namings.push_back({Parts, Parts->shortName()});
-  Group All;
+  Namesakes All;
   for (Naming &One : Namings)
     All.push_back(&One);
   tellApart(All, {byPlaceOfUnnamed, byTemplateArguments, byParameters,

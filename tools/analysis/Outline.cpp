@@ -34,6 +34,7 @@ std::vector<OutlineLine> outline(const ChildIndex &Children,
 std::vector<OutlineLine> hotPaths(const CallTree &Tree,
                                   ArrayRef<uint64_t> Totals, size_t MostLines,
                                   uint64_t Least) {
+  assert(Totals.size() == Tree.size() && "totals are indexed by node");
   ChildIndex Children(Tree);
   auto Cheaper = [&](NodeId A, NodeId B) {
     return std::pair(Totals[A], B) < std::pair(Totals[B], A);
@@ -61,6 +62,8 @@ std::vector<OutlineLine> hotPaths(const CallTree &Tree,
     NodeId First = Next.top();
     Next.pop();
     NodeId Last = EndOfChain(First);
+    assert(LineEndingAt.contains(Tree.Nodes[First].Parent) &&
+           "a line is chosen after the one above it");
     NodeId Above = LineEndingAt[Tree.Nodes[First].Parent];
     LineEndingAt[Last] = OfLines.add(Above, static_cast<Label>(Chosen.size()));
     Chosen.push_back({First, Last});

@@ -1,36 +1,12 @@
 #include "analysis/SampledLines.h"
 
+#include "estimate/LibraryNames.h"
 #include "support/Text.h"
-#include "llvm/ADT/StringExtras.h"
 #include "llvm/DebugInfo/Symbolize/Symbolize.h"
-#include "llvm/Object/BuildID.h"
-#include "llvm/Object/ObjectFile.h"
-#include "llvm/Support/FileSystem.h"
-#include "llvm/Support/Path.h"
 
 using namespace llvm;
 
 namespace ppprofiler {
-
-/// A relative path began where the program did, which is often where its
-/// profile is.
-static std::optional<std::string> findBinary(const Process &Owner,
-                                             const Module &Loaded) {
-  StringRef Beside = sys::path::parent_path(Owner.Source);
-  for (const std::string &Path :
-       {Loaded.Path, (Beside + "/" + Loaded.Path).str(),
-        (Beside + "/" + baseName(Loaded.Path)).str()}) {
-    if (!sys::fs::is_regular_file(Path))
-      continue;
-    auto Binary =
-        expectedToOptional(object::ObjectFile::createObjectFile(Path));
-    if (Binary && !Loaded.BuildId.empty() &&
-        toHex(object::getBuildID(Binary->getBinary()), /*LowerCase=*/true) ==
-            Loaded.BuildId)
-      return Path;
-  }
-  return std::nullopt;
-}
 
 SampledLines findSampledLines(const View &Shown) {
   // Line tables alone have no symbols of inlined functions. A file and a first

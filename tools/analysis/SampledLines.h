@@ -1,5 +1,6 @@
-// The time that samples saw on each line of source. A profile has only their
-// addresses, so this needs the very binaries that ran, with line tables.
+// Time by line for a profile of format 2. That has only the addresses of its
+// samples, so this needs the very binaries that ran, with line tables. Later
+// formats have spots in their place.
 
 #ifndef PPPROFILER_TOOLS_ANALYSIS_SAMPLEDLINES_H
 #define PPPROFILER_TOOLS_ANALYSIS_SAMPLEDLINES_H

@@ -33,6 +33,9 @@ uint64_t SiteTotals::figureOf(Metric Which) const {
 
 SiteTotals locate(const View &Shown, const CallTree &Tree,
                   const SiteCount &Own) {
+  assert(Own.Node != RootNode &&
+         Tree.Nodes[Own.Node].Callee < Shown.rows().size() &&
+         "the tree is labelled with the rows of the view");
   ArrayRef<Site> Sites = Shown.profile().Sites;
   Label Holder = Tree.Nodes[Own.Node].Callee;
   const Site &InHolder = Sites[Own.Through == NoSite ? Own.Site : Own.Through];
@@ -69,18 +72,24 @@ ArrayRef<SiteTotals> sitesOf(ArrayRef<SiteTotals> All, Label Row) {
   });
 }
 
+static std::string foldedName(const View &Shown, Label Folded) {
+  return plainName(NameParts(Shown.profile().Functions[Folded]));
+}
+
+std::string foldedOwnerName(const View &Shown, const Site &Place) {
+  return Shown.rowOf(Place.Owner) == NoLabel ? foldedName(Shown, Place.Owner)
+                                             : "";
+}
+
 std::string siteName(const View &Shown, const Site &Place) {
-  auto FoldedName = [&](Label Folded) {
-    return plainName(NameParts(Shown.profile().Functions[Folded]));
-  };
   if (Place.Kind == SiteKind::LibraryCall)
     return libraryName(Place.Symbol, Shown.hasShortNames());
   if (Place.Kind == SiteKind::Loop)
     return Shown.rowOf(Place.Owner) == NoLabel
-               ? "loop in " + FoldedName(Place.Owner)
+               ? "loop in " + foldedName(Shown, Place.Owner)
                : "loop";
   Label Callee = Shown.rowOf(Place.Callee);
-  return Callee == NoLabel ? FoldedName(Place.Callee)
+  return Callee == NoLabel ? foldedName(Shown, Place.Callee)
                            : Shown.rows()[Callee].Name;
 }
 

@@ -50,6 +50,9 @@ std::vector<SiteTotals> totalsBySite(const View &Shown, const CallTree &Tree);
 /// The part of that list that belongs to one row.
 llvm::ArrayRef<SiteTotals> sitesOf(llvm::ArrayRef<SiteTotals> All, Label Row);
 
+/// The name of the function whose code the site is, if that is folded into
+/// another's row. Empty if it has a row of its own.
+std::string foldedOwnerName(const View &Shown, const Site &Place);
 /// "loop", "loop in std::find", or the callee's name.
 std::string siteName(const View &Shown, const Site &Place);
 

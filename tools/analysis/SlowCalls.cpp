@@ -1,6 +1,6 @@
 #include "analysis/SlowCalls.h"
 
-#include "format/TraceTree.h"
+#include "estimate/TraceTree.h"
 #include <algorithm>
 #include <deque>
 #include <functional>
@@ -131,6 +131,7 @@ struct Witnesses final : TraceVisitor {
 
 /// The index, among sorted values, of the least that so many percent reach.
 static uint64_t rankOf(uint64_t Percent, uint64_t Count) {
+  assert(Count && Percent && Percent <= 100 && "no value has that rank");
   return (Count * Percent + 99) / 100 - 1;
 }
 
@@ -181,6 +182,7 @@ SlowCalls findSlowCalls(const Timeline &Source, const View &Shown,
       auto OnEnd = [&](const TracedCall &Call, uint64_t Ordinal, uint64_t EndNs,
                        bool HasExit) {
         uint64_t StartNs = std::max(Call.EnteredNs, Traced.Events.startNs());
+        assert(StartNs <= EndNs && "a call ends after it begins");
         uint64_t Ns = EndNs - StartNs;
         Durations.push_back(Ns);
         if (Slowest.size() == Count &&

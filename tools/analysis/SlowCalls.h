@@ -4,7 +4,7 @@
 #define PPPROFILER_TOOLS_ANALYSIS_SLOWCALLS_H
 
 #include "analysis/View.h"
-#include "format/Timeline.h"
+#include "estimate/Timeline.h"
 
 namespace ppprofiler {
 

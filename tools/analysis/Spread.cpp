@@ -48,6 +48,7 @@ static std::optional<Member> memberOf(const Profile &Source, size_t Index,
 /// is all zeros before and after.
 static void addMember(Spread &Whole, const CallTree &Tree,
                       std::vector<uint32_t> &OnPath) {
+  assert(!Whole.Members.empty() && "the member is named first");
   std::vector<uint64_t> Below = Tree.totals(Whole.Measure);
   DenseMap<Label, uint64_t> Figures;
   ChildIndex(Tree).walk(

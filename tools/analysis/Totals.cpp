@@ -12,6 +12,7 @@ std::vector<bool> outermostCalls(const CallTree &Tree, size_t Labels) {
   std::vector<uint32_t> OnPath(Labels);
   ChildIndex(Tree).walk(
       [&](NodeId Node) {
+        assert(Tree.Nodes[Node].Callee < Labels && "the tree has other labels");
         IsOutermost[Node] = OnPath[Tree.Nodes[Node].Callee]++ == 0;
         return true;
       },
@@ -19,17 +20,34 @@ std::vector<bool> outermostCalls(const CallTree &Tree, size_t Labels) {
   return IsOutermost;
 }
 
+std::vector<Margin> totalMargins(const CallTree &Tree) {
+  std::vector<Margin> Margins(Tree.size());
+  for (NodeId Node = Tree.size() - 1; Node != RootNode; --Node) {
+    const CallNode &Own = Tree.Nodes[Node];
+    Margins[Node] += Own.Chance;
+    // Samples only move time about inside a call that was timed.
+    if (!Own.TotalSampled.contains(Metric::Time))
+      Margins[Node] = {};
+    Margins[Own.Parent] += Margins[Node];
+  }
+  return Margins;
+}
+
 std::vector<Totals> totalsByLabel(const CallTree &Tree, size_t Labels) {
   std::vector<Totals> Result(Labels);
   std::vector<bool> IsOutermost = outermostCalls(Tree, Labels);
+  std::vector<Margin> Margins = totalMargins(Tree);
   for (NodeId Index = 1; Index < Tree.size(); ++Index) {
     const CallNode &Node = Tree.Nodes[Index];
     Totals &Sum = Result[Node.Callee];
     Sum.LongestNs = std::max(Sum.LongestNs, Node.LongestNs);
     Sum.SelfSampled |= Node.SelfSampled;
     Sum.IsRecursive |= !IsOutermost[Index];
-    if (IsOutermost[Index])
+    Sum.SelfChance += Node.Chance;
+    if (IsOutermost[Index]) {
       Sum.TotalSampled |= Node.TotalSampled;
+      Sum.TotalChance += Margins[Index];
+    }
   }
   for (Metric Which : Tree.metrics()) {
     std::vector<uint64_t> Below = Tree.totals(Which);
@@ -49,6 +67,7 @@ std::vector<EdgeTotals> totalsByEdge(const CallTree &Tree, size_t Labels) {
   std::vector<EdgeTotals> Edges;
   DenseMap<std::pair<Label, Label>, uint32_t> Index;
   auto EdgeOf = [&](NodeId Caller, NodeId Callee) {
+    assert(Callee != RootNode && "nothing calls the root");
     std::pair Ends(Tree.Nodes[Caller].Callee, Tree.Nodes[Callee].Callee);
     auto [Slot, IsNew] = Index.try_emplace(Ends, Edges.size());
     if (IsNew)
@@ -59,6 +78,7 @@ std::vector<EdgeTotals> totalsByEdge(const CallTree &Tree, size_t Labels) {
   for (const CrossCall &Call : Tree.CrossCalls)
     Edges[EdgeOf(Call.Caller, Call.Callee)].Calls += Call.Calls;
   std::vector<bool> IsOutermost = outermostCalls(Tree, Labels);
+  std::vector<Margin> Margins = totalMargins(Tree);
   std::vector<uint32_t> EdgeInto(Tree.size());
   for (auto [Node, FromElsewhere] : enumerate(Tree.crossCallsInto())) {
     if (Node == RootNode)
@@ -66,8 +86,10 @@ std::vector<EdgeTotals> totalsByEdge(const CallTree &Tree, size_t Labels) {
     EdgeInto[Node] = EdgeOf(Tree.Nodes[Node].Parent, Node);
     EdgeTotals &Edge = Edges[EdgeInto[Node]];
     Edge.Calls += lessOrZero(Tree.calls(Node), FromElsewhere);
-    if (IsOutermost[Node])
+    if (IsOutermost[Node]) {
       Edge.Sampled |= Tree.Nodes[Node].TotalSampled;
+      Edge.Chance += Margins[Node];
+    }
   }
   for (Metric Which : Tree.metrics())
     for (auto [Node, Below] : enumerate(Tree.totals(Which)))
@@ -115,6 +137,7 @@ bool ranksBefore(SortKey Key, Metric Which, const Totals &A, StringRef NameOfA,
 
 std::vector<Label> rankRows(const View &Shown, ArrayRef<Totals> Figures,
                             SortKey Key, uint64_t Least) {
+  assert(Figures.size() == Shown.rows().size() && "figures are indexed by row");
   ArrayRef<Row> Rows = Shown.rows();
   Metric Which = Shown.metric();
   std::vector<Label> Ranked;

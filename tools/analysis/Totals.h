@@ -18,6 +18,9 @@ struct Totals {
   uint64_t LongestNs = 0;
   MetricSet SelfSampled;
   MetricSet TotalSampled;
+  /// Of its self time, and of its total time.
+  Margin SelfChance;
+  Margin TotalChance;
   bool IsRecursive = false;
 
   uint64_t self(Metric Which) const { return Amounts[Which].Self; }
@@ -37,6 +40,9 @@ struct Totals {
 /// For each node, whether it is the outermost call of its label on its path.
 std::vector<bool> outermostCalls(const CallTree &Tree, size_t Labels);
 
+/// For each node, the margin of its total time.
+std::vector<Margin> totalMargins(const CallTree &Tree);
+
 /// Indexed by label.
 std::vector<Totals> totalsByLabel(const CallTree &Tree, size_t Labels);
 
@@ -49,6 +55,8 @@ struct EdgeTotals {
   /// outermost call, so the edges into a function add up to its total.
   PerMetric<uint64_t> Total;
   MetricSet Sampled;
+  /// Of its total time.
+  Margin Chance = {};
 };
 
 /// Ordered by caller and then callee.

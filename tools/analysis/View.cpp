@@ -29,6 +29,9 @@ static std::string groupOf(const NameParts &Parts, Grouping Group) {
 }
 
 void View::makeRows(const ViewOptions &Options, ArrayRef<NameParts> Parts) {
+  assert((Parts.size() == Roles.size() ||
+          (Parts.empty() && !IsGrouped && !Options.ShortNames)) &&
+         "names are parsed for all functions, or not needed");
   Rows = {{"(standard library)", &noFunction()}, {"(hidden)", &noFunction()}};
   StringMap<Label> ByName;
   std::vector<const NameParts *> ToShorten;
@@ -57,6 +60,7 @@ void View::makeRows(const ViewOptions &Options, ArrayRef<NameParts> Parts) {
     }
   }
   std::vector<std::string> Short = distinctShortNames(ToShorten);
+  assert(Short.size() == Shortened.size() && "each name has a short one");
   for (auto [Index, Name] : zip(Shortened, Short))
     Rows[Index].Name = std::move(Name);
 }
@@ -66,6 +70,8 @@ static std::set<StringRef> librarySymbols(const Profile &Source) {
   for (const Site &Place : Source.Sites)
     if (Place.Kind == SiteKind::LibraryCall)
       Symbols.insert(Place.Symbol);
+    else if (Place.Inside && !Place.Inside->Symbol.empty())
+      Symbols.insert(Place.Inside->Symbol);
   return Symbols;
 }
 
@@ -85,7 +91,7 @@ Error View::applyNames(const ViewOptions &Options, ArrayRef<NameParts> Parts) {
     if (namesLibraryFunction(Options.Subject, Symbol))
       LibrarySubjects.push_back(Symbol);
 
-  auto ForEachMatch = [&](StringRef Option, StringRef Pattern,
+  auto ForEachMatch = [&](StringRef Option, StringRef Pattern, bool IsSubject,
                           function_ref<void(Role &)> Apply) -> Error {
     bool Matched = false;
     for (auto [Own, Name] : zip(Roles, Parts)) {
@@ -96,7 +102,6 @@ Error View::applyNames(const ViewOptions &Options, ArrayRef<NameParts> Parts) {
       Apply(Own);
       Matched = true;
     }
-    bool IsSubject = Option == "function";
     if (Matched || (IsSubject && !LibrarySubjects.empty()))
       return Error::success();
     std::vector<std::string> Names;
@@ -111,17 +116,19 @@ Error View::applyNames(const ViewOptions &Options, ArrayRef<NameParts> Parts) {
   };
 
   if (!Options.Subject.empty())
-    if (Error Failure = ForEachMatch("function", Options.Subject,
-                                     [](Role &Own) { Own.IsSubject = true; }))
+    if (Error Failure =
+            ForEachMatch("function", Options.Subject, /*IsSubject=*/true,
+                         [](Role &Own) { Own.IsSubject = true; }))
       return Failure;
   for (const std::string &Pattern : Options.Focus)
-    if (Error Failure = ForEachMatch("focus", Pattern,
+    if (Error Failure = ForEachMatch("focus", Pattern, /*IsSubject=*/false,
                                      [](Role &Own) { Own.IsFocus = true; }))
       return Failure;
   std::vector<Role *> Hidden;
   for (const std::string &Pattern : Options.Hide)
-    if (Error Failure = ForEachMatch(
-            "hide", Pattern, [&](Role &Own) { Hidden.push_back(&Own); }))
+    if (Error Failure =
+            ForEachMatch("hide", Pattern, /*IsSubject=*/false,
+                         [&](Role &Own) { Hidden.push_back(&Own); }))
       return Failure;
   for (Role *Own : Hidden)
     if (!Own->IsSubject)
@@ -202,6 +209,7 @@ Expected<View> View::create(const Profile &Source, const ViewOptions &Options) {
     return Failure;
   if (Error Failure = Result.chooseThreads(Options))
     return Failure;
+  assert(is_sorted(Result.Threads) && "threads are found by binary search");
   return Result;
 }
 
@@ -230,6 +238,7 @@ View View::withoutLibrary() const {
 }
 
 void View::hideRows(const std::vector<bool> &IsHidden) {
+  assert(IsHidden.size() == Rows.size() && "one flag for each row");
   for (Role &Own : Roles)
     if (Own.Shown != NoLabel && IsHidden[Own.Shown])
       Own.Shown = NoLabel;
@@ -243,22 +252,43 @@ static bool hasLegacy(const CallTree &Tree, NodeId Node) {
   return false;
 }
 
-/// For a node and a function that it calls, the site with most of those calls.
-static DenseMap<std::pair<NodeId, Label>, const SiteCount *>
-busiestCallsOfFolded(const View &Shown, const CallTree &Tree) {
-  DenseMap<std::pair<NodeId, Label>, const SiteCount *> Busiest;
-  for (const SiteCount &Own : Tree.Sites) {
-    const Site &Place = Shown.profile().Sites[Own.Site];
-    if (Place.Kind != SiteKind::Call || Shown.rowOf(Place.Callee) != NoLabel)
-      continue;
-    const SiteCount *&Known = Busiest[{Own.Node, Place.Callee}];
-    if (!Known || Known->Figures.Count < Own.Figures.Count)
-      Known = &Own;
+namespace {
+
+/// Finds the call in a node's own function that leads into a folded callee.
+class CallsOfFolded {
+public:
+  CallsOfFolded(const View &Shown, const CallTree &Tree) : Tree(Tree) {
+    for (const SiteCount &Own : Tree.Sites) {
+      const Site &Place = Shown.profile().Sites[Own.Site];
+      if (Place.Kind != SiteKind::Call || Shown.rowOf(Place.Callee) != NoLabel)
+        continue;
+      for (const SiteCount **Known :
+           {&OfNode[{Own.Node, Place.Callee}],
+            &OfFunction[{Tree.Nodes[Own.Node].Callee, Place.Callee}]})
+        if (!*Known || (*Known)->Figures.Count < Own.Figures.Count)
+          *Known = &Own;
+    }
   }
-  return Busiest;
-}
+
+  /// The site with most calls. A sampled path of the light level has no counts,
+  /// so those of its function serve.
+  const SiteCount *busiest(NodeId Caller, Label Callee) const {
+    if (const SiteCount *Own = OfNode.lookup({Caller, Callee}))
+      return Own;
+    return OfFunction.lookup({Tree.Nodes[Caller].Callee, Callee});
+  }
+
+private:
+  const CallTree &Tree;
+  DenseMap<std::pair<NodeId, Label>, const SiteCount *> OfNode;
+  DenseMap<std::pair<Label, Label>, const SiteCount *> OfFunction;
+};
+
+} // namespace
 
 void View::addTo(TreeMerger &Merged, const CallTree &Tree) const {
+  assert(Tree.isWellFormed(Roles.size(), Source->Sites.size()) &&
+         "the tree is labelled with the functions of the profile");
   struct Place {
     /// The node itself if it has a row, and else the one it is folded into.
     NodeId Node = RootNode;
@@ -269,7 +299,7 @@ void View::addTo(TreeMerger &Merged, const CallTree &Tree) const {
     NodeId Heir = RootNode;
     SiteId Through = NoSite;
   };
-  auto Busiest = busiestCallsOfFolded(*this, Tree);
+  CallsOfFolded Folded(*this, Tree);
   std::vector<Place> Places(Tree.size());
   Places[RootNode].InFocus = !HasFocus;
   // What starts a thread was not called by the user's code.
@@ -298,8 +328,7 @@ void View::addTo(TreeMerger &Merged, const CallTree &Tree) const {
       Merged.inherit(Here.Heir, Tree, Index);
       if (!Above.HasRow)
         Here.Through = Above.Through;
-      else if (const SiteCount *Call =
-                   Busiest.lookup({Node.Parent, Node.Callee}))
+      else if (const SiteCount *Call = Folded.busiest(Node.Parent, Node.Callee))
         Here.Through = Call->Site;
     } else if (hasLegacy(Tree, Index)) {
       Here.Heir =
@@ -311,6 +340,9 @@ void View::addTo(TreeMerger &Merged, const CallTree &Tree) const {
     if (Places[Call.Callee].HasRow)
       Merged.noteCaller(Places[Call.Caller].Node, Places[Call.Callee].Node,
                         Call.Calls);
+  for (const SpotTime &Own : Tree.Spots)
+    if (NodeId Heir = Places[Own.Node].Heir; Heir != RootNode)
+      Merged.noteSpot(Heir, Own.Site, Own.Figures, Places[Own.Node].Through);
   for (const SiteCount &Own : Tree.Sites)
     if (NodeId Heir = Places[Own.Node].Heir; Heir != RootNode)
       Merged.noteSite(Heir, Own.Site, Own.Figures, Places[Own.Node].Through);

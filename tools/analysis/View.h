@@ -57,11 +57,16 @@ public:
   Metric metric() const { return Measure; }
   llvm::ArrayRef<Row> rows() const { return Rows; }
   /// NoLabel for a function that is folded into its caller.
-  Label rowOf(Label Function) const { return Roles[Function].Shown; }
-  bool isFocus(Label Function) const { return Roles[Function].IsFocus; }
+  Label rowOf(Label Function) const { return roleOf(Function).Shown; }
+  bool isFocus(Label Function) const { return roleOf(Function).IsFocus; }
   /// Whether only calls of focused functions, and all below them, are shown.
   bool hasFocus() const { return HasFocus; }
-  bool isSubject(Label Function) const { return Roles[Function].IsSubject; }
+  bool isSubject(Label Function) const { return roleOf(Function).IsSubject; }
+  /// Whether the row holds time that could be given to no function.
+  bool isUnplaced(Label Row) const {
+    return Row != NoLabel &&
+           (Row == rowOf(NotSampled) || Row == rowOf(WaitingNotPlaced));
+  }
   bool hasShortNames() const { return HasShortNames; }
   View withoutFocus() const;
   View withoutLibrary() const;
@@ -92,6 +97,10 @@ private:
     bool IsSubject = false;
   };
 
+  const Role &roleOf(Label Function) const {
+    assert(Function < Roles.size() && "no function of the profile");
+    return Roles[Function];
+  }
   void makeRows(const ViewOptions &Options, llvm::ArrayRef<NameParts> Parts);
   llvm::Error applyNames(const ViewOptions &Options,
                          llvm::ArrayRef<NameParts> Parts);

@@ -1,12 +1,14 @@
 #include "analysis/SourceFinder.h"
 #include "commands/Flags.h"
+#include "export/Exports.h"
 #include "support/Failure.h"
-#include "llvm/Support/FileSystem.h"
 
 using namespace llvm;
 
 namespace ppprofiler {
 namespace {
+
+enum class AnnotateFormat { Text, Json };
 
 struct AnnotateFlags {
   Command Sub;
@@ -19,21 +21,37 @@ struct AnnotateFlags {
   Option<bool> IsTrusted{
       Sub, "trust-source",
       cl::desc("Show source that is newer than the program")};
+  Option<AnnotateFormat> Format{
+      Sub, "format", cl::desc("The format to print"),
+      cl::init(AnnotateFormat::Text),
+      cl::values(clEnumValN(AnnotateFormat::Text, "text",
+                            "the source with its figures (default)"),
+                 clEnumValN(AnnotateFormat::Json, "json",
+                            "the figures of each line"))};
 };
 
 } // namespace
 
 static Expected<ExitStatus> runAnnotate();
 static AnnotateFlags Annotate{
-    {"annotate", "Show a function's source with counts by line", runAnnotate}};
+    {"annotate", "Show a function's source with time and counts by line",
+     runAnnotate}};
 
 static Error show(const View &Shown) {
-  if (Error Failure = Shown.profile().require(Metric::Work))
+  const Profile &Source = Shown.profile();
+  if (Error Failure = Source.require(Metric::Work))
     return Failure;
-  SourceFinder Sources(Shown.profile(), Annotate.Directories,
-                       Annotate.IsTrusted);
+  if (Annotate.Format == AnnotateFormat::Json) {
+    writeLinesJson(outs(), Shown);
+    return Error::success();
+  }
+  Expected<SourceFinder> Sources = SourceFinder::create(
+      Source, {Annotate.Directories, /*IsConfined=*/false,
+               Annotate.IsTrusted ? 0 : builtUnixNs(Source)});
+  if (!Sources)
+    return Sources.takeError();
   Screen Out = Annotate.Views.screen();
-  printAnnotated(Out, Shown, Sources, {SortKey::Total, 0, Annotate.Limit, {}});
+  printAnnotated(Out, Shown, *Sources, {SortKey::Total, 0, Annotate.Limit, {}});
   return Error::success();
 }
 
@@ -42,9 +60,6 @@ static Expected<ExitStatus> runAnnotate() {
     return Failure;
   if (Annotate.Views.Group != Grouping::Function)
     return failure("annotate shows functions, and takes no --group");
-  for (const std::string &Directory : Annotate.Directories)
-    if (!sys::fs::is_directory(Directory))
-      return failure("--source: " + Directory + " is not a directory");
   ViewOptions Options = Annotate.Views.forPeople();
   Options.Subject = Annotate.Subject;
   Reading How = Annotate.Views.summedReading();

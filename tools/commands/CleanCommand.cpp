@@ -3,6 +3,8 @@
 #include "support/Failure.h"
 #include "support/Text.h"
 #include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
+#include "llvm/Support/Regex.h"
 #include <map>
 
 using namespace llvm;
@@ -23,8 +25,9 @@ struct CleanFlags {
 } // namespace
 
 static Expected<ExitStatus> runClean();
-static CleanFlags Clean{
-    {"clean", "Remove the profiles of processes that have ended", runClean}};
+static CleanFlags Clean{{"clean",
+                         "Remove the profiles that ended processes left behind",
+                         runClean}};
 
 /// A file's date is not enough: a write through a mapping need not change it.
 static uint64_t ageNs(const ProfileFile &File) {
@@ -32,6 +35,18 @@ static uint64_t ageNs(const ProfileFile &File) {
       std::chrono::system_clock::now().time_since_epoch();
   return lessOrZero(Now.count(), std::max(File.ModifiedUnixNs,
                                           File->StartUnixNs + File.lifeNs()));
+}
+
+/// Whether the file still has a name that its process made up.
+static bool hasAutomaticName(StringRef Path, const Recording::Peek &Head) {
+  if (Head.FileNameHash)
+    return !(Head.Process.Flags & format::ProcessHasChosenName) &&
+           *Head.FileNameHash ==
+               format::hashOfFileName(Path.begin(), Path.end());
+  // An older release did not record the name, so only its default is certain.
+  std::string Pid = std::to_string(Head.Process.Pid);
+  return Regex("^ppprofile\\..*\\." + Pid + "(-[0-9]+)?\\.ppp$")
+      .match(sys::path::filename(Path));
 }
 
 /// Empty for a file that is to go.
@@ -42,8 +57,11 @@ static StringRef reasonToKeep(const ProfileFile &File, uint64_t LeastAgeNs) {
     return "being written";
   if (sys::fs::is_symlink_file(File.Path))
     return "linked from elsewhere";
-  if (File->End == format::Ending::Snapshot)
-    return "saved by snapshot";
+  if (File->End == format::Ending::Snapshot || Head->FileNameHash == 0U)
+    return "saved by merge or snapshot";
+  if (!hasAutomaticName(File.Path, *Head) &&
+      !is_contained(Clean.Inputs.Arguments, File.Path))
+    return "named by you";
   return ageNs(File) < LeastAgeNs ? "too recent" : "";
 }
 

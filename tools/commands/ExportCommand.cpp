@@ -29,6 +29,10 @@ struct ExportFlags {
   Option<bool> Short{
       Sub, "short",
       cl::desc("Shorten names and fold the standard library, as report does")};
+  ArgumentsFlag WithArguments{Sub};
+  Option<bool> Libraries{
+      Sub, "libraries",
+      cl::desc("folded, speedscope: add frames for library functions")};
   Option<std::string> From{
       Sub, "from", cl::value_desc("TIME"),
       cl::desc("chrome: start this long after the start of the run")};
@@ -78,6 +82,7 @@ static Error exportTimeline() {
       return failure(Subject.Source +
                      ": holds a call tree, and a timeline needs events; run "
                      "the program again with PPPROFILER_MODE=trace");
+  Export.WithArguments.apply(Source->Totals);
   Expected<View> Shown = View::create(Source->Totals, exportedRows());
   if (!Shown)
     return Shown.takeError();
@@ -94,13 +99,36 @@ static Error writeTree(raw_ostream &Out, const View &Shown) {
   if (Export.Format == ExportFormat::Callgrind)
     writeCallgrind(Out, Shown);
   else if (Export.Format == ExportFormat::Speedscope)
-    writeSpeedscope(Out, Shown);
+    writeSpeedscope(Out, Shown, Export.Libraries);
   else
-    writeFolded(Out, Shown);
+    writeFolded(Out, Shown, Export.Libraries);
   return Error::success();
 }
 
+static Error exportTree() {
+  Expected<std::vector<std::string>> Paths = Export.Inputs.paths();
+  if (!Paths)
+    return Paths.takeError();
+  bool SumsThreads = Export.Format == ExportFormat::Folded ||
+                     Export.Format == ExportFormat::Callgrind;
+  Expected<Profile> Source =
+      readProfile(*Paths, SumsThreads ? Export.Filters.summedReading()
+                                      : Export.Filters.reading());
+  if (!Source)
+    return Source.takeError();
+  Export.WithArguments.apply(*Source);
+  Expected<View> Shown = View::create(*Source, exportedRows());
+  if (!Shown)
+    return Shown.takeError();
+  printWarnings(Source->Warnings);
+  return writeOutput(Export.Output,
+                     [&](raw_ostream &Out) { return writeTree(Out, *Shown); });
+}
+
 static Expected<ExitStatus> runExport() {
+  if (Export.Libraries && Export.Format != ExportFormat::Folded &&
+      Export.Format != ExportFormat::Speedscope)
+    return failure("--libraries needs --format=folded or speedscope");
   if (Export.Format == ExportFormat::Chrome)
     return successUnless(exportTimeline());
   for (const auto *Given : {&Export.From, &Export.To, &Export.MinDuration})
@@ -109,17 +137,7 @@ static Expected<ExitStatus> runExport() {
   if (Export.Format == ExportFormat::Pprof && Export.Output == "-" &&
       outs().is_displayed())
     return failure("pprof's format is binary; name a file with -o");
-  bool SumsThreads = Export.Format == ExportFormat::Folded ||
-                     Export.Format == ExportFormat::Callgrind;
-  return showProfile(
-      Export.Inputs, exportedRows(),
-      [](const View &Shown) {
-        printWarnings(Shown.profile().Warnings);
-        return writeOutput(Export.Output, [&](raw_ostream &Out) {
-          return writeTree(Out, Shown);
-        });
-      },
-      SumsThreads ? Export.Filters.summedReading() : Export.Filters.reading());
+  return successUnless(exportTree());
 }
 
 } // namespace ppprofiler

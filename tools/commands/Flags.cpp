@@ -144,6 +144,12 @@ Error SubjectFlag::check() const {
   return empty() ? failure("--function needs a name") : Error::success();
 }
 
+void ArgumentsFlag::apply(Profile &Source) const {
+  for (Process &Subject : Source.Processes)
+    if (!getValue() && Subject.Command.size() > 1)
+      Subject.Command.resize(1);
+}
+
 SideFlags::SideFlags(Command &Owner)
     : Base(Owner, "base", cl::value_desc("FILE|DIR..."),
            cl::desc("The runs before the change, one for each argument")),

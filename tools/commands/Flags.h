@@ -6,7 +6,7 @@
 
 #include "commands/Command.h"
 #include "compare/Runs.h"
-#include "format/Timeline.h"
+#include "estimate/Timeline.h"
 #include "views/Views.h"
 
 namespace ppprofiler {
@@ -92,6 +92,16 @@ struct OutputFlag : Option<std::string> {
   explicit OutputFlag(Command &Owner)
       : Flag(Owner, "o", llvm::cl::value_desc("FILE"), llvm::cl::Required,
              llvm::cl::desc("The file to write; - is standard output")) {}
+};
+
+/// Of the commands whose output people share. Arguments may hold a password.
+struct ArgumentsFlag : Option<bool> {
+  explicit ArgumentsFlag(Command &Owner)
+      : Flag(Owner, "with-arguments",
+             llvm::cl::desc(
+                 "Include the program's arguments, and not only its name")) {}
+  /// Removes the arguments of each process, unless the option was given.
+  void apply(Profile &Source) const;
 };
 
 /// --base FILE... --new FILE...

@@ -21,7 +21,7 @@ static HeapFlags Heap{
     {"heap", "Show the heap's peak, leaks and allocations by call path",
      runHeap}};
 
-static Error show(const View &Shown) {
+static Error showHeap(const View &Shown) {
   if (Error Failure = Shown.profile().require(Metric::Peak)) {
     printWarnings(Shown.profile().Warnings);
     return Failure;
@@ -34,7 +34,8 @@ static Error show(const View &Shown) {
 static Expected<ExitStatus> runHeap() {
   ViewOptions Options = Heap.Views.forPeople();
   Options.SkipWaitingThreads = false;
-  return showProfile(Heap.Inputs, Options, show, Heap.Views.summedReading());
+  return showProfile(Heap.Inputs, Options, showHeap,
+                     Heap.Views.summedReading());
 }
 
 } // namespace ppprofiler

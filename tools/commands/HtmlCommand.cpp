@@ -16,6 +16,7 @@ struct HtmlFlags {
   SideFlags Sides{Sub};
   ViewFlags Views{Sub, 0};
   OutputFlag Output{Sub};
+  ArgumentsFlag WithArguments{Sub};
   Option<std::string> SourceDirectory{
       Sub, "source", cl::value_desc("DIR"),
       cl::desc("Put the functions' source in the page, from files under DIR")};
@@ -33,17 +34,19 @@ static Expected<ExitStatus> runHtml();
 static HtmlFlags Html{
     {"html", "Write flame graphs, tables and a timeline as one page", runHtml}};
 
-static Error savePage(const Profile &Source, const ViewOptions &Filters,
+static Error savePage(Profile &Source, const ViewOptions &Filters,
                       PageOptions Options) {
+  Html.WithArguments.apply(Source);
   Expected<View> Shown = View::create(Source, Filters);
   if (!Shown)
     return Shown.takeError();
-  std::optional<SourceFiles> Sources;
+  std::optional<SourceFinder> Sources;
   if (Html.SourceDirectory.getNumOccurrences()) {
     uint64_t LastRunNs = 0;
     for (const Process &Own : Source.Processes)
       LastRunNs = std::max(LastRunNs, Own.Start.UnixNs);
-    auto Found = SourceFiles::under(Html.SourceDirectory, LastRunNs);
+    auto Found = SourceFinder::create(
+        Source, {{Html.SourceDirectory}, /*IsConfined=*/true, LastRunNs});
     if (!Found)
       return Found.takeError();
     Options.Sources = &Sources.emplace(std::move(*Found));

@@ -21,7 +21,7 @@ static LocksFlags Locks{
     {"locks", "Show where threads waited for locks, and who held them",
      runLocks}};
 
-static Error show(const View &Shown) {
+static Error showLocks(const View &Shown) {
   // Only code that has these counts tells of its locks.
   if (Error Failure = Shown.profile().require(Metric::LibraryCalls))
     return Failure;
@@ -42,7 +42,8 @@ static Error show(const View &Shown) {
 static Expected<ExitStatus> runLocks() {
   ViewOptions Options = Locks.Views.forPeople();
   Options.SkipWaitingThreads = false;
-  return showProfile(Locks.Inputs, Options, show, Locks.Views.summedReading());
+  return showProfile(Locks.Inputs, Options, showLocks,
+                     Locks.Views.summedReading());
 }
 
 } // namespace ppprofiler

@@ -1,8 +1,8 @@
 #include "commands/Flags.h"
 #include "commands/Output.h"
+#include "estimate/ProfileReader.h"
 #include "export/ViewFile.h"
 #include "format/Combine.h"
-#include "format/ProfileReader.h"
 #include "llvm/Support/FileSystem.h"
 
 using namespace llvm;
@@ -48,13 +48,14 @@ static Expected<ExitStatus> runMerge() {
   bool KeepsAll = Options.Focus.empty() && Options.Hide.empty() &&
                   Options.Threads.empty() && !Merge.Filters.Stitch &&
                   Options.Group == Grouping::Function;
-  return successUnless(writeOutput(Merge.Output, [&](raw_ostream &Out) {
+  auto Write = [&](raw_ostream &Out) {
     if (KeepsAll || Shown->threads().empty())
       writeCombined(Out, *Files);
     else
       Out << fileOfView(*Shown);
     return Error::success();
-  }));
+  };
+  return successUnless(writeOutput(Merge.Output, Write, Readers::Owner));
 }
 
 } // namespace ppprofiler

@@ -27,10 +27,11 @@ static Expected<ExitStatus> runSnapshot() {
   if (none_of(*Files, [](const Recording &File) { return File.isLive(); }))
     printWarnings(Files->front().path() +
                   ": its process has ended, so this is a plain copy");
-  return successUnless(writeOutput(Snapshot.Output, [&](raw_ostream &Out) {
+  auto Write = [&](raw_ostream &Out) {
     writeCombined(Out, *Files);
     return Error::success();
-  }));
+  };
+  return successUnless(writeOutput(Snapshot.Output, Write, Readers::Owner));
 }
 
 } // namespace ppprofiler

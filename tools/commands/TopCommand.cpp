@@ -1,6 +1,6 @@
 #include "commands/Flags.h"
+#include "estimate/ProfileReader.h"
 #include "format/Inputs.h"
-#include "format/ProfileReader.h"
 #include "support/Failure.h"
 #include <thread>
 

@@ -22,10 +22,10 @@ struct Side {
 };
 
 /// The nodes of either side that become one.
-using Group = BaseAndNew<SmallVector<NodeId, 1>>;
+using Counterparts = BaseAndNew<SmallVector<NodeId, 1>>;
 
 struct Callee {
-  Group Nodes;
+  Counterparts Nodes;
   bool IsFolded = false;
 };
 
@@ -49,7 +49,9 @@ Side::Side(const CallTree &Tree, const View &Shown)
 }
 
 static bool mustFold(const BaseAndNew<Side> &Sides, Label Row,
-                     const Group &Nodes) {
+                     const Counterparts &Nodes) {
+  assert((!Nodes.Base.empty() || !Nodes.New.empty()) &&
+         "one side has the callee");
   if (!Nodes.Base.empty() && !Nodes.New.empty())
     return false;
   bool IsNew = Nodes.Base.empty();
@@ -60,7 +62,8 @@ static bool mustFold(const BaseAndNew<Side> &Sides, Label Row,
 
 /// Adds to Members the nodes that are folded into them. Returns their callees.
 static SmallMapVector<Label, Callee, 4>
-gatherCallees(const BaseAndNew<Side> &Sides, Group &Members, bool MayFold) {
+gatherCallees(const BaseAndNew<Side> &Sides, Counterparts &Members,
+              bool MayFold) {
   SmallMapVector<Label, Callee, 4> Callees;
   BaseAndNew<size_t> Opened;
   while (Opened.Base < Members.Base.size() || Opened.New < Members.New.size()) {
@@ -101,8 +104,8 @@ Alignment alignPaths(const BaseAndNew<CallTree> &Trees, const View &Shown,
 
   BaseAndNew<Side> Sides{{Trees.Base, Shown}, {Trees.New, Shown}};
   SmallVector<NodeId, 1> Root{RootNode};
-  std::vector<std::pair<NodeId, Group>> Pending;
-  Pending.emplace_back(RootNode, Group{Root, Root});
+  std::vector<std::pair<NodeId, Counterparts>> Pending;
+  Pending.emplace_back(RootNode, Counterparts{Root, Root});
   while (!Pending.empty()) {
     auto [Place, Members] = std::move(Pending.back());
     Pending.pop_back();

@@ -150,6 +150,8 @@ static void joinConsequences(std::vector<Cause> &Causes, ArrayRef<Row> Rows) {
 std::vector<Cause> findCauses(const BaseAndNew<CallTree> &Trees,
                               const BaseAndNew<size_t> &RunCount,
                               const Comparison &Known, const View &Shown) {
+  assert(Known.Functions.size() == Shown.rows().size() &&
+         "functions are indexed by row");
   // Past the cap on paths, a function's count is exact but its edges are not.
   Label Unknown = Shown.rowOf(UnknownFunction);
   std::vector<bool> HasLostCallers(Known.Functions.size());
@@ -158,6 +160,11 @@ std::vector<Cause> findCauses(const BaseAndNew<CallTree> &Trees,
       HasLostCallers[Edge.Callee] = true;
   std::vector<Cause> Causes =
       topmostChanges(Trees, RunCount, Known, HasLostCallers);
+  // Code of the light level has its counts and its times on different paths.
+  if (any_of(Shown.profile().Processes,
+             [](const Process &Subject) { return Subject.HasFlatCode; }))
+    for (Cause &One : Causes)
+      One.NsBelow = One.Edge.Total[Metric::Time];
   for (const FunctionChange &One : Known.Functions)
     if (HasLostCallers[One.Row] && One.calls().size())
       Causes.push_back({{Unknown, One.Row, One.calls(), One.Total},
@@ -167,7 +174,8 @@ std::vector<Cause> findCauses(const BaseAndNew<CallTree> &Trees,
   // Of equal changes, one that inlining may explain comes last.
   auto Rank = [&](const Cause &One) {
     return std::tuple(
-        One.CallsBelow.size(), Known.Functions[One.Edge.Callee].Note.empty(),
+        One.CallsBelow.size(),
+        Known.Functions[One.Edge.Callee].Note == InliningNote::None,
         One.CallsBelow.grew(), ~One.Edge.Caller, ~One.Edge.Callee);
   };
   std::sort(Causes.begin(), Causes.end(),

@@ -20,6 +20,7 @@ struct Change : BaseAndNew<uint64_t> {
 };
 
 inline uint64_t meanOf(uint64_t Sum, size_t Count) {
+  assert(Count && "each side has a run");
   return (Sum + Count / 2) / Count;
 }
 

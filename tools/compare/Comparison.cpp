@@ -46,6 +46,8 @@ static void addRun(FunctionChange &Sum, bool IsNew, const Totals &Figures,
   Sum.Sampled |= Figures.SelfSampled;
   Sum.Sampled |= Figures.TotalSampled;
   Sum.TotalSampled |= Figures.TotalSampled;
+  Sum.SamplePeriodNs =
+      std::max(Sum.SamplePeriodNs, Figures.TotalChance.PeriodNs);
 }
 
 static void takeMeans(FunctionChange &Sum, const Runs &Compared,
@@ -74,6 +76,7 @@ static void compareFunctions(const Runs &Compared, const View &Shown,
   takeMeans(Result.Whole, Compared, Metrics);
   for (auto [Index, Sum] : enumerate(Result.Functions)) {
     Sum.Row = static_cast<Label>(Index);
+    Sum.IsUnplaced = Shown.isUnplaced(Sum.Row);
     takeMeans(Sum, Compared, Metrics);
   }
 }
@@ -137,23 +140,24 @@ static void findInliningChanges(const Runs &Compared, const View &Shown,
   }
 }
 
-static StringRef noteOn(const FunctionChange &Subject, const Row &Shown,
-                        const BaseAndNew<bool> &HasInlinedCopies, bool IsLeaf) {
+static InliningNote noteOn(const FunctionChange &Subject, const Row &Shown,
+                           const BaseAndNew<bool> &HasInlinedCopies,
+                           bool IsLeaf) {
   bool Came = Subject.calls().grew();
   if (Subject.IsInliningOnly)
-    return Came ? "no longer inlined, or split out of its callers"
-                : "now inlined, or merged into its callers";
+    return Came ? InliningNote::SplitOut : InliningNote::MergedIn;
   if (isOneSided(Subject)) {
     // The making of objects is news in itself.
     if (!IsLeaf || NameParts(*Shown.Source).Role != NameParts::Kind::Plain ||
         Shown.Source->Symbol.empty())
-      return {};
-    return Came ? "newly called, or no longer inlined"
-                : "no longer called, or now inlined";
+      return InliningNote::None;
+    return Came ? InliningNote::NewOrNoLongerInlined
+                : InliningNote::GoneOrNowInlined;
   }
   if (Subject.calls().Base && HasInlinedCopies.Base != HasInlinedCopies.New)
-    return HasInlinedCopies.New ? "now inlined" : "no longer inlined";
-  return {};
+    return HasInlinedCopies.New ? InliningNote::NowInlined
+                                : InliningNote::NoLongerInlined;
+  return InliningNote::None;
 }
 
 static void addNotes(const Runs &Compared, const View &Shown,
@@ -183,13 +187,19 @@ static void addNotes(const Runs &Compared, const View &Shown,
 }
 
 bool lacksPaths(const Runs &Compared) {
-  return any_of(Compared.Both.Processes, [](const Process &Subject) {
-    return Subject.Losses & format::LossPaths;
-  });
+  BaseAndNew<bool> HasFlatCode = {};
+  for (auto [Subject, Run] :
+       zip(Compared.Both.Processes, Compared.RunOfProcess)) {
+    if (Subject.Losses & format::LossPaths)
+      return true;
+    HasFlatCode[Compared.isNew(Run)] |= Subject.HasFlatCode;
+  }
+  return HasFlatCode.Base != HasFlatCode.New;
 }
 
 CountChanges compareCounts(const Runs &Compared, const View &Shown,
                            Metric Which) {
+  assert(&Shown.profile() == &Compared.Both && "the view is of other runs");
   // How the standard library divides its work is no concern of the user's.
   View Own = Shown.withoutLibrary();
   return findGrowth(comparePaths(treesOfSides(Compared, Own), Compared.Count,
@@ -198,6 +208,8 @@ CountChanges compareCounts(const Runs &Compared, const View &Shown,
 }
 
 Comparison compare(const Runs &Compared, const View &Shown) {
+  assert(&Shown.profile() == &Compared.Both && "the view is of other runs");
+  assert(Compared.Count.Base && Compared.Count.New && "each side has a run");
   Comparison Result;
   compareFunctions(Compared, Shown, Result);
   findInliningChanges(Compared, Shown, Result);

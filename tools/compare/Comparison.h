@@ -8,6 +8,20 @@
 
 namespace ppprofiler {
 
+/// What inlining may have to do with a function's change.
+enum class InliningNote {
+  None,
+  /// Its row came or went, and its callees were called as before.
+  SplitOut,
+  MergedIn,
+  /// Its row came or went, and it has no callees that could tell why.
+  NewOrNoLongerInlined,
+  GoneOrNowInlined,
+  /// It has a row on both sides, and inlined copies on only one.
+  NowInlined,
+  NoLongerInlined,
+};
+
 struct FunctionChange {
   /// NoLabel for the whole program.
   Label Row = NoLabel;
@@ -18,10 +32,14 @@ struct FunctionChange {
   /// The metrics with samples in either figure, and in the total.
   MetricSet Sampled;
   MetricSet TotalSampled;
+  /// The time between samples, in the run that had the fewest.
+  uint64_t SamplePeriodNs = 0;
   /// It has a row on one side only, and its callees were called as before.
   bool IsInliningOnly = false;
-  /// What inlining may have to do with the change.
-  llvm::StringRef Note;
+  /// The row holds time that could be given to no function, so no gate judges
+  /// it. Its callers' totals have that time.
+  bool IsUnplaced = false;
+  InliningNote Note = InliningNote::None;
   /// The name in the base runs, if it has changed since.
   std::string OldName;
   /// More than its parameters changed.
@@ -71,7 +89,8 @@ Comparison compare(const Runs &Compared, const View &Shown);
 CountChanges compareCounts(const Runs &Compared, const View &Shown,
                            Metric Which);
 
-/// Whether any process reached the cap on its paths.
+/// Whether any process reached the cap on its paths, or only one side ran code
+/// of the light level, which counts by no path.
 bool lacksPaths(const Runs &Compared);
 
 /// Trees are sums over all runs of a side. Known has its functions and edges.

@@ -113,6 +113,7 @@ static std::vector<uint64_t> takenFromCallers(const PathChanges &Paths,
 }
 
 CountChanges findGrowth(PathChanges Paths, const View &Shown, Metric Which) {
+  assert(CountedMetrics.contains(Which) && "only counted metrics have sites");
   CountChanges Result;
   Result.Measure = Which;
   Result.LeftOut = leaveOutPolling(Paths);
@@ -133,6 +134,8 @@ CountChanges findGrowth(PathChanges Paths, const View &Shown, Metric Which) {
   for (NodeId Node = 1; Node < Paths.Tree.size(); ++Node) {
     Label Row = Paths.rowOf(Node);
     const PathChange &Own = Paths.Nodes[Node];
+    assert(Taken[Node] <= Totals[Node].rise() &&
+           "no more moved into a node than it gained");
     Grown[Node] = Totals[Node].rise() - Taken[Node];
     // A forked child has work in calls that it never made.
     Ran[Row].Base |= Own.Calls.Base || Stated[Node].Base;
@@ -145,7 +148,7 @@ CountChanges findGrowth(PathChanges Paths, const View &Shown, Metric Which) {
   for (auto [Own, Sum, Sides] : zip(Result.Functions, Net, Ran))
     Own = Sides.Base && Sides.New ? NetGrowth{Own.Total, Sum.rise()}
                                   : NetGrowth();
-  Result.Causes = findLineCauses(Paths, Grown, Shown, Which);
+  Result.Causes = findLineCauses(Paths, Grown, Shown);
   return Result;
 }
 

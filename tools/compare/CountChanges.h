@@ -15,15 +15,25 @@ struct NetGrowth {
   uint64_t Amount = 0;
 };
 
+/// What a LineCause counts.
+enum class CauseKind {
+  /// Those passed to the callee, which was called about as often as before.
+  Bytes,
+  Calls,
+  /// Of a loop. It has a callee if the loop is in a function that is folded.
+  Iterations,
+  /// The function's self figure, where no site explains its growth.
+  OwnFigure,
+};
+
 /// A count that grew, in a function that was not simply called more often.
 struct LineCause {
   /// The function whose code it is.
   Label Row;
   SourceLine At;
-  /// "iterations", or "calls to", "bytes to" or "iterations in" the Callee.
-  std::string What;
+  CauseKind Kind;
+  /// The name to show; empty where the kind has no callee.
   std::string Callee;
-  Unit In = Unit::Count;
   Change Count;
   /// In the metric, with all that follows from it.
   uint64_t Amount = 0;
@@ -46,7 +56,7 @@ CountChanges findGrowth(PathChanges Paths, const View &Shown, Metric Which);
 /// Grown has the part of each node's rise in total that is real.
 std::vector<LineCause> findLineCauses(const PathChanges &Paths,
                                       llvm::ArrayRef<uint64_t> Grown,
-                                      const View &Shown, Metric Which);
+                                      const View &Shown);
 
 } // namespace ppprofiler
 

@@ -77,7 +77,8 @@ Error checkCoverage(const Runs &Compared, const View &Shown, Verdict Answer) {
   if (std::string Missing = missingPrograms(Compared); !Missing.empty())
     return Refuse(Missing + "; if it is gone for good, take a new baseline");
   if (Shown.hasFocus() && lacksPaths(Compared))
-    return Refuse("--focus needs every call path; raise PPPROFILER_MAX_SIZE");
+    return Refuse("--focus needs every call path; raise PPPROFILER_MAX_SIZE, "
+                  "and build both sides at one level");
 
   // A server may always end by a signal.
   Programs CutShortInBase;
@@ -91,6 +92,12 @@ Error checkCoverage(const Runs &Compared, const View &Shown, Verdict Answer) {
         return Refuse(Subject.Source +
                       " lacks some calls; raise "
                       "PPPROFILER_MAX_SIZE, or make room for the file");
+      for (const Module &Loaded : Subject.Modules)
+        if (Loaded.IsOfOtherVersion)
+          return Refuse(Subject.Source +
+                        " lacks the calls of code that another version "
+                        "compiled; rebuild " +
+                        Loaded.Path);
       if (IsNew && wasCutShort(Subject) &&
           !CutShortInBase.count(Subject.program()))
         return Refuse(Subject.Source +

@@ -9,11 +9,6 @@ using namespace llvm;
 
 namespace ppprofiler {
 
-StringRef verdictName(Verdict Answer) {
-  static constexpr StringRef Names[] = {"pass", "inconclusive", "fail"};
-  return Names[static_cast<int>(Answer)];
-}
-
 static bool isTime(const GateRule &Rule) {
   return describe(Rule.Measure).In == Unit::Nanoseconds;
 }
@@ -86,6 +81,8 @@ static double allowance(const GateRule &Rule, const Change &Figure) {
 }
 
 static Finding judgeExact(const GateRule &Rule, const FunctionChange &Subject) {
+  assert(describe(Rule.Measure).Kind != Precision::Measured &&
+         "a measured figure has noise");
   const Change &Figure = Subject.judged(Rule.Measure);
   // A new function may only hold what others did before, which the whole
   // program shows. Its calls are new all the same.
@@ -103,12 +100,14 @@ uint64_t leastNotableWork(const CountChanges &Work) {
 
 static Finding judgeWork(const GateRule &Rule, const FunctionChange &Subject,
                          const CountChanges &Work) {
+  assert(Work.Measure == Metric::Work && "the changes are of another metric");
   const NetGrowth &Own =
       Subject.Row == NoLabel ? Work.Whole : Work.Functions[Subject.Row];
   // Repeats show how far a program differs from itself.
   uint64_t Range = 0;
   for (bool IsNew : {false, true}) {
     ArrayRef<uint64_t> Runs = Subject.TotalOfRuns[Metric::Work][IsNew];
+    assert(!Runs.empty() && "each side has a run");
     Range = std::max(Range, *max_element(Runs) - *min_element(Runs));
   }
   bool Breaks = double(Own.Amount) > allowance(Rule, Own.Total) &&
@@ -119,6 +118,7 @@ static Finding judgeWork(const GateRule &Rule, const FunctionChange &Subject,
 
 /// The variance of the mean of some runs.
 static double squaredError(ArrayRef<uint64_t> RunNs, uint64_t MeanNs) {
+  assert(RunNs.size() > 1 && "one run has no variance");
   double Squares = 0;
   for (uint64_t Ns : RunNs)
     Squares += (double(Ns) - double(MeanNs)) * (double(Ns) - double(MeanNs));
@@ -126,10 +126,10 @@ static double squaredError(ArrayRef<uint64_t> RunNs, uint64_t MeanNs) {
 }
 
 /// Of one run's estimate of Ns, if each sample falls there by chance.
-static double samplingVariance(uint64_t Ns, uint64_t WholeNs) {
-  // The tick of a kernel at 250 Hz.
-  constexpr double SampleNs = 4e6;
-  return SampleNs * double(shareOf(Ns, lessOrZero(WholeNs, Ns), WholeNs));
+static double samplingVariance(uint64_t Ns, uint64_t WholeNs,
+                               uint64_t PeriodNs) {
+  return double(PeriodNs) *
+         double(shareOf(Ns, lessOrZero(WholeNs, Ns), WholeNs));
 }
 
 /// Welch's interval, which chance leaves on a given side once in a hundred.
@@ -146,9 +146,11 @@ static double noiseNs(Metric Which, const FunctionChange &Subject,
     ArrayRef<uint64_t> RunNs = Subject.TotalOfRuns[Which][IsNew];
     double Own = squaredError(RunNs, Subject.Total[Which][IsNew]);
     // A few runs may agree by chance on how few samples a function gets.
-    if (Subject.TotalSampled.contains(Which))
+    if (Subject.TotalSampled.contains(Which) &&
+        describe(Which).In == Unit::Nanoseconds)
       Own = std::max(Own, samplingVariance(Subject.Total[Which][IsNew],
-                                           Whole.Total[Which][IsNew]) /
+                                           Whole.Total[Which][IsNew],
+                                           Subject.SamplePeriodNs) /
                               double(RunNs.size()));
     Variance += Own;
     Spread += Own * Own / double(RunNs.size() - 1);
@@ -194,6 +196,7 @@ static Finding judgeMeasured(const GateRule &Rule,
 /// A new caller of a busy function adds little to its count. Calls that only
 /// moved from another caller add nothing.
 static void judgeCauses(const Comparison &Changes, RuleResult &Result) {
+  assert(Result.Rule.Measure == Metric::Calls && "causes are of calls");
   const GateRule &Rule = Result.Rule;
   for (const Cause &One : Changes.Causes) {
     const EdgeChange &Edge = One.Edge;
@@ -225,7 +228,8 @@ static RuleResult applyRule(const GateRule &Rule, const Comparison &Changes) {
   };
   FunctionChange Whole = Changes.Whole;
   for (const FunctionChange &Subject : Changes.Functions) {
-    Judge(Subject);
+    if (!Subject.IsUnplaced)
+      Judge(Subject);
     if (!Subject.IsInliningOnly)
       continue;
     Change &Calls = Whole.Self.edit(Metric::Calls);

@@ -10,10 +10,9 @@ namespace ppprofiler {
 /// From the best to the worst.
 enum class Verdict { Pass, Inconclusive, Fail };
 
-llvm::StringRef verdictName(Verdict Answer);
-
 /// Growth that is more than both Percent and Amount breaks the rule.
 struct GateRule {
+  /// As the user wrote it, only to be shown.
   std::string Text;
   Metric Measure = Metric::Calls;
   double Percent = 0;

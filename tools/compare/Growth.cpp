@@ -11,6 +11,7 @@ namespace ppprofiler {
 
 static std::optional<double> exponentOf(ArrayRef<double> Sizes,
                                         ArrayRef<uint64_t> Figures) {
+  assert(Sizes.size() == Figures.size() && "one figure for each run");
   std::vector<std::pair<double, double>> Points;
   double MeanX = 0;
   for (auto [Size, Figure] : zip(Sizes, Figures))
@@ -30,6 +31,10 @@ static std::optional<double> exponentOf(ArrayRef<double> Sizes,
 
 Growth measureGrowth(const View &Shown, ArrayRef<SizedRun> Runs,
                      double MinExponent, double MinPercent) {
+  assert(!Runs.empty() && "the largest run sets the threshold");
+  assert(is_sorted(Runs, [](const SizedRun &A,
+                            const SizedRun &B) { return A.Size < B.Size; }) &&
+         "runs are ordered by size");
   Metric Which = Shown.metric();
   Growth Result;
   // A function's own curve sorts before those of its sites.

@@ -11,10 +11,10 @@ using namespace llvm;
 namespace ppprofiler {
 namespace {
 
-using CauseKey = std::tuple<Label, SourceLine, std::string, std::string>;
+using CauseKey = std::tuple<Label, SourceLine, CauseKind, std::string>;
 
 CauseKey keyOf(const LineCause &One) {
-  return {One.Row, One.At, One.What, One.Callee};
+  return {One.Row, One.At, One.Kind, One.Callee};
 }
 
 /// The causes in one judged function, over all its paths.
@@ -44,9 +44,9 @@ struct Blame {
 class CauseFinder {
 public:
   CauseFinder(const PathChanges &Paths, ArrayRef<uint64_t> Grown,
-              const View &Shown, Metric Which)
-      : Paths(Paths), Grown(Grown), Shown(Shown), Which(Which),
-        Totals(Paths.totals()), Children(Paths.Tree) {}
+              const View &Shown)
+      : Paths(Paths), Grown(Grown), Shown(Shown), Totals(Paths.totals()),
+        Children(Paths.Tree) {}
 
   std::vector<LineCause> run();
 
@@ -59,7 +59,6 @@ private:
   const PathChanges &Paths;
   ArrayRef<uint64_t> Grown;
   const View &Shown;
-  Metric Which;
   std::vector<Change> Totals;
   ChildIndex Children;
   std::map<Label, Blame> ByRow;
@@ -79,17 +78,21 @@ bool CauseFinder::isCalledMore(NodeId Node) const {
 LineCause CauseFinder::causeAt(const SiteChange &One, Label Judged) {
   const Site &Place = *One.Where.Place;
   auto [Known, IsNew] = Names.try_emplace(&Place);
+  bool IsLoop = Place.Kind == SiteKind::Loop;
   if (IsNew)
-    Known->second = siteName(Shown, Place);
-  StringRef Name = Known->second;
-  LineCause Found{One.Where.Holder, One.Where.At, "calls to",        Name.str(),
-                  Unit::Count,      One.Count,    One.Amount.rise(), Judged};
-  if (Place.Kind == SiteKind::Loop) {
-    Found.Callee = Name.split(" in ").second;
-    Found.What = Found.Callee.empty() ? "iterations" : "iterations in";
+    Known->second =
+        IsLoop ? foldedOwnerName(Shown, Place) : siteName(Shown, Place);
+  LineCause Found{One.Where.Holder,
+                  One.Where.At,
+                  CauseKind::Calls,
+                  Known->second,
+                  One.Count,
+                  One.Amount.rise(),
+                  Judged};
+  if (IsLoop) {
+    Found.Kind = CauseKind::Iterations;
   } else if (One.Bytes.grew() && One.Count.rise() <= One.Count.Base / 50) {
-    Found.What = "bytes to";
-    Found.In = Unit::Bytes;
+    Found.Kind = CauseKind::Bytes;
     Found.Count = One.Bytes;
   }
   return Found;
@@ -97,15 +100,18 @@ LineCause CauseFinder::causeAt(const SiteChange &One, Label Judged) {
 
 /// A loop goes before the calls that it makes.
 static void promoteLoop(MutableArrayRef<LineCause> Found, LineCause &Loop) {
+  assert(Loop.Kind == CauseKind::Iterations && "only a loop makes calls");
   constexpr uint64_t MostRatio = 4;
   uint64_t More = Loop.Count.rise();
   for (const LineCause &Call : Found)
-    if (Call.What == "calls to" && Call.Count.rise() / MostRatio <= More &&
+    if (Call.Kind == CauseKind::Calls &&
+        Call.Count.rise() / MostRatio <= More &&
         More / MostRatio <= Call.Count.rise())
       Loop.Amount += Call.Amount;
 }
 
 void CauseFinder::blame(NodeId Node) {
+  assert(Node != RootNode && "the root has no code");
   const PathChange &Own = Paths.Nodes[Node];
   Label Row = Paths.rowOf(Node);
   Blame &Sum = ByRow[Row];
@@ -134,8 +140,8 @@ void CauseFinder::blame(NodeId Node) {
       continue;
     auto [Known, IsNew] = Calls.try_emplace(Paths.rowOf(Child), Found.size());
     if (IsNew)
-      Found.push_back({Row, firstLineOf(Shown.rows()[Row]), "calls to",
-                       Shown.rows()[Paths.rowOf(Child)].Name, Unit::Count,
+      Found.push_back({Row, firstLineOf(Shown.rows()[Row]), CauseKind::Calls,
+                       Shown.rows()[Paths.rowOf(Child)].Name,
                        Paths.Nodes[Child].Calls, 0, Row});
     Found[Known->second].Amount += Grown[Child];
     Sum.InCallees += Grown[Child];
@@ -212,9 +218,8 @@ std::vector<LineCause> CauseFinder::run() {
     if (Result.size() == Before)
       Result.push_back({Row,
                         firstLineOf(Shown.rows()[Row]),
-                        "own " + describe(Which).Name.str(),
+                        CauseKind::OwnFigure,
                         {},
-                        describe(Which).In,
                         Sum->Self,
                         0,
                         Row});
@@ -225,8 +230,9 @@ std::vector<LineCause> CauseFinder::run() {
 
 std::vector<LineCause> findLineCauses(const PathChanges &Paths,
                                       ArrayRef<uint64_t> Grown,
-                                      const View &Shown, Metric Which) {
-  return CauseFinder(Paths, Grown, Shown, Which).run();
+                                      const View &Shown) {
+  assert(Grown.size() == Paths.Tree.size() && "growth is indexed by node");
+  return CauseFinder(Paths, Grown, Shown).run();
 }
 
 } // namespace ppprofiler

@@ -26,6 +26,7 @@ using SiteList = std::vector<const SiteTotals *>;
 } // namespace
 
 std::vector<Change> PathChanges::totals() const {
+  assert(Nodes.size() == Tree.size() && "figures are indexed by node");
   std::vector<Change> Sums(Nodes.size());
   for (NodeId Node = Tree.size() - 1; Node != RootNode; --Node) {
     Sums[Node] += Nodes[Node].Self;
@@ -37,6 +38,7 @@ std::vector<Change> PathChanges::totals() const {
 /// Takes all of Base and New for one site, at the place of the busiest.
 static SiteChange joined(ArrayRef<const SiteTotals *> Base,
                          ArrayRef<const SiteTotals *> New, Metric Which) {
+  assert((!Base.empty() || !New.empty()) && "one side has the site");
   SiteChange Sum{**max_element(New.empty() ? Base : New,
                                [](const SiteTotals *A, const SiteTotals *B) {
                                  return A->Figures.Count < B->Figures.Count;
@@ -110,6 +112,7 @@ PathChanges comparePaths(const BaseAndNew<CallTree> &Trees,
   for (bool IsNew : {false, true}) {
     const CallTree &Tree = Trees[IsNew];
     const std::vector<NodeId> &Places = Aligned.Places[IsNew];
+    assert(Places.size() == Tree.size() && "each node is aligned");
     auto Mean = [&](uint64_t Sum) { return meanOf(Sum, RunCount[IsNew]); };
     std::vector<uint64_t> FromElsewhere = Tree.crossCallsInto();
     for (NodeId Index = 1; Index < Tree.size(); ++Index) {

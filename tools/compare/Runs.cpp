@@ -1,8 +1,8 @@
 #include "compare/Runs.h"
 
 #include "compare/Successors.h"
+#include "estimate/Warnings.h"
 #include "format/Inputs.h"
-#include "format/Warnings.h"
 #include <map>
 #include <set>
 
@@ -56,6 +56,9 @@ Expected<Runs> readRuns(const BaseAndNew<std::vector<std::string>> &Arguments,
 }
 
 void matchFunctions(Runs &Compared) {
+  assert(Compared.RunOfProcess.size() == Compared.Both.Processes.size() &&
+         "each process has a run");
+  assert(is_sorted(Compared.RunOfProcess) && "the base runs come first");
   Profile &Both = Compared.Both;
   std::vector<Label> Successors = findSuccessors(Compared);
   std::vector<Label> Labels(Successors.size());
@@ -67,6 +70,8 @@ void matchFunctions(Runs &Compared) {
     Kept.push_back(Both.Functions[Old]);
   }
   for (Label Old = 0; Old < Labels.size(); ++Old) {
+    assert(Successors[Successors[Old]] == Successors[Old] &&
+           "a successor has none of its own");
     Labels[Old] = Labels[Successors[Old]];
     if (Both.Functions[Old].Name != Kept[Labels[Old]].Name)
       Compared.Renamed.emplace_back(Labels[Old], Both.Functions[Old]);
@@ -74,6 +79,7 @@ void matchFunctions(Runs &Compared) {
 
   Both.Functions = std::move(Kept);
   Both.relabel(Labels);
+  assert(Both.isWellFormed() && "a label was not replaced");
 }
 
 } // namespace ppprofiler

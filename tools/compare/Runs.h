@@ -3,7 +3,7 @@
 #ifndef PPPROFILER_TOOLS_COMPARE_RUNS_H
 #define PPPROFILER_TOOLS_COMPARE_RUNS_H
 
-#include "format/ProfileReader.h"
+#include "estimate/ProfileReader.h"
 #include "llvm/Support/Error.h"
 
 namespace ppprofiler {
@@ -27,6 +27,8 @@ struct Runs {
 
   bool isNew(size_t Run) const { return Run >= Count.Base; }
   size_t runOf(const Thread &Running) const {
+    assert(Running.Owner < RunOfProcess.size() &&
+           "the thread is of another profile");
     return RunOfProcess[Running.Owner];
   }
 };

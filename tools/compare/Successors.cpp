@@ -69,6 +69,8 @@ void Matcher::matchBy(function_ref<std::string(Label)> KeyOf) {
     if (Alike.Base.size() != Alike.New.size())
       continue;
     for (auto [Old, New] : zip(Alike.Base, Alike.New)) {
+      assert(Successors[Old] == Old && Successors[New] == New &&
+             "a function is matched once");
       Successors[Old] = New;
       Unmatched[Old] = Unmatched[New] = {};
     }

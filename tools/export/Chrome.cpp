@@ -2,7 +2,7 @@
 
 #include "export/Exports.h"
 
-#include "format/Timeline.h"
+#include "estimate/Timeline.h"
 #include "support/Text.h"
 #include "llvm/Support/JSON.h"
 #include <set>

@@ -76,7 +76,7 @@ void DiffJson::function(const FunctionChange &One) {
   }
   Json.attribute("sampled", One.Sampled.contains(Metric::Time));
   Json.attribute("inlining_only", One.IsInliningOnly);
-  Json.attribute("note", One.Note);
+  Json.attribute("note", noteText(One.Note));
   if (!One.OldName.empty())
     Json.attribute("base_name", validUtf8(One.OldName));
 }
@@ -103,7 +103,7 @@ void DiffJson::lines() {
   };
   objects("lines", Subject.Lines->Causes, [&](const LineCause &One) {
     Place(One.Row, One.At);
-    Json.attribute("what", One.What);
+    Json.attribute("what", causeText(One, Subject.Lines->Measure));
     if (!One.Callee.empty())
       Json.attribute("callee", validUtf8(One.Callee));
     sides("count", One.Count);

@@ -35,9 +35,15 @@ void writeDiffJson(llvm::raw_ostream &Out, const Diff &Subject,
 void writeGrowthJson(llvm::raw_ostream &Out, const View &Shown,
                      const Growth &Found);
 
-/// One "main;parse;lex 42" line for each call path.
-void writeFolded(llvm::raw_ostream &Out, const View &Shown);
-void writeSpeedscope(llvm::raw_ostream &Out, const View &Shown);
+/// The figures by line of all the rows of the view's subject.
+void writeLinesJson(llvm::raw_ostream &Out, const View &Shown);
+
+/// One "main;parse;lex 42" line for each call path. WithLibraries makes frames
+/// of the library functions that time was seen in.
+void writeFolded(llvm::raw_ostream &Out, const View &Shown,
+                 bool WithLibraries = false);
+void writeSpeedscope(llvm::raw_ostream &Out, const View &Shown,
+                     bool WithLibraries = false);
 void writeCallgrind(llvm::raw_ostream &Out, const View &Shown);
 llvm::Error writePprof(llvm::raw_ostream &Out, const View &Shown);
 

@@ -1,8 +1,8 @@
-// A row for each function, as JSON and as CSV.
+// A row for each function, as JSON and as CSV, and one for each line as JSON.
 
 #include "export/Exports.h"
 
-#include "analysis/SiteTotals.h"
+#include "analysis/Lines.h"
 #include "analysis/Spread.h"
 #include "export/SiteLists.h"
 #include "support/Text.h"
@@ -49,6 +49,20 @@ StringRef endingName(const Process &Subject) {
   return "unknown";
 }
 
+static StringRef samplerName(format::SampleSource Source) {
+  switch (Source) {
+  case format::SampleSource::None:
+    return "none";
+  case format::SampleSource::PerfEvents:
+    return "perf_events";
+  case format::SampleSource::Timer:
+    return "timer";
+  case format::SampleSource::Suspension:
+    return "suspension";
+  }
+  return "unknown";
+}
+
 static void writeIdentity(json::OStream &Json, const Row &Subject) {
   Json.attribute("name", validUtf8(Subject.Name));
   Json.attribute("symbol", validUtf8(Subject.Source->Symbol));
@@ -85,6 +99,8 @@ static void writeProcess(json::OStream &Json, const Process &Subject,
   if (Subject.PeakResidentBytes)
     Json.attribute("peak_rss_bytes", *Subject.PeakResidentBytes);
   Json.attribute("overhead_ns", Subject.OverheadNs);
+  Json.attribute("samples", Subject.Samples);
+  Json.attribute("sampler", samplerName(Subject.Sampler));
   Json.attributeArray("modules", [&] {
     for (const Module &Loaded : Subject.Modules)
       Json.object([&] {
@@ -123,6 +139,10 @@ void writeReportJson(raw_ostream &Out, const View &Shown, SortKey Key,
                    });
       Json.attribute("longest_ns", Figures.LongestNs);
       Json.attribute("sampled", Figures.isSampled(Metric::Time));
+      // The summaries of format 2 have estimates without margins.
+      if (uint64_t ErrorNs = Figures.SelfChance.errorNs();
+          ErrorNs || !Figures.SelfSampled.contains(Metric::Time))
+        Json.attribute("self_error_ns", ErrorNs);
     });
   };
   Json.object([&] {
@@ -131,6 +151,7 @@ void writeReportJson(raw_ostream &Out, const View &Shown, SortKey Key,
                         [&] { forEachRow(Shown, Key, MinPercent, WriteRow); });
     if (Metrics.contains(Metric::Work))
       writeSiteLists(Json, Shown);
+    writeLibraryFunctions(Json, Shown);
     Json.attributeArray("processes", [&] {
       ArrayRef<Thread> Rest = Source.Threads;
       for (size_t Index = 0; Index < Source.Processes.size(); ++Index) {
@@ -141,6 +162,47 @@ void writeReportJson(raw_ostream &Out, const View &Shown, SortKey Key,
       }
     });
     writeWarnings(Json, Source);
+  });
+  Out << '\n';
+}
+
+static void writeLine(json::OStream &Json, MetricSet Metrics, SourceLine At,
+                      const LineTotals &Line) {
+  Json.attribute("file", validUtf8(At.File));
+  Json.attribute("line", At.Number);
+  Totals Figures;
+  for (Metric Which : Metrics.without({Metric::Calls}))
+    Figures.Amounts.edit(Which) = {Line.Self[Which], Line.total(Which)};
+  for (const EdgeTotals &Edge : Line.Edges)
+    Figures.Amounts.edit(Metric::Calls).Self += Edge.Calls;
+  forEachField(Metrics, Figures, [&](StringRef Field, uint64_t Value) {
+    Json.attribute(Field, Value);
+  });
+  if (!Line.Spots.empty())
+    Json.attribute("self_error_ns", Line.Seen.Chance.errorNs());
+}
+
+void writeLinesJson(raw_ostream &Out, const View &Shown) {
+  LineTable Table(Shown, Shown.tree());
+  AbsentMetrics Absent(Shown.profile());
+  json::OStream Json(Out, /*IndentSize=*/1);
+  auto WriteLinesOf = [&](Label Index) {
+    const Row &Subject = Shown.rows()[Index];
+    MetricSet Metrics = Shown.profile().metrics().without(Absent(Subject));
+    for (const auto &Entry : Table.linesOf(Index))
+      Json.object([&] {
+        Json.attribute("function", validUtf8(Subject.Source->Symbol));
+        writeLine(Json, Metrics, Entry.first, Entry.second);
+      });
+  };
+  Json.object([&] {
+    Json.attribute("version", JsonVersion);
+    Json.attributeArray("lines", [&] {
+      for (Label Index : Shown.subjectRows())
+        if (!Table.figuresOf(Index).isEmpty(Shown.metric()))
+          WriteLinesOf(Index);
+    });
+    writeWarnings(Json, Shown.profile());
   });
   Out << '\n';
 }

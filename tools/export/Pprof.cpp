@@ -158,7 +158,7 @@ private:
 
 static constexpr uint64_t OnlyMapping = 1;
 
-static StringRef unitName(Unit In) {
+static StringRef pprofUnit(Unit In) {
   if (In == Unit::Count)
     return "count";
   return In == Unit::Bytes ? "bytes" : "nanoseconds";
@@ -167,7 +167,7 @@ static StringRef unitName(Unit In) {
 void PprofWriter::writeType(uint32_t Number, Metric Which) {
   field(Number, [&](Message &Part) {
     Part.add_uint64(value_type::Type, intern(describe(Which).SampleType));
-    Part.add_uint64(value_type::Unit, intern(unitName(describe(Which).In)));
+    Part.add_uint64(value_type::Unit, intern(pprofUnit(describe(Which).In)));
   });
 }
 

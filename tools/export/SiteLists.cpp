@@ -1,6 +1,6 @@
 #include "export/SiteLists.h"
 
-#include "analysis/SiteTotals.h"
+#include "analysis/SpotTotals.h"
 #include "support/Text.h"
 
 using namespace llvm;
@@ -54,6 +54,25 @@ void writeSiteLists(json::OStream &Json, const View &Shown) {
           Json.attribute("iterations", Own.Figures.Count);
           Json.attribute("work", Own.Figures.Work);
         });
+  });
+}
+
+void writeLibraryFunctions(json::OStream &Json, const View &Shown) {
+  MetricSet Metrics = Shown.profile().metrics();
+  Json.attributeArray("library_functions", [&] {
+    for (const SpotTotals &Own :
+         byLibraryFunction(totalsBySpot(Shown, Shown.tree()), Metric::Time))
+      Json.object([&] {
+        const LibraryFunction &Inside = *Own.Place->Inside;
+        Json.attribute("module", validUtf8(Inside.Module));
+        Json.attribute("symbol", validUtf8(symbolOf(Inside)));
+        Json.attribute("caller", symbolOf(Shown.rows()[Own.Holder]));
+        for (Metric Which : Metrics)
+          if (SpotMetrics.contains(Which))
+            Json.attribute(describe(Which).SelfField,
+                           Own.Figures.figureOf(Which));
+        Json.attribute("self_error_ns", Own.Figures.Chance.errorNs());
+      });
   });
 }
 

@@ -10,6 +10,8 @@ namespace ppprofiler {
 
 /// Adds both to the object that is open.
 void writeSiteLists(llvm::json::OStream &Json, const View &Shown);
+/// The list "library_functions".
+void writeLibraryFunctions(llvm::json::OStream &Json, const View &Shown);
 
 } // namespace ppprofiler
 

@@ -2,6 +2,7 @@
 
 #include "export/Exports.h"
 
+#include "analysis/SpotTotals.h"
 #include "support/Text.h"
 #include "llvm/Support/JSON.h"
 #include <algorithm>
@@ -21,11 +22,16 @@ static std::string frameOf(StringRef Name) {
   return Frame;
 }
 
-void writeFolded(raw_ostream &Out, const View &Shown) {
+void writeFolded(raw_ostream &Out, const View &Shown, bool WithLibraries) {
   std::vector<std::string> Frames;
   for (const Row &Subject : Shown.rows())
     Frames.push_back(frameOf(Subject.Name));
   CallTree Tree = Shown.tree();
+  std::vector<std::string> LibraryNames;
+  if (WithLibraries)
+    addLibraryNodes(Shown, Tree, LibraryNames);
+  for (const std::string &Name : LibraryNames)
+    Frames.push_back(frameOf(Name));
   ChildIndex Children(Tree);
   Children.sortSiblings([&](NodeId A, NodeId B) {
     return Frames[Tree.Nodes[A].Callee] < Frames[Tree.Nodes[B].Callee];
@@ -95,7 +101,16 @@ static void writeSampledProfile(json::OStream &Json, StringRef Name,
   Json.attribute("endValue", Sum);
 }
 
-void writeSpeedscope(raw_ostream &Out, const View &Shown) {
+void writeSpeedscope(raw_ostream &Out, const View &Shown, bool WithLibraries) {
+  std::vector<std::string> LibraryNames;
+  auto TreeOf = [&](ArrayRef<size_t> Threads) {
+    CallTree Tree = Shown.treeOf(Threads);
+    if (WithLibraries)
+      addLibraryNodes(Shown, Tree, LibraryNames);
+    return Tree;
+  };
+  // The frames come first, and this tree has them all.
+  CallTree OfAllThreads = TreeOf(Shown.threads());
   const Profile &Source = Shown.profile();
   json::OStream Json(Out);
   auto WriteFrames = [&] {
@@ -107,6 +122,8 @@ void writeSpeedscope(raw_ostream &Out, const View &Shown) {
         Json.attribute("file", validUtf8(Subject.Source->File));
         Json.attribute("line", Subject.Source->Line);
       });
+    for (const std::string &Name : LibraryNames)
+      Json.object([&] { Json.attribute("name", validUtf8(Name)); });
   };
   auto WriteProfile = [&](StringRef Name, const CallTree &Tree) {
     Json.object([&] { writeSampledProfile(Json, Name, Tree, Shown.metric()); });
@@ -120,9 +137,9 @@ void writeSpeedscope(raw_ostream &Out, const View &Shown) {
                          [&] { Json.attributeArray("frames", WriteFrames); });
     Json.attributeArray("profiles", [&] {
       if (Shown.threads().size() != 1)
-        WriteProfile("all threads", Shown.tree());
+        WriteProfile("all threads", OfAllThreads);
       for (size_t Index : Shown.threads())
-        WriteProfile(Source.Threads[Index].title(), Shown.treeOf(Index));
+        WriteProfile(Source.Threads[Index].title(), TreeOf(Index));
     });
   });
   Out << '\n';

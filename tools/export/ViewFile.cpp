@@ -2,7 +2,10 @@
 
 #include "analysis/SiteTotals.h"
 #include "format/RecordWriter.h"
+#include "layout/SummaryRecords.h"
+#include "layout/TimeRecords.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/StringMap.h"
 
 using namespace llvm;
 
@@ -18,6 +21,7 @@ public:
 private:
   format::Id functionOf(Label Index);
   format::Id siteOf(SiteId Index, Label Holder);
+  format::Id libraryFunctionOf(const LibraryFunction &Inside);
   void addFigures(const CallTree &Tree, NodeId Node, format::Id Id);
 
   RecordWriter &Out;
@@ -25,9 +29,12 @@ private:
   format::Id LastId = 0;
   DenseMap<Label, format::Id> Functions;
   DenseMap<std::pair<SiteId, Label>, format::Id> Sites;
+  /// By path.
+  StringMap<format::Id> Modules;
   const AbsentMetrics &Absent;
   /// Those that nodes and edges do not hold.
   MetricSet Summarized;
+  format::SampleSource Sampler;
   /// It goes into the record of the first thread.
   uint64_t OverheadNs;
 };
@@ -39,7 +46,7 @@ ProcessWriter::ProcessWriter(RecordWriter &Out, const View &Shown,
                              const Process &Subject)
     : Out(Out), Shown(Shown), Absent(Absent),
       Summarized(Subject.Metrics.without(BasicMetrics)),
-      OverheadNs(Subject.OverheadNs) {
+      Sampler(Subject.Sampler), OverheadNs(Subject.OverheadNs) {
   format::ProcessRecord Record{};
   Record.Pid = Subject.Pid;
   Record.RankPlusOne = Subject.Rank ? *Subject.Rank + 1 : 0;
@@ -60,14 +67,19 @@ ProcessWriter::ProcessWriter(RecordWriter &Out, const View &Shown,
   for (const std::string &Argument : Subject.Command)
     Command += Argument + '\0';
   Out.addProcess(Record, Subject.Host, Command);
-  for (Metric Which : Summarized)
+  for (Metric Which : Subject.Metrics)
     Out.add(format::Tag::Figure,
             format::FigureRecord{{}, 0, static_cast<uint32_t>(Which), 0, 0, 0});
+  format::TimeRecord AllSamples{};
+  AllSamples.Samples = std::min<uint64_t>(Subject.Samples, UINT32_MAX);
+  Out.add(format::Tag::Time, AllSamples);
 
   for (const Module &Loaded : Subject.Modules) {
     format::ModuleRecord Own{};
     std::string Tail;
-    Own.Self = ++LastId;
+    Own.Self = Modules[Loaded.Path] = ++LastId;
+    if (Loaded.IsOfOtherVersion)
+      Own.Flags = format::ModuleOfOtherVersion;
     Own.Path = RecordWriter::append(Tail, Own, Loaded.Path);
     Own.BuildId = RecordWriter::append(Tail, Own, fromHex(Loaded.BuildId));
     Out.add(format::Tag::Module, Own, Tail);
@@ -93,6 +105,17 @@ format::Id ProcessWriter::functionOf(Label Index) {
   return Known;
 }
 
+format::Id ProcessWriter::libraryFunctionOf(const LibraryFunction &Inside) {
+  format::LibraryFunctionRecord Record{};
+  Record.Self = ++LastId;
+  Record.Module = Inside.Module.empty() ? 0 : Modules.lookup(Inside.Module);
+  Record.Address = Inside.Address;
+  std::string Tail;
+  Record.Symbol = RecordWriter::append(Tail, Record, Inside.Symbol);
+  Out.add(format::Tag::LibraryFunction, Record, Tail);
+  return Record.Self;
+}
+
 /// 0 for a call of a function that is folded away.
 format::Id ProcessWriter::siteOf(SiteId Index, Label Holder) {
   const Site &Own = Shown.profile().Sites[Index];
@@ -102,7 +125,9 @@ format::Id ProcessWriter::siteOf(SiteId Index, Label Holder) {
   format::Id &Known = Sites[{Index, Holder}];
   if (Known)
     return Known;
-  format::SiteRecord Record{};
+  format::SpotRecord Grown{};
+  Grown.Library = Own.Inside ? libraryFunctionOf(*Own.Inside) : 0;
+  format::SiteRecord &Record = Grown.Site;
   Record.Function = functionOf(Holder);
   Record.Callee = IsCall ? functionOf(Shown.rowOf(Own.Callee)) : 0;
   Record.Self = Known = ++LastId;
@@ -110,26 +135,35 @@ format::Id ProcessWriter::siteOf(SiteId Index, Label Holder) {
   Record.Line = Own.Line;
   Record.Flags = Own.Flags;
   std::string Tail;
-  Record.File = RecordWriter::append(Tail, Record, Own.File);
-  Record.Symbol = RecordWriter::append(Tail, Record, Own.Symbol);
-  Out.add(format::Tag::Site, Record, Tail);
+  Record.File = RecordWriter::append(Tail, Grown, Own.File);
+  Record.Symbol = RecordWriter::append(Tail, Grown, Own.Symbol);
+  Out.add(format::Tag::Site, Grown, Tail);
   return Known;
 }
 
 void ProcessWriter::addFigures(const CallTree &Tree, NodeId Node,
                                format::Id Id) {
-  for (Metric Which : Summarized) {
+  const CallNode &Own = Tree.Nodes[Node];
+  auto RecordOf = [&](Metric Which, uint64_t Value) {
     format::FigureRecord Record{};
     Record.Node = Id;
     Record.Metric = static_cast<uint32_t>(Which);
-    Record.Value = Tree.self(Which, Node);
-    if (Tree.Nodes[Node].SelfSampled.contains(Which))
+    Record.Value = Value;
+    if (Own.SelfSampled.contains(Which))
       Record.Flags |= format::FigureSelfSampled;
-    if (Tree.Nodes[Node].TotalSampled.contains(Which))
+    if (Own.TotalSampled.contains(Which))
       Record.Flags |= format::FigureTotalSampled;
-    if (Record.Value || Record.Flags)
+    return Record;
+  };
+  for (Metric Which : Summarized)
+    if (format::FigureRecord Record = RecordOf(Which, Tree.self(Which, Node));
+        Record.Value || Record.Flags)
       Out.add(format::Tag::Figure, Record);
-  }
+  if (format::FigureRecord Record = RecordOf(Metric::Time, 0);
+      Record.Flags || Own.Chance.PeriodNs)
+    Out.add(format::Tag::Figure,
+            format::TimeFigureRecord{Record, Own.Chance.Variance,
+                                     Own.Chance.PeriodNs});
 }
 
 void ProcessWriter::addThread(size_t Index) {
@@ -146,6 +180,7 @@ void ProcessWriter::addThread(size_t Index) {
     Record.RunnableNs = Running.Away->RunnableNs;
     Record.IdleNs = Record.RunnableNs + Running.Away->BlockedNs;
   }
+  Record.Source = Sampler;
   Record.OverheadNs = std::exchange(OverheadNs, 0);
   Running.Name.copy(Record.Name, sizeof Record.Name);
   Out.add(format::Tag::Thread, Record);
@@ -160,8 +195,8 @@ void ProcessWriter::addThread(size_t Index) {
     Own.Self = Ids[Place] = ++LastId;
     Own.Thread = Record.Self;
     Own.Parent = Ids[Node.Parent];
-    Own.TimedCalls =
-        Node.TotalSampled.contains(Metric::Time) ? 0 : Tree.calls(Place);
+    // The node's figures say whether its time is an estimate.
+    Own.TimedCalls = Tree.calls(Place);
     Own.RegionNs = Tree.self(Metric::Time, Place);
     Own.LongestNs = Node.LongestNs;
     Out.add(format::Tag::Node, Own);
@@ -172,11 +207,6 @@ void ProcessWriter::addThread(size_t Index) {
                 Own.Parent,
                 Own.Self,
                 lessOrZero(Tree.calls(Place), FromElsewhere[Place])});
-    if (Node.SelfSampled.contains(Metric::Time))
-      Out.add(
-          format::Tag::Share,
-          format::ShareRecord{
-              {}, Own.Self, Own.Self, 1, Tree.self(Metric::Time, Place), 0});
   }
   for (const CrossCall &Call : Tree.CrossCalls)
     Out.add(
@@ -188,6 +218,20 @@ void ProcessWriter::addThread(size_t Index) {
           format::Tag::SiteCount,
           format::SiteCountRecord{
               {}, Ids[Node], Known, Own.Count, Own.Bytes, Own.Work, Own.Ns});
+  for (const auto &[Node, Place, Own, Through] : Tree.Spots)
+    Out.add(format::Tag::SiteCount,
+            format::SpotTimeRecord{{{},
+                                    Ids[Node],
+                                    siteOf(Place, Tree.Nodes[Node].Callee),
+                                    0,
+                                    0,
+                                    0,
+                                    Own.Ns},
+                                   Own.WaitNs,
+                                   Own.SystemNs,
+                                   Own.Faults,
+                                   Own.Chance.Variance,
+                                   Own.Chance.PeriodNs});
 }
 
 std::string fileOfView(const View &Shown) {

@@ -8,8 +8,9 @@ using support::endian::read64le;
 namespace ppprofiler {
 
 size_t Block::bytes() const {
+  assert(Layout && "a block without a layout is left out");
   return Layout->Record->CounterCount * sizeof(uint64_t) +
-         Layout->Record->SlotCount * sizeof(abi2::Slot);
+         Layout->Record->SlotCount * sizeof(format::Slot);
 }
 
 uint64_t Block::counter(uint32_t Index) const {
@@ -27,6 +28,7 @@ uint64_t Block::counter(uint32_t Index) const {
 }
 
 format::Id Block::nodeOf(uint32_t Scope) const {
+  assert(!Record != !Flat && "a block has exactly one record");
   return Flat ? idAt(*Layout->Record, Layout->Record->Scopes,
                      uint64_t{2} * Scope)
               : idAt(*Record, Record->Nodes, Scope);
@@ -38,6 +40,7 @@ uint32_t Block::scopeCount() const {
 }
 
 std::optional<uint32_t> Block::scopeAround(uint32_t Scope) const {
+  assert(Flat && "only flat code keeps its scopes in its layout");
   uint32_t Outer =
       idAt(*Layout->Record, Layout->Record->Scopes, uint64_t{2} * Scope + 1);
   return Outer < Scope ? std::optional(Outer) : std::nullopt;
@@ -58,11 +61,14 @@ void BlockTable::add(const Kind &Record, Block Own, StringRef File) {
     return;
   }
   const format::LayoutRecord &Layout = *Own.Layout->Record;
+  assert(reinterpret_cast<const char *>(&Record) >= File.begin() &&
+         reinterpret_cast<const char *>(&Record) < File.end() &&
+         "the record is of another file");
   uint64_t Start = reinterpret_cast<const char *>(&Record) - File.data();
   uint64_t Offset = Start + static_cast<uint64_t>(Record.Distance);
   uint64_t Below = uint64_t{Layout.CounterCount} * sizeof(uint64_t);
-  uint64_t Above = (Own.Flat ? 0 : sizeof(abi2::BlockHeader)) +
-                   uint64_t{Layout.SlotCount} * sizeof(abi2::Slot);
+  uint64_t Above = (Own.Flat ? 0 : sizeof(format::BlockHeader)) +
+                   uint64_t{Layout.SlotCount} * sizeof(format::Slot);
   if (Offset < Below || Offset > File.size() || Above > File.size() - Offset) {
     ++LeftOut;
     return;
@@ -113,11 +119,11 @@ uint64_t BlockTable::callsOf(const format::EdgeRecord &Edge) const {
   uint64_t Count = 0;
   if (const Block *From = find(Grown->Block);
       From && !From->Flat && Grown->Slot < From->Layout->Record->SlotCount)
-    Count = read64le(From->Header + sizeof(abi2::BlockHeader) +
-                     Grown->Slot * sizeof(abi2::Slot) +
-                     offsetof(abi2::Slot, Count));
-  return Edge.Calls + (Count & abi2::Unwatched ? Count & ~abi2::Unwatched
-                                               : Grown->HeldCalls);
+    Count = read64le(From->Header + sizeof(format::BlockHeader) +
+                     Grown->Slot * sizeof(format::Slot) +
+                     offsetof(format::Slot, Count));
+  return Edge.Calls + (Count & format::Unwatched ? Count & ~format::Unwatched
+                                                 : Grown->HeldCalls);
 }
 
 } // namespace ppprofiler

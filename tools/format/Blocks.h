@@ -4,8 +4,9 @@
 #ifndef PPPROFILER_TOOLS_FORMAT_BLOCKS_H
 #define PPPROFILER_TOOLS_FORMAT_BLOCKS_H
 
-#include "abi/ProbeAbi2.h"
 #include "format/CodeDetails.h"
+#include "layout/Blocks.h"
+#include "layout/Details.h"
 #include "llvm/ADT/ArrayRef.h"
 
 namespace ppprofiler {
@@ -20,7 +21,7 @@ struct Block {
   const format::BlockRecord *Record;
   const format::CountersRecord *Flat;
   const CodeLayout *Layout;
-  /// Its abi2::BlockHeader, or the end of its counters.
+  /// Its format::BlockHeader, or the end of its counters.
   const char *Header;
   /// Recording was stopped when the file was last written.
   bool IsStopped;

@@ -84,6 +84,8 @@ std::optional<CodeDetails> decodeDetails(const format::LayoutRecord &Layout,
   });
   In.readList([&] { Result.Aliases.push_back(In.text()); });
   In.readList([&] { Result.Entries.push_back({In.number(), In.number()}); });
+  In.readList(
+      [&] { Result.Lines.push_back({In.number(), In.text(), In.number()}); });
   if (!In.finish())
     return std::nullopt;
   return Result;

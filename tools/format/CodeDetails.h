@@ -1,12 +1,12 @@
 // The details of a layout record, decoded: a machine function's call sites,
-// loops and weights. extension/abi/CodeLayout.h states the encoding. Indices
+// loops and weights. runtime/layout/Details.h states the encoding. Indices
 // are as the file has them, so their users check them.
 
 #ifndef PPPROFILER_TOOLS_FORMAT_CODEDETAILS_H
 #define PPPROFILER_TOOLS_FORMAT_CODEDETAILS_H
 
-#include "abi/CodeLayout.h"
 #include "format/Records.h"
+#include "layout/Details.h"
 
 namespace ppprofiler {
 
@@ -20,8 +20,8 @@ struct CodeDetails {
     llvm::StringRef Callee;
     llvm::StringRef File;
     uint32_t Line;
-    abi2::Source Calls;
-    abi2::Source Bytes;
+    format::Source Calls;
+    format::Source Bytes;
     uint64_t BytesPerCall;
     uint64_t WorkPerCall;
     uint64_t WorkPerByte;
@@ -31,17 +31,23 @@ struct CodeDetails {
     uint32_t Scope;
     llvm::StringRef File;
     uint32_t Line;
-    abi2::Source Iterations;
+    format::Source Iterations;
   };
   struct Weight {
-    abi2::Source Count;
+    format::Source Count;
     uint32_t Scope;
     int64_t Work;
   };
 
   struct Entry {
     uint32_t Scope;
-    abi2::Source Count;
+    format::Source Count;
+  };
+
+  struct Line {
+    uint32_t Scope;
+    llvm::StringRef File;
+    uint32_t Number;
   };
 
   std::vector<Call> Calls;
@@ -49,6 +55,18 @@ struct CodeDetails {
   std::vector<Weight> Weights;
   std::vector<llvm::StringRef> Aliases;
   std::vector<Entry> Entries;
+  std::vector<Line> Lines;
+
+  /// Null for a place that is no call.
+  const Call *callAt(uint32_t Place) const {
+    return Place && Place <= Calls.size() ? &Calls[Place - 1] : nullptr;
+  }
+  /// Null for a place that is none of Lines.
+  const Line *lineAt(uint32_t Place) const {
+    return Place > Calls.size() && Place - Calls.size() <= Lines.size()
+               ? &Lines[Place - Calls.size() - 1]
+               : nullptr;
+  }
 };
 
 /// None if the details end inside a list.

@@ -16,8 +16,19 @@ inline void writeCombined(llvm::raw_ostream &Out,
   for (const Recording &File : Files)
     Size += File.records().size();
   Out << bytesOf(fileHeader(Size));
-  for (const Recording &File : Files)
-    Out << File.records();
+  for (const Recording &File : Files) {
+    // The copy is not the file that its first process created.
+    llvm::StringRef Rest = File.records();
+    const format::ProcessRecord &First = *File.processes().front().Process;
+    if (fieldOf(First, &format::ProcessRecord::FileNameHash)) {
+      llvm::StringRef Hash = bytesOf(First.FileNameHash);
+      size_t Offset = Hash.data() - Rest.data();
+      Out << Rest.take_front(Offset);
+      Out.write_zeros(Hash.size());
+      Rest = Rest.drop_front(Offset + Hash.size());
+    }
+    Out << Rest;
+  }
 }
 
 } // namespace ppprofiler

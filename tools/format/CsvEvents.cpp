@@ -42,6 +42,7 @@ public:
       return Ended;
     for (format::Id Top = 0; Top != Function; ++Ended) {
       append(format::EventKind::Exit, 0, Ns);
+      assert(!Stack.empty() && "OpenCalls counts what is on the stack");
       Top = Stack.back();
       Stack.pop_back();
       --OpenCalls[Top];

@@ -16,12 +16,20 @@ std::string demangledName(StringRef Symbol) {
   return Symbol.size() > LongestDemangled ? Symbol.str() : demangle(Symbol);
 }
 
-FunctionCatalog::FunctionCatalog() : Functions(1) {
+FunctionCatalog::FunctionCatalog() : Functions(FirstNamedFunction) {
   Functions[UnknownFunction].Name = "(unknown callers)";
+  Functions[NotSampled].Name = "(not sampled)";
+  Functions[WaitingNotPlaced].Name = "(waiting, not placed)";
 }
 
 Label FunctionCatalog::labelOf(StringRef Symbol, StringRef File, uint32_t Line,
                                uint64_t Unit, bool IsRegion) {
+  assert(!Functions.empty() && "the functions were already taken");
+  // A summary has its placeholders as regions without a file.
+  for (Label Own = 0; IsRegion && File.empty() && Own < FirstNamedFunction;
+       ++Own)
+    if (Symbol == Functions[Own].Name)
+      return Own;
   SmallString<256> Identity{bytesOf(Unit), bytesOf(IsRegion), baseName(File),
                             "/", Symbol};
   auto [Slot, IsNew] = Identities.try_emplace(Identity, Functions.size());
@@ -70,8 +78,10 @@ FunctionLabels FunctionCatalog::add(const ProcessRecords &Records,
 }
 
 std::vector<Label> FunctionCatalog::add(ArrayRef<Function> Others) {
-  std::vector<Label> Labels{UnknownFunction};
-  for (const Function &Other : Others.drop_front()) {
+  assert(Others.size() >= FirstNamedFunction &&
+         "a catalog starts with the placeholders");
+  std::vector<Label> Labels{UnknownFunction, NotSampled, WaitingNotPlaced};
+  for (const Function &Other : Others.drop_front(FirstNamedFunction)) {
     Labels.push_back(labelOf(Other.Symbol, Other.File, Other.Line, Other.Unit,
                              Other.IsRegion));
     if (!Other.Durations.empty())

@@ -31,14 +31,20 @@ struct NodePlaces {
   IdMap<NodePlace> ById;
   IdMap<uint32_t> ThreadById = {};
 
-  /// A handover's place is its thread's root, which has no label.
+  /// The place of a handover or an outside node is its thread's root, which has
+  /// no label.
   const NodePlace *findOrRoot(format::Id Node) const { return ById.find(Node); }
   /// Null for a node that is no call.
   const NodePlace *find(format::Id Node) const {
     const NodePlace *Where = findOrRoot(Node);
     return Where && Where->Node != RootNode ? Where : nullptr;
   }
-  CallTree &treeOf(NodePlace Where) const { return Threads[Where.Thread].Tree; }
+  CallTree &treeOf(NodePlace Where) const {
+    assert(Where.Thread < Threads.size() &&
+           Where.Node < Threads[Where.Thread].Tree.size() &&
+           "the place is of other trees");
+    return Threads[Where.Thread].Tree;
+  }
   CallNode &at(NodePlace Where) const {
     return treeOf(Where).Nodes[Where.Node];
   }

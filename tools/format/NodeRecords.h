@@ -1,14 +1,16 @@
-// The default mode's records, as a call tree with self times for each thread.
+// The default mode's nodes and edges, as a call tree for each thread.
 
 #ifndef PPPROFILER_TOOLS_FORMAT_NODERECORDS_H
 #define PPPROFILER_TOOLS_FORMAT_NODERECORDS_H
 
+#include "format/Blocks.h"
 #include "format/NodePlaces.h"
 
 namespace ppprofiler {
 
-/// Also adds to the overhead and the orphans of the process.
-void readNodeRecords(const ProcessInput &In, uint64_t EndNs, bool Stitches);
+/// Gives the threads of In their call paths with the calls of each, and no
+/// other figure. Records that name a missing one are counted as orphans.
+NodePlaces readNodeRecords(const ProcessInput &In, const BlockTable &Blocks);
 
 } // namespace ppprofiler
 

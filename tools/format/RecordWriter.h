@@ -28,6 +28,9 @@ template <typename Value> llvm::StringRef bytesOf(const Value &Object) {
 
 inline uint64_t traceEvent(format::EventKind Kind, format::Id Function,
                            uint64_t Ticks) {
+  assert(!(Function >> format::EventFunctionBits) &&
+         !(Ticks >> format::EventTickBits) &&
+         "a field overflows into the next");
   uint64_t Top =
       static_cast<uint64_t>(Kind) << format::EventFunctionBits | Function;
   return Top << format::EventTickBits | Ticks;
@@ -41,8 +44,9 @@ public:
     size_t Start = Bytes.size();
     uint64_t Size =
         llvm::alignTo(sizeof Fixed + Tail.size(), format::RecordAlignment);
-    Fixed.Header = {static_cast<uint32_t>(Size), Kind};
-    Bytes += bytesOf(Fixed);
+    format::RecordHeader Header{static_cast<uint32_t>(Size), Kind};
+    Bytes += bytesOf(Header);
+    Bytes += bytesOf(Fixed).drop_front(sizeof Header);
     Bytes += Tail;
     Bytes.resize(Start + Size);
     return Start;
@@ -86,6 +90,8 @@ public:
 
   std::string finish() {
     format::FileHeader Header = fileHeader(Bytes.size() - sizeof Header);
+    assert(Bytes.size() % format::RecordAlignment == 0 &&
+           "every record is padded");
     std::memcpy(Bytes.data(), &Header, sizeof Header);
     return std::move(Bytes);
   }

@@ -62,6 +62,7 @@ std::optional<Recording::Peek> Recording::peek(StringRef Path) {
   Result.Host = spanText(Record, Record.Host);
   Result.Command = spanText(Record, Record.Command);
   Result.Rank = rankOf(Record);
+  Result.FileNameHash = fieldOf(Record, &format::ProcessRecord::FileNameHash);
   Result.HasWriter = platform::hasLiveWriter(*File, Path, Record.Pid);
   Result.IsLive = Result.HasWriter && Record.End == format::Ending::Unknown;
   return Result;
@@ -127,11 +128,14 @@ Expected<Recording> Recording::fromBuffer(std::unique_ptr<MemoryBuffer> Buffer,
 
 Error Recording::damaged(const void *Record, const Twine &Cause) const {
   auto Offset = static_cast<const char *>(Record) - Buffer->getBufferStart();
+  assert(Offset >= 0 && size_t(Offset) < Buffer->getBufferSize() &&
+         "the record is of another file");
   return failure(Path + ": damaged: the record at byte " + Twine(Offset) + " " +
                  Cause);
 }
 
 Error Recording::index() {
+  assert(Processes.empty() && "a file is indexed once");
   StringRef Bytes = Buffer->getBuffer();
   if (Bytes.size() < sizeof(format::FileHeader))
     return failure(Path + ": truncated: it ends inside its header");

@@ -29,6 +29,8 @@ public:
     format::ProcessRecord Process{};
     std::string Host;
     std::optional<uint32_t> Rank;
+    /// None before release 2.0.
+    std::optional<uint64_t> FileNameHash;
     /// The arguments, each followed by a zero byte.
     std::string Command;
     /// A process has the file open to write, even if it has noted its end.

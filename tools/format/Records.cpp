@@ -36,6 +36,9 @@ static bool holdsItsParts(const format::BlockRecord &R) {
 static bool holdsItsParts(const format::SiteRecord &R) {
   return holds(R.Header, R.File) && holds(R.Header, R.Symbol);
 }
+static bool holdsItsParts(const format::LibraryFunctionRecord &R) {
+  return holds(R.Header, R.Symbol);
+}
 
 template <typename Record>
 static const Record *recordAs(const format::RecordHeader &Header) {
@@ -90,6 +93,10 @@ bool collectRecord(const format::RecordHeader &Header, ProcessRecords &Into) {
     return collect(Header, Into.HeapOwners);
   case format::Tag::Address:
     return collect(Header, Into.Addresses);
+  case format::Tag::Time:
+    return collect(Header, Into.Times);
+  case format::Tag::LibraryFunction:
+    return collect(Header, Into.LibraryFunctions);
   case format::Tag::Figure:
     return collect(Header, Into.Figures);
   case format::Tag::Site:

@@ -8,6 +8,8 @@
 #define PPPROFILER_TOOLS_FORMAT_RECORDS_H
 
 #include "layout/CountRecords.h"
+#include "layout/SummaryRecords.h"
+#include "layout/TimeRecords.h"
 #include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/StringRef.h"
 #include "llvm/Support/Endian.h"
@@ -36,6 +38,8 @@ struct ProcessRecords {
   std::vector<const format::LockWaitRecord *> LockWaits;
   std::vector<const format::HeapRecord *> HeapOwners;
   std::vector<const format::AddressRecord *> Addresses;
+  std::vector<const format::TimeRecord *> Times;
+  std::vector<const format::LibraryFunctionRecord *> LibraryFunctions;
   std::vector<const format::FigureRecord *> Figures;
   std::vector<const format::SiteRecord *> Sites;
   std::vector<const format::SiteCountRecord *> SiteCounts;

@@ -9,10 +9,16 @@ using namespace llvm;
 namespace ppprofiler {
 
 SiteId SiteCatalog::add(const Site &Place) {
+  assert(Sites.size() == Identities.size() && "the sites were already taken");
+  assert(Place.Owner != NoLabel && Place.Callee != NoLabel &&
+         "a site without a callee has 0 for it");
   SmallString<256> Identity{bytesOf(Place.Kind),   bytesOf(Place.Owner),
                             bytesOf(Place.Callee), bytesOf(Place.Line),
                             baseName(Place.File),  "/",
                             Place.Symbol};
+  if (const std::optional<LibraryFunction> &Inside = Place.Inside)
+    Identity.append({"/", bytesOf(Inside->Address), Inside->BuildId, "/",
+                     Inside->Symbol, "/", Inside->Module});
   auto [Slot, IsNew] = Identities.try_emplace(Identity, Sites.size());
   if (IsNew)
     Sites.push_back(Place);

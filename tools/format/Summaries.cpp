@@ -1,8 +1,18 @@
 #include "format/Summaries.h"
 
+#include "format/TimeEvidence.h"
+
 using namespace llvm;
 
 namespace ppprofiler {
+
+/// Null if the record is too short to be a Grown.
+template <typename Grown, typename Record>
+static const Grown *grownTo(const Record &First) {
+  return First.Header.Size < sizeof(Grown)
+             ? nullptr
+             : reinterpret_cast<const Grown *>(&First);
+}
 
 static void readFigures(const ProcessRecords &Records, const NodePlaces &Places,
                         Process &Owner) {
@@ -22,12 +32,21 @@ static void readFigures(const ProcessRecords &Records, const NodePlaces &Places,
       Places.at(*Where).SelfSampled.insert(Which);
     if (Record->Flags & format::FigureTotalSampled)
       Places.at(*Where).TotalSampled.insert(Which);
+    if (Which == Metric::Time)
+      if (const auto *Time = grownTo<format::TimeFigureRecord>(*Record))
+        Places.at(*Where).Chance = {Time->Variance, Time->PeriodNs};
   }
+  // Format 2 marked an estimated time with a share.
+  if (Owner.IsSummary)
+    for (const format::ShareRecord *Record : Records.Attributions)
+      if (const NodePlace *Where = Places.find(Record->Node))
+        Places.at(*Where).SelfSampled.insert(Metric::Time);
 }
 
-void readSummaries(const ProcessRecords &Records, const FunctionLabels &Labels,
-                   const NodePlaces &Places, SiteCatalog &Sites,
-                   Process &Owner) {
+void readSummaries(const ProcessInput &In, const NodePlaces &Places) {
+  const ProcessRecords &Records = In.Records;
+  const FunctionLabels &Labels = In.Labels;
+  Process &Owner = In.Owner;
   readFigures(Records, Places, Owner);
 
   for (const format::FunctionRecord *Record : Records.Functions)
@@ -36,17 +55,26 @@ void readSummaries(const ProcessRecords &Records, const FunctionLabels &Labels,
       Owner.FunctionsWithoutCounts.push_back(*Known);
 
   IdMap<SiteId> SiteIds;
+  LibraryTable Libraries(In);
   for (const format::SiteRecord *Record : Records.Sites) {
     const Label *Function = Labels.ById.find(Record->Function);
     const Label *Callee = Labels.ById.find(Record->Callee);
     auto Kind = static_cast<SiteKind>(Record->Kind);
-    if (Function && Kind <= SiteKind::Loop &&
-        (Callee || Kind != SiteKind::Call))
-      SiteIds.set(
-          Record->Self,
-          Sites.add({Kind, *Function, Callee ? *Callee : 0, Record->Line,
-                     Record->Flags, spanText(*Record, Record->File).str(),
-                     spanText(*Record, Record->Symbol).str()}));
+    if (!Function || Kind > SiteKind::Spot ||
+        (!Callee && Kind == SiteKind::Call))
+      continue;
+    Site Place{Kind,
+               *Function,
+               Callee ? *Callee : 0,
+               Record->Line,
+               Record->Flags,
+               spanText(*Record, Record->File).str(),
+               spanText(*Record, Record->Symbol).str()};
+    if (Kind == SiteKind::Spot)
+      if (const auto *Spot = grownTo<format::SpotRecord>(*Record))
+        if (const auto *Inside = Libraries.find(Spot->Library))
+          Place.Inside = Libraries.describe(*Inside);
+    SiteIds.set(Record->Self, In.Sites.add(Place));
   }
   for (const format::SiteCountRecord *Record : Records.SiteCounts) {
     const NodePlace *Where = Places.find(Record->Node);
@@ -55,10 +83,20 @@ void readSummaries(const ProcessRecords &Records, const FunctionLabels &Labels,
       ++Owner.OrphanRecords;
       continue;
     }
-    Places.treeOf(*Where).Sites.push_back(
-        {Where->Node,
-         *Known,
-         {Record->Count, Record->Bytes, Record->Work, Record->Ns}});
+    CallTree &Tree = Places.treeOf(*Where);
+    if (In.Sites[*Known].Kind != SiteKind::Spot)
+      Tree.Sites.push_back(
+          {Where->Node,
+           *Known,
+           {Record->Count, Record->Bytes, Record->Work, Record->Ns}});
+    else if (const auto *Seen = grownTo<format::SpotTimeRecord>(*Record))
+      Tree.Spots.push_back({Where->Node,
+                            *Known,
+                            {Record->Ns,
+                             Seen->WaitNs,
+                             Seen->SystemNs,
+                             Seen->Faults,
+                             {Seen->Variance, Seen->PeriodNs}}});
   }
 }
 

@@ -10,9 +10,7 @@
 
 namespace ppprofiler {
 
-void readSummaries(const ProcessRecords &Records, const FunctionLabels &Labels,
-                   const NodePlaces &Places, SiteCatalog &Sites,
-                   Process &Owner);
+void readSummaries(const ProcessInput &In, const NodePlaces &Places);
 
 } // namespace ppprofiler
 

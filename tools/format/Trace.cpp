@@ -28,6 +28,8 @@ struct TraceEvent {
 } // namespace
 
 static ArrayRef<uint64_t> eventsOf(const format::TraceBlockRecord &Block) {
+  assert(Block.EventsOffset <= Block.Header.Size &&
+         "collectRecord refuses such a block");
   const char *Start = reinterpret_cast<const char *>(&Block);
   return {reinterpret_cast<const uint64_t *>(Start + Block.EventsOffset),
           (Block.Header.Size - Block.EventsOffset) / sizeof(uint64_t)};
@@ -88,12 +90,15 @@ private:
   }
 
   void push(const TracedCall &Call, uint64_t Calls) {
+    assert(Calls && "a frame stands for at least one call");
     Stack.push_back({Call, Calls});
     Depth += Calls;
     Visitor.enter(Call);
   }
 
   void popOne() {
+    assert(!Stack.empty() && Depth >= Stack.back().Calls &&
+           "Depth is the sum of the calls on the stack");
     --Depth;
     if (--Stack.back().Calls)
       return;
@@ -172,6 +177,7 @@ Trace::Trace(const Recording &File, const ProcessRecords &Records,
 }
 
 uint64_t Trace::overwrittenNs(size_t Thread, uint64_t SinceNs) const {
+  assert(Thread < threads() && "no such thread");
   if (Blocks[Thread].empty() || Blocks[Thread].front()->Sequence == 1)
     return 0;
   return lessOrZero(
@@ -180,6 +186,8 @@ uint64_t Trace::overwrittenNs(size_t Thread, uint64_t SinceNs) const {
 }
 
 void Trace::replay(size_t Thread, TraceVisitor &Visitor) const {
+  assert(Thread < threads() && "no such thread");
+  assert(Labels.Unknown != NoLabel && "the labels come from a catalog");
   ArrayRef<const format::TraceBlockRecord *> Rest = Blocks[Thread];
   Progress Shown("Reading a thread's events", Rest.size());
   ThreadReplay Replay(Labels, Visitor, startNs());

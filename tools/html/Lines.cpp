@@ -1,6 +1,9 @@
 #include "html/Lines.h"
 
+#include "analysis/SpotTotals.h"
 #include "support/Text.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/StringMap.h"
 #include <map>
 #include <set>
 
@@ -10,7 +13,7 @@ namespace ppprofiler {
 namespace {
 
 /// The order of the entries of one line. script/lines.js has the same numbers.
-enum class EntryKind { Source, Loop, Call, LibraryCall };
+enum class EntryKind { Source, Loop, Call, LibraryCall, LibraryFunction };
 
 /// A line of source, or the sites of a line that look the same.
 struct Entry {
@@ -26,7 +29,10 @@ struct Entry {
   Label Callee;
 
   auto key() const {
-    return std::tie(Holder, IsElsewhere, File, Line, Kind, Text, Callee);
+    // A line has its time with or without its source.
+    return std::tuple(Holder, IsElsewhere, File, Line, Kind,
+                      Kind == EntryKind::Source ? StringRef() : StringRef(Text),
+                      Callee);
   }
   bool operator<(const Entry &Other) const { return key() < Other.key(); }
 };
@@ -38,33 +44,45 @@ using Entries = std::map<Entry, size_t>;
 
 static Entry entryOf(const View &Shown, const SiteTotals &Own) {
   const Site &Place = *Own.Place;
-  return {Own.Holder,
-          Own.At.File != Shown.rows()[Own.Holder].Source->File,
-          Own.At.File,
-          Own.At.Number,
-          Place.Kind == SiteKind::Loop   ? EntryKind::Loop
-          : Place.Kind == SiteKind::Call ? EntryKind::Call
-                                         : EntryKind::LibraryCall,
-          siteName(Shown, Place),
-          Own.callee(Shown)};
+  Entry Result{
+      Own.Holder,        Own.At.File != Shown.rows()[Own.Holder].Source->File,
+      Own.At.File,       Own.At.Number,
+      EntryKind::Source, "",
+      Own.callee(Shown)};
+  if (Place.Kind != SiteKind::Spot) {
+    Result.Kind = Place.Kind == SiteKind::Loop   ? EntryKind::Loop
+                  : Place.Kind == SiteKind::Call ? EntryKind::Call
+                                                 : EntryKind::LibraryCall;
+    Result.Text = siteName(Shown, Place);
+  } else if (Place.Inside) {
+    Result.Kind = EntryKind::LibraryFunction;
+    Result.Text = join(libraryNamesOf(Shown, Place), " > ");
+  }
+  return Result;
+}
+
+std::vector<SiteTotals> sitesAndSpots(const View &Shown, const CallTree &Tree) {
+  std::vector<SiteTotals> All = totalsBySite(Shown, Tree);
+  for (const SpotTotals &Own : totalsBySpot(Shown, Tree)) {
+    // The site of a library call has its time already.
+    bool IsOnlyTheCall = !Own.Place->Symbol.empty() &&
+                         libraryNamesOf(Shown, *Own.Place).size() == 1;
+    if (!IsOnlyTheCall)
+      All.push_back({Own.Holder, Own.Place, Own.At, {0, 0, 0, Own.Figures.Ns}});
+  }
+  return All;
 }
 
 static std::string sourceText(StringRef Line) {
   constexpr size_t LongestLine = 400;
-  constexpr size_t TabWidth = 4;
-  std::string Text;
-  for (char Next : Line.take_front(8 * LongestLine).rtrim())
-    if (Next == '\t')
-      Text.append(TabWidth - Text.size() % TabWidth, ' ');
-    else
-      Text += Next;
-  return elide(printable(Text), LongestLine);
+  return elide(printable(withoutTabs(Line.take_front(8 * LongestLine))),
+               LongestLine);
 }
 
 /// A profile does not say where a function ends. So this takes the lines after
 /// its start and around each site, and stops at the next function that it
 /// knows, or at a closing brace in the first column.
-static void addSource(Entries &All, const View &Shown, SourceFiles &Sources) {
+static void addSource(Entries &All, const View &Shown, SourceFinder &Sources) {
   constexpr uint32_t AfterStart = 20;
   constexpr uint32_t AroundSite = 5;
   std::set<std::pair<StringRef, uint32_t>> Starts;
@@ -75,7 +93,7 @@ static void addSource(Entries &All, const View &Shown, SourceFiles &Sources) {
   auto AddAround = [&](const Entry &Middle, uint32_t Before, uint32_t After) {
     if (!Middle.Line)
       return;
-    ArrayRef<StringRef> Lines = Sources.linesOf(Middle.File);
+    ArrayRef<StringRef> Lines = Sources.open(Middle.File).Lines;
     uint32_t First = Middle.Line > Before ? Middle.Line - Before : 1;
     uint64_t Last = std::min(uint64_t{Middle.Line} + After, Lines.size());
     auto Next = Starts.upper_bound({Middle.File, Middle.Line});
@@ -104,8 +122,38 @@ static void addSource(Entries &All, const View &Shown, SourceFiles &Sources) {
     AddAround({Label(Holder), false, Own.Source->File, Own.Source->Line,
                EntryKind::Source, "", NoLabel},
               0, AfterStart);
-  for (const Entry &Own : Found)
+  for (const Entry &Own : Found) {
+    All.erase(Own);
     All.emplace(Own, 0);
+  }
+}
+
+/// The system's headers are left out on purpose, and need no warning.
+static std::vector<std::string> sourceWarnings(const SourceFinder &Sources) {
+  using State = SourceFile::State;
+  std::vector<std::string> Unread;
+  std::vector<std::string> Changed;
+  bool HasSource = false;
+  for (const auto &[Name, File] : Sources.files()) {
+    HasSource |= !File.Lines.empty();
+    if (File.Is == State::Missing || File.Is == State::Unreadable)
+      Unread.push_back(Name + ": " + File.Problem);
+    else if (File.Is == State::Changed)
+      Changed.push_back(Name);
+  }
+  std::vector<std::string> All;
+  if (!Unread.empty())
+    All.push_back("--source cannot read " + countOf(Unread.size(), "file") +
+                  ", such as " + Unread.front());
+  if (!Changed.empty())
+    All.push_back(countOf(Changed.size(), "source file") +
+                  " changed after the run, such as " + Changed.front() +
+                  ", so figures may stand beside the wrong lines");
+  if (!HasSource)
+    All.emplace_back(
+        "the page has no source: the profile names no line of a file "
+        "under the directory of --source");
+  return All;
 }
 
 static void writeEntries(PageData &Data, const Entries &All) {
@@ -132,8 +180,9 @@ static void writeEntries(PageData &Data, const Entries &All) {
   Write("kinds", [](const Entry &Own) { return uint64_t(Own.Kind); });
   Write("contents",
         [&](const Entry &Own) { return NumberOf(printable(Own.Text)); });
-  // NoLabel wraps to 0.
-  Write("callees", [](const Entry &Own) { return Label(Own.Callee + 1); });
+  Write("callees", [](const Entry &Own) {
+    return Own.Callee == NoLabel ? 0 : Own.Callee + 1;
+  });
   Data.Json.attributeArray("texts", [&] {
     for (StringRef Text : Texts)
       Data.Json.value(Text);
@@ -156,14 +205,14 @@ static void writeFigures(PageData &Data, const View &Shown, const Entries &All,
 
 void writeLines(PageData &Data, const View &Shown,
                 ArrayRef<std::vector<SiteTotals>> OfSeries,
-                SourceFiles *Sources) {
+                SourceFinder *Sources) {
   Entries All;
   for (ArrayRef<SiteTotals> Sites : OfSeries)
     for (const SiteTotals &Own : Sites)
       All.emplace(entryOf(Shown, Own), 0);
   if (Sources) {
     addSource(All, Shown, *Sources);
-    append_range(Data.Warnings, Sources->warnings());
+    append_range(Data.Warnings, sourceWarnings(*Sources));
   }
   if (All.empty())
     return;

@@ -5,16 +5,19 @@
 #define PPPROFILER_TOOLS_HTML_LINES_H
 
 #include "analysis/SiteTotals.h"
+#include "analysis/SourceFinder.h"
 #include "html/PageData.h"
-#include "html/SourceFiles.h"
 
 namespace ppprofiler {
+
+/// The sites of a tree, and its spots as sites that have only a time.
+std::vector<SiteTotals> sitesAndSpots(const View &Shown, const CallTree &Tree);
 
 /// Takes the sites of each series. Writes nothing if there is nothing to list.
 /// Without Sources, no text of the program gets into the page.
 void writeLines(PageData &Data, const View &Shown,
                 llvm::ArrayRef<std::vector<SiteTotals>> OfSeries,
-                SourceFiles *Sources);
+                SourceFinder *Sources);
 
 } // namespace ppprofiler
 

@@ -60,7 +60,10 @@ static std::string sideTitle(const PageOptions &Options, bool IsNew) {
 static void writeHeading(json::OStream &Json, const Profile &Source,
                          const PageOptions &Options) {
   Json.attribute("command", printable(commandText(Source)));
-  Json.attribute("summary", Options.Compared ? "" : summaryText(Source));
+  std::string Summary = summaryText(Source);
+  if (std::string Sampling = samplingText(Source); !Sampling.empty())
+    Summary += ". " + Sampling;
+  Json.attribute("summary", Options.Compared ? "" : Summary);
   Json.attributeArray("sides", [&] {
     if (!Options.Compared)
       return;
@@ -131,9 +134,11 @@ static void writeProfile(PageData &Data, const View &Shown,
   for (const Series &Own : All) {
     Trees.push_back(Shown.treeOf(Own.Threads));
     // Lines move between the sides of a comparison, so only one is listed.
-    if (!Own.IsNew)
+    if (!Own.IsNew) {
       Trees.back().Sites.clear();
-    Sites.push_back(totalsBySite(Shown, Trees.back()));
+      Trees.back().Spots.clear();
+    }
+    Sites.push_back(sitesAndSpots(Shown, Trees.back()));
   }
   writeLines(Data, Shown, Sites, Options.Sources);
   if (writeSeries(Data, Shown, All, Trees, Options.MostPaths, SmallPaths))

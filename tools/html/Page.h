@@ -4,10 +4,10 @@
 #ifndef PPPROFILER_TOOLS_HTML_PAGE_H
 #define PPPROFILER_TOOLS_HTML_PAGE_H
 
+#include "analysis/SourceFinder.h"
 #include "analysis/View.h"
 #include "compare/Runs.h"
-#include "format/Timeline.h"
-#include "html/SourceFiles.h"
+#include "estimate/Timeline.h"
 #include "llvm/Support/raw_ostream.h"
 
 namespace ppprofiler {
@@ -19,7 +19,7 @@ struct PageOptions {
   size_t MostCalls = 0;
   bool FoldsLibrary = false;
   /// Set only if the user asked for source in the page.
-  SourceFiles *Sources = nullptr;
+  SourceFinder *Sources = nullptr;
   /// For a timeline. The view is of its profile.
   const Timeline *Events = nullptr;
   /// For a comparison. The view is of its profile.

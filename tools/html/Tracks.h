@@ -3,7 +3,7 @@
 #ifndef PPPROFILER_TOOLS_HTML_TRACKS_H
 #define PPPROFILER_TOOLS_HTML_TRACKS_H
 
-#include "format/Timeline.h"
+#include "estimate/Timeline.h"
 #include "html/Series.h"
 
 namespace ppprofiler {

@@ -10,6 +10,8 @@ using namespace llvm;
 namespace ppprofiler {
 
 NodeId CallTree::add(NodeId Parent, Label Callee) {
+  assert(Parent < size() && "a node comes after its parent");
+  assert(Callee != NoLabel && "only the root has no label");
   CallNode &Node = Nodes.emplace_back();
   Node.Parent = Parent;
   Node.Callee = Callee;
@@ -24,6 +26,7 @@ void CallTree::growColumn(Metric Which) {
 }
 
 std::vector<uint64_t> CallTree::totals(Metric Which) const {
+  assert(Columns[Which].size() <= size() && "a column outgrew its tree");
   std::vector<uint64_t> Sums(size());
   copy(Columns[Which], Sums.begin());
   for (NodeId Node = size() - 1; Node != RootNode; --Node)
@@ -43,7 +46,25 @@ std::vector<uint64_t> CallTree::crossCallsInto() const {
   return Calls;
 }
 
+bool CallTree::isWellFormed(size_t Labels, size_t SiteIds) const {
+  for (NodeId Node = 1; Node < size(); ++Node)
+    if (Nodes[Node].Parent >= Node || Nodes[Node].Callee >= Labels)
+      return false;
+  auto IsCall = [&](NodeId Node) { return Node != RootNode && Node < size(); };
+  auto IsInCall = [&](const auto &Own) {
+    return IsCall(Own.Node) && Own.Site < SiteIds &&
+           (Own.Through == NoSite || Own.Through < SiteIds);
+  };
+  return all_of(CrossCalls,
+                [&](const CrossCall &Call) {
+                  return Call.Caller < size() && IsCall(Call.Callee);
+                }) &&
+         all_of(Sites, IsInCall) && all_of(Spots, IsInCall);
+}
+
 NodeId TreeMerger::child(NodeId Parent, Label Callee) {
+  assert(Links.size() == Tree.size() && "the tree was already taken");
+  assert(Parent < Tree.size() && "no such parent");
   constexpr unsigned MostListed = 6;
   unsigned Listed = 0;
   for (NodeId Child = Links[Parent].FirstChild; Child != RootNode;
@@ -66,6 +87,7 @@ NodeId TreeMerger::child(NodeId Parent, Label Callee) {
 }
 
 void TreeMerger::absorb(NodeId Node, const CallTree &Source, NodeId From) {
+  assert(Node != RootNode && From != RootNode && "the root is no call");
   for (Metric Which : Source.metrics())
     edit(Which, Node) += Source.self(Which, From);
   CallNode &Target = Tree.Nodes[Node];
@@ -73,9 +95,11 @@ void TreeMerger::absorb(NodeId Node, const CallTree &Source, NodeId From) {
   Target.LongestNs = std::max(Target.LongestNs, Own.LongestNs);
   Target.SelfSampled |= Own.SelfSampled;
   Target.TotalSampled |= Own.TotalSampled;
+  Target.Chance += Own.Chance;
 }
 
 void TreeMerger::inherit(NodeId Heir, const CallTree &Source, NodeId From) {
+  assert(Heir != RootNode && "no row would show the figures");
   for (Metric Which : Source.metrics()) {
     uint64_t Figure = Source.self(Which, From);
     if (!Figure || describe(Which).Adds == Accumulation::Entries)
@@ -84,6 +108,7 @@ void TreeMerger::inherit(NodeId Heir, const CallTree &Source, NodeId From) {
     if (Source.Nodes[From].SelfSampled.contains(Which))
       Tree.Nodes[Heir].SelfSampled.insert(Which);
   }
+  Tree.Nodes[Heir].Chance += Source.Nodes[From].Chance;
 }
 
 void TreeMerger::addTree(const CallTree &Source) {
@@ -94,10 +119,14 @@ void TreeMerger::addTree(const CallTree &Source) {
     noteCaller(Places[Call.Caller], Places[Call.Callee], Call.Calls);
   for (const SiteCount &Own : Source.Sites)
     noteSite(Places[Own.Node], Own.Site, Own.Figures);
+  for (const SpotTime &Own : Source.Spots)
+    noteSpot(Places[Own.Node], Own.Site, Own.Figures);
 }
 
 void TreeMerger::noteSite(NodeId Node, SiteId Site, const SiteFigures &Figures,
                           SiteId Through) {
+  assert(Node != RootNode && Node < Tree.size() && "a site lies in a call");
+  assert(Site != NoSite && "figures need a site");
   if (Figures.isEmpty())
     return;
   auto [Slot, IsNew] =
@@ -107,7 +136,19 @@ void TreeMerger::noteSite(NodeId Node, SiteId Site, const SiteFigures &Figures,
   Tree.Sites[Slot->second].Figures += Figures;
 }
 
+void TreeMerger::noteSpot(NodeId Node, SiteId Site, const SpotFigures &Figures,
+                          SiteId Through) {
+  assert(Node != RootNode && Node < Tree.size() && "a spot lies in a call");
+  auto [Slot, IsNew] =
+      SpotIndex.try_emplace({Node, Site, Through}, Tree.Spots.size());
+  if (IsNew)
+    Tree.Spots.push_back({Node, Site, {}, Through});
+  Tree.Spots[Slot->second].Figures += Figures;
+}
+
 void TreeMerger::noteCaller(NodeId Caller, NodeId Callee, uint64_t Calls) {
+  assert(Caller < Tree.size() && Callee < Tree.size() && "no such node");
+  assert(Callee != RootNode && "nothing calls the root");
   if (Caller == Tree.Nodes[Callee].Parent || !Calls)
     return;
   auto [Slot, IsNew] =
@@ -130,21 +171,31 @@ void TreeMerger::reserve(size_t Nodes) {
   Links.reserve(Nodes);
 }
 
-/// Then and Now say where the nodes of either side went.
-static std::vector<SiteCount> siteGrowth(ArrayRef<SiteCount> Earlier,
-                                         ArrayRef<NodeId> Then,
-                                         ArrayRef<SiteCount> Later,
-                                         ArrayRef<NodeId> Now) {
-  MapVector<std::pair<NodeId, SiteId>, SiteFigures> Sums;
-  for (const SiteCount &Own : Later)
+static void subtract(SiteFigures &Sum, const SiteFigures &Earlier) {
+  for (auto Field : {&SiteFigures::Count, &SiteFigures::Bytes,
+                     &SiteFigures::Work, &SiteFigures::Ns})
+    Sum.*Field = lessOrZero(Sum.*Field, Earlier.*Field);
+}
+
+static void subtract(SpotFigures &Sum, const SpotFigures &Earlier) {
+  for (auto Field : {&SpotFigures::Ns, &SpotFigures::WaitNs,
+                     &SpotFigures::SystemNs, &SpotFigures::Faults})
+    Sum.*Field = lessOrZero(Sum.*Field, Earlier.*Field);
+  Sum.Chance.Variance =
+      lessOrZero(Sum.Chance.Variance, Earlier.Chance.Variance);
+}
+
+/// Of sites or of spots. Then and Now say where the nodes of either side went.
+template <typename Entry>
+static std::vector<Entry>
+siteGrowth(const std::vector<Entry> &Earlier, ArrayRef<NodeId> Then,
+           const std::vector<Entry> &Later, ArrayRef<NodeId> Now) {
+  MapVector<std::pair<NodeId, SiteId>, decltype(Entry::Figures)> Sums;
+  for (const Entry &Own : Later)
     Sums[{Now[Own.Node], Own.Site}] += Own.Figures;
-  for (const SiteCount &Own : Earlier) {
-    SiteFigures &Sum = Sums[{Then[Own.Node], Own.Site}];
-    for (auto Field : {&SiteFigures::Count, &SiteFigures::Bytes,
-                       &SiteFigures::Work, &SiteFigures::Ns})
-      Sum.*Field = lessOrZero(Sum.*Field, Own.Figures.*Field);
-  }
-  std::vector<SiteCount> Growth;
+  for (const Entry &Own : Earlier)
+    subtract(Sums[{Then[Own.Node], Own.Site}], Own.Figures);
+  std::vector<Entry> Growth;
   for (const auto &[Where, Sum] : Sums)
     if (!Sum.isEmpty())
       Growth.push_back({Where.first, Where.second, Sum});
@@ -165,6 +216,7 @@ CallTree growthSince(const CallTree &Earlier, const CallTree &Later) {
       if (describe(Which).Adds != Accumulation::Gauge)
         Figure = lessOrZero(Figure, Earlier.self(Which, Node));
     }
+    New.Chance.Variance = lessOrZero(New.Chance.Variance, Old.Chance.Variance);
     // Only a new record is known to lie in the interval.
     if (New.LongestNs <= Old.LongestNs)
       New.LongestNs = 0;
@@ -179,6 +231,7 @@ CallTree growthSince(const CallTree &Earlier, const CallTree &Later) {
   }
   CallTree Result = Growth.take();
   Result.Sites = siteGrowth(Earlier.Sites, Then, Later.Sites, Now);
+  Result.Spots = siteGrowth(Earlier.Spots, Then, Later.Spots, Now);
   return Result;
 }
 

@@ -11,6 +11,7 @@
 #include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/STLFunctionalExtras.h"
 #include <algorithm>
+#include <cassert>
 #include <cstdint>
 #include <vector>
 
@@ -22,7 +23,9 @@ using Label = uint32_t;
 
 /// The node above each thread's first functions. It has no label.
 inline constexpr NodeId RootNode = 0;
-inline constexpr Label NoLabel = ~Label{0};
+/// Greater than any label, and a key like any other in a DenseMap, which keeps
+/// the two highest numbers for itself.
+inline constexpr Label NoLabel = ~Label{0} - 2;
 
 /// A - B, or 0 where B is the greater.
 inline uint64_t lessOrZero(uint64_t A, uint64_t B) { return A > B ? A - B : 0; }
@@ -48,6 +51,8 @@ struct CallNode {
   MetricSet SelfSampled;
   /// Likewise for the total, as for time where some calls were not timed.
   MetricSet TotalSampled;
+  /// Of its self time.
+  Margin Chance;
 
   /// Its counts are this path's estimated part of its function's exact ones, as
   /// at the light level.
@@ -74,12 +79,23 @@ struct SiteCount {
   SiteId Through = NoSite;
 };
 
+/// What was seen at a site of SiteKind::Spot, on one call path.
+struct SpotTime {
+  NodeId Node;
+  SiteId Site;
+  SpotFigures Figures;
+  /// As in a SiteCount.
+  SiteId Through = NoSite;
+};
+
 class CallTree {
 public:
   std::vector<CallNode> Nodes{CallNode{}};
   std::vector<CrossCall> CrossCalls;
   /// In no order. Several may have the same node and site.
   std::vector<SiteCount> Sites;
+  /// Likewise.
+  std::vector<SpotTime> Spots;
 
   NodeId size() const { return static_cast<NodeId>(Nodes.size()); }
   NodeId add(NodeId Parent, Label Callee);
@@ -88,11 +104,13 @@ public:
   MetricSet metrics() const { return Metrics; }
   /// A node's figure without its callees'.
   uint64_t self(Metric Which, NodeId Node) const {
+    assert(Node < size() && "no such node");
     const std::vector<uint64_t> &Column = Columns[Which];
     return Node < Column.size() ? Column[Node] : 0;
   }
   /// The same figure, to change. Makes the column if it is not there.
   uint64_t &edit(Metric Which, NodeId Node) {
+    assert(Node < size() && "no such node");
     if (Node >= Columns[Which].size())
       growColumn(Which);
     return Columns.edit(Which)[Node];
@@ -106,6 +124,10 @@ public:
   void clear(Metric Which) { Columns.edit(Which).clear(); }
   /// For each node, the calls that did not come from its parent.
   std::vector<uint64_t> crossCallsInto() const;
+
+  /// Whether parents come first, every node but the root has one of so many
+  /// labels, and each cross call and site leads to such a node.
+  bool isWellFormed(size_t Labels, size_t SiteIds) const;
 
 private:
   void growColumn(Metric Which);
@@ -133,6 +155,8 @@ public:
   /// Says where some of the figures came from that Node has already taken.
   void noteSite(NodeId Node, SiteId Site, const SiteFigures &Figures,
                 SiteId Through = NoSite);
+  void noteSpot(NodeId Node, SiteId Site, const SpotFigures &Figures,
+                SiteId Through = NoSite);
   /// Adds the paths of Source with no figures, and says where each went.
   std::vector<NodeId> addPaths(const CallTree &Source);
   void reserve(size_t Nodes);
@@ -152,6 +176,7 @@ private:
   llvm::DenseMap<std::pair<NodeId, Label>, NodeId> LaterChildren;
   llvm::DenseMap<std::pair<NodeId, NodeId>, size_t> CrossCallIndex;
   llvm::DenseMap<std::tuple<NodeId, SiteId, SiteId>, uint32_t> SiteIndex;
+  llvm::DenseMap<std::tuple<NodeId, SiteId, SiteId>, uint32_t> SpotIndex;
 };
 
 /// What Later has gained over Earlier, a state of the same process.
@@ -163,6 +188,7 @@ public:
   explicit ChildIndex(const CallTree &Tree);
 
   llvm::ArrayRef<NodeId> operator[](NodeId Node) const {
+    assert(Node + 1 < Starts.size() && "no such node");
     return llvm::ArrayRef(Children).slice(Starts[Node],
                                           Starts[Node + 1] - Starts[Node]);
   }

@@ -12,6 +12,10 @@ static constexpr StringRef RebuildAndProfile =
 static constexpr StringRef ProfileOutsideSandbox =
     "build the program with this PPProfiler, and run it in the default mode, "
     "on Linux, with no filter on system calls";
+static constexpr StringRef SampleByPerfEvents =
+    "run the program in the default mode, on Linux, where perf_event_open is "
+    "allowed, for long enough to be sampled; if its threads switch very often, "
+    "also set PPPROFILER_SAMPLING=1000";
 static constexpr StringRef FollowTheHeap =
     "run the program with PPPROFILER_HEAP=on";
 

@@ -64,6 +64,7 @@ struct MetricDescriptor {
 
 llvm::ArrayRef<MetricDescriptor> allMetrics();
 inline const MetricDescriptor &describe(Metric Which) {
+  assert(static_cast<size_t>(Which) < allMetrics().size() && "no such metric");
   return allMetrics()[static_cast<size_t>(Which)];
 }
 std::optional<Metric> metricNamed(llvm::StringRef Name);
@@ -126,6 +127,11 @@ inline constexpr MetricSet BasicMetrics{Metric::Calls, Metric::Time};
 inline constexpr MetricSet CountedMetrics{
     Metric::Iterations, Metric::LibraryCalls, Metric::Allocations,
     Metric::Allocated, Metric::Work};
+/// Those that only samples from perf_event_open can place.
+inline constexpr MetricSet KernelMetrics{Metric::System, Metric::Faults};
+/// Those that samples and measured waits divide among lines.
+inline constexpr MetricSet SpotMetrics{Metric::Time, Metric::Cpu, Metric::Wait,
+                                       Metric::System, Metric::Faults};
 
 /// A value for each metric, with memory only up to the last that was written.
 template <typename Value> class PerMetric {

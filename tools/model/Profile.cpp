@@ -38,6 +38,8 @@ bool Thread::isIdle() const {
 }
 
 void Profile::relabel(llvm::ArrayRef<Label> Labels) {
+  assert(Labels[UnknownFunction] == UnknownFunction &&
+         "unknown callers keep their label");
   for (Thread &Running : Threads)
     for (CallNode &Node : llvm::drop_begin(Running.Tree.Nodes))
       Node.Callee = Labels[Node.Callee];
@@ -56,13 +58,45 @@ void Profile::relabel(llvm::ArrayRef<Label> Labels) {
   }
 }
 
+static bool isWellFormed(const LockWait &Wait, const Profile &Whole) {
+  auto IsKnown = [&](std::pair<Label, SiteId> Step) {
+    return Step.first < Whole.Functions.size() &&
+           (Step.second == NoSite || Step.second < Whole.Sites.size());
+  };
+  return !Wait.Waiter.empty() && Wait.Waiter.front().second != NoSite &&
+         llvm::all_of(Wait.Waiter, IsKnown) &&
+         llvm::all_of(Wait.Holder, IsKnown);
+}
+
+bool Profile::isWellFormed() const {
+  std::vector<size_t> ThreadCounts(Processes.size());
+  uint32_t LastOwner = 0;
+  for (auto [Index, Running] : llvm::enumerate(Threads)) {
+    if (Running.Owner < LastOwner || Running.Owner >= Processes.size() ||
+        (Running.Pool && Running.Pool->Holder > Index) ||
+        !Running.Tree.isWellFormed(Functions.size(), Sites.size()))
+      return false;
+    LastOwner = Running.Owner;
+    ++ThreadCounts[Running.Owner];
+  }
+  for (auto [Subject, Count] : llvm::zip_equal(Processes, ThreadCounts))
+    for (const LockWait &Wait : Subject.LockWaits)
+      if (Wait.Thread >= Count || !ppprofiler::isWellFormed(Wait, *this))
+        return false;
+  return llvm::all_of(Sites, [&](const Site &Own) {
+    return std::max(Own.Owner, Own.Callee) < Functions.size();
+  });
+}
+
 const Process &Profile::firstProcess() const {
+  assert(!Processes.empty() && "a file without a process is refused");
   return *llvm::min_element(Processes, [](const auto &A, const auto &B) {
     return A.Start < B.Start;
   });
 }
 
 MetricSet Profile::metrics() const {
+  assert(!Processes.empty() && "a file without a process is refused");
   MetricSet Common = Processes.front().Metrics;
   for (const Process &Subject : Processes)
     Common &= Subject.Metrics;

@@ -12,8 +12,14 @@
 
 namespace ppprofiler {
 
-/// Every profile's first function stands for those that a file does not name.
+/// Every profile's first functions are placeholders. This one stands for those
+/// that a file does not name.
 inline constexpr Label UnknownFunction = 0;
+/// These take what is left of a timed call's time on a core, and of its sleep,
+/// where nothing tells which of the functions inside it had that.
+inline constexpr Label NotSampled = 1;
+inline constexpr Label WaitingNotPlaced = 2;
+inline constexpr Label FirstNamedFunction = 3;
 
 struct Function {
   /// Demangled.
@@ -32,8 +38,10 @@ struct Module {
   std::string Path;
   /// In hexadecimal.
   std::string BuildId;
+  /// Another version of PPProfiler compiled code in it, which recorded nothing.
+  bool IsOfOtherVersion = false;
   /// The time that samples saw at each address of its file, if that was asked
-  /// for.
+  /// for. Only files of format 2 have these.
   std::vector<std::pair<uint64_t, uint64_t>> Samples = {};
 };
 
@@ -107,8 +115,15 @@ struct Process {
   bool IsSummary = false;
   /// It ran code of the light level.
   bool HasFlatCode = false;
-  /// An estimate of what profiling added to the threads' times.
+  /// The time that was measured in the profiler's own code. Profiling costs
+  /// more than that, as it also slows the program's.
   uint64_t OverheadNs = 0;
+  /// What threads that ran code of the light level spent outside all functions
+  /// with probes.
+  uint64_t OutsideNs = 0;
+  uint64_t Samples = 0;
+  /// The least able source that any of its threads had.
+  format::SampleSource Sampler = format::SampleSource::None;
   uint64_t MinDurationNs = 0;
   /// How much of the end of the run a trace holds.
   uint64_t TracedNs = 0;
@@ -167,6 +182,11 @@ struct Profile {
   /// Replaces each label of a function, wherever one is kept, by its entry in
   /// Labels. Leaves Functions alone.
   void relabel(llvm::ArrayRef<Label> Labels);
+
+  /// Whether every index in it leads somewhere, and threads are in the order of
+  /// their processes. This holds whatever the files held, so views check
+  /// nothing.
+  bool isWellFormed() const;
 
   /// The one that started first. A profile has at least one.
   const Process &firstProcess() const;

@@ -1,12 +1,37 @@
 #include "model/Site.h"
 
-#include "abi/CodeLayout.h"
+#include "layout/Details.h"
 
 namespace ppprofiler {
 
-bool Site::allocates() const { return Flags & abi2::SiteAllocates; }
-bool Site::entersKernel() const { return Flags & abi2::SiteEntersKernel; }
+bool Site::allocates() const { return Flags & format::SiteAllocates; }
+bool Site::entersKernel() const { return Flags & format::SiteEntersKernel; }
 bool Site::isMachineCall() const { return Kind == SiteKind::Call; }
-bool Site::mayWait() const { return Flags & abi2::SiteMayWait; }
+bool Site::mayWait() const { return Flags & format::SiteMayWait; }
+
+uint64_t SpotFigures::figureOf(Metric Which) const {
+  switch (Which) {
+  case Metric::Time:
+    return Ns;
+  case Metric::Cpu:
+    return Ns - std::min(WaitNs, Ns);
+  case Metric::Wait:
+    return WaitNs;
+  case Metric::System:
+    return SystemNs;
+  case Metric::Faults:
+    return Faults;
+  default:
+    return 0;
+  }
+}
+
+void SpotFigures::operator+=(const SpotFigures &Other) {
+  Ns += Other.Ns;
+  WaitNs += Other.WaitNs;
+  SystemNs += Other.SystemNs;
+  Faults += Other.Faults;
+  Chance += Other.Chance;
+}
 
 } // namespace ppprofiler

@@ -1,18 +1,22 @@
-// The places in a function's code that are counted: its calls and its loops.
-// What a site counted is part of its node's self figures, and never adds to
-// them.
+// The places in a function's code that have figures: its calls and loops, which
+// are counted, and its spots, where time was seen. A site's figures are part of
+// its node's self figures, and never add to them.
 
 #ifndef PPPROFILER_TOOLS_MODEL_SITE_H
 #define PPPROFILER_TOOLS_MODEL_SITE_H
 
+#include "model/Margin.h"
+#include "model/Metric.h"
 #include <cstdint>
+#include <optional>
 #include <string>
 
 namespace ppprofiler {
 
 /// An index into Profile::Sites.
 using SiteId = uint32_t;
-inline constexpr SiteId NoSite = ~SiteId{0};
+/// Below the two highest numbers, which a DenseMap keeps for itself.
+inline constexpr SiteId NoSite = ~SiteId{0} - 2;
 
 enum class SiteKind : uint32_t {
   /// Of a function of the profile. An indirect call is a site for each callee.
@@ -20,6 +24,20 @@ enum class SiteKind : uint32_t {
   /// By name, of a function that has no probes.
   LibraryCall,
   Loop,
+  /// A line's own instructions, or one library function below the line's call.
+  Spot,
+};
+
+/// A machine function without probes.
+struct LibraryFunction {
+  /// The path of its file. Empty for generated code, which is in none.
+  std::string Module;
+  /// In hexadecimal.
+  std::string BuildId;
+  /// Empty where no symbol is known.
+  std::string Symbol;
+  /// As the module's file has it.
+  uint64_t Address = 0;
 };
 
 struct Site {
@@ -29,11 +47,13 @@ struct Site {
   /// The label of the function that a Call enters.
   uint32_t Callee = 0;
   uint32_t Line = 0;
-  /// A set of abi2::SiteFlag bits.
+  /// A set of format::SiteFlag bits.
   uint32_t Flags = 0;
   std::string File;
-  /// Of a library call's callee.
+  /// Of a library call's callee, also for a spot inside such a call.
   std::string Symbol;
+  /// For a spot in code without probes, the innermost function, if it is known.
+  std::optional<LibraryFunction> Inside = std::nullopt;
 
   /// Whether its bytes were allocated. Others are copied, set or compared.
   bool allocates() const;
@@ -60,6 +80,21 @@ struct SiteFigures {
     Work += Other.Work;
     Ns += Other.Ns;
   }
+};
+
+struct SpotFigures {
+  /// Wall time, of which the next two are parts.
+  uint64_t Ns = 0;
+  uint64_t WaitNs = 0;
+  uint64_t SystemNs = 0;
+  uint64_t Faults = 0;
+  /// Of Ns.
+  Margin Chance = {};
+
+  bool isEmpty() const { return !Ns && !Faults; }
+  /// 0 for a metric that comes from counters.
+  uint64_t figureOf(Metric Which) const;
+  void operator+=(const SpotFigures &Other);
 };
 
 } // namespace ppprofiler

@@ -32,6 +32,24 @@ std::string formatDuration(uint64_t Ns) {
   return scaled(Ns, {"ns", "us", "ms", "s"});
 }
 
+std::string formatDuration(uint64_t Ns, uint64_t ErrorNs) {
+  uint64_t Step = 1;
+  while (Step <= std::min(Ns, ErrorNs) / 10)
+    Step *= 10;
+  uint64_t Steps = Ns / Step + (Step > 1 && Ns % Step >= Step / 2);
+  if (Ns / Step >= 100 || Step == 1)
+    return formatDuration(Ns);
+  // Drops the zeros after the point that stand for digits below Step.
+  std::string Text = formatDuration(Steps * Step);
+  size_t Point = Text.find('.');
+  if (Point == std::string::npos)
+    return Text;
+  size_t End = Text.find(' ');
+  size_t Digits = utostr(Steps).size();
+  size_t Kept = Digits > Point ? Digits + 1 : Point;
+  return Text.erase(Kept, End - Kept);
+}
+
 std::string formatBytes(uint64_t Bytes) {
   return scaled(Bytes, {"B", "kB", "MB", "GB", "TB"});
 }
@@ -57,10 +75,11 @@ std::string roundedCount(uint64_t Count) {
   return Text + Units.front();
 }
 
-std::string formatPercent(uint64_t Part, uint64_t Whole) {
+std::string formatPercent(uint64_t Part, uint64_t Whole, uint64_t Error) {
   double Percent =
       Whole ? 100 * static_cast<double>(Part) / static_cast<double>(Whole) : 0;
-  return fixed(Percent, Percent < 99.95 ? 1 : 0) + "%";
+  bool HasTenths = Percent < 99.95 && (!Error || Error < Whole / 100);
+  return fixed(Percent, HasTenths ? 1 : 0) + "%";
 }
 
 std::string countOf(uint64_t Count, StringRef Noun) {

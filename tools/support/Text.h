@@ -12,14 +12,17 @@ namespace ppprofiler {
 
 /// Three significant digits and a unit: "1.25 ms".
 std::string formatDuration(uint64_t Ns);
-/// Likewise, in powers of a thousand: "1.50 MB".
+/// The same, rounded to the first digit of ErrorNs where that is coarser:
+/// "510 ms" for 512 ms that may be 30 ms off.
+std::string formatDuration(uint64_t Ns, uint64_t ErrorNs);
+/// Three significant digits, in powers of a thousand: "1.50 MB".
 std::string formatBytes(uint64_t Bytes);
 /// Every digit, in groups: "1,234,567".
 std::string formatCount(uint64_t Count);
 /// At most five characters: "12.3M".
 std::string roundedCount(uint64_t Count);
-/// "12.5%", and "0.0%" of nothing.
-std::string formatPercent(uint64_t Part, uint64_t Whole);
+/// "12.5%", and "0.0%" of nothing. "12%" if Part may be off by 1% of Whole.
+std::string formatPercent(uint64_t Part, uint64_t Whole, uint64_t Error = 0);
 /// "1 thread", "2 threads", "2 processes".
 std::string countOf(uint64_t Count, llvm::StringRef Noun);
 

@@ -7,6 +7,7 @@
 #include "analysis/SourceFinder.h"
 #include "support/Text.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/StringSet.h"
 #include <set>
 
 using namespace llvm;
@@ -15,6 +16,24 @@ namespace ppprofiler {
 namespace {
 
 using Lines = std::map<SourceLine, LineTotals>;
+
+/// Gives source text only where nothing suggests that it has changed.
+class TrustedText {
+public:
+  explicit TrustedText(SourceFinder &Sources) : Sources(Sources) {}
+
+  /// Empty, with a warning the first time, unless the file is there, unchanged,
+  /// and has at least LeastLines.
+  ArrayRef<StringRef> linesOf(StringRef Name, uint32_t LeastLines);
+  std::vector<std::string> takeWarnings() {
+    return std::exchange(Warnings, {});
+  }
+
+private:
+  SourceFinder &Sources;
+  StringSet<> Refused;
+  std::vector<std::string> Warnings;
+};
 
 /// The figures of a line, its number and its text.
 struct Printed {
@@ -31,7 +50,7 @@ public:
 
   /// Text is empty where the source is not at hand.
   void addFile(iterator_range<Lines::const_iterator> Counted,
-               ArrayRef<std::string> Text, bool HasStart, bool IsWhole);
+               ArrayRef<StringRef> Text, bool HasStart, bool IsWhole);
   void addHeading(StringRef Text) {
     Rows.push_back({{}, printable(Text), Style::Faint});
   }
@@ -43,13 +62,44 @@ private:
   const View &Shown;
   const Totals &Whole;
   bool IsNarrow;
-  std::vector<Printed> Rows{
-      {{"time", "work", "calls", "iterations", "allocs", "line"},
-       "",
-       Style::Strong}};
+  /// That of the first column.
+  Metric Seen =
+      SpotMetrics.contains(Shown.metric()) ? Shown.metric() : Metric::Time;
+  std::vector<Printed> Rows{{{describe(Seen).Name.str(), "work", "calls",
+                              "iterations", "allocs", "line"},
+                             "",
+                             Style::Strong}};
 };
 
 } // namespace
+
+ArrayRef<StringRef> TrustedText::linesOf(StringRef Name, uint32_t LeastLines) {
+  auto Refuse = [&](const Twine &Warning) {
+    Refused.insert(Name);
+    Warnings.push_back(Warning.str());
+    return ArrayRef<StringRef>();
+  };
+  if (Refused.contains(Name))
+    return {};
+  if (Name.empty())
+    return Refuse("the profile names no source file");
+  const SourceFile &File = Sources.open(Name);
+  switch (File.Is) {
+  case SourceFile::State::Missing:
+  case SourceFile::State::Outside:
+    return Refuse(Name + " is not here; name its tree with --source");
+  case SourceFile::State::Unreadable:
+    return Refuse(File.Path + ": " + File.Problem);
+  case SourceFile::State::Changed:
+    return Refuse(File.Path + " was changed after the program was built; "
+                              "--trust-source shows it all the same");
+  case SourceFile::State::Read:
+    break;
+  }
+  if (File.Lines.size() < LeastLines)
+    return Refuse(Name + " has changed: it has no line " + Twine(LeastLines));
+  return File.Lines;
+}
 
 /// It has what the line does for its text, which the source replaces.
 Printed Annotation::figuresOf(const LineTotals &Line) const {
@@ -59,23 +109,25 @@ Printed Annotation::figuresOf(const LineTotals &Line) const {
       Result.Cells[Where] = IsNarrow ? roundedCount(Count) : formatCount(Count);
   };
   uint64_t Calls = 0;
-  uint64_t Ns = Line.SampledNs;
+  uint64_t Figure = Line.Seen.figureOf(Seen);
+  Margin Chance = Line.Seen.Chance;
   bool IsShared = false;
   std::set<std::string> Names;
   for (const EdgeTotals &Edge : Line.Edges) {
     Calls += Edge.Calls;
-    Ns += Edge.Total[Metric::Time];
+    Figure += Edge.Total[Seen];
+    Chance += Edge.Chance;
     IsShared |= Edge.Sampled.contains(Metric::Work);
     Names.insert(Shown.rows()[Edge.Callee].Name);
   }
   for (const SiteTotals *Own : Line.Sites) {
     Calls += Own->figureOf(Metric::LibraryCalls);
-    Ns += Own->Figures.Ns;
     if (Own->Place->Kind != SiteKind::Call)
       Names.insert(siteName(Shown, *Own->Place));
   }
-  if (Ns)
-    Result.Cells[Printed::Time] = "~" + formatDuration(Ns);
+  if (Figure)
+    Result.Cells[Printed::Time] =
+        figureText(Seen, Figure, SpotMetrics, 0, errorOf(Seen, Chance));
   Put(Printed::Work, Line.total(Metric::Work));
   if (IsShared)
     Result.Cells[Printed::Work].insert(0, "~");
@@ -83,19 +135,22 @@ Printed Annotation::figuresOf(const LineTotals &Line) const {
   Put(Printed::Iterations, Line.Self[Metric::Iterations]);
   Put(Printed::Allocations, Line.Self[Metric::Allocations]);
   Result.Text = printable(join(Names, ", "));
-  if (Line.total(Metric::Work) > Whole.total(Metric::Work) / 5)
+  if (Line.Spots.empty()
+          ? Line.total(Metric::Work) > Whole.total(Metric::Work) / 5
+          : Figure > Whole.total(Seen) / 5)
     Result.Look = Style::Hot;
   return Result;
 }
 
 /// The line with the brace that closes a function, going by its indentation.
-static uint32_t lastLineOf(ArrayRef<std::string> Text, uint32_t First,
+static uint32_t lastLineOf(ArrayRef<StringRef> Text, uint32_t First,
                            uint32_t LastCounted) {
   constexpr size_t MostUncounted = 60;
-  size_t Indent = Text[First - 1].find_first_not_of(' ');
+  size_t Indent = withoutTabs(Text[First - 1]).find_first_not_of(' ');
   size_t End = std::min(Text.size(), LastCounted + MostUncounted);
   for (uint32_t Number = LastCounted; Number <= End; ++Number) {
-    StringRef Line = Text[Number - 1];
+    std::string Expanded = withoutTabs(Text[Number - 1]);
+    StringRef Line = Expanded;
     if (Number == First
             ? Line.ends_with("}")
             : Line.ltrim().starts_with("}") && Line.find('}') <= Indent)
@@ -105,7 +160,7 @@ static uint32_t lastLineOf(ArrayRef<std::string> Text, uint32_t First,
 }
 
 void Annotation::addFile(iterator_range<Lines::const_iterator> Counted,
-                         ArrayRef<std::string> Text, bool HasStart,
+                         ArrayRef<StringRef> Text, bool HasStart,
                          bool IsWhole) {
   constexpr uint32_t Context = 3;
   uint32_t Previous = 0;
@@ -119,7 +174,7 @@ void Annotation::addFile(iterator_range<Lines::const_iterator> Counted,
       }
       Printed &Row = Rows.emplace_back();
       Row.Cells[Printed::Number] = utostr(Number);
-      Row.Text = printable(Text[Number - 1]);
+      Row.Text = printable(withoutTabs(Text[Number - 1]));
     }
   };
   uint32_t First = Counted.begin()->first.Number;
@@ -131,7 +186,7 @@ void Annotation::addFile(iterator_range<Lines::const_iterator> Counted,
     if (!Text.empty()) {
       if (Previous && HasStart)
         AddText(At.Number);
-      Row.Text = printable(Text[At.Number - 1]);
+      Row.Text = printable(withoutTabs(Text[At.Number - 1]));
     }
     Rows.push_back(std::move(Row));
     Previous = At.Number;
@@ -153,8 +208,8 @@ void Annotation::print(Screen &Out) const {
     return Sum;
   };
   constexpr size_t LeastText = 16;
-  for (Printed::Column Extra : {Printed::Time, Printed::Allocations,
-                                Printed::Iterations, Printed::Calls})
+  for (Printed::Column Extra : {Printed::Allocations, Printed::Iterations,
+                                Printed::Calls, Printed::Time})
     if (Out.FitsNames && Used() + LeastText > Out.Width)
       Widths[Extra] = 0;
   size_t Room = Out.FitsNames && Out.KnowsWidth
@@ -171,7 +226,7 @@ void Annotation::print(Screen &Out) const {
 }
 
 static void annotate(Screen &Out, const View &Shown, const LineTable &Table,
-                     Label Subject, SourceFinder &Sources,
+                     Label Subject, TrustedText &Sources,
                      const SampledLines &Sampled) {
   const Row &Own = Shown.rows()[Subject];
   const Totals &Whole = Table.figuresOf(Subject);
@@ -183,7 +238,7 @@ static void annotate(Screen &Out, const View &Shown, const LineTable &Table,
   for (auto [Where, Ns] :
        make_range(Sampled.Ns.lower_bound({Subject, Own.Source->Line}),
                   Sampled.Ns.lower_bound({Subject + 1, 0})))
-    Counted[{Own.Source->File, Where.second}].SampledNs = Ns;
+    Counted[{Own.Source->File, Where.second}].Seen.Ns += Ns;
   for (auto First = Counted.cbegin(); First != Counted.cend();) {
     StringRef File = First->first.File;
     auto End = Counted.upper_bound({File, ~uint32_t{0}});
@@ -197,12 +252,9 @@ static void annotate(Screen &Out, const View &Shown, const LineTable &Table,
   std::string Place = locationOf(*Own.Source);
   Out.title(Own.Name, Place.empty() ? "" : "  " + Place);
   Out.paragraph(countOf(Whole.calls(), "call") + "; time " +
-                figureText(Metric::Time, Whole.total(Metric::Time),
-                           Whole.TotalSampled, Whole.calls()) +
-                ", self " +
-                figureText(Metric::Time, Whole.self(Metric::Time),
-                           Whole.SelfSampled, Whole.calls()) +
-                "; work " + formatCount(Whole.total(Metric::Work)) + ", self " +
+                totalText(Metric::Time, Whole) + ", self " +
+                selfText(Metric::Time, Whole) + "; work " +
+                formatCount(Whole.total(Metric::Work)) + ", self " +
                 formatCount(Whole.self(Metric::Work)));
   printWarnings(Out, Sources.takeWarnings());
   Out.endLine();
@@ -213,15 +265,16 @@ void printAnnotated(Screen &Out, const View &Shown, SourceFinder &Sources,
                     const ListOptions &Options) {
   printWarnings(Out, Shown.profile().Warnings);
   LineTable Table(Shown, Shown.tree());
-  // Samples by address know neither threads nor paths.
+  // The samples by address of format 2 know neither threads nor paths.
   bool IsWhole = !Shown.hasFocus() &&
                  Shown.threads().size() + Shown.waitingThreads().size() ==
                      Shown.profile().Threads.size();
   SampledLines Sampled = IsWhole ? findSampledLines(Shown) : SampledLines();
+  TrustedText Text(Sources);
   forEachSubject(
       Out, Shown, Options,
       [&](Label One) -> const Totals & { return Table.figuresOf(One); },
-      [&](Label One) { annotate(Out, Shown, Table, One, Sources, Sampled); });
+      [&](Label One) { annotate(Out, Shown, Table, One, Text, Sampled); });
   if (!Sampled.Obstacle.empty())
     Out.paragraph("Time is only that of calls: " + Sampled.Obstacle + ".",
                   Style::Faint);

@@ -24,12 +24,12 @@ public:
       : Out(Out), Shown(Shown), Options(Options), Which(Shown.metric()),
         Tree(Shown.tree()), Figures(totalsByLabel(Tree, Shown.rows().size())),
         Edges(totalsByEdge(Tree, Shown.rows().size())),
-        Sites(totalsBySite(Shown, Tree)) {}
+        Sites(totalsBySite(Shown, Tree)), Spots(totalsBySpot(Shown, Tree)) {}
 
   const Totals &figuresOf(Label Subject) const { return Figures[Subject]; }
   void print(Label Subject);
   /// Returns whether the subject names any that were called.
-  bool printLibraryFunctions();
+  bool printLibrarySubjects();
 
 private:
   StringRef nameOf(Label Other) const {
@@ -40,6 +40,7 @@ private:
   void printList(StringRef Heading, std::vector<Neighbour> List, Label Subject);
   void printSiteList(ArrayRef<SiteTotals> List, StringRef Heading,
                      SiteNames Names);
+  void printSpotList(ArrayRef<SpotTotals> List, SiteNames Names);
 
   Screen &Out;
   const View &Shown;
@@ -49,6 +50,7 @@ private:
   std::vector<Totals> Figures;
   std::vector<EdgeTotals> Edges;
   std::vector<SiteTotals> Sites;
+  std::vector<SpotTotals> Spots;
 };
 
 } // namespace
@@ -77,6 +79,7 @@ std::vector<Neighbour> Neighbourhood::calleesOf(Label Subject) const {
       continue;
     Totals &Sum = ByCallee[Through[Index]];
     Sum.Amounts.edit(Which).Total += Tree.self(Which, Index);
+    Sum.TotalChance += Node.Chance;
     if (IsCallee)
       Sum.TotalSampled |= Node.TotalSampled;
   }
@@ -109,13 +112,15 @@ void Neighbourhood::printList(StringRef Heading, std::vector<Neighbour> List,
               {Heading, Table::Name},
               {"location", Table::Remark}};
   for (const auto &[Other, Own] : List)
-    Lines.add(
-        {formatPercent(Own.total(Which), Whole),
-         figureText(Which, Own.total(Which), Own.TotalSampled, Own.calls()),
-         formatCount(Own.calls()),
-         nameOf(Other).str() + (Other == Subject ? " (itself)" : ""),
-         {Other == NoLabel ? "" : locationOf(*Shown.rows()[Other].Source),
-          Style::Faint}});
+    Lines.add({formatPercent(Own.total(Which), Whole,
+                             Own.TotalSampled.contains(Which)
+                                 ? errorOf(Which, Own.TotalChance)
+                                 : 0),
+               totalText(Which, Own),
+               formatCount(Own.calls()),
+               nameOf(Other).str() + (Other == Subject ? " (itself)" : ""),
+               {Other == NoLabel ? "" : locationOf(*Shown.rows()[Other].Source),
+                Style::Faint}});
   Out.endLine();
   Lines.print(Out);
   if (List.size() < Before)
@@ -129,12 +134,11 @@ void Neighbourhood::print(Label Subject) {
   const Totals &Sum = Figures[Subject];
   std::string Place = locationOf(*Own.Source);
   Out.title(Own.Name, Place.empty() ? "" : "  " + Place);
-  Out.paragraph(
-      countOf(Sum.calls(), "call") + ", total " +
-      figureText(Which, Sum.total(Which), Sum.TotalSampled, Sum.calls()) +
-      " (" + formatPercent(Sum.total(Which), Tree.sum(Which)) +
-      " of all), self " +
-      figureText(Which, Sum.self(Which), Sum.SelfSampled, Sum.calls()));
+  Out.paragraph(countOf(Sum.calls(), "call") + ", total " +
+                totalText(Which, Sum) + " (" +
+                formatPercent(Sum.total(Which), Tree.sum(Which),
+                              errorOf(Which, Sum.TotalChance)) +
+                " of all), self " + selfText(Which, Sum));
 
   std::vector<Neighbour> Callers;
   for (const EdgeTotals &Edge : Edges) {
@@ -144,30 +148,49 @@ void Neighbourhood::print(Label Subject) {
     OnEdge.Amounts.edit(Metric::Calls).Self = Edge.Calls;
     OnEdge.Amounts.edit(Which).Total = Edge.Total[Which];
     OnEdge.TotalSampled = Edge.Sampled;
+    OnEdge.TotalChance = Edge.Chance;
     Callers.push_back({Edge.Caller, OnEdge});
   }
   printList("called by", std::move(Callers), Subject);
   printList("calls to", calleesOf(Subject), Subject);
-  printSiteList(heaviestSites(Shown, sitesOf(Sites, Subject), Figures,
-                              percentOf(Options.MinPercent, Sum.total(Which))),
-                "in its self figure", SiteNames::Site);
+  uint64_t Least = percentOf(Options.MinPercent, Sum.total(Which));
+  std::vector<SiteTotals> Heavy =
+      heaviestSites(Shown, sitesOf(Sites, Subject), Figures, Least);
+  printSiteList(Heavy, "in its self figure", SiteNames::Site);
+  printSpotList(
+      heaviestLibraryFunctions(Shown, spotsOf(Spots, Subject), Heavy, Least),
+      SiteNames::Site);
+}
+
+static void printSmallerRows(Screen &Out, size_t Rows, size_t Room) {
+  if (Rows > Room)
+    Out.paragraph("Not shown: " + countOf(Rows - Room, "smaller row") +
+                      " (--expand)",
+                  Style::Faint);
+}
+
+static constexpr size_t MostSites = 20;
+
+void Neighbourhood::printSpotList(ArrayRef<SpotTotals> List, SiteNames Names) {
+  if (List.empty())
+    return;
+  Out.endLine();
+  size_t Room = Out.FitsNames ? MostSites : List.size();
+  printLibraryFunctions(Out, Shown, List.take_front(Room), Names);
+  printSmallerRows(Out, List.size(), Room);
 }
 
 void Neighbourhood::printSiteList(ArrayRef<SiteTotals> List, StringRef Heading,
                                   SiteNames Names) {
-  constexpr size_t MostSites = 20;
   if (List.empty())
     return;
   Out.endLine();
   size_t Room = Out.FitsNames ? MostSites : List.size();
   printSites(Out, Shown, ArrayRef(List).take_front(Room), Heading, Names);
-  if (List.size() > Room)
-    Out.paragraph("Not shown: " + countOf(List.size() - Room, "smaller row") +
-                      " (--expand)",
-                  Style::Faint);
+  printSmallerRows(Out, List.size(), Room);
 }
 
-bool Neighbourhood::printLibraryFunctions() {
+bool Neighbourhood::printLibrarySubjects() {
   std::map<std::string, std::vector<SiteTotals>> ByName;
   for (const SiteTotals &Own : Sites)
     if (Own.Place->Kind == SiteKind::LibraryCall &&
@@ -193,7 +216,20 @@ bool Neighbourhood::printLibraryFunctions() {
                   "called by", SiteNames::Holder);
   }
   printOmitted(Out, Ranked.size(), Options);
-  return !Ranked.empty();
+
+  // What runs inside those calls, or is itself the subject.
+  auto IsSubject = [&](StringRef Symbol) {
+    return binary_search(Shown.librarySubjects(), Symbol);
+  };
+  std::vector<SpotTotals> Inside;
+  copy_if(Spots, std::back_inserter(Inside), [&](const SpotTotals &Own) {
+    const Site &Place = *Own.Place;
+    return Place.Inside && Place.Inside->Symbol != Place.Symbol &&
+           (IsSubject(Place.Symbol) || IsSubject(Place.Inside->Symbol));
+  });
+  Inside = heaviestLibraryFunctions(Shown, Inside, {}, 0);
+  printSpotList(Inside, SiteNames::Both);
+  return !Ranked.empty() || !Inside.empty();
 }
 
 void forEachSubject(Screen &Out, const View &Shown, const ListOptions &Options,
@@ -220,7 +256,7 @@ void forEachSubject(Screen &Out, const View &Shown, const ListOptions &Options,
 void printCallers(Screen &Out, const View &Shown, const ListOptions &Options) {
   printWarnings(Out, Shown.profile().Warnings);
   Neighbourhood Around(Out, Shown, Options);
-  if (Around.printLibraryFunctions()) {
+  if (Around.printLibrarySubjects()) {
     if (Shown.subjectRows().empty())
       return;
     Out.endLine();

@@ -145,9 +145,9 @@ static Item causeItem(const Diff &Subject, const Cause &One, Quoting Quote) {
             locationOf(*Subject.Shown.rows()[Edge.Caller].Source);
         !Place.empty())
       Result.Detail += "; the caller is at " + Quote(Place);
-  if (StringRef Note = Subject.Changes.Functions[Edge.Callee].Note;
-      !Note.empty())
-    Result.Detail += "; " + Note.str();
+  if (InliningNote Note = Subject.Changes.Functions[Edge.Callee].Note;
+      Note != InliningNote::None)
+    Result.Detail += "; " + noteText(Note).str();
   return Result;
 }
 
@@ -178,6 +178,12 @@ static std::string placeOf(const Diff &Subject, Label Row, SourceLine At,
          (At.File.empty() ? "" : ", " + Quote(At.text())) + ": ";
 }
 
+static Unit unitOf(CauseKind Kind, Metric Which) {
+  if (Kind == CauseKind::OwnFigure)
+    return describe(Which).In;
+  return Kind == CauseKind::Bytes ? Unit::Bytes : Unit::Count;
+}
+
 static Section lineCauses(const Diff &Subject, Quoting Quote) {
   Metric Which = Subject.Lines->Measure;
   std::string Name = describe(Which).Name.str();
@@ -185,13 +191,14 @@ static Section lineCauses(const Diff &Subject, Quoting Quote) {
   Label Previous = NoLabel;
   for (const LineCause &One : Subject.Lines->Causes) {
     bool IsFirst = std::exchange(Previous, One.Judged) != One.Judged;
-    std::string What = One.What;
+    Unit In = unitOf(One.Kind, Which);
+    std::string What = causeText(One, Which);
     if (!One.Callee.empty())
       What += " " + Quote(One.Callee);
     Part.Items.push_back(
         {placeOf(Subject, One.Row, One.At, Quote) + What + " " +
-             formatFigure(One.In, One.Count.Base) + " -> " +
-             formatFigure(One.In, One.Count.New) +
+             formatFigure(In, One.Count.Base) + " -> " +
+             formatFigure(In, One.Count.New) +
              (IsFirst
                   ? " (+" + formatFigure(Which, One.Amount) + " " + Name + ")"
                   : ""),
@@ -201,6 +208,7 @@ static Section lineCauses(const Diff &Subject, Quoting Quote) {
 }
 
 static Section leftOut(const Diff &Subject, Quoting Quote) {
+  assert(Subject.Changes.Work && "a rule on work needs the metric");
   Section Part{"Not judged, as it depends on timing: these waits, and what ran "
                "more or less often with them",
                Style::Warning,
@@ -229,10 +237,11 @@ static std::vector<Section> explanations(const Diff &Subject, size_t MostItems,
     if (!One.OldName.empty())
       (One.IsRenamed ? Renamed : Retyped)
           .Items.push_back({Name + ": was " + Quote(One.OldName), {}});
-    if (One.IsInliningOnly || (!One.Note.empty() && !One.calls().size()))
+    if (One.IsInliningOnly ||
+        (One.Note != InliningNote::None && !One.calls().size()))
       Inlining.Items.push_back({Name + ": " +
                                     fromTo(One.calls(), Metric::Calls) +
-                                    " calls; " + One.Note.str(),
+                                    " calls; " + noteText(One.Note).str(),
                                 {}});
   }
   if (Causes.Items.empty())

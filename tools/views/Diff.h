@@ -27,6 +27,12 @@ struct Diff {
   std::vector<const FunctionChange *> ranked(const ListOptions &Options) const;
 };
 
+llvm::StringRef verdictName(Verdict Answer);
+/// "calls to", "iterations", "own work": what stands before the callee's name.
+std::string causeText(const LineCause &One, Metric Which);
+/// Empty for InliningNote::None.
+llvm::StringRef noteText(InliningNote Note);
+
 void printDiff(Screen &Out, const Diff &Subject, const ListOptions &Options);
 void writeDiffMarkdown(llvm::raw_ostream &Out, const Diff &Subject,
                        const ListOptions &Options);

@@ -3,6 +3,7 @@
 #include "views/Views.h"
 
 #include "support/Text.h"
+#include "llvm/ADT/StringExtras.h"
 
 using namespace llvm;
 
@@ -42,21 +43,47 @@ std::string summaryText(const Profile &Source) {
     Calls += Running.Tree.sum(Metric::Calls);
   }
   uint64_t CpuNs = 0;
-  uint64_t OverheadNs = 0;
-  for (const Process &Subject : Source.Processes) {
+  for (const Process &Subject : Source.Processes)
     CpuNs += Subject.CpuNs;
-    OverheadNs += Subject.OverheadNs;
-  }
   uint64_t WallNs = Source.wallNs();
   std::string Text = countOf(Threads, "thread") + ", " +
                      countOf(Calls, "call") + ", wall " +
                      formatDuration(WallNs);
-  if (CpuNs)
-    Text += ", CPU " + formatDuration(CpuNs);
-  if (!OverheadNs)
-    return Text + ", overhead unknown";
-  uint64_t WholeNs = std::max({CpuNs, WallNs, OverheadNs});
-  return Text + ", overhead ~" + formatPercent(OverheadNs, WholeNs);
+  return CpuNs ? Text + ", CPU " + formatDuration(CpuNs) : Text;
+}
+
+std::string samplingText(const Profile &Source) {
+  constexpr uint64_t LeastNs = 1'000'000;
+  uint64_t WholeNs = 0;
+  std::array<uint64_t, FirstNamedFunction> PlaceholderNs{};
+  for (const Thread &Running : Source.Threads) {
+    const CallTree &Tree = Running.Tree;
+    WholeNs += Tree.sum(Metric::Time);
+    for (NodeId Node = 1; Node < Tree.size(); ++Node)
+      if (Label Own = Tree.Nodes[Node].Callee; Own < FirstNamedFunction)
+        PlaceholderNs[Own] += Tree.self(Metric::Time, Node);
+  }
+  uint64_t OutsideNs = 0;
+  bool HasTimer = false;
+  for (const Process &Subject : Source.Processes) {
+    OutsideNs += Subject.OutsideNs;
+    HasTimer |= Subject.Sampler == format::SampleSource::Timer;
+  }
+
+  SmallVector<std::string> Unplaced;
+  auto Mention = [&](uint64_t Ns, StringRef What) {
+    if (Ns >= std::max(LeastNs, WholeNs / 100))
+      Unplaced.push_back(formatDuration(Ns) + " " + What.str());
+  };
+  Mention(PlaceholderNs[NotSampled], "not sampled");
+  Mention(PlaceholderNs[WaitingNotPlaced], "of waiting");
+  Mention(OutsideNs, "outside code with probes");
+  SmallVector<std::string> Sentences;
+  if (HasTimer)
+    Sentences.push_back("Sampled by a timer.");
+  if (!Unplaced.empty())
+    Sentences.push_back("In no function: " + join(Unplaced, ", ") + ".");
+  return join(Sentences, " ");
 }
 
 /// What the processes took of the machine, as far as all of them have told.
@@ -85,7 +112,7 @@ static std::string scarcityText(const Profile &Source) {
     CpuNs += Running.CpuNs;
     RunnableNs += Running.Away ? Running.Away->RunnableNs : 0;
   }
-  if (!Source.metrics().contains(Metric::Cpu))
+  if (!Source.metrics().contains(Metric::Cpu) || Source.Threads.empty())
     return {};
   if (RunnableNs > std::max(CpuNs / 4, LeastNs))
     return "Short of cores: threads were ready but not running for " +
@@ -130,7 +157,8 @@ void printHeader(Screen &Out, const View &Shown) {
             Style::Strong);
   Out.line(State);
   Out.paragraph(summaryText(Source));
-  for (const std::string &Text : {usageText(Source), scarcityText(Source)})
+  for (const std::string &Text :
+       {usageText(Source), scarcityText(Source), samplingText(Source)})
     if (!Text.empty())
       Out.paragraph(Text);
   if (any_of(Source.Processes,

@@ -25,11 +25,21 @@ public:
   void print(Screen &Out, size_t LinesAfter) const;
   /// The loops and library calls that make up much of the whole.
   std::vector<SiteTotals> heavySites(const CallTree &Tree, size_t Most) const;
+  /// Likewise, the library functions that Sites do not name already.
+  std::vector<SpotTotals> heavyLibraryFunctions(const CallTree &Tree,
+                                                ArrayRef<SiteTotals> Sites,
+                                                size_t Most) const;
   /// The command that answers the question that the rows raise.
   std::string nextCommand(ArrayRef<SiteTotals> Heavy) const;
 
 private:
   std::vector<Cell> cellsOf(Label Index, bool IsNarrow) const;
+  /// The least figure that is much of the whole.
+  uint64_t leastHeavy() const {
+    constexpr double LeastPercent = 2;
+    return std::max<uint64_t>(
+        percentOf(std::max(Options.MinPercent, LeastPercent), Whole), 1);
+  }
 
   const View &Shown;
   const ListOptions &Options;
@@ -53,11 +63,12 @@ std::vector<Cell> Ranking::cellsOf(Label Index, bool IsNarrow) const {
     Longest = (Own.TotalSampled.contains(Which) ? ">" : "") +
               formatDuration(Own.LongestNs);
   std::vector<Cell> Cells{
-      {formatPercent(Self, Whole), Look},
-      {figureText(Which, Self, Own.SelfSampled, Own.calls()), Look},
-      figureText(Which, Total, Own.TotalSampled, Own.calls()),
+      {formatPercent(Self, Whole, errorOf(Which, Own.SelfChance)), Look},
+      {selfText(Which, Own), Look},
+      totalText(Which, Own),
       IsNarrow ? roundedCount(Own.calls()) : formatCount(Own.calls()),
-      Own.calls() ? figureText(Which, Total / Own.calls(), Own.TotalSampled)
+      Own.calls() ? figureText(Which, Total / Own.calls(), Own.TotalSampled, 0,
+                               errorOf(Which, Own.TotalChance) / Own.calls())
                   : "-",
       Longest};
   if (IsNarrow)
@@ -104,17 +115,23 @@ void Ranking::print(Screen &Out, size_t LinesAfter) const {
 
 std::vector<SiteTotals> Ranking::heavySites(const CallTree &Tree,
                                             size_t Most) const {
-  constexpr double LeastPercent = 2;
-  std::vector<SiteTotals> Sites = heaviestSites(
-      Shown, totalsBySite(Shown, Tree), Figures,
-      std::max<uint64_t>(
-          percentOf(std::max(Options.MinPercent, LeastPercent), Whole), 1));
+  std::vector<SiteTotals> Sites =
+      heaviestSites(Shown, totalsBySite(Shown, Tree), Figures, leastHeavy());
   Sites.resize(std::min(Sites.size(), Most));
   // Which of them matter may be a guess, but their order is by what they show.
   rankBy(Sites, [&](const SiteTotals &Own) {
     return std::pair(Own.figureOf(Which), Own.Figures.Work);
   });
   return Sites;
+}
+
+std::vector<SpotTotals>
+Ranking::heavyLibraryFunctions(const CallTree &Tree, ArrayRef<SiteTotals> Sites,
+                               size_t Most) const {
+  std::vector<SpotTotals> Functions = heaviestLibraryFunctions(
+      Shown, totalsBySpot(Shown, Tree), Sites, leastHeavy());
+  Functions.resize(std::min(Functions.size(), Most));
+  return Functions;
 }
 
 std::string Ranking::nextCommand(ArrayRef<SiteTotals> Heavy) const {
@@ -165,11 +182,14 @@ static void printHotPaths(Screen &Out, const View &Shown, const CallTree &Tree,
     return;
   Table Paths{{"total%"}, {"total"}, {"hot path", Table::Name}};
   std::vector<Cell> Names = outlineCells(Out, Shown, Tree, Lines);
-  for (auto [Line, Name] : zip(Lines, Names))
-    Paths.add({formatPercent(Below[Line.Last], Below[RootNode]),
+  std::vector<Margin> Margins = totalMargins(Tree);
+  for (auto [Line, Name] : zip(Lines, Names)) {
+    uint64_t Error = errorOf(Shown.metric(), Margins[Line.Last]);
+    Paths.add({formatPercent(Below[Line.Last], Below[RootNode], Error),
                figureText(Shown.metric(), Below[Line.Last],
-                          Tree.Nodes[Line.Last].TotalSampled),
+                          Tree.Nodes[Line.Last].TotalSampled, 0, Error),
                std::move(Name)});
+  }
   Paths.print(Out);
   Out.endLine();
 }
@@ -177,6 +197,11 @@ static void printHotPaths(Screen &Out, const View &Shown, const CallTree &Tree,
 static bool hasNothing(const CallTree &Tree) {
   return !Tree.sum(Metric::Calls) && !Tree.sum(Metric::Time);
 }
+
+/// Those of a table of so many rows, with its heading and the space above.
+static size_t linesOfTable(size_t Rows) { return Rows ? Rows + 2 : 0; }
+
+static constexpr size_t MostLibraryFunctions = 4;
 
 void printReport(Screen &Out, const View &Shown, const ListOptions &Options) {
   printHeader(Out, Shown);
@@ -194,10 +219,19 @@ void printReport(Screen &Out, const View &Shown, const ListOptions &Options) {
   std::vector<SiteTotals> Heavy = Functions.heavySites(
       Tree, std::min(lessOrZero(Out.Height, Out.lines() + OtherLines) / 2,
                      MostSites));
-  Functions.print(Out, /*LinesAfter=*/Heavy.empty() ? 2 : Heavy.size() + 4);
+  size_t Room = lessOrZero(Out.Height, Out.lines() + OtherLines +
+                                           linesOfTable(Heavy.size()));
+  std::vector<SpotTotals> Inside = Functions.heavyLibraryFunctions(
+      Tree, Heavy, std::min(Room / 3, MostLibraryFunctions));
+  Functions.print(Out, /*LinesAfter=*/2 + linesOfTable(Heavy.size()) +
+                           linesOfTable(Inside.size()));
   if (!Heavy.empty()) {
     Out.endLine();
     printSites(Out, Shown, Heavy, "loop or library call", SiteNames::Both);
+  }
+  if (!Inside.empty()) {
+    Out.endLine();
+    printLibraryFunctions(Out, Shown, Inside, SiteNames::Both);
   }
   if (!Options.Arguments)
     return;
@@ -208,7 +242,18 @@ void printReport(Screen &Out, const View &Shown, const ListOptions &Options) {
 void printTop(Screen &Out, const View &Shown, const ListOptions &Options) {
   printHeader(Out, Shown);
   Out.endLine();
-  Ranking(Shown, Shown.tree(), Options).print(Out, /*LinesAfter=*/1);
+  CallTree Tree = Shown.tree();
+  Ranking Functions(Shown, Tree, Options);
+  // The least that the functions need.
+  constexpr size_t OtherLines = 8;
+  size_t Room = lessOrZero(Out.Height, Out.lines() + OtherLines);
+  std::vector<SpotTotals> Inside = Functions.heavyLibraryFunctions(
+      Tree, {}, std::min(Room / 3, MostLibraryFunctions));
+  Functions.print(Out, /*LinesAfter=*/1 + linesOfTable(Inside.size()));
+  if (!Inside.empty()) {
+    Out.endLine();
+    printLibraryFunctions(Out, Shown, Inside, SiteNames::Both);
+  }
 }
 
 } // namespace ppprofiler

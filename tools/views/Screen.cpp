@@ -251,13 +251,30 @@ void Table::print(Screen &Out) const {
 }
 
 std::string figureText(Metric Which, uint64_t Value, MetricSet Sampled,
-                       uint64_t Calls) {
+                       uint64_t Calls, uint64_t ErrorNs) {
   // A cycle of a fast processor.
   constexpr uint64_t MostCallsANs = 5;
   if (Sampled.contains(Which) && describe(Which).In == Unit::Nanoseconds &&
       Value < Calls / MostCallsANs)
     Value = 0;
-  return (Sampled.contains(Which) ? "~" : "") + formatFigure(Which, Value);
+  if (!Sampled.contains(Which))
+    return formatFigure(Which, Value);
+  return "~" + (ErrorNs ? formatDuration(Value, ErrorNs)
+                        : formatFigure(Which, Value));
+}
+
+uint64_t errorOf(Metric Which, const Margin &Chance) {
+  return describe(Which).In == Unit::Nanoseconds ? Chance.errorNs() : 0;
+}
+
+std::string selfText(Metric Which, const Totals &Figures) {
+  return figureText(Which, Figures.self(Which), Figures.SelfSampled,
+                    Figures.calls(), errorOf(Which, Figures.SelfChance));
+}
+
+std::string totalText(Metric Which, const Totals &Figures) {
+  return figureText(Which, Figures.total(Which), Figures.TotalSampled,
+                    Figures.calls(), errorOf(Which, Figures.TotalChance));
 }
 
 void printWarnings(Screen &Out, ArrayRef<std::string> Warnings) {

@@ -3,7 +3,7 @@
 #ifndef PPPROFILER_TOOLS_VIEWS_SCREEN_H
 #define PPPROFILER_TOOLS_VIEWS_SCREEN_H
 
-#include "model/Metric.h"
+#include "analysis/Totals.h"
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/Support/raw_ostream.h"
 #include <string>
@@ -92,9 +92,15 @@ private:
 
 /// A figure, after a ~ if it is an estimate from samples. An estimate of
 /// less time than its Calls can take only says that samples missed them, and is
-/// ~0.
+/// ~0. A time has only the digits that ErrorNs leaves meaning to.
 std::string figureText(Metric Which, uint64_t Value, MetricSet Sampled,
-                       uint64_t Calls = 0);
+                       uint64_t Calls = 0, uint64_t ErrorNs = 0);
+/// How far a figure may be off, given the margin of the time that it is part
+/// of.
+uint64_t errorOf(Metric Which, const Margin &Chance);
+/// The self figure and the total of a row, as figureText gives them.
+std::string selfText(Metric Which, const Totals &Figures);
+std::string totalText(Metric Which, const Totals &Figures);
 
 void printWarnings(Screen &Out, llvm::ArrayRef<std::string> Warnings);
 

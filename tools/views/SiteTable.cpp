@@ -56,6 +56,16 @@ std::vector<SiteTotals> heaviestSites(const View &Shown,
   return Ranked;
 }
 
+/// That of the time which a line spends in one library call.
+static Margin marginOf(const SiteTotals &Call, ArrayRef<SpotTotals> Spots) {
+  Margin Sum;
+  for (const SpotTotals &Spot : spotsOf(Spots, Call.Holder))
+    if (Spot.At.File == Call.At.File && Spot.At.Number == Call.At.Number &&
+        Spot.Place->Symbol == Call.Place->Symbol)
+      Sum += Spot.Figures.Chance;
+  return Sum;
+}
+
 void printSites(Screen &Out, const View &Shown, ArrayRef<SiteTotals> Sites,
                 StringRef Heading, SiteNames Names) {
   auto IfAny = [&](uint64_t SiteFigures::*Field, StringRef Title) {
@@ -70,6 +80,9 @@ void printSites(Screen &Out, const View &Shown, ArrayRef<SiteTotals> Sites,
               {IfAny(&SiteFigures::Bytes, "bytes")},
               {Heading, Table::Name},
               {"location", Table::Remark}};
+  std::vector<SpotTotals> Spots;
+  if (any_of(Sites, [](const SiteTotals &Own) { return Own.Figures.Ns; }))
+    Spots = totalsBySpot(Shown, Shown.tree());
   for (const SiteTotals &Own : Sites) {
     const std::string &Holder = Shown.rows()[Own.Holder].Name;
     Cell Name(Names == SiteNames::Holder ? Holder
@@ -77,12 +90,53 @@ void printSites(Screen &Out, const View &Shown, ArrayRef<SiteTotals> Sites,
     if (Names == SiteNames::Both)
       Name.Callers = {Holder};
     auto [Count, Bytes, Work, Ns] = Own.Figures;
-    Lines.add({Ns ? "~" + formatDuration(Ns) : "",
+    Lines.add({Ns ? figureText(Metric::Time, Ns, SpotMetrics, 0,
+                               marginOf(Own, Spots).errorNs())
+                  : "",
                formatCount(Work),
                formatCount(Count),
                Bytes ? formatBytes(Bytes) : "",
                std::move(Name),
                {Own.At.text(), Style::Faint}});
+  }
+  Lines.print(Out);
+}
+
+std::vector<SpotTotals> heaviestLibraryFunctions(const View &Shown,
+                                                 ArrayRef<SpotTotals> Spots,
+                                                 ArrayRef<SiteTotals> Listed,
+                                                 uint64_t Least) {
+  Metric Which = Shown.metric();
+  std::vector<SpotTotals> Ranked = byLibraryFunction(Spots, Which);
+  erase_if(Ranked, [&](const SpotTotals &Own) {
+    if (Own.Figures.figureOf(Which) < std::max<uint64_t>(Least, 1))
+      return true;
+    return Which == Metric::Time &&
+           libraryNamesOf(Shown, *Own.Place).size() == 1 &&
+           any_of(Listed, [&](const SiteTotals &Call) {
+             return Call.Holder == Own.Holder && !Own.Place->Symbol.empty() &&
+                    Call.Place->Symbol == Own.Place->Symbol;
+           });
+  });
+  return Ranked;
+}
+
+void printLibraryFunctions(Screen &Out, const View &Shown,
+                           ArrayRef<SpotTotals> Functions, SiteNames Names) {
+  Metric Which = Shown.metric();
+  Table Lines{{describe(Which).Name},
+              {"library function", Table::Name},
+              {"module", Table::Remark}};
+  for (const SpotTotals &Own : Functions) {
+    auto Path = libraryNamesOf(Shown, *Own.Place);
+    Cell Name(Path.pop_back_val());
+    if (Names != SiteNames::Site)
+      Name.Callers.push_back(Shown.rows()[Own.Holder].Name);
+    append_range(Name.Callers, Path);
+    Lines.add({figureText(Which, Own.Figures.figureOf(Which), SpotMetrics, 0,
+                          errorOf(Which, Own.Figures.Chance)),
+               std::move(Name),
+               {baseName(Own.Place->Inside->Module).str(), Style::Faint}});
   }
   Lines.print(Out);
 }

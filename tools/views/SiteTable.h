@@ -1,9 +1,10 @@
-// Loops and library calls as the lines of a table.
+// Loops, library calls and the library functions inside those, as the lines of
+// a table.
 
 #ifndef PPPROFILER_TOOLS_VIEWS_SITETABLE_H
 #define PPPROFILER_TOOLS_VIEWS_SITETABLE_H
 
-#include "analysis/SiteTotals.h"
+#include "analysis/SpotTotals.h"
 #include "analysis/Totals.h"
 #include "views/Screen.h"
 
@@ -26,6 +27,17 @@ enum class SiteNames { Site, Holder, Both };
 void printSites(Screen &Out, const View &Shown,
                 llvm::ArrayRef<SiteTotals> Sites, llvm::StringRef Heading,
                 SiteNames Names);
+
+/// The library functions with at least Least of the view's metric, the greatest
+/// first. One that a row of Listed names already is left out.
+std::vector<SpotTotals>
+heaviestLibraryFunctions(const View &Shown, llvm::ArrayRef<SpotTotals> Spots,
+                         llvm::ArrayRef<SiteTotals> Listed, uint64_t Least);
+
+/// Each comes after the call that it is in, and its holder if Names says so.
+void printLibraryFunctions(Screen &Out, const View &Shown,
+                           llvm::ArrayRef<SpotTotals> Functions,
+                           SiteNames Names);
 
 } // namespace ppprofiler
 

@@ -3,11 +3,12 @@
 
 #include "views/Views.h"
 
-#include "abi/CodeLayout.h"
-#include "analysis/SiteTotals.h"
+#include "analysis/SpotTotals.h"
 #include "support/Ranking.h"
 #include "support/Text.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringMap.h"
+#include <map>
 
 using namespace llvm;
 
@@ -81,19 +82,20 @@ static std::string placeOfWaiting(const View &Shown, const Group &Own) {
   if (WaitNs <= Tree.sum(Metric::Time) / 100)
     return {};
   std::vector<Totals> Figures = totalsByLabel(Tree, Shown.rows().size());
-  uint64_t LongestNs = Own.Away ? Own.Away->BlockedNs / 4 : WaitNs / 4;
-  std::string Longest;
-  for (const SiteTotals &Call : totalsBySite(Shown, Tree)) {
-    uint64_t Ns =
-        std::min(Call.Figures.Ns, Figures[Call.Holder].self(Metric::Wait));
-    if (Ns > LongestNs && (Call.Place->Flags & abi2::SiteMayBlock)) {
-      LongestNs = Ns;
-      Longest =
-          Shown.rows()[Call.Holder].Name + " > " + siteName(Shown, *Call.Place);
-    }
-  }
-  if (!Longest.empty())
-    return Longest + ", ~" + formatDuration(LongestNs);
+  // Code that only computes waits too, for a core.
+  uint64_t RunnableNs = Own.Away ? Own.Away->RunnableNs : 0;
+  std::map<std::string, uint64_t> ByCall;
+  for (const SpotTotals &Spot : totalsBySpot(Shown, Tree))
+    if (auto Names = libraryNamesOf(Shown, *Spot.Place); !Names.empty())
+      ByCall[Shown.rows()[Spot.Holder].Name + " > " + join(Names, " > ")] +=
+          lessOrZero(Spot.Figures.WaitNs,
+                     shareOf(RunnableNs, Spot.Figures.figureOf(Metric::Cpu),
+                             Own.CpuNs));
+  auto Longest = max_element(ByCall, less_second());
+  uint64_t AsleepNs = Own.Away ? Own.Away->BlockedNs : WaitNs;
+  if (Longest != ByCall.end() && Longest->second > AsleepNs / 4 &&
+      AsleepNs > WaitNs / 10)
+    return Longest->first + ", ~" + formatDuration(Longest->second);
   auto Most = max_element(Figures, [](const Totals &A, const Totals &B) {
     return A.self(Metric::Wait) < B.self(Metric::Wait);
   });

@@ -5,6 +5,7 @@
 #include "support/Ranking.h"
 #include "support/Text.h"
 #include "views/SiteTable.h"
+#include "llvm/ADT/DenseSet.h"
 #include <map>
 
 using namespace llvm;
@@ -81,6 +82,132 @@ libraryCallsOf(const View &Shown, const CallTree &Tree,
   return Sums;
 }
 
+namespace {
+
+/// Adds library calls, and the library functions inside them, to a tree as
+/// leaves. Their figures are part of their parents' self figures.
+class LibraryLeaves {
+public:
+  /// Below has the totals of Tree, and gains those of the leaves. Leaves with
+  /// less than Least are left out.
+  LibraryLeaves(const View &Shown, CallTree &Tree, std::vector<uint64_t> &Below,
+                uint64_t Least)
+      : Shown(Shown), Tree(Tree), Below(Below), Least(Least) {
+    addSpots();
+    addCalls();
+  }
+
+  bool contains(NodeId Node) const { return Node >= First; }
+  /// For the labels past the view's rows.
+  ArrayRef<std::string> names() const { return Names; }
+  std::vector<Cell> cellsOf(NodeId Node, Cell Name) const;
+
+private:
+  struct Leaf {
+    /// The line of a call, or the module of a function.
+    std::string Location;
+    Margin Chance;
+  };
+
+  NodeId leafOf(NodeId Parent, const std::string &Name);
+  void addSpots();
+  void addCalls();
+
+  const View &Shown;
+  CallTree &Tree;
+  std::vector<uint64_t> &Below;
+  uint64_t Least;
+  Metric Which = Shown.metric();
+  NodeId First = Tree.size();
+  std::vector<Leaf> Leaves;
+  std::vector<std::string> Names;
+  std::map<std::pair<NodeId, std::string>, NodeId> ByName;
+};
+
+} // namespace
+
+NodeId LibraryLeaves::leafOf(NodeId Parent, const std::string &Name) {
+  NodeId &Node = ByName[{Parent, Name}];
+  if (!Node) {
+    Node = Tree.add(Parent, Shown.rows().size() + Leaves.size());
+    Below.push_back(0);
+    Leaves.emplace_back();
+    Names.push_back("[" + Name + "]");
+  }
+  return Node;
+}
+
+void LibraryLeaves::addSpots() {
+  for (const SpotTime &Own : Tree.Spots) {
+    uint64_t Figure = Own.Figures.figureOf(Which);
+    if (!Figure || Below[Own.Node] < Least)
+      continue;
+    const Site &Spot = Shown.profile().Sites[Own.Site];
+    NodeId Node = Own.Node;
+    for (const std::string &Name : libraryNamesOf(Shown, Spot)) {
+      Node = leafOf(Node, Name);
+      Below[Node] += Figure;
+      Leaves[Node - First].Chance += Own.Figures.Chance;
+    }
+    if (Spot.Inside)
+      Leaves[Node - First].Location = baseName(Spot.Inside->Module);
+  }
+}
+
+void LibraryLeaves::addCalls() {
+  for (const auto &[Where, Own] : libraryCallsOf(
+           Shown, Tree, [&](NodeId Node) { return Below[Node] >= Least; })) {
+    NodeId Parent = Where.first;
+    std::string Name = siteName(Shown, *Own.Place);
+    uint64_t WaitNs =
+        Which == Metric::Time ? Tree.self(Metric::Wait, Parent) : 0;
+    bool IsSeen = ByName.count({Parent, Name});
+    // A sampled path of the light level has the time of calls, but no count.
+    if (!IsSeen && !Own.Figures.Count)
+      continue;
+    if (!IsSeen &&
+        weightOf(Own, Which, lessOrZero(Tree.self(Which, Parent), WaitNs),
+                 Tree.self(Metric::Work, Parent)) < Least)
+      continue;
+    NodeId Node = leafOf(Parent, Name);
+    Tree.edit(Metric::Calls, Node) += Own.Figures.Count;
+    Leaves[Node - First].Location = Own.At.text();
+    if (!IsSeen || !SpotMetrics.contains(Which))
+      Below[Node] += Own.figureOf(Which);
+  }
+}
+
+std::vector<Cell> LibraryLeaves::cellsOf(NodeId Node, Cell Name) const {
+  const Leaf &Own = Leaves[Node - First];
+  uint64_t Figure = Below[Node];
+  uint64_t Error = errorOf(Which, Own.Chance);
+  return {Figure ? formatPercent(Figure, Below[RootNode], Error) : "",
+          Figure ? figureText(Which, Figure, SpotMetrics, 0, Error) : "",
+          "",
+          Tree.calls(Node) ? formatCount(Tree.calls(Node)) : "",
+          std::move(Name),
+          {Own.Location, Style::Faint}};
+}
+
+/// The nodes among Lines that also hold the calls of other paths.
+static DenseSet<NodeId> sharedNodes(const CallTree &Tree,
+                                    ArrayRef<OutlineLine> Lines) {
+  DenseSet<NodeId> Shown;
+  for (const OutlineLine &Line : Lines)
+    Shown.insert(Line.Last);
+  DenseSet<NodeId> Shared;
+  for (const CrossCall &Call : Tree.CrossCalls) {
+    if (!Shown.contains(Call.Callee) || Shared.contains(Call.Callee))
+      continue;
+    NodeId Above = Call.Caller;
+    while (Above > Call.Callee)
+      Above = Tree.Nodes[Above].Parent;
+    if (Above != Call.Callee)
+      Shared.insert(Call.Callee);
+  }
+  return Shared;
+}
+
 void printTree(Screen &Out, const View &Shown, const ListOptions &Options) {
   printHeader(Out, Shown);
   Out.endLine();
@@ -90,24 +217,8 @@ void printTree(Screen &Out, const View &Shown, const ListOptions &Options) {
   std::vector<uint64_t> CallsBelow = Tree.totals(Metric::Calls);
   uint64_t Least = percentOf(Options.MinPercent, Below[RootNode]);
 
-  // Library calls become leaves, whose figures their parents' self includes.
-  NodeId FirstLeaf = Tree.size();
-  std::vector<SiteTotals> Leaves;
-  std::vector<std::string> LeafNames;
-  for (const auto &[Where, Own] : libraryCallsOf(
-           Shown, Tree, [&](NodeId Node) { return Below[Node] >= Least; })) {
-    NodeId Parent = Where.first;
-    uint64_t WaitNs =
-        Which == Metric::Time ? Tree.self(Metric::Wait, Parent) : 0;
-    if (weightOf(Own, Which, lessOrZero(Tree.self(Which, Parent), WaitNs),
-                 Tree.self(Metric::Work, Parent)) < Least)
-      continue;
-    NodeId Leaf = Tree.add(Parent, Shown.rows().size() + Leaves.size());
-    Tree.edit(Metric::Calls, Leaf) = Own.Figures.Count;
-    Below.push_back(Own.figureOf(Which));
-    Leaves.push_back(Own);
-    LeafNames.push_back("[" + siteName(Shown, *Own.Place) + "]");
-  }
+  std::vector<Margin> Margins = totalMargins(Tree);
+  LibraryLeaves Leaves(Shown, Tree, Below, Least);
 
   auto FiguresOf = [&](NodeId Index) {
     Totals Own;
@@ -120,7 +231,7 @@ void printTree(Screen &Out, const View &Shown, const ListOptions &Options) {
     return Shown.rows()[Tree.Nodes[Node].Callee];
   };
   auto NameOf = [&](NodeId Node) -> StringRef {
-    return nameOf(Shown, LeafNames, Tree.Nodes[Node].Callee);
+    return nameOf(Shown, Leaves.names(), Tree.Nodes[Node].Callee);
   };
   ChildIndex Children(Tree);
   Children.sortSiblings([&](NodeId A, NodeId B) {
@@ -130,8 +241,9 @@ void printTree(Screen &Out, const View &Shown, const ListOptions &Options) {
 
   uint64_t Pruned = 0;
   std::vector<OutlineLine> Lines = outline(Children, [&](NodeId Node) {
-    if (Node >= FirstLeaf)
-      return true;
+    // A call without a figure is there for its share of the work.
+    if (Leaves.contains(Node))
+      return !Below[Node] || Below[Node] >= Least;
     if (!Below[Node] && !CallsBelow[Node])
       return false;
     Pruned += Below[Node] < Least;
@@ -144,30 +256,28 @@ void printTree(Screen &Out, const View &Shown, const ListOptions &Options) {
               {"calls"},
               {"function", Table::Name},
               {"location", Table::Remark}};
-  std::vector<Cell> Names = outlineCells(Out, Shown, Tree, Lines, LeafNames);
+  std::vector<Cell> Names =
+      outlineCells(Out, Shown, Tree, Lines, Leaves.names());
+  DenseSet<NodeId> Shared = sharedNodes(Tree, Lines);
   for (auto [Line, Name] : zip(Lines, Names)) {
-    if (Line.Last >= FirstLeaf) {
-      const SiteTotals &Own = Leaves[Line.Last - FirstLeaf];
-      uint64_t Figure = Below[Line.Last];
-      Paths.add({Figure ? formatPercent(Figure, Below[RootNode]) : "",
-                 Figure ? figureText(Which, Figure, {Metric::Time}) : "",
-                 "",
-                 formatCount(Own.Figures.Count),
-                 std::move(Name),
-                 {Own.At.text(), Style::Faint}});
+    if (Leaves.contains(Line.Last)) {
+      Paths.add(Leaves.cellsOf(Line.Last, std::move(Name)));
       continue;
     }
     const CallNode &Node = Tree.Nodes[Line.Last];
     uint64_t Self = Tree.self(Which, Line.Last);
     if (Self >= Below[RootNode] / 10 && Self)
       Name.Look = Style::Hot;
-    Paths.add({formatPercent(Below[Line.Last], Below[RootNode]),
+    if (Shared.contains(Line.Last))
+      Name.Indent += "* ";
+    uint64_t Error = errorOf(Which, Margins[Line.Last]);
+    Paths.add({formatPercent(Below[Line.Last], Below[RootNode], Error),
                figureText(Which, Below[Line.Last], Node.TotalSampled,
-                          Tree.calls(Line.Last)),
+                          Tree.calls(Line.Last), Error),
                figureText(Which, Self,
                           Node.hasEstimatedCounts() ? Node.TotalSampled
                                                     : Node.SelfSampled,
-                          Tree.calls(Line.Last)),
+                          Tree.calls(Line.Last), errorOf(Which, Node.Chance)),
                figureText(Metric::Calls, Tree.calls(Line.Last),
                           Node.hasEstimatedCounts() ? MetricSet{Metric::Calls}
                                                     : MetricSet()),
@@ -175,8 +285,14 @@ void printTree(Screen &Out, const View &Shown, const ListOptions &Options) {
                {locationOf(*RowOf(Line.Last).Source), Style::Faint}});
   }
   Paths.print(Out);
-  if (!Leaves.empty())
+  if (any_of(Lines, [&](const OutlineLine &Line) {
+        return Leaves.contains(Line.Last);
+      }))
     Out.paragraph("[A library call] is part of its caller's self.",
+                  Style::Faint);
+  if (!Shared.empty())
+    Out.paragraph("* Holds the calls of other paths too, so its figures and "
+                  "those below it are upper bounds for this path.",
                   Style::Faint);
   if (Pruned)
     Out.paragraph("Not shown: " + countOf(Pruned, "subtree") + " under " +

@@ -29,7 +29,10 @@ llvm::StringRef endingText(format::Ending End, bool IsRunning);
 /// The command, how it ended, and what it took.
 std::string commandText(const Profile &Source);
 std::string summaryText(const Profile &Source);
-/// Those two, the warnings, and which threads are left out.
+/// Names a coarse source of samples, and the time that no function could be
+/// given. Empty if there is neither.
+std::string samplingText(const Profile &Source);
+/// Those three, the warnings, and which threads are left out.
 void printHeader(Screen &Out, const View &Shown);
 
 /// For each line, a cell with the names of its calls behind the tree's lines.

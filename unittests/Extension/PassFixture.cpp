@@ -1,14 +1,17 @@
 #include "PassFixture.h"
 
 #include "Plugin.h"
+#include "ProbeWalk.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/AsmParser/Parser.h"
+#include "llvm/IR/EHPersonalities.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/Module.h"
 #include "llvm/IR/Verifier.h"
 #include "llvm/Passes/PassBuilder.h"
+#include "llvm/Support/CommandLine.h"
 #include "llvm/Support/SourceMgr.h"
 
 using namespace llvm;
@@ -26,6 +29,17 @@ static constexpr const char *Declarations = R"(
   errs() << "the test itself is wrong: " << Problem << '\n';
   std::abort();
 }
+
+static cl::Option &levelOption() {
+  return *cl::getRegisteredOptions().lookup("ppprofiler-level");
+}
+
+NamedLevel::NamedLevel(const std::string &Level) {
+  if (levelOption().addOccurrence(0, "ppprofiler-level", Level))
+    reportInvalidInput("there is no level " + Level);
+}
+
+NamedLevel::~NamedLevel() { levelOption().reset(); }
 
 TestModule::TestModule(const std::string &Assembly)
     : Context(std::make_unique<LLVMContext>()) {
@@ -95,19 +109,6 @@ std::string TestModule::steps(const std::string &Function,
   return join(map_range(findBlock(*M, Function, Block), describe), " ");
 }
 
-/// Whether I may be the last instruction to run in its function.
-static bool mayLeave(const Instruction &I) {
-  if (const auto *Call = dyn_cast<CallInst>(&I))
-    return !Call->doesNotThrow();
-  if (const auto *Pad = dyn_cast<LandingPadInst>(&I))
-    return !Pad->isCleanup() && !Pad->getClause(0)->isNullValue();
-  if (const auto *Switch = dyn_cast<CatchSwitchInst>(&I))
-    return Switch->unwindsToCaller();
-  if (const auto *Return = dyn_cast<CleanupReturnInst>(&I))
-    return Return->unwindsToCaller();
-  return isa<ReturnInst, ResumeInst>(I);
-}
-
 std::string TestModule::imbalance(const std::string &Function) const {
   enum class State { Before, Inside, After };
   using Point = std::pair<const BasicBlock *, State>;
@@ -131,6 +132,25 @@ std::string TestModule::imbalance(const std::string &Function) const {
         Reached.emplace_back(Successor, Now);
   }
   return "";
+}
+
+std::string TestModule::probeImbalance(const std::string &Function,
+                                       bool WithUnwinding) const {
+  return walkProbes(*M->getFunction(Function), WithUnwinding);
+}
+
+std::string TestModule::callsWithoutFunclet(const std::string &Function) const {
+  SmallVector<std::string> Unbound;
+  for (auto &[Block, Funclets] : colorEHFunclets(*M->getFunction(Function))) {
+    if (Funclets.front()->isEntryBlock())
+      continue;
+    for (const Instruction &I : *Block)
+      if (const auto *Call = dyn_cast<CallBase>(&I))
+        if (!Call->getIntrinsicID() &&
+            !Call->getOperandBundle(LLVMContext::OB_funclet))
+          Unbound.push_back(describe(I));
+  }
+  return join(Unbound, " ");
 }
 
 std::string TestModule::text() const {

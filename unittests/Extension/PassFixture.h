@@ -1,5 +1,6 @@
-// Runs the passes on IR in memory, and describes the result in words. Only the
-// fixture's own file needs LLVM's headers, which are slow to compile.
+// Runs the passes on IR in memory, and describes the result in words. A test
+// that needs no more than that is spared LLVM's headers, which are slow to
+// compile.
 
 #ifndef PPPROFILER_UNITTESTS_EXTENSION_PASSFIXTURE_H
 #define PPPROFILER_UNITTESTS_EXTENSION_PASSFIXTURE_H
@@ -13,6 +14,13 @@ class Module;
 } // namespace llvm
 
 namespace ppprofiler::test {
+
+/// Gives -ppprofiler-level a value for as long as it lives.
+class NamedLevel {
+public:
+  explicit NamedLevel(const std::string &Level);
+  ~NamedLevel();
+};
 
 class TestModule {
 public:
@@ -39,7 +47,18 @@ public:
   /// unwinding included. Otherwise it says what is wrong.
   std::string imbalance(const std::string &Function) const;
 
+  /// The same for probes, which must leave each scope that they enter, in
+  /// order. Exceptions that pass the function by are a fault only
+  /// WithUnwinding.
+  std::string probeImbalance(const std::string &Function,
+                             bool WithUnwinding = true) const;
+
+  /// The calls that lie in a funclet and lack its bundle. The code generator
+  /// would drop them, and the verifier does not object.
+  std::string callsWithoutFunclet(const std::string &Function) const;
+
   std::string text() const;
+  llvm::Module &module() { return *M; }
 
 private:
   std::unique_ptr<llvm::LLVMContext> Context;

@@ -2,41 +2,56 @@
 #include "core/Settings.h"
 #include "os/Image.h"
 #include "os/linux/ElfNotes.h"
-#include "support/PairMap.h"
+#include "support/Map.h"
 
 #include <gtest/gtest.h>
 
-#include <deque>
 #include <link.h>
 
 namespace ppprofiler::rt {
 namespace {
 
-TEST(PairMap, FindsEveryEntryAsItGrows) {
+struct PointKey {
+  uint64_t X;
+  uint64_t Y;
+};
+
+struct Point : PointKey {
+  uint64_t Number;
+};
+
+struct RationedMemory {
   Arena Memory = {};
-  PairMap Map = {};
-  std::deque<PairKey> Entries;
-  EXPECT_EQ(Map.find<PairKey>(0, 0), nullptr);
+  unsigned Left = UINT32_MAX;
+
+  void *allocateMemory(size_t Size) {
+    if (!Left)
+      return nullptr;
+    --Left;
+    return Memory.allocate(Size);
+  }
+};
+
+TEST(Map, FindsEveryEntryAsItGrows) {
+  RationedMemory Memory;
+  Map<PointKey, Point> Points = {};
+  EXPECT_EQ(Points.find({0, 0}), nullptr);
   for (uint64_t I = 0; I < 1000; ++I)
-    ASSERT_TRUE(Map.insert(Entries.emplace_back(PairKey{I / 10, I % 10}),
-                           [&](size_t Size) { return Memory.allocate(Size); }));
-  for (PairKey &Entry : Entries)
-    EXPECT_EQ(Map.find<PairKey>(Entry.First, Entry.Second), &Entry);
-  EXPECT_EQ(Map.find<PairKey>(3, 10), nullptr);
+    ASSERT_TRUE(Points.add({{I / 10, I % 10}, I}, Memory));
+  for (uint64_t I = 0; I < 1000; ++I)
+    EXPECT_EQ(Points.findOrAdd({I / 10, I % 10}, Memory)->Number, I);
+  EXPECT_EQ(Points.find({3, 10}), nullptr);
 }
 
-TEST(PairMap, KeepsItsEntriesWhenMemoryRunsOut) {
-  Arena Memory = {};
-  PairMap Map = {};
-  unsigned Allocations = 0;
-  auto OnlyOnce = [&](size_t Size) {
-    return ++Allocations == 1 ? Memory.allocate(Size) : nullptr;
-  };
-  std::deque<PairKey> Entries;
-  while (Map.insert(Entries.emplace_back(PairKey{Entries.size(), 0}), OnlyOnce))
-    ;
-  EXPECT_EQ(Map.find<PairKey>(0, 0), &Entries.front());
-  EXPECT_EQ(Map.find<PairKey>(Entries.back().First, 0), nullptr);
+TEST(Map, KeepsItsEntriesWhenMemoryRunsOut) {
+  RationedMemory Memory = {{}, 6};
+  Map<PointKey, Point> Points = {};
+  uint64_t Count = 0;
+  while (Points.add({{Count, 0}, Count + 1}, Memory))
+    ++Count;
+  ASSERT_GT(Count, 0U);
+  EXPECT_EQ(Points.find({Count - 1, 0})->Number, Count);
+  EXPECT_EQ(Points.find({Count, 0}), nullptr);
 }
 
 TEST(Text, DropsWhatDoesNotFitAndSaysSo) {
@@ -58,7 +73,7 @@ TEST(Settings, ReadsUnitsInAnyCase) {
   EXPECT_EQ(Chosen.Recording, Mode::Trace);
   EXPECT_EQ(Chosen.MaxSize, 3 * Megabyte);
   EXPECT_EQ(Chosen.MinDurationNs, 5000U);
-  EXPECT_FALSE(Chosen.Samples);
+  EXPECT_FALSE(Chosen.Sampling.IsOn);
 }
 
 TEST(Settings, ABadValueChangesNothing) {
@@ -76,7 +91,8 @@ TEST(Settings, ABadValueChangesNothing) {
 TEST(ElfNotes, StepsOverANoteThatEndsOffAnEightByteBoundary) {
   const uint32_t Notes[] = {4, 4, 3, 0x554e47, 1, 4, 4, 7, 0x434241, 42};
   Elf64_Phdr Segment = {PT_NOTE, 0, 0, 0, 0, 0, sizeof(Notes), 8};
-  abi::LoadedImage Image = {nullptr, addressOf(Notes), &Segment, 1, ""};
+  abi::LoadedImage Image = {PPPROFILER_ABI_VERSION, addressOf(Notes), &Segment,
+                            1, ""};
   EXPECT_EQ(os::findNote(Image, "ABC", 7).Data,
             reinterpret_cast<const char *>(&Notes[9]));
   EXPECT_TRUE(os::findNote(Image, "ABC", 3).empty());

@@ -1,4 +1,5 @@
 ppprofiler_add_unittest(ToolsTests
   SOURCES CountsTest.cpp
-    MetricsTest.cpp NamesTest.cpp RanksTest.cpp ReaderTest.cpp TraceTest.cpp
+    MetricsTest.cpp NamesTest.cpp RanksTest.cpp ReaderTest.cpp TimeTest.cpp
+    TraceTest.cpp
   LIBRARIES ppprofiler-tools)

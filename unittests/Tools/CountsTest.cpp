@@ -1,18 +1,17 @@
 // Blocks, layouts and slots, made by hand, as counts by node and by site.
 
 #include "TestFile.h"
-#include "abi/ProbeAbi2.h"
 #include "analysis/SiteTotals.h"
 #include "export/Exports.h"
 #include "export/ViewFile.h"
+#include "layout/Blocks.h"
+#include "layout/Details.h"
 #include "llvm/Support/JSON.h"
 #include "llvm/Support/LEB128.h"
 #include "gmock/gmock.h"
 
 using namespace llvm;
-using namespace ppprofiler::abi2;
-using ppprofiler::format::Id;
-using ppprofiler::format::Tag;
+using namespace ppprofiler::format;
 using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::UnorderedElementsAre;
@@ -52,9 +51,10 @@ protected:
   }
 
   Id node(Id Parent, Id Function, uint64_t Ns = 0) {
-    Body.add(Tag::Node,
-             format::NodeRecord{
-                 {}, ++LastId, ThreadId, Parent, Function, 0, 0, 0, Ns, 0, 0});
+    Body.add(
+        Tag::Node,
+        format::NodeRecord{
+            {}, ++LastId, ThreadId, Parent, Function, 0, 0, 0, Ns, 0, 0, 0, 0});
     return LastId;
   }
 
@@ -93,7 +93,7 @@ protected:
     Record.Distance = sizeof Record + Tail.size() + Distance;
     Tail += bytesOf(BlockHeader{});
     for (uint64_t Count : Slots)
-      Tail += bytesOf(Slot{0, 0, Count});
+      Tail += bytesOf(Slot{0, Count});
     Record.Nodes = RecordWriter::append(Tail, Record, bytesOfAll(Nodes));
     Body.add(Tag::Block, Record, Tail);
     return LastId;

@@ -19,7 +19,8 @@ namespace {
 class Columns : public testing::TestWithParam<MetricDescriptor> {
 protected:
   Columns() {
-    for (const char *Name : {"(unknown callers)", "main", "parse"})
+    for (const char *Name : {"(unknown callers)", "(not sampled)",
+                             "(waiting, not placed)", "main", "parse"})
       Both.Functions.push_back({Name, Name, "a.c", 0, 1, false, {}});
   }
 
@@ -28,8 +29,8 @@ protected:
     Thread &Running = Both.Threads.emplace_back();
     Running.Owner = Both.Processes.size();
     CallTree &Tree = Running.Tree;
-    NodeId Main = Tree.add(RootNode, 1);
-    NodeId Parse = Tree.add(Main, 2);
+    NodeId Main = Tree.add(RootNode, FirstNamedFunction);
+    NodeId Parse = Tree.add(Main, FirstNamedFunction + 1);
     Tree.edit(Metric::Calls, Main) = Tree.edit(Metric::Calls, Parse) = 1;
     Tree.edit(Own.Id, Main) = 100;
     Tree.edit(Own.Id, Parse) = OfParse;

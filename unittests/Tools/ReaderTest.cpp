@@ -10,17 +10,15 @@ protected:
   format::Id node(format::Id Parent, format::Id Function, uint64_t Calls,
                   uint64_t TimedCalls, uint64_t IntervalNs,
                   uint32_t Flags = 0) {
-    Body.add(format::Tag::Node, format::NodeRecord{{},
-                                                   ++LastId,
-                                                   ThreadId,
-                                                   Parent,
-                                                   Function,
-                                                   Flags,
-                                                   0,
-                                                   TimedCalls,
-                                                   IntervalNs,
-                                                   0,
-                                                   0});
+    format::NodeRecord Record{};
+    Record.Self = ++LastId;
+    Record.Thread = ThreadId;
+    Record.Parent = Parent;
+    Record.Function = Function;
+    Record.Flags = Flags;
+    Record.TimedCalls = TimedCalls;
+    Record.RegionNs = IntervalNs;
+    Body.add(format::Tag::Node, Record);
     LastEdge = edge(Parent, LastId, Calls);
     return LastId;
   }
@@ -55,59 +53,6 @@ TEST_F(TimedInterval, SamplesShrinkToFit) {
   EXPECT_FALSE(Rows["main"].TotalSampled.contains(Metric::Time));
 }
 
-TEST_F(TimedInterval, SamplesStretchOnlyAsFarAsChanceExplains) {
-  attribute(Main, Hot, 36, 200);
-  auto Rows = totals();
-  EXPECT_EQ(Rows["hot"].self(Metric::Time), 300U);
-  EXPECT_EQ(Rows["main"].self(Metric::Time), 700U);
-}
-
-class UnsampledTime : public Reader {
-protected:
-  UnsampledTime() {
-    Running.TickNs = 4000;
-    Running.Count = 1;
-  }
-  uint64_t selfNs(const char *Name) {
-    return totals()[Name].self(Metric::Time);
-  }
-};
-
-TEST_F(UnsampledTime, GoesByTheTimedCalls) {
-  format::Id Main = node(0, function("main"), 1, 1, 3000);
-  node(Main, function("hot"), 110, 10, 200);
-  EXPECT_EQ(selfNs("hot"), 2200U);
-  EXPECT_EQ(selfNs("main"), 1000U);
-  EXPECT_TRUE(totals()["hot"].SelfSampled.contains(Metric::Time));
-}
-
-TEST_F(UnsampledTime, IsAtMostATickForEachThread) {
-  format::Id Main = node(0, function("main"), 1, 1, 100000);
-  node(Main, function("hot"), 10010, 10, 200);
-  EXPECT_EQ(selfNs("hot"), 4200U);
-  Running.Count = 3;
-  EXPECT_EQ(selfNs("hot"), 12200U);
-  Running.TickNs = 0;
-  EXPECT_EQ(selfNs("hot"), 200U);
-}
-
-TEST_F(UnsampledTime, ReachesNestedCallsOnce) {
-  format::Id Main = node(0, function("main"), 1, 1, 4000);
-  // A call of outer takes 10 ns itself, and 20 in inner.
-  format::Id Outer = node(Main, function("outer"), 100, 50, 1500);
-  node(Outer, function("inner"), 110, 10, 200);
-  EXPECT_EQ(selfNs("inner"), 2200U);
-  EXPECT_EQ(selfNs("outer"), 1000U);
-  EXPECT_EQ(selfNs("main"), 2500U);
-}
-
-TEST_F(UnsampledTime, YieldsToSamples) {
-  format::Id Main = node(0, function("main"), 1, 1, 9000);
-  node(Main, function("cheaperLater"), 1010, 10, 200);
-  attribute(Main, Main, 2, 8000);
-  EXPECT_EQ(selfNs("cheaperLater"), 200U);
-}
-
 TEST_F(TimedInterval, WaitsComeBeforeSamples) {
   attribute(Main, Hot, 0, 0, 900);
   attribute(Main, Warm, 4, 400);
@@ -123,8 +68,7 @@ TEST_F(TimedInterval, WaitsNeverExceedTheInterval) {
   EXPECT_EQ(Rows["main"].self(Metric::Time), 0U);
 }
 
-TEST_F(TimedInterval, TimeInProbesIsOverheadOnce) {
-  Head.ProbePs = 100;
+TEST_F(TimedInterval, OverheadIsOnlyWhatWasMeasured) {
   Running.OverheadNs = 7;
   attribute(Main, Hot, 3, 750);
   attribute(Main, 0, 1, 250);

@@ -4,7 +4,7 @@
 #define PPPROFILER_UNITTESTS_TOOLS_TESTFILE_H
 
 #include "analysis/Totals.h"
-#include "format/ProfileReader.h"
+#include "estimate/ProfileReader.h"
 #include "format/RecordWriter.h"
 #include "gtest/gtest.h"
 #include <map>

@@ -1,7 +1,7 @@
 # Its frames are x86-64 assembly. The lit tests unwind on every target.
 if(PPPROFILER_HOST_TARGET STREQUAL "x86_64")
   ppprofiler_add_unittest(UnwindTests
-    SOURCES UnwinderTest.cpp
+    SOURCES ImagesTest.cpp UnwinderTest.cpp
     LIBRARIES ppprofiler-runtime-core ${CMAKE_DL_LIBS})
   target_include_directories(UnwindTests PRIVATE
     "${PPPROFILER_SOURCE_DIR}/runtime" "${PPPROFILER_SOURCE_DIR}/extension")
@@ -20,4 +20,14 @@ if(PPPROFILER_HOST_TARGET STREQUAL "x86_64")
       RELAY${words}="$<TARGET_FILE:Relay${words}>")
     add_dependencies(UnwindTests Relay${words})
   endforeach()
+
+  add_library(RelayWithBase MODULE Relay.cpp)
+  set_target_properties(RelayWithBase PROPERTIES
+    LIBRARY_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
+  target_compile_definitions(RelayWithBase PRIVATE WORDS="3")
+  target_link_options(RelayWithBase PRIVATE -fuse-ld=bfd
+    LINKER:-Ttext-segment=0x20000000,--hash-style=sysv,--build-id=0x0123456789)
+  target_compile_definitions(UnwindTests PRIVATE
+    RELAY_WITH_BASE="$<TARGET_FILE:RelayWithBase>")
+  add_dependencies(UnwindTests RelayWithBase)
 endif()

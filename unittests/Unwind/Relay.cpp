@@ -13,4 +13,7 @@ relay:
   .cfi_def_cfa_offset 8
   ret
   .cfi_endproc
+  .size relay, . - relay
+  # Code that no symbol covers.
+  ret
 )");

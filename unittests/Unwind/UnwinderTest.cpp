@@ -20,6 +20,8 @@ using testing::Contains;
 
 extern "C" {
 void withoutTables(void (*Callee)());
+void belowStaleWord(void (*Callee)(), uintptr_t Word);
+void withMarkInRbx(void (*Callee)());
 void throughStubWithoutTables(void (*Callee)());
 void withFrameAddressInMemory(void (*Callee)());
 }
@@ -32,6 +34,35 @@ withoutTables:
   call *%rdi
   pop %rax
   ret
+
+# Like generated code, it has a large frame and its own use for rbp.
+belowStaleWord:
+  push %rbx
+  push %rbp
+  push %rsi
+  mov %rdi, %rbp
+  sub $32768, %rsp
+  mov %rsp, %rdi
+  mov $4096, %ecx
+  xor %eax, %eax
+  rep stosq
+  call *%rbp
+  add $32776, %rsp
+  pop %rbp
+  pop %rbx
+  ret
+
+withMarkInRbx:
+  .cfi_startproc
+  push %rbx
+  .cfi_adjust_cfa_offset 8
+  .cfi_offset %rbx, -16
+  mov $0x1234, %ebx
+  call *%rdi
+  pop %rbx
+  .cfi_adjust_cfa_offset -8
+  ret
+  .cfi_endproc
 
 stubWithoutTables:
   jmp *stubTarget(%rip)
@@ -176,8 +207,91 @@ TEST_F(Unwinding, CutsAtCodeWithoutTables) {
   EXPECT_TRUE(Walked.IsCut);
 }
 
+/// The functions of each chain that resumeAfterCut led to.
+std::vector<Stack> Resumed;
+
+void walkAndResume() {
+  arch::Registers Here;
+  arch::captureRegisters(Here);
+  Walker.begin(Here);
+  unwind::Frame Each;
+  while (Walker.next(Each))
+    ;
+  for (Resumed.clear(); Walker.resumeAfterCut();) {
+    Stack &Chain = Resumed.emplace_back();
+    while (Walker.next(Each))
+      Chain.Functions.push_back(Each.Function);
+    Chain.IsCut = Walker.isCut();
+  }
+}
+
+uintptr_t returnAddress() { return addressOf(__builtin_return_address(0)); }
+uintptr_t staleWord() { return returnAddress(); }
+
+void callFromFramePointer(size_t Size, uintptr_t Word) {
+  memset(alloca(Size), 0, Size);
+  belowStaleWord(walkAndResume, Word);
+}
+
+TEST_F(Unwinding, ResumesInTheCallerOfCodeWithoutTables) {
+  // A function's address follows no call, so it is no candidate.
+  callFromFramePointer(100, startOf(withMarkInRbx) + 1);
+  ASSERT_FALSE(Resumed.empty());
+  EXPECT_EQ(Resumed[0].Functions[0], startOf(callFromFramePointer));
+  EXPECT_GT(Resumed[0].Functions.size(), 5U);
+  EXPECT_FALSE(Resumed[0].IsCut);
+}
+
+TEST_F(Unwinding, TriesTheNextWordAfterAStaleOne) {
+  callFromFramePointer(100, staleWord());
+  ASSERT_GE(Resumed.size(), 2U);
+  EXPECT_EQ(Resumed[0].Functions[0], startOf(staleWord));
+  EXPECT_EQ(Resumed[1].Functions[0], startOf(callFromFramePointer));
+  EXPECT_FALSE(Resumed[1].IsCut);
+}
+
+TEST_F(Unwinding, DoesNotResumeAFinishedWalk) {
+  walkAndResume();
+  EXPECT_TRUE(Resumed.empty());
+}
+
+void checkSlotsAndRegisters() {
+  asm volatile("xor %%ebx, %%ebx" ::: "rbx");
+  arch::Registers Here;
+  arch::captureRegisters(Here);
+  Walker.begin(Here);
+  unwind::Frame Inner, Each;
+  ASSERT_TRUE(Walker.next(Inner));
+  EXPECT_EQ(Inner.ReturnSlot, 0U);
+  constexpr unsigned Rbx = 3;
+  uintptr_t Mark = 0;
+  for (; Walker.next(Each); Inner = Each) {
+    EXPECT_EQ(*pointerAt<uintptr_t>(Each.ReturnSlot), Each.Address + 1);
+    const unwind::KnownRegisters &Now = Walker.registers();
+    EXPECT_EQ(Now.Values[arch::StackPointerRegister], Inner.FrameAddress);
+    if (Each.Function == startOf(withMarkInRbx) && Now.has(Rbx))
+      Mark = Now.Values[Rbx];
+  }
+  EXPECT_EQ(Mark, 0x1234U);
+}
+
+TEST_F(Unwinding, GivesEachFramesReturnSlotAndRegisters) {
+  withMarkInRbx([] { withFrameAddressInMemory(checkSlotsAndRegisters); });
+}
+
+TEST_F(Unwinding, KnowsTheThreadsOwnStackFromOthers) {
+  auto Check = [] {
+    os::OwnStack Own = {};
+    std::vector<char> Other(1 << 20);
+    EXPECT_TRUE(Own.above(addressOf(&Own)).contains(addressOf(&Own)));
+    EXPECT_EQ(Own.above(addressOf(Other.data())).End, 0U);
+  };
+  Check();
+  std::thread(Check).join();
+}
+
 TEST_F(Unwinding, ForgetsAnUnloadedLibrary) {
-  for (const char *Path : {RELAY3, RELAY9, RELAY3}) {
+  for (const char *Path : {RELAY3, RELAY9, RELAY3, RELAY_WITH_BASE}) {
     void *Library = dlopen(Path, RTLD_NOW);
     ASSERT_NE(Library, nullptr) << dlerror();
     reinterpret_cast<void (*)(void (*)())>(dlsym(Library, "relay"))(walk);
@@ -275,6 +389,10 @@ unsigned walkGarbage(unsigned Walks) {
     for (unwind::Frame Each; Walker.next(Each);)
       ;
     Cut += Walker.isCut();
+    for (unsigned Tries = 0; I % 64 == 0 && Tries < 4; ++Tries)
+      if (Walker.resumeAfterCut())
+        for (unwind::Frame Each; Walker.next(Each);)
+          ;
   }
   return Cut;
 }

@@ -7,7 +7,6 @@
 
 namespace ppprofiler::rt::arch {
 
-inline constexpr bool HasProbeAbi1 = false;
 inline constexpr bool KeepsLoadsInOrder = false;
 
 // No plain instruction both reads and writes memory. An exclusive store fails

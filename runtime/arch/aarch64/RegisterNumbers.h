@@ -11,6 +11,7 @@ namespace ppprofiler::rt::arch {
 // x0 to x30, sp.
 inline constexpr unsigned RegisterCount = 32;
 inline constexpr unsigned StackPointerRegister = 31;
+inline constexpr unsigned FramePointerRegister = 29;
 inline constexpr unsigned ReturnAddressRegister = 30;
 inline constexpr uint8_t KeptRegisters[] = {30, 19, 20, 21, 22, 23,
                                             24, 25, 26, 27, 28, 29};
@@ -19,6 +20,7 @@ inline constexpr unsigned PushedByCall = 0;
 
 /// An entry of the PLT with both kinds of branch protection.
 inline constexpr unsigned LongestJumpStub = 24;
+inline constexpr unsigned LongestCall = 4;
 
 } // namespace ppprofiler::rt::arch
 

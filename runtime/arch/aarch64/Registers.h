@@ -46,6 +46,14 @@ inline bool isJumpStub(const uint8_t (&Code)[LongestJumpStub]) {
   return false;
 }
 
+inline bool endsWithCall(const uint8_t (&Code)[LongestCall]) {
+  uint32_t Word = 0;
+  __builtin_memcpy(&Word, Code, sizeof(Word));
+  // bl; blr; and the forms of blr that authenticate their target.
+  return (Word & 0xfc000000) == 0x94000000 ||
+         (Word & 0xfffffc1f) == 0xd63f0000 || (Word & 0xfefff800) == 0xd63f0800;
+}
+
 } // namespace ppprofiler::rt::arch
 
 #endif

@@ -1,4 +1,4 @@
-// From the registers of a probe to ordinary calls. ABI 1 keeps the vector
+// From the registers of a probe to ordinary calls. A probe keeps the vector
 // registers, so the runtime is compiled to use none.
 
 #include <cet.h>
@@ -11,62 +11,6 @@
   .type \name, @function
 \name:
 .endm
-
-.macro SAVE
-  .cfi_startproc
-  endbr64
-  pushq %rbp
-  .cfi_def_cfa_offset 16
-  .cfi_offset %rbp, -16
-  movq %rsp, %rbp
-  .cfi_def_cfa_register %rbp
-  andq $-16, %rsp
-  pushq %rcx
-  pushq %rdx
-  pushq %rsi
-  pushq %rdi
-  pushq %r8
-  pushq %r9
-.endm
-
-.macro RESTORE name
-  popq %r9
-  popq %r8
-  popq %rdi
-  popq %rsi
-  popq %rdx
-  popq %rcx
-  leave
-  .cfi_def_cfa %rsp, 8
-  ret
-  .cfi_endproc
-  .size \name, . - \name
-.endm
-
-FUNCTION ppprofilerEnterEntry
-  SAVE
-  movq %r10, %rdi
-  movq %rbp, %rsi
-  call ppprofilerEnter
-  movq %rdx, %r10
-  RESTORE ppprofilerEnterEntry
-
-FUNCTION ppprofilerExitEntry
-  SAVE
-  movq %r10, %rdi
-  pushq %rax
-  pushq %rax
-  call ppprofilerExit
-  popq %rax
-  popq %rax
-  RESTORE ppprofilerExitEntry
-
-FUNCTION ppprofilerNotifyEntry
-  SAVE
-  movq %r10, %rdi
-  movl %eax, %esi
-  call ppprofilerNotify
-  RESTORE ppprofilerNotifyEntry
 
 .macro PUSH registers:vararg
   .irp register, \registers
@@ -85,15 +29,29 @@ FUNCTION ppprofilerNotifyEntry
 // LLVM's preserve_most leaves only r11, the result and the vector registers to
 // the callee.
 FUNCTION ppprofilerHandlerEntry
-  SAVE
-  pushq %r10
-  pushq %r10
+  .cfi_startproc
+  endbr64
+  pushq %rbp
+  .cfi_def_cfa_offset 16
+  .cfi_offset %rbp, -16
+  movq %rsp, %rbp
+  .cfi_def_cfa_register %rbp
+  andq $-16, %rsp
+  // Twice, to keep the stack aligned.
+  .irp register, %rcx, %rdx, %rsi, %rdi, %r8, %r9, %r10, %r10
+  pushq \register
+  .endr
   movq %r10, %rcx
   movq (%rbp), %r8
   call ppprofilerHandle
-  popq %r10
-  popq %r10
-  RESTORE ppprofilerHandlerEntry
+  .irp register, %r10, %r10, %r9, %r8, %rdi, %rsi, %rdx, %rcx
+  popq \register
+  .endr
+  leave
+  .cfi_def_cfa %rsp, 8
+  ret
+  .cfi_endproc
+  .size ppprofilerHandlerEntry, . - ppprofilerHandlerEntry
 
 .macro HANDLER name, attempt
 FUNCTION \name

@@ -7,11 +7,6 @@
 
 namespace ppprofiler::rt::arch {
 
-#ifdef _WIN32
-inline constexpr bool HasProbeAbi1 = false;
-#else
-inline constexpr bool HasProbeAbi1 = true;
-#endif
 inline constexpr bool KeepsLoadsInOrder = true;
 
 // A signal comes only between instructions, so these need no bus lock.

@@ -10,6 +10,7 @@ namespace ppprofiler::rt::arch {
 // rax, rdx, rcx, rbx, rsi, rdi, rbp, rsp, r8 to r15, rip.
 inline constexpr unsigned RegisterCount = 17;
 inline constexpr unsigned StackPointerRegister = 7;
+inline constexpr unsigned FramePointerRegister = 6;
 inline constexpr unsigned ReturnAddressRegister = 16;
 inline constexpr uint8_t KeptRegisters[] = {16, 3, 6, 12, 13, 14, 15};
 
@@ -17,6 +18,8 @@ inline constexpr uint8_t KeptRegisters[] = {16, 3, 6, 12, 13, 14, 15};
 inline constexpr unsigned PushedByCall = 8;
 
 inline constexpr unsigned LongestJumpStub = 16;
+/// Without its prefixes.
+inline constexpr unsigned LongestCall = 7;
 
 } // namespace ppprofiler::rt::arch
 

@@ -30,6 +30,26 @@ inline bool isJumpStub(const uint8_t (&Code)[LongestJumpStub]) {
   return Next[0] == 0xff && Next[1] == 0x25;
 }
 
+inline bool endsWithCall(const uint8_t (&Code)[LongestCall]) {
+  const uint8_t *End = Code + LongestCall;
+  if (End[-5] == 0xe8)
+    return true;
+  // An indirect call is ff /2, then perhaps a SIB byte and a displacement.
+  for (const uint8_t *At = Code; At + 2 <= End; ++At) {
+    if (At[0] != 0xff || (At[1] & 0x38) != 0x10)
+      continue;
+    unsigned Mode = At[1] >> 6;
+    bool HasSib = Mode != 3 && (At[1] & 7) == 4;
+    if (At + 2 + HasSib > End)
+      continue;
+    bool HasNoBase = Mode == 0 && (At[1 + HasSib] & 7) == 5;
+    unsigned Displacement = Mode == 2 || HasNoBase ? 4 : Mode == 1;
+    if (At + 2 + HasSib + Displacement == End)
+      return true;
+  }
+  return false;
+}
+
 } // namespace ppprofiler::rt::arch
 
 #endif

@@ -4,9 +4,9 @@
 // The loader calls a module's TLS callbacks before its entry point, whichever
 // that is, and with the loader's lock.
 
+#include "RuntimeSection.h"
 #include "entry/Instance.h"
 #include "entry/Startup.h"
-#include "layout/RuntimeSection.h"
 #include "os/windows/Invocation.h"
 #include "os/windows/Names.h"
 #include "os/windows/PeImage.h"
@@ -23,52 +23,44 @@ __attribute__((weak)) void __ppp_exit(const char *Name);
 
 namespace ppprofiler::rt {
 
-static bool connect(const abi::LoadedImage *Image, const abi::Units *Own);
+static bool connect(const abi::LoadedImage *Image, uintptr_t Attaches);
 
-__attribute__((used,
-               section(PPPROFILER_RUNTIME_SECTION))) static abi::RuntimeSection
-    OwnRuntime = {connect, 0};
+__attribute__((used, section(PPPROFILER_RUNTIME_SECTION))) static RuntimeSection
+    OwnRuntime = {connect, 0, PPPROFILER_ABI_VERSION};
 
-static abi::Module ThisModule = {0,       0,           nullptr,    nullptr,
-                                 nullptr, __ppp_enter, __ppp_exit, 0};
 static char ThisPath[os::LongestPath];
-static abi::LoadedImage ThisImage = {&ThisModule, 0, nullptr, 0, ThisPath};
+static abi::LoadedImage ThisImage = {
+    PPPROFILER_ABI_VERSION, 0, nullptr, 0, ThisPath, __ppp_enter, __ppp_exit};
 /// The runtime that this module has joined, if any.
-static const abi::RuntimeSection *Joined;
+static const RuntimeSection *Joined;
 static DWORD ExitSlot = FLS_OUT_OF_INDEXES;
 
 static HMODULE thisHandle() { return reinterpret_cast<HMODULE>(&__ImageBase); }
 static bool isProgram() { return thisHandle() == GetModuleHandleW(nullptr); }
 
-static abi::Units ownUnits() {
-  Bytes Section = os::PeImage{ThisImage.Bias}.section(PPPROFILER_COFF_UNITS);
-  auto *First = pointerAt<abi2::Unit>(addressOf(Section.Data));
-  abi2::Unit *End = First;
-  while (addressOf(End + 1) <= addressOf(Section.end()) &&
-         End->Magic == abi2::UnitMagic)
-    ++End;
-  return {First, End};
+static Bytes runtimeSectionOf(HMODULE Module) {
+  return os::PeImage{addressOf(Module)}.section(PPPROFILER_RUNTIME_SECTION);
 }
 
-static const abi::RuntimeSection *runtimeOf(HMODULE Module) {
-  os::PeImage Image = {addressOf(Module)};
-  Bytes Section = Image.section(PPPROFILER_RUNTIME_SECTION);
-  return Section.Size < sizeof(abi::RuntimeSection)
-             ? nullptr
-             : reinterpret_cast<const abi::RuntimeSection *>(Section.Data);
+static const RuntimeSection &runtimeIn(Bytes Section) {
+  return *reinterpret_cast<const RuntimeSection *>(Section.Data);
 }
 
-static const abi::RuntimeSection &findRuntime() {
-  if (const auto *Programs = runtimeOf(GetModuleHandleW(nullptr)))
-    return *Programs;
+/// The section of the module that serves the process, or is to.
+static Bytes findRuntime() {
+  if (Bytes Programs = runtimeSectionOf(GetModuleHandleW(nullptr));
+      !Programs.empty())
+    return Programs;
   static HMODULE Modules[4096];
   DWORD Size = 0;
   K32EnumProcessModules(GetCurrentProcess(), Modules, sizeof(Modules), &Size);
   for (size_t I = 0; I < min<size_t>(Size, sizeof(Modules)) / sizeof(HMODULE);
        ++I)
-    if (const auto *Each = runtimeOf(Modules[I]); Each && Each->Serves)
-      return *Each;
-  return OwnRuntime;
+    if (Bytes Each = runtimeSectionOf(Modules[I]);
+        Each.Size >= offsetof(RuntimeSection, Version) &&
+        runtimeIn(Each).Serves)
+      return Each;
+  return runtimeSectionOf(thisHandle());
 }
 
 static void attachThisModule() {
@@ -78,10 +70,14 @@ static void attachThisModule() {
   HasTried = true;
   ThisImage.Bias = addressOf(thisHandle());
   os::pathOfModule(thisHandle(), ThisPath);
-  abi::Units Own = ownUnits();
-  if (const abi::RuntimeSection &Found = findRuntime();
-      Found.Connect(&ThisImage, &Own))
-    Joined = &Found;
+  Bytes Units = os::PeImage{ThisImage.Bias}.section(PPPROFILER_COFF_UNITS);
+  ThisImage.UnitsStart = addressOf(Units.Data);
+  ThisImage.UnitsEnd = addressOf(Units.end());
+  // A runtime with no Version would not know to turn this module down.
+  if (Bytes Found = findRuntime(); Found.Size >= sizeof(RuntimeSection) &&
+                                   runtimeIn(Found).Version &&
+                                   runtimeIn(Found).Connect(&ThisImage, 1))
+    Joined = &runtimeIn(Found);
 }
 
 static void finishProcess() {
@@ -115,7 +111,7 @@ static void beginServing() {
   watchForExit();
 }
 
-static bool connect(const abi::LoadedImage *Image, const abi::Units *Own) {
+static bool connect(const abi::LoadedImage *Image, uintptr_t Attaches) {
   // The DLLs that a program imports start before it does.
   if (isProgram())
     attachThisModule();
@@ -124,11 +120,9 @@ static bool connect(const abi::LoadedImage *Image, const abi::Units *Own) {
   if (!IsUsable)
     return false;
   // Its destructors are yet to run, and it stays where it is.
-  if (!Own && os::isLastThread())
+  if (!Attaches && os::isLastThread())
     return true;
-  abi::Units None = {nullptr, nullptr};
-  ppprofilerConnect2(Image, Own ? &os::readInvocation() : nullptr,
-                     Own ? Own : &None);
+  ppprofilerConnect(Image, Attaches ? &os::readInvocation() : nullptr);
   if (TheProcess.IsOn && !OwnRuntime.Serves)
     beginServing();
   return true;
@@ -136,7 +130,7 @@ static bool connect(const abi::LoadedImage *Image, const abi::Units *Own) {
 
 static void detachThisModule() {
   if (Joined != &OwnRuntime) {
-    Joined->Connect(&ThisImage, nullptr);
+    Joined->Connect(&ThisImage, 0);
   } else if (os::isLastThread()) {
     finishProcess();
   } else if (OwnRuntime.Serves) {

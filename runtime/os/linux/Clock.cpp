@@ -17,13 +17,16 @@ static int readBySyscall(clockid_t Clock, timespec *Time) {
 
 static ClockReader Reader = readBySyscall;
 static bool IsCounterForbidden;
+static uintptr_t VdsoAddress;
+static uintptr_t VdsoSize;
 
 // The kernel maps the vDSO whole, section headers included.
 void findVdsoClock() {
-  uintptr_t VdsoAddress = auxiliaryValue(AT_SYSINFO_EHDR);
+  VdsoAddress = auxiliaryValue(AT_SYSINFO_EHDR);
   if (!VdsoAddress)
     return;
   const auto *Header = pointerAt<const Elf64_Ehdr>(VdsoAddress);
+  VdsoSize = Header->e_shoff;
   const auto *Sections =
       pointerAt<const Elf64_Shdr>(VdsoAddress + Header->e_shoff);
   for (unsigned I = 0; I < Header->e_shnum; ++I) {
@@ -41,6 +44,8 @@ void findVdsoClock() {
             pointerAt<int(clockid_t, timespec *)>(Bias + Symbols[J].st_value);
   }
 }
+
+bool isClockCode(uintptr_t Address) { return Address - VdsoAddress < VdsoSize; }
 
 static uint64_t read(clockid_t Clock, ClockReader With) {
   timespec Time = {0, 0};

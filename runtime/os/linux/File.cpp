@@ -21,7 +21,8 @@ static constexpr char WriterAttribute[] = "user.ppprofiler.pid";
 static constexpr int PopulateWritable = 23;
 
 static Descriptor openFile(const char *Path, int Flags) {
-  return trySys(SYS_openat, AT_FDCWD, Path, Flags | O_CLOEXEC, 0666);
+  return trySys(SYS_openat, AT_FDCWD, Path, Flags | O_CLOEXEC,
+                S_IRUSR | S_IWUSR);
 }
 
 FileIdentity FileIdentity::of(Descriptor File) {

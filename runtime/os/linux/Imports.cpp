@@ -1,164 +1,240 @@
 #include "os/Imports.h"
 
+#include "ImportSlots.h"
 #include "Internal.h"
-#include "LinkedImage.h"
-#include "Protection.h"
-#include "Syscall.h"
-#include "arch/DirectCalls.h"
-#include "os/Image.h"
 #include "os/LoadedCode.h"
 #include "os/Memory.h"
 #include "os/Thread.h"
+#include "support/Assert.h"
 
 #include <dlfcn.h>
-#include <sys/mman.h>
-
-// Before glibc 2.34 the first two are in libdl.
-#pragma weak dlsym
-#pragma weak dladdr1
-#pragma weak dl_iterate_phdr
 
 extern "C" __attribute__((weak, visibility("default"))) void
 sanitizersMalloc() asm("__interceptor_malloc");
 
 namespace ppprofiler::rt::os {
 
+using Reach = Hook::Reach;
+
+/// A slot of the global offset table that holds a function's address, for calls
+/// or for any other use.
+#if defined(__x86_64__)
+static constexpr uint32_t AddressRelocation = R_X86_64_GLOB_DAT;
+#elif defined(__aarch64__)
+static constexpr uint32_t AddressRelocation = R_AARCH64_GLOB_DAT;
+#endif
+
+static constexpr unsigned MostChoosers = 6;
+static HookChooser Choosers[MostChoosers];
+/// Whether any hook may take pointers. Most relocations are skipped otherwise.
+static bool ReadsData;
+
+// glibc's own, as the program's may not be ready for calls.
+static decltype(dl_iterate_phdr) *ForEachModule;
+static decltype(dladdr) *DescribeAddress;
+static const char *IsSingleThreaded;
+
+// The loader's lock on its list guards the rest.
+
+/// So many modules at the head of the list came with the program. They are
+/// never unloaded, and their symbols are all sought in the order of that list.
+static size_t FirstModules;
+/// An auditor, which has a namespace of its own, may bind a slot to anything.
+static bool MayBeAudited;
+/// The loader's count of the modules that it has ever loaded, at the last pass.
+static uint64_t LoadsSeen;
+/// In a forked child that has loaded nothing yet, the list that it was given.
+static uint64_t InheritedList;
+
 namespace {
 
-/// One pass over the loaded modules.
-struct Pass {
-  Redirections All;
-  /// The loader's count of the modules that it has ever loaded.
-  uint64_t Loads;
-  bool IsCurrent;
-  bool IsWhole;
-  size_t Visited;
+/// One pass over the modules that are new since the last.
+class Pass {
+public:
+  /// Needs the loader's lock on its list. False as for redirectImports.
+  bool run(const dl_phdr_info &Counts);
+
+private:
+  void findFirstModules(const dl_phdr_info &Counts);
+  const LoadedModule *definerOf(const WantedSymbol &Wanted,
+                                uintptr_t &Address) const;
+  bool hasRival(const WantedSymbol &Wanted, const LoadedModule &Definer) const;
+  bool redirect(size_t Place, const Elf64_Rela &Relocation, Hook With,
+                bool IsCall, SlotWriter &Writer) const;
+  bool redirectModule(size_t Place) const;
+
+  /// In the order of the list, without the vDSO, where no symbol is sought.
+  LoadedModule *Modules = nullptr;
+  size_t Count = 0;
 };
 
 } // namespace
 
-/// The modules that came with the program, which all search the same scope.
-static size_t FirstModules;
-/// In a forked child that has loaded nothing yet, the list that it was given.
-static uint64_t InheritedList;
-static uint64_t RedirectedList;
-static const char *IsSingleThreaded;
-
-static unsigned definitionsOf(const char *Symbol) {
-  struct Search {
-    const char *Symbol;
-    unsigned Found;
-  } Now = {Symbol, 0};
-  dl_iterate_phdr(
-      [](dl_phdr_info *Info, size_t, void *Argument) {
-        auto &Now = *static_cast<Search *>(Argument);
-        Now.Found += LinkedImage(*Info).exports(Now.Symbol);
-        return 0;
-      },
-      &Now);
-  return Now.Found;
+static Hook hookFor(const char *Symbol) {
+  for (HookChooser Choose : Choosers)
+    if (Hook Chosen = Choose ? Choose(Symbol) : Hook();
+        Chosen.Takes != Reach::Nothing)
+      return Chosen;
+  return {};
 }
 
-static void redirectTable(Pass &Now, const LinkedImage &Image, int64_t Table,
-                          int64_t Size) {
-  const auto *Symbols = Image.table<Elf64_Sym>(DT_SYMTAB);
-  const auto *Names = Image.table<char>(DT_STRTAB);
-  const auto *First = Image.table<Elf64_Rela>(Table);
-  size_t Count = First ? Image.number(Size) / sizeof(*First) : 0;
-  for (size_t I = 0; I < Count; ++I) {
-    uint64_t Index = ELF64_R_SYM(First[I].r_info);
-    Bytes Name = Index ? Names + Symbols[Index].st_name : "";
-    auto **Slot = pointerAt<void *>(Image.bias() + First[I].r_offset);
-    for (const Redirection &Each : Now.All) {
-      if (!Each.Original || Name.empty() || !(Name == Each.Symbol) ||
-          *Slot == Each.Replacement)
-        continue;
-      // Until its first call, a lazy slot leads back into its own module. Any
-      // other value is a binding of the module's own.
-      bool IsLazy = Table == DT_JMPREL && *Slot &&
-                    Image.segment(PT_LOAD, addressOf(*Slot)) &&
-                    addressOf(*Slot) != Image.bias() + Symbols[Index].st_value;
-      // With RTLD_DEEPBIND, which cannot be seen, it would get another.
-      if (IsLazy && Now.Visited >= FirstModules &&
-          definitionsOf(Each.Symbol) > 1)
-        Now.IsWhole = false;
-      else if (IsLazy || *Slot == Each.Original)
-        Now.IsWhole &= Image.store(Slot, Each.Replacement);
+const LoadedModule *Pass::definerOf(const WantedSymbol &Wanted,
+                                    uintptr_t &Address) const {
+  for (size_t I = 0; I < FirstModules; ++I) {
+    if (const Elf64_Sym *Found = Modules[I].find(Wanted)) {
+      Address = Modules[I].addressOfDefinition(*Found);
+      return &Modules[I];
     }
   }
+  return nullptr;
 }
 
-static int redirectImage(dl_phdr_info *Info, size_t, void *Argument) {
-  Pass &Now = *static_cast<Pass *>(Argument);
-  Now.IsCurrent = Info->dlpi_adds == Now.Loads;
-  if (!Now.IsCurrent)
-    return 1;
-  LinkedImage Image(*Info);
-  redirectTable(Now, Image, DT_RELA, DT_RELASZ);
-  redirectTable(Now, Image, DT_JMPREL, DT_PLTRELSZ);
-  ++Now.Visited;
-  return 0;
+bool Pass::hasRival(const WantedSymbol &Wanted,
+                    const LoadedModule &Definer) const {
+  for (const LoadedModule *Each = &Definer + 1; Each < Modules + Count; ++Each)
+    if (!(Each->isGlibc() && Definer.isGlibc()) && Each->find(Wanted))
+      return true;
+  return false;
+}
+
+/// False if the slot's calls should reach the hook, but will not.
+bool Pass::redirect(size_t Place, const Elf64_Rela &Relocation, Hook With,
+                    bool IsCall, SlotWriter &Writer) const {
+  const LoadedModule &Module = Modules[Place];
+  size_t Index = ELF64_R_SYM(Relocation.r_info);
+  auto &Slot = *pointerAt<uintptr_t>(Module.bias() + Relocation.r_offset);
+  uintptr_t Old = Slot;
+  if (!Old || isStub(Old))
+    return true;
+  WantedSymbol Wanted(Module.nameOf(Index), Module.versionOf(Index));
+  uintptr_t Target = 0;
+  const LoadedModule *Definer = definerOf(Wanted, Target);
+  if (!Definer || (With.Takes == Reach::CallsOfLibc && !Definer->isGlibc()))
+    return true;
+  if (Old != Target) {
+    // Any value but a lazy slot's is the module's own choice.
+    const Elf64_Phdr *Code = IsCall ? Module.segment(PT_LOAD, Old) : nullptr;
+    if (!Code || (~Code->p_flags & (PF_R | PF_X)) ||
+        Old == Module.bias() + Module.symbol(Index).st_value ||
+        !arch::isLazyBinder(pointerAt<const uint8_t>(Old)))
+      return true;
+    // With RTLD_DEEPBIND, which cannot be seen, it could get the rival.
+    if (MayBeAudited || (Place >= FirstModules && hasRival(Wanted, *Definer)))
+      return false;
+  }
+  uintptr_t Stub = stubFor(With, Target);
+  // Another thread may have had the loader bind the slot meanwhile.
+  return Stub && (Writer.replace(Slot, Old, Stub) ||
+                  Writer.replace(Slot, Target, Stub));
+}
+
+bool Pass::redirectModule(size_t Place) const {
+  const LoadedModule &Module = Modules[Place];
+  SlotWriter Writer(Module);
+  bool IsWhole = true;
+  auto RedirectAll = [&](LinkedImage::Relocations All, bool IsCall) {
+    for (const Elf64_Rela &Each : All) {
+      size_t Index = ELF64_R_SYM(Each.r_info);
+      // A module that defines a symbol of libc's is an interposer, or is libc.
+      if (!Index || (!ReadsData && Module.symbol(Index).st_shndx != SHN_UNDEF))
+        continue;
+      Hook With = hookFor(Module.nameOf(Index));
+      bool TakesPointers = With.Takes == Reach::CallsAndPointers;
+      if (TakesPointers || (IsCall && With.Takes != Reach::Nothing))
+        IsWhole &=
+            redirect(Place, Each, With, IsCall, Writer) || !TakesPointers;
+    }
+  };
+  if (ReadsData)
+    RedirectAll(Module.dataRelocations(), /*IsCall=*/false);
+  RedirectAll(Module.callRelocations(), /*IsCall=*/true);
+  return IsWhole;
+}
+
+/// A runtime in the program starts before anything can call dlopen. One in a
+/// library may start at any time, but the loader came with the program, and
+/// dlopen adds to the end of the list.
+void Pass::findFirstModules(const dl_phdr_info &Counts) {
+  FirstModules = Count;
+  if (!Modules[0].segment(PT_LOAD, addressOf(&FirstModules)))
+    for (size_t I = 0; I < Count; ++I)
+      if (Modules[I].bias() == loaderBias())
+        FirstModules = I + 1;
+  size_t Listed = Count + (auxiliaryValue(AT_SYSINFO_EHDR) != 0);
+  MayBeAudited = Counts.dlpi_adds - Counts.dlpi_subs != Listed;
+}
+
+bool Pass::run(const dl_phdr_info &Counts) {
+  // Most programs need no more, and so no system call.
+  static LoadedModule Few[16];
+  size_t Listed = 0;
+  ForEachModule(
+      [](dl_phdr_info *, size_t, void *Listed) {
+        ++*static_cast<size_t *>(Listed);
+        return 0;
+      },
+      &Listed);
+  size_t Size = Listed * sizeof(*Few);
+  Modules =
+      Size <= sizeof(Few)
+          ? Few
+          : static_cast<LoadedModule *>(mapPages(alignUp(Size, pageSize())));
+  if (!Modules)
+    return !ReadsData;
+  ForEachModule(
+      [](dl_phdr_info *Info, size_t, void *Argument) {
+        auto &Now = *static_cast<Pass *>(Argument);
+        if (alignDown(addressOf(Info->dlpi_phdr), pageSize()) !=
+            auxiliaryValue(AT_SYSINFO_EHDR))
+          Now.Modules[Now.Count++].open(Info->dlpi_addr, Info->dlpi_phdr,
+                                        Info->dlpi_phnum);
+        return 0;
+      },
+      this);
+  if (!FirstModules)
+    findFirstModules(Counts);
+  PPPROFILER_ASSERT(FirstModules <= Count);
+
+  bool IsWhole = true;
+  for (size_t I = lessOrZero<size_t>(Count, Counts.dlpi_adds - LoadsSeen);
+       I < Count; ++I)
+    IsWhole &= redirectModule(I);
+  LoadsSeen = Counts.dlpi_adds;
+  if (Modules != Few)
+    unmapPages(Modules, alignUp(Size, pageSize()));
+  return IsWhole;
 }
 
 static uint64_t currentList() {
   SignalsHeld Held;
+  prepareToFindCode();
   return fingerprintOfImages();
 }
 
-static uint64_t loadsSoFar() {
-  uint64_t Loads = 0;
-  dl_iterate_phdr(
-      [](dl_phdr_info *Info, size_t, void *Count) {
-        *static_cast<uint64_t *>(Count) = Info->dlpi_adds;
-        return 1;
-      },
-      &Loads);
-  return Loads;
-}
-
-/// Null if Address is in no exported symbol.
-static const Elf64_Sym *symbolAt(const void *Address) {
-  Dl_info Info;
-  void *Symbol = nullptr;
-  dladdr1(Address, &Info, &Symbol, RTLD_DL_SYMENT);
-  return static_cast<const Elf64_Sym *>(Symbol);
-}
-
-static dl_phdr_info programInfo() {
-  dl_phdr_info Info;
-  Info.dlpi_phdr = pointerAt<const Elf64_Phdr>(auxiliaryValue(AT_PHDR));
-  Info.dlpi_phnum = auxiliaryValue(AT_PHNUM);
-  Info.dlpi_addr = programBias(Info.dlpi_phdr, Info.dlpi_phnum);
-  return Info;
-}
-
-bool findOriginals(Redirections All) {
-  dl_phdr_info Program = programInfo();
-  if (!LinkedImage(Program).segment(PT_INTERP) || !&dlsym || !&dladdr1 ||
-      !&dl_iterate_phdr)
-    return false;
-  for (Redirection &Each : All) {
-    // A search that fails allocates its message, and libc may not be ready.
-    if (!definitionsOf(Each.Symbol))
-      continue;
-    Each.Original = dlsym(RTLD_DEFAULT, Each.Symbol);
-    // A program at a fixed address lends its own stub to a function whose
-    // address it takes.
-    if (const Elf64_Sym *Found = symbolAt(Each.Original);
-        Found && Found->st_shndx == SHN_UNDEF)
-      Each.Original = dlsym(RTLD_NEXT, Each.Symbol);
+bool addHooks(HookChooser Choose, bool MayTakePointers) {
+  if (!ForEachModule) {
+    ForEachModule =
+        pointerAt<decltype(dl_iterate_phdr)>(findInGlibc("dl_iterate_phdr"));
+    // Without it, the program has no dlopen either.
+    DescribeAddress = pointerAt<decltype(dladdr)>(findInGlibc("dladdr"));
+    // A reference would make every library need glibc 2.32. The program may
+    // have a copy of this variable, which is then the one that counts.
+    LinkedImage Definer;
+    if (const Elf64_Sym *Flag = findFirstDefinition(
+            "__libc_single_threaded", /*OnlyInGlibc=*/false, Definer))
+      IsSingleThreaded = pointerAt<char>(Definer.addressOfDefinition(*Flag));
+    if (ForEachModule)
+      setForkHandler(
+          [] { InheritedList = isOnlyThread() ? 0 : currentList(); });
   }
-  dl_iterate_phdr(
-      [](dl_phdr_info *, size_t, void *) {
-        ++FirstModules;
-        return 0;
-      },
-      nullptr);
-  // A reference would make every library need glibc 2.32.
-  if (const char *Name = "__libc_single_threaded"; definitionsOf(Name))
-    IsSingleThreaded = static_cast<const char *>(dlsym(RTLD_DEFAULT, Name));
-  prepareToFindCode();
-  setForkHandler([] { InheritedList = currentList(); });
+  unsigned Used = 0;
+  while (Used < MostChoosers && Choosers[Used])
+    ++Used;
+  PPPROFILER_ASSERT(Used < MostChoosers && !LoadsSeen);
+  if (!ForEachModule || Used == MostChoosers)
+    return false;
+  Choosers[Used] = Choose;
+  ReadsData |= MayTakePointers;
   return true;
 }
 
@@ -166,73 +242,78 @@ bool isOnlyThread() { return IsSingleThreaded && *IsSingleThreaded; }
 
 bool hasSanitizersAllocator() { return &sanitizersMalloc != nullptr; }
 
-bool redirectImports(Redirections All) {
-  static uint64_t Redirected;
-  // The list's lock may be held by a thread that the fork left behind.
-  if (InheritedList && InheritedList == currentList())
-    return InheritedList == RedirectedList;
+bool redirectImports() {
+  // The list's lock may be held by a thread that a fork left behind.
+  if (!Choosers[0] || (InheritedList && InheritedList == currentList()))
+    return true;
   InheritedList = 0;
-  Pass Now = {All, 0, false, true, 0};
-  while (!Now.IsCurrent) {
-    Now.Visited = 0;
-    Now.Loads = loadsSoFar();
-    if (Now.Loads == __atomic_load_n(&Redirected, __ATOMIC_ACQUIRE))
-      return true;
+  struct Attempt {
+    /// The count of loads, as it was before the wait below.
+    uint64_t Loads;
+    bool IsDone;
+    bool IsWhole;
+  } Now = {0, false, true};
+  for (;;) {
+    ForEachModule(
+        [](dl_phdr_info *Counts, size_t, void *Argument) {
+          auto &Now = *static_cast<Attempt *>(Argument);
+          if (Counts->dlpi_adds == Now.Loads && Now.Loads != LoadsSeen)
+            Now.IsWhole = Pass().run(*Counts);
+          Now.IsDone =
+              Counts->dlpi_adds == Now.Loads || Counts->dlpi_adds == LoadsSeen;
+          Now.Loads = Counts->dlpi_adds;
+          return 1;
+        },
+        &Now);
+    if (Now.IsDone)
+      return Now.IsWhole;
     // A module is listed before it is relocated. This takes the lock that
     // dlopen holds until then.
-    symbolAt(&Redirected);
-    dl_iterate_phdr(redirectImage, &Now);
+    if (Dl_info Unused; DescribeAddress)
+      DescribeAddress(nullptr, &Unused);
   }
-  RedirectedList = currentList();
-  __atomic_store_n(&Redirected, Now.Loads, __ATOMIC_RELEASE);
-  return Now.IsWhole;
 }
 
-/// Bytes inside an instruction may read as a call, so each one that does is
-/// checked by decoding its function.
-static bool redirectCalls(AddressRange Code, uintptr_t FrameIndex,
-                          const Redirection &Call) {
-  if (Code.End - Code.Start > arch::DirectCallReach)
-    return false;
-  bool IsWhole = true;
-  for (uintptr_t At = Code.Start; At + sizeof(arch::DirectCall) <= Code.End;
-       At += alignof(arch::DirectCall)) {
-    if (arch::directTarget(At) != addressOf(Call.Original))
-      continue;
-    uintptr_t Decoded = findCodeRange(FrameIndex, At).Start;
-    while (Decoded && Decoded < At)
-      Decoded = arch::nextInstruction(Decoded);
-    IsWhole &= Decoded != 0;
-    if (Decoded == At)
-      arch::setDirectTarget(At, addressOf(Call.Replacement));
-  }
-  return IsWhole;
+static bool hasUnhookedCalls(const LinkedImage &Module, SymbolTest Matters) {
+  auto IsUnhooked = [&](const Elf64_Rela &Each) {
+    size_t Index = ELF64_R_SYM(Each.r_info);
+    return Index && Module.symbol(Index).st_shndx == SHN_UNDEF &&
+           Matters(Module.nameOf(Index)) &&
+           !isStub(*pointerAt<uintptr_t>(Module.bias() + Each.r_offset));
+  };
+  for (const Elf64_Rela &Each : Module.callRelocations())
+    if (IsUnhooked(Each))
+      return true;
+  for (const Elf64_Rela &Each : Module.dataRelocations())
+    if (ELF64_R_TYPE(Each.r_info) == AddressRelocation && IsUnhooked(Each))
+      return true;
+  return false;
 }
 
-bool redirectProgramsCalls(Redirections All) {
-  dl_phdr_info Info = programInfo();
-  LinkedImage Program(Info);
-  const Elf64_Phdr *Index = Program.segment(PT_GNU_EH_FRAME);
-  bool IsWhole = true;
-  for (const Redirection &Each : All) {
-    const Elf64_Phdr *Code =
-        Each.Original ? Program.segment(PT_LOAD, addressOf(Each.Original))
-                      : nullptr;
-    if (!Code)
-      continue;
-    uintptr_t Start = Program.startOf(*Code);
-    uintptr_t Pages = alignDown(Start, pageSize());
-    size_t Size = Start + Code->p_memsz - Pages;
-    if (!Index || !Program.segment(PT_LOAD, addressOf(Each.Replacement)) ||
-        trySys(SYS_mprotect, Pages, Size, PROT_READ | PROT_WRITE | PROT_EXEC))
-      return false;
-    IsWhole &= redirectCalls({Start, Start + Code->p_memsz},
-                             Program.startOf(*Index), Each);
-    protectAsLoaded({nullptr, Info.dlpi_addr, Info.dlpi_phdr, Info.dlpi_phnum,
-                     Info.dlpi_name},
-                    *Code, Pages, Size);
-  }
-  return IsWhole;
+bool hasUnhookedCalls(uintptr_t Bias, uintptr_t Dynamic, SymbolTest Matters) {
+  LinkedImage Module;
+  Module.open(Bias, Dynamic);
+  return hasUnhookedCalls(Module, Matters);
+}
+
+bool anyHasUnhookedCalls(SymbolTest Matters) {
+  return ForEachModule(
+      [](dl_phdr_info *Info, size_t, void *Test) -> int {
+        for (size_t I = 0; I < Info->dlpi_phnum; ++I)
+          if (const Elf64_Phdr &Each = Info->dlpi_phdr[I];
+              Each.p_type == PT_DYNAMIC)
+            return hasUnhookedCalls(Info->dlpi_addr,
+                                    Info->dlpi_addr + Each.p_vaddr,
+                                    *static_cast<SymbolTest *>(Test));
+        return 0;
+      },
+      static_cast<void *>(&Matters));
+}
+
+bool definerHasUnhookedCalls(const char *Symbol, SymbolTest Matters) {
+  LinkedImage Definer;
+  return findFirstDefinition(Symbol, /*OnlyInGlibc=*/false, Definer) &&
+         hasUnhookedCalls(Definer, Matters);
 }
 
 } // namespace ppprofiler::rt::os

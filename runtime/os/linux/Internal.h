@@ -7,8 +7,15 @@
 
 namespace ppprofiler::rt::os {
 
-/// getauxval, with errno kept.
+/// Missing before glibc 2.32.
+extern "C" __attribute__((weak, visibility("default"))) char
+    LibcHasOneThread asm("__libc_single_threaded");
+
+/// getauxval, with errno kept, and past any mock of it.
 uintptr_t auxiliaryValue(unsigned Type);
+
+/// Whether a signal that interrupts there was kept back by a SignalsHeld.
+bool isReleasingSignals(uintptr_t ProgramCounter);
 
 /// The most that the kernel puts on a stack for one signal.
 size_t signalFrameSize();

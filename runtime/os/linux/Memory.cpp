@@ -36,6 +36,11 @@ void *mapPages(size_t Size) {
 
 void unmapPages(void *Start, size_t Size) { trySys(SYS_munmap, Start, Size); }
 
+void setAccessible(void *Start, size_t Size, bool IsAccessible) {
+  trySys(SYS_mprotect, Start, Size,
+         IsAccessible ? PROT_READ | PROT_WRITE : PROT_NONE);
+}
+
 void replacePages(void *Start, size_t Size) {
   trySys(SYS_mmap, Start, Size, PROT_READ | PROT_WRITE,
          MAP_FIXED | PrivateZeros, -1, 0);

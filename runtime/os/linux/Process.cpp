@@ -1,19 +1,27 @@
 #include "os/Process.h"
 
+#include "Filter.h"
 #include "Internal.h"
+#include "SignalActions.h"
 #include "Syscall.h"
 #include "os/Memory.h"
 
 #include <sys/auxv.h>
 #include <sys/utsname.h>
 
+/// glibc's own name for getauxval. Other C libraries do not export it.
+extern "C" __attribute__((weak, visibility("default"))) unsigned long
+glibcsGetauxval(unsigned long) asm("__getauxval");
+
 namespace ppprofiler::rt::os {
 
 static bool IsSandboxed;
+/// A bit for each number of a system call.
+static uint64_t DeniedCalls[16];
 
 uintptr_t auxiliaryValue(unsigned Type) {
   int Saved = errno;
-  uintptr_t Value = getauxval(Type);
+  uintptr_t Value = &glibcsGetauxval ? glibcsGetauxval(Type) : getauxval(Type);
   errno = Saved;
   return Value;
 }
@@ -29,11 +37,13 @@ size_t signalFrameSize() {
   return Size;
 }
 
-void initialize() {
+void initialize(bool MayStartChild) {
   // Their first calls go to libc, which a probe must not.
   pageSize();
   signalFrameSize();
   findVdsoClock();
+  examineSupervision(MayStartChild);
+  prepareSignalActions();
 }
 
 bool isPrivileged() { return auxiliaryValue(AT_SECURE) != 0; }
@@ -72,5 +82,13 @@ uint64_t lockedMemoryLimit() {
 
 void enterSandbox() { __atomic_store_n(&IsSandboxed, true, __ATOMIC_RELAXED); }
 bool isSandboxed() { return __atomic_load_n(&IsSandboxed, __ATOMIC_RELAXED); }
+
+bool mayCall(int Number) {
+  return !isSandboxed() && !(DeniedCalls[Number / 64] >> Number % 64 & 1);
+}
+
+void denyCall(int Number) {
+  DeniedCalls[Number / 64] |= uint64_t{1} << Number % 64;
+}
 
 } // namespace ppprofiler::rt::os

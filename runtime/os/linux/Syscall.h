@@ -38,15 +38,20 @@ template <typename... Arguments> Result sys(int Number, Arguments... Values) {
   return rawSyscall(Number, toRegister(Values)...);
 }
 
-/// In a sandbox, fails without asking the kernel.
+/// False in a sandbox, and for a call that an inherited filter may kill for.
+bool mayCall(int Number);
+void denyCall(int Number);
+
+/// Fails without asking the kernel unless mayCall. A call that is new to the
+/// runtime belongs in the list of Filter.cpp.
 template <typename... Arguments>
 Result trySys(int Number, Arguments... Values) {
-  return isSandboxed() ? -EPERM : sys(Number, Values...);
+  return mayCall(Number) ? sys(Number, Values...) : -EPERM;
 }
 
 inline uint64_t limitOf(int Resource, uint64_t IfUnknown) {
   rlimit Limit = {IfUnknown, IfUnknown};
-  sys(SYS_getrlimit, Resource, &Limit);
+  sys(SYS_prlimit64, 0, Resource, 0, &Limit);
   return Limit.rlim_cur;
 }
 

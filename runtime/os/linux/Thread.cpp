@@ -1,6 +1,7 @@
 #include "os/Thread.h"
 
 #include "Internal.h"
+#include "LinkedImage.h"
 #include "Syscall.h"
 
 #include <linux/futex.h>
@@ -22,10 +23,21 @@ namespace ppprofiler::rt::os {
 static constexpr pthread_key_t KeysWithoutMalloc = 32;
 static pthread_key_t EndKey = KeysWithoutMalloc;
 
+// In a dynamic program they become glibc's own, past any mock.
+static decltype(pthread_self) *OwnHandle = pthread_self;
+static decltype(pthread_key_create) *CreateKey = pthread_key_create;
+static decltype(pthread_setspecific) *SetValue = pthread_setspecific;
+
+template <typename Function>
+static void preferGlibcs(Function *&Pointer, const char *Symbol) {
+  if (uintptr_t Found = findInGlibc(Symbol))
+    Pointer = pointerAt<Function>(Found);
+}
+
 int threadId() { return static_cast<int>(max<Result>(trySys(SYS_gettid), 0)); }
 
 // It only reads the thread pointer.
-uintptr_t threadHandle() { return pthread_self(); }
+uintptr_t threadHandle() { return OwnHandle(); }
 
 bool threadIsGone(int Tid) {
   return trySys(SYS_tgkill, processId(), Tid, 0) == -ESRCH;
@@ -45,23 +57,29 @@ void readThreadName(int Tid, ThreadName &Name) {
   }
 }
 
-uint64_t threadSleeps() {
+ThreadCounts threadCounts() {
   rusage Usage;
-  Usage.ru_nvcsw = 0;
-  trySys(SYS_getrusage, RUSAGE_THREAD, &Usage);
-  return Usage.ru_nvcsw;
+  if (trySys(SYS_getrusage, RUSAGE_THREAD, &Usage) != 0)
+    return {0, 0, 0, 0};
+  auto Unsigned = [](long Count) { return static_cast<uint64_t>(Count); };
+  return {Unsigned(Usage.ru_nvcsw), Unsigned(Usage.ru_nivcsw),
+          Unsigned(Usage.ru_minflt + Usage.ru_majflt),
+          Unsigned(Usage.ru_stime.tv_sec * 1'000'000 + Usage.ru_stime.tv_usec) *
+              1000};
 }
 
 void setThreadEndHandler(void (*Handler)(void *)) {
-  if (!&pthread_key_create || !&pthread_setspecific ||
-      pthread_key_create(&EndKey, Handler) != 0)
+  preferGlibcs(OwnHandle, "pthread_self");
+  preferGlibcs(CreateKey, "pthread_key_create");
+  preferGlibcs(SetValue, "pthread_setspecific");
+  if (!CreateKey || !SetValue || CreateKey(&EndKey, Handler) != 0)
     EndKey = KeysWithoutMalloc;
 }
 
 void watchThisThread() {
   // Any value but null has the destructor called.
   if (EndKey < KeysWithoutMalloc)
-    pthread_setspecific(EndKey, &EndKey);
+    SetValue(EndKey, &EndKey);
 }
 
 bool waitOn(uint32_t &Word, uint32_t Expected) {
@@ -84,10 +102,19 @@ SignalsHeld::SignalsHeld() {
                   sizeof(OldMask)) == 0;
 }
 
+__attribute__((noinline)) static void restoreMask(const uint64_t &Mask) {
+  sys(SYS_rt_sigprocmask, SIG_SETMASK, &Mask, 0, sizeof(Mask));
+}
+
+bool isReleasingSignals(uintptr_t ProgramCounter) {
+  constexpr uintptr_t MostBytes = 48;
+  return ProgramCounter - reinterpret_cast<uintptr_t>(restoreMask) < MostBytes;
+}
+
 // Even if a sandbox was announced meanwhile: its filter is not in place yet.
 SignalsHeld::~SignalsHeld() {
   if (IsHeld)
-    sys(SYS_rt_sigprocmask, SIG_SETMASK, &OldMask, 0, sizeof(OldMask));
+    restoreMask(OldMask);
 }
 
 } // namespace ppprofiler::rt::os

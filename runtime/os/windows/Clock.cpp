@@ -36,6 +36,9 @@ uint64_t unixNs() {
   return nanoseconds(Now) - SecondsFrom1601 * NsInSecond;
 }
 
+// It is in the libraries that hold all else of the system.
+bool isClockCode(uintptr_t) { return false; }
+
 uint64_t processCpuNs() {
   FILETIME Unused, Kernel, User;
   return GetProcessTimes(GetCurrentProcess(), &Unused, &Unused, &Kernel, &User)

@@ -10,10 +10,63 @@ namespace ppprofiler::rt::os {
 static constexpr DWORD SharesAll =
     FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE;
 
-static Descriptor openFile(const char *Path, DWORD Sharing, DWORD Creation) {
+namespace {
+
+/// Lets the process's user alone open a new file, whatever its directory would
+/// pass on. The functions that build this are in advapi32, which the runtime
+/// does not import.
+class OwnerOnly {
+public:
+  /// Null if the system does not tell who the user is.
+  SECURITY_ATTRIBUTES *attributes() {
+    // What GetCurrentProcessToken() returns, which MinGW's headers may lack.
+    constexpr Result ProcessToken = -4;
+    ULONG Used = 0;
+    if (Native.QueryToken(handleOf(ProcessToken), TokenUser, &Token,
+                          sizeof(Token), &Used) < 0)
+      return nullptr;
+    const auto *User = static_cast<const SID *>(Token.Start.User.Sid);
+    size_t UserSize =
+        offsetof(SID, SubAuthority) + User->SubAuthorityCount * sizeof(DWORD);
+    WORD EntrySize = offsetof(Entry, User) + UserSize;
+    List.Start = {ACL_REVISION, 0, static_cast<WORD>(sizeof(ACL) + EntrySize),
+                  /*AceCount=*/1, 0};
+    List.Only.Header = {ACCESS_ALLOWED_ACE_TYPE, 0, EntrySize};
+    List.Only.Rights = FILE_ALL_ACCESS;
+    copyBytes(List.Only.User, User, UserSize);
+    Security.Revision = SECURITY_DESCRIPTOR_REVISION;
+    Security.Control = SE_DACL_PRESENT | SE_DACL_PROTECTED;
+    Security.Dacl = &List.Start;
+    Attributes = {sizeof(Attributes), &Security, /*bInheritHandle=*/FALSE};
+    return &Attributes;
+  }
+
+private:
+  /// An ACCESS_ALLOWED_ACE, with room for any user.
+  struct Entry {
+    ACE_HEADER Header;
+    ACCESS_MASK Rights;
+    char User[SECURITY_MAX_SID_SIZE];
+  };
+  struct {
+    TOKEN_USER Start;
+    char User[SECURITY_MAX_SID_SIZE];
+  } Token;
+  struct {
+    ACL Start;
+    Entry Only;
+  } List;
+  SECURITY_DESCRIPTOR Security;
+  SECURITY_ATTRIBUTES Attributes;
+};
+
+} // namespace
+
+static Descriptor openFile(const char *Path, DWORD Sharing, DWORD Creation,
+                           SECURITY_ATTRIBUTES *Access = nullptr) {
   HANDLE File =
-      CreateFileW(widePath(Path), GENERIC_READ | GENERIC_WRITE, Sharing,
-                  nullptr, Creation, FILE_FLAG_OPEN_REPARSE_POINT, nullptr);
+      CreateFileW(widePath(Path), GENERIC_READ | GENERIC_WRITE, Sharing, Access,
+                  Creation, FILE_FLAG_OPEN_REPARSE_POINT, nullptr);
   if (File == INVALID_HANDLE_VALUE)
     return lastError();
   // Names such as CON and COM1 are devices in every directory.
@@ -67,7 +120,12 @@ FileKind kindOfFile(const char *Path) {
 }
 
 Descriptor createLocked(const char *Path) {
-  Descriptor File = openFile(Path, SharesAll, CREATE_NEW);
+  // Like widePath's buffer, this is guarded by the ProcessLock.
+  static OwnerOnly Owner;
+  SECURITY_ATTRIBUTES *Access = Owner.attributes();
+  if (!Access)
+    return -EACCES;
+  Descriptor File = openFile(Path, SharesAll, CREATE_NEW, Access);
   // That is the answer for a directory.
   return File == -EACCES && kindOfFile(Path) != FileKind::Unknown ? -EEXIST
                                                                   : File;

@@ -5,10 +5,10 @@
 
 namespace ppprofiler::rt::os {
 
-bool findOriginals(Redirections) { return false; }
-bool isOnlyThread() { return false; }
+bool addHooks(HookChooser, bool) { return false; }
+bool redirectProgramsCalls(const char *, Hook) { return false; }
 bool hasSanitizersAllocator() { return false; }
-bool redirectImports(Redirections) { return false; }
-bool redirectProgramsCalls(Redirections) { return false; }
+bool redirectImports() { return true; }
+bool isOnlyThread() { return false; }
 
 } // namespace ppprofiler::rt::os

@@ -4,7 +4,7 @@
 #ifndef PPPROFILER_OS_WINDOWS_INVOCATION_H
 #define PPPROFILER_OS_WINDOWS_INVOCATION_H
 
-#include "layout/AttachAbi.h"
+#include "abi/Attach.h"
 
 namespace ppprofiler::rt::os {
 

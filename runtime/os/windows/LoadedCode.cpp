@@ -29,6 +29,11 @@ bool readMemory(void *To, uintptr_t From, size_t Size) {
   return true;
 }
 
+bool isReadable(uintptr_t Page) {
+  MEMORY_BASIC_INFORMATION Region;
+  return allows(Page, Readable, Region);
+}
+
 void prepareToFindCode() {}
 
 PeImage imageAround(uintptr_t Address) {

@@ -1,6 +1,7 @@
 #include "os/Memory.h"
 
 #include "Win32.h"
+#include "os/BusErrors.h"
 
 namespace ppprofiler::rt::os {
 
@@ -12,6 +13,12 @@ void *mapPages(size_t Size) {
 
 // Only a limit that is lowered has a part of a mapping given back.
 void unmapPages(void *Start, size_t) { VirtualFree(Start, 0, MEM_RELEASE); }
+
+// Windows lets nobody truncate a file that is mapped.
+void catchBusErrors(bool (*)(uintptr_t)) {}
+uintptr_t mapLowWord() { return 0; }
+bool replaceWithPattern(void *, size_t, size_t, uint64_t) { return false; }
+void setAccessible(void *, size_t, bool) {}
 
 // The rest is for forked children, of which there are none.
 void replacePages(void *, size_t) {}

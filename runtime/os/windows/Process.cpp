@@ -7,7 +7,7 @@ namespace ppprofiler::rt::os {
 static int FirstThread;
 
 // A library that is loaded later takes its loader for the main thread.
-void initialize() { FirstThread = static_cast<int>(GetCurrentThreadId()); }
+void initialize(bool) { FirstThread = static_cast<int>(GetCurrentThreadId()); }
 
 int mainThreadId(int) { return FirstThread; }
 

@@ -58,7 +58,7 @@ void readThreadName(int Tid, ThreadName &Name) {
 }
 
 // Samples see a thread that waits, so no sleep lies unseen between two.
-uint64_t threadSleeps() { return 0; }
+ThreadCounts threadCounts() { return {0, 0, 0, 0}; }
 
 void setThreadEndHandler(void (*Handler)(void *)) { OnEnd = Handler; }
 void watchThisThread() { OwnState.IsWatched = true; }

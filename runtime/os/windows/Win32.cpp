@@ -13,11 +13,15 @@ bool findNativeApi() {
   };
   return Find(Native.QueryProcess, "NtQueryInformationProcess") &&
          Find(Native.QueryThread, "NtQueryInformationThread") &&
+         Find(Native.QueryToken, "NtQueryInformationToken") &&
          Find(Native.IsShuttingDown, "RtlDllShutdownInProgress") &&
          Find(Native.AcquirePebLock, "RtlAcquirePebLock") &&
          Find(Native.ReleasePebLock, "RtlReleasePebLock") &&
          Find(Native.WaitOnAddress, "RtlWaitOnAddress") &&
-         Find(Native.WakeAddress, "RtlWakeAddressSingle");
+         Find(Native.WakeAddress, "RtlWakeAddressSingle") &&
+         Find(Native.LockLoader, "LdrLockLoaderLock") &&
+         Find(Native.UnlockLoader, "LdrUnlockLoaderLock") &&
+         Find(Native.WatchModules, "LdrRegisterDllNotification");
 }
 
 HANDLE copyHandle(HANDLE Handle) {

@@ -23,11 +23,16 @@ struct NativeApi {
                               ULONG *Used);
   Query QueryProcess;
   Query QueryThread;
+  Query QueryToken;
   BOOLEAN(NTAPI *IsShuttingDown)();
   void(NTAPI *AcquirePebLock)();
   void(NTAPI *ReleasePebLock)();
   LONG(NTAPI *WaitOnAddress)(void *, void *, SIZE_T, LARGE_INTEGER *);
   void(NTAPI *WakeAddress)(void *);
+  LONG(NTAPI *LockLoader)(ULONG Flags, ULONG *Outcome, uintptr_t *Cookie);
+  LONG(NTAPI *UnlockLoader)(ULONG Flags, uintptr_t Cookie);
+  using ModuleWatcher = void(NTAPI *)(ULONG, const void *, void *);
+  LONG(NTAPI *WatchModules)(ULONG, ModuleWatcher, void *, void **Registration);
 };
 extern NativeApi Native;
 

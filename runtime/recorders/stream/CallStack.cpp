@@ -5,7 +5,8 @@
 namespace ppprofiler::rt {
 
 static constexpr uint32_t FirstCapacity = 32;
-static constexpr uint32_t GreatestCapacity = uint32_t{1} << 25;
+/// A block has 24 bits for its depth.
+static constexpr uint32_t GreatestCapacity = (uint32_t{1} << 24) - 1;
 static constexpr uint32_t MaxDepthSearched = 256;
 
 static bool reserve(StreamThread &Self, uint32_t Wanted) {
@@ -37,24 +38,26 @@ static bool growBlock(StreamThread &Self, uint32_t Depth, const Code &Running) {
     Room *= 2;
   Uninterrupted Guard;
   auto *Counters = static_cast<uint64_t *>(
-      Guard
-          ? Self.allocateMemory(sizeof(abi2::BlockHeader) +
-                                Room * (sizeof(uint64_t) + sizeof(abi2::Slot)))
-          : nullptr);
+      Guard ? Self.allocateMemory(sizeof(abi::BlockHeader) +
+                                  Room * (sizeof(uint64_t) + sizeof(abi::Slot)))
+            : nullptr);
   if (!Counters)
     return false;
-  auto *Block = reinterpret_cast<abi2::BlockHeader *>(Counters + Room);
+  auto *Block = reinterpret_cast<abi::BlockHeader *>(Counters + Room);
   Block->Position = Self.Position;
-  for (uint32_t I = 0; I < Room; ++I)
-    slotOf(*Block, I) = {abi2::RefusesAllKeys,
-                         static_cast<abi2::Relative>(Depth + 1), 0};
+  Block->DepthPlusOne = Depth + 1;
+  for (uint32_t I = 0; I < Room; ++I) {
+    abi::Slot &Own = slotOf(*Block, I);
+    Own = {abi::RefusesAllKeys,
+           static_cast<abi::Relative>(addressOf(Block) - addressOf(&Own)), 0};
+  }
   Self.Stack.Calls[Depth].Block = Block;
   Self.Stack.Calls[Depth].Room = Room;
   return true;
 }
 
-abi2::BlockHeader *blockOnTop(StreamThread &Self, const Code &Running,
-                              uint32_t More) {
+abi::BlockHeader *blockOnTop(StreamThread &Self, const Code &Running,
+                             uint32_t More) {
   uint32_t Depth = Self.Stack.Depth;
   if (!growCallStack(Self, More) || (!fits(Running, Self.Stack.Calls[Depth]) &&
                                      !growBlock(Self, Depth, Running)))

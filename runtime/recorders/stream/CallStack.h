@@ -19,15 +19,15 @@ struct OpenCall {
   uint32_t Scope;
   /// For every function that begins at this depth, so they outlast the call.
   /// The block has room for this many slots, and as many counters.
-  abi2::BlockHeader *Block;
+  abi::BlockHeader *Block;
   uint32_t Room;
   /// What the fast path of a trace last found fit to begin at this depth.
   const Code *LastPlain;
 };
 
-/// All slots stay watched, and each holds the depth of its block. So a probe
-/// tells the depth that the program is at. Where deeper calls are still on the
-/// stack, a jump has left them, and the event ends them.
+/// All slots stay watched, and lead back to their block, which holds its depth.
+/// So a probe tells the depth that the program is at. Where deeper calls are
+/// still on the stack, a jump has left them, and the event ends them.
 struct CallStack {
   OpenCall *Calls;
   uint32_t Depth;
@@ -42,9 +42,15 @@ struct StreamThread : Thread {
 
 inline constexpr uint32_t UnknownDepth = UINT32_MAX;
 
-/// Unknown for a slot of another kind of block, whose Callee is never positive.
-inline uint32_t depthOf(const abi2::Slot &Any) {
-  return Any.Callee > 0 ? Any.Callee - 1 : UnknownDepth;
+/// Unknown for another kind of block.
+inline uint32_t depthOf(const abi::BlockHeader &Any) {
+  return Any.DepthPlusOne - uint32_t{1};
+}
+
+inline uint32_t depthOf(const abi::Slot &Any) {
+  return Any.Callee ? depthOf(*pointerAt<const abi::BlockHeader>(
+                          addressOf(&Any) + Any.Callee))
+                    : UnknownDepth;
 }
 
 inline bool fits(const Code &Running, const OpenCall &Place) {
@@ -53,8 +59,8 @@ inline bool fits(const Code &Running, const OpenCall &Place) {
 
 /// The block of a function that begins on top of the stack, with room on that
 /// for More calls. Null if there is no memory.
-abi2::BlockHeader *blockOnTop(StreamThread &Self, const Code &Running,
-                              uint32_t More);
+abi::BlockHeader *blockOnTop(StreamThread &Self, const Code &Running,
+                             uint32_t More);
 
 /// Gives Subject an id in this recording, if it has none.
 bool ensureRecorded(StreamThread &Self, Function &Subject);

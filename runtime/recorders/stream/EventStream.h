@@ -18,12 +18,12 @@ template <typename Sink> class EventStream : public Recorder {
 public:
   using Writer = typename Sink::Writer;
 
-  abi2::BlockHeader *enter(Thread &Any, const Probe &Seen, abi2::Slot &From,
-                           uintptr_t) override {
+  abi::BlockHeader *enter(Thread &Any, const Probe &Seen, abi::Slot &From,
+                          uintptr_t) override {
     Writer &Self = own(Any);
     endSkippedCalls(Self, depthOf(From));
     uint32_t Base = Self.Stack.Depth;
-    abi2::BlockHeader *Block =
+    abi::BlockHeader *Block =
         blockOnTop(Self, Seen.Running, Seen.What.StepCount);
     if (!Block)
       return nullptr;
@@ -35,10 +35,10 @@ public:
     return Block;
   }
 
-  abi2::BlockHeader *step(Thread &Any, const Probe &Seen,
-                          abi2::BlockHeader &Block) override {
+  abi::BlockHeader *step(Thread &Any, const Probe &Seen,
+                         abi::BlockHeader &Block) override {
     Writer &Self = own(Any);
-    uint32_t Base = depthOf(slotOf(Block, 0));
+    uint32_t Base = depthOf(Block);
     // Such a function began on another stack, or while recording was stopped.
     // Its exit is not seen, so what it enters must end at once.
     bool IsOnStack = Base <= Self.Stack.Depth;
@@ -50,34 +50,27 @@ public:
       Self.noteLostCall();
     else
       takeSteps(Self, Seen, Base);
-    if (!IsOnStack || (Seen.What.Flags & abi2::EventEnds))
+    if (!IsOnStack || (Seen.What.Flags & abi::EventEnds))
       popTo(Self, Base, Self.Stack.LastTicks);
     return &Block;
   }
 
-  void leave(Thread &Any, abi2::BlockHeader &Block) override {
-    Writer &Self = own(Any);
-    uint32_t Base = depthOf(slotOf(Block, 0));
-    endSkippedCalls(Self, Base);
-    popTo(Self, Base, Self.Stack.LastTicks = Sink::ticks(Self));
-  }
-
-  void skip(Thread &Parents, const abi2::Event *What,
-            abi2::BlockHeader &Block) override {
+  void skip(Thread &Parents, const abi::Event &What,
+            abi::BlockHeader &Block) override {
     CallStack &Stack = own(Parents).Stack;
-    uint32_t Base = depthOf(slotOf(Block, 0));
-    uint32_t Left = !What || (What->Flags & abi2::EventEnds)
+    uint32_t Base = depthOf(Block);
+    uint32_t Left = What.Flags & abi::EventEnds
                         ? 0
-                        : scopeOfStep(stepsOf(*What)[What->StepCount - 1]);
+                        : scopeOfStep(stepsOf(What)[What.StepCount - 1]);
     while (Stack.Depth > Base &&
            (top(Stack).Base > Base || top(Stack).Scope >= Left))
       --Stack.Depth;
   }
 
-  abi2::BlockHeader *beginRegion(Thread &Any, Frame Where,
-                                 Function &Region) override {
+  abi::BlockHeader *beginRegion(Thread &Any, Frame Where,
+                                Function &Region) override {
     Writer &Self = own(Any);
-    abi2::BlockHeader *Block = resume(Self, Where);
+    abi::BlockHeader *Block = resume(Self, Where);
     if (!Block && Where.Block)
       return nullptr;
     CallStack &Stack = Self.Stack;
@@ -85,19 +78,17 @@ public:
       Self.noteLostCall();
       return Block;
     }
-    uint32_t Base = Block         ? depthOf(slotOf(*Block, 0))
-                    : Stack.Depth ? top(Stack).Base
-                                  : 0;
+    uint32_t Base = Block ? depthOf(*Block) : Stack.Depth ? top(Stack).Base : 0;
     uint32_t Scope = Block ? Where.Scope : Stack.Depth ? top(Stack).Scope : 0;
     push(Self, Region, min(Base, Stack.Depth), Scope,
          Stack.LastTicks = Sink::ticks(Self), 0);
     return Block;
   }
 
-  abi2::BlockHeader *endRegion(Thread &Any, Frame Where) override {
+  abi::BlockHeader *endRegion(Thread &Any, Frame Where) override {
     Writer &Self = own(Any);
     uint32_t Base =
-        depthOf(Where.Block ? slotOf(*Where.Block, 0) : **Self.Position);
+        Where.Block ? depthOf(*Where.Block) : depthOf(**Self.Position);
     if (Base == UnknownDepth)
       return nullptr;
     if (Where.Block)
@@ -111,14 +102,14 @@ public:
     return nullptr;
   }
 
-  abi2::BlockHeader *resume(Thread &Any, Frame Where) override {
+  abi::BlockHeader *resume(Thread &Any, Frame Where) override {
     Writer &Self = own(Any);
     if (!Where.Block) {
       endSkippedCalls(Self, depthOf(**Self.Position));
       return nullptr;
     }
-    abi2::BlockHeader *Block = Where.Block;
-    if (depthOf(slotOf(*Block, 0)) == UnknownDepth)
+    abi::BlockHeader *Block = Where.Block;
+    if (depthOf(*Block) == UnknownDepth)
       Block = Self.process().Clock.isStopped()
                   ? nullptr
                   : blockOnTop(Self, *Where.Running, 0);
@@ -126,7 +117,7 @@ public:
       return nullptr;
     returnTo(Self, *Block, Where.Scope);
     if (Where.Scope == 0 && !Where.Running->Scopes[0].Subject)
-      endCalleeOfRowless(Self, depthOf(slotOf(*Block, 0)));
+      endCalleeOfRowless(Self, depthOf(*Block));
     return Block;
   }
 
@@ -175,8 +166,8 @@ private:
   }
 
   /// Ends whatever is open inside that scope of the block's function.
-  static void returnTo(Writer &Self, abi2::BlockHeader &Block, uint32_t Scope) {
-    uint32_t Base = depthOf(slotOf(Block, 0));
+  static void returnTo(Writer &Self, abi::BlockHeader &Block, uint32_t Scope) {
+    uint32_t Base = depthOf(Block);
     CallStack &Stack = Self.Stack;
     while (Stack.Depth > Base &&
            (top(Stack).Base > Base || top(Stack).Scope > Scope))
@@ -228,7 +219,7 @@ private:
     CallStack &Stack = Self.Stack;
     uint64_t Ticks = Stack.LastTicks = Sink::ticks(Self);
     for (uint32_t I = 0; I < Seen.What.StepCount; ++I) {
-      abi2::Step Each = stepsOf(Seen.What)[I];
+      abi::Step Each = stepsOf(Seen.What)[I];
       uint32_t Scope = scopeOfStep(Each);
       if (leaves(Each)) {
         while (Stack.Depth > Base && top(Stack).Scope >= Scope)

@@ -21,9 +21,9 @@ static uint64_t *takeWordAt(TraceBlock &Block, uint64_t Offset) {
 
 /// Null unless an entry of that code at Place needs nothing but its event.
 static const Code *plainCode(TraceThread &Self, OpenCall &Place,
-                             const abi2::Layout &Layout) {
+                             const abi::Layout &Layout) {
   const Code *Running = __atomic_load_n(&Place.LastPlain, __ATOMIC_RELAXED);
-  if (__builtin_expect(Running && Running->First == Layout.Hash, true))
+  if (__builtin_expect(Running && Running->Hash == Layout.Hash, true))
     return Running;
   Running = knownCode(Self.process().Known, Layout);
   const Function *Subject = Running ? Running->Scopes[0].Subject : nullptr;
@@ -34,12 +34,12 @@ static const Code *plainCode(TraceThread &Self, OpenCall &Place,
   return Place.LastPlain = Running;
 }
 
-static void *tryEntry(TraceThread &Self, const abi2::Slot &From,
-                      const abi2::Event &What) {
+static void *tryEntry(TraceThread &Self, const abi::Slot &From,
+                      const abi::Event &What) {
   TraceBlock *Block = Self.Block;
   uint32_t Depth = Self.Stack.Depth;
   if (!isUsable(Self, Block, &TraceBlock::FastEntryEpoch) ||
-      Depth >= Self.Stack.Capacity || From.Callee <= 0 ||
+      Depth >= Self.Stack.Capacity || depthOf(From) == UnknownDepth ||
       (Depth && Self.Stack.Calls[Depth - 1].Base > depthOf(From)))
     return nullptr;
   OpenCall *Call = &Self.Stack.Calls[Depth];
@@ -53,7 +53,7 @@ static void *tryEntry(TraceThread &Self, const abi2::Slot &From,
   if (!Word)
     return nullptr;
 
-  abi2::BlockHeader *Header = Call->Block;
+  abi::BlockHeader *Header = Call->Block;
   Self.Stack.LastTicks = Ticks;
   *Self.Position = &slotOf(*Header, 0);
   signalFence();
@@ -70,11 +70,11 @@ static void *tryEntry(TraceThread &Self, const abi2::Slot &From,
   return Header;
 }
 
-static void *tryExit(TraceThread &Self, abi2::BlockHeader &Header) {
+static void *tryExit(TraceThread &Self, abi::BlockHeader &Header) {
   TraceBlock *Block = Self.Block;
   uint32_t Depth = Self.Stack.Depth - 1;
   if (!isUsable(Self, Block, &TraceBlock::FastExitEpoch) || !Self.Stack.Depth ||
-      depthOf(slotOf(Header, 0)) != Depth)
+      depthOf(Header) != Depth)
     return nullptr;
   uint64_t Ticks = arch::readCycleCounter();
   uint64_t Offset = Ticks - Block->StartTicks;
@@ -91,19 +91,19 @@ static void *tryExit(TraceThread &Self, abi2::BlockHeader &Header) {
 }
 
 extern "C" void *ppprofilerTryTrace(void *Context, uint64_t,
-                                    const abi2::Event *What) {
+                                    const abi::Event *What) {
   auto *Self = static_cast<TraceThread *>(Local.Self);
   // Requests and the events of flat code have no steps.
-  if (!Self || What->StepCount != 1 || Local.RestoredToken)
+  if (!Self || What->StepCount != 1)
     return nullptr;
-  if (What->Kind == abi2::EventKind::Steps)
-    return What->Flags & abi2::EventEnds && leaves(stepsOf(*What)[0])
-               ? tryExit(*Self, *static_cast<abi2::BlockHeader *>(Context))
+  if (What->Kind == abi::EventKind::Steps)
+    return What->Flags & abi::EventEnds && leaves(stepsOf(*What)[0])
+               ? tryExit(*Self, *static_cast<abi::BlockHeader *>(Context))
                : nullptr;
   return tryEntry(*Self,
-                  What->Kind == abi2::EventKind::Entry
+                  What->Kind == abi::EventKind::Entry
                       ? **Local.Position
-                      : *static_cast<abi2::Slot *>(Context),
+                      : *static_cast<abi::Slot *>(Context),
                   *What);
 }
 

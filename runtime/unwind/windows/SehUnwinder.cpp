@@ -41,6 +41,7 @@ enum UnwindOperation {
 
 /// A longer chain of tables is taken for a cycle.
 static constexpr unsigned MostChained = 32;
+static constexpr uintptr_t WordSize = sizeof(uintptr_t);
 
 /// How many of the following codes are its number.
 static unsigned extraCodes(UnwindCode Code) {
@@ -66,9 +67,20 @@ uintptr_t &SehUnwinder::stackPointer() {
   return Now.Values[arch::StackPointerRegister];
 }
 
-bool SehUnwinder::pop(uintptr_t &To) {
-  stackPointer() += sizeof(To);
-  return Memory.read(To, stackPointer() - sizeof(To));
+bool SehUnwinder::restore(unsigned Register, uintptr_t Slot) {
+  Known |= uint64_t{1} << os::DwarfNumbers[Register];
+  return Memory.read(value(Register), Slot);
+}
+
+bool SehUnwinder::pop(unsigned Register) {
+  stackPointer() += WordSize;
+  return restore(Register, stackPointer() - WordSize);
+}
+
+bool SehUnwinder::popReturnAddress() {
+  ReturnSlot = stackPointer();
+  stackPointer() += WordSize;
+  return Memory.read(Now.ProgramCounter, ReturnSlot);
 }
 
 uintptr_t SehUnwinder::imageAt(uintptr_t Address) {
@@ -114,9 +126,9 @@ bool SehUnwinder::finishEpilogue(os::AddressRange Function, bool &IsInside) {
     IsInside = Opcode == 0xc3;
   }
   for (unsigned I = 0; IsInside && I < Count; ++I)
-    if (!pop(value(Popped[I])))
+    if (!pop(Popped[I]))
       return false;
-  return !Code.Failed && (!IsInside || pop(Now.ProgramCounter));
+  return !Code.Failed && (!IsInside || popReturnAddress());
 }
 
 /// Done is how far the function has got. Chained is the address of the entry
@@ -148,7 +160,7 @@ bool SehUnwinder::undoPrologue(uintptr_t Table, uintptr_t Done,
     bool IsUndone = !After.Failed;
     switch (Code.Operation) {
     case Push:
-      IsUndone = pop(value(Code.Operand));
+      IsUndone = pop(Code.Operand);
       break;
     case AllocateLarge:
       stackPointer() += Number;
@@ -161,7 +173,7 @@ bool SehUnwinder::undoPrologue(uintptr_t Table, uintptr_t Done,
       break;
     case Save:
     case SaveFar:
-      IsUndone &= Memory.read(value(Code.Operand), Fixed + Number);
+      IsUndone &= restore(Code.Operand, Fixed + Number);
       break;
     case DescribeEpilogue:
     case SaveVector:
@@ -170,7 +182,7 @@ bool SehUnwinder::undoPrologue(uintptr_t Table, uintptr_t Done,
     case MachineFrame: {
       // Perhaps an error code, and then rip, cs, the flags and rsp.
       uintptr_t Pushed = stackPointer() + Code.Operand * 8;
-      Chained = 0;
+      Chained = ReturnSlot = 0;
       IsInterrupted = true;
       return Memory.read(Now.ProgramCounter, Pushed) &&
              Memory.read(stackPointer(), Pushed + 24);
@@ -184,7 +196,7 @@ bool SehUnwinder::undoPrologue(uintptr_t Table, uintptr_t Done,
   Chained = Info.Flags & UNW_FLAG_CHAININFO
                 ? First + alignUp(Info.CodeCount, 2) * sizeof(UnwindCode)
                 : 0;
-  return Chained || pop(Now.ProgramCounter);
+  return Chained || popReturnAddress();
 }
 
 void SehUnwinder::begin(const arch::Registers &Innermost) {
@@ -193,6 +205,9 @@ void SehUnwinder::begin(const arch::Registers &Innermost) {
   State = Progress::Walking;
   IsInterrupted = true;
   ImageCount = 0;
+  Known = ~uint64_t{0};
+  ReturnSlot = 0;
+  Unsearched = {0, 0};
 }
 
 bool SehUnwinder::next(Frame &Found) {
@@ -204,16 +219,22 @@ bool SehUnwinder::next(Frame &Found) {
   // A call may be its function's last instruction.
   uintptr_t Address = Now.ProgramCounter - !WasInterrupted;
   uintptr_t Before = stackPointer();
+  Given.Known = 0;
+  for (uint8_t Register : arch::KeptRegisters)
+    Given.set(Register, Now.Values[Register]);
+  Given.set(arch::StackPointerRegister, Before);
+  Given.Values[arch::ReturnAddressRegister] = Now.ProgramCounter;
+  Given.Known &= Known;
   uintptr_t Base = imageAt(Address);
   const RUNTIME_FUNCTION *Listed =
       Base ? os::PeImage{Base}.functionAround(Address) : nullptr;
   // Only a leaf has no entry, and it is no caller.
   if (!Listed && (!Base || !WasInterrupted))
     return false;
-  Found = {Address, Listed ? Base + Listed->BeginAddress : 0, 0};
+  Found = {Address, Listed ? Base + Listed->BeginAddress : 0, 0, ReturnSlot};
 
   bool IsLeft = !Listed;
-  if (!Listed ? !pop(Now.ProgramCounter)
+  if (!Listed ? !popReturnAddress()
               : WasInterrupted &&
                     !finishEpilogue({Found.Function, Base + Listed->EndAddress},
                                     IsLeft))
@@ -235,6 +256,48 @@ bool SehUnwinder::next(Frame &Found) {
   else if (stackPointer() > Before)
     State = Progress::Walking;
   return true;
+}
+
+bool SehUnwinder::isReturnAddress(uintptr_t Word) {
+  // Windows maps nothing outside these, so the system need not be asked.
+  constexpr os::AddressRange Mappable = {1 << 16, uintptr_t{1} << 47};
+  uintptr_t Base = Mappable.contains(Word) ? imageAt(Word - 1) : 0;
+  uint8_t Code[arch::LongestCall];
+  return Base && os::PeImage{Base}.functionAround(Word - 1) &&
+         Memory.read(Code, Word - sizeof(Code)) && arch::endsWithCall(Code);
+}
+
+bool SehUnwinder::resumeAfterCut() {
+  if (!Unsearched.End) {
+    if (State != Progress::Cut)
+      return false;
+    uintptr_t Start =
+        alignUp(Given.Values[arch::StackPointerRegister], WordSize);
+    Unsearched = {Start, Start + LongestSearch};
+    FramePointerAtCut = Given.Values[arch::FramePointerRegister];
+  }
+  State = Progress::Cut;
+  uintptr_t Word = 0;
+  while (Unsearched.Start < Unsearched.End &&
+         Memory.read(Word, Unsearched.Start)) {
+    uintptr_t Slot = Unsearched.Start;
+    Unsearched.Start += WordSize;
+    if (Word - Slot < LongestSearch || !isReturnAddress(Word))
+      continue;
+    Now.ProgramCounter = Word;
+    ReturnSlot = Slot;
+    stackPointer() = Slot + WordSize;
+    Known = uint64_t{1} << arch::StackPointerRegister;
+    // Code that uses the frame pointer mostly pushes it first.
+    bool IsPushed = Memory.read(Word, Slot - WordSize) && Word > Slot &&
+                    Word - Slot < LongestSearch;
+    Now.Values[arch::FramePointerRegister] =
+        IsPushed ? Word : FramePointerAtCut;
+    IsInterrupted = false;
+    State = Progress::Walking;
+    return true;
+  }
+  return false;
 }
 
 } // namespace ppprofiler::rt::unwind

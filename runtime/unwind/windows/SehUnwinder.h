@@ -15,6 +15,11 @@ public:
   void begin(const arch::Registers &Innermost);
   bool next(Frame &Found);
   bool isCut() const { return State != Progress::Finished; }
+  const KnownRegisters &registers() const { return Given; }
+  bool resumeAfterCut();
+  template <typename T> bool read(T &To, uintptr_t From) {
+    return Memory.read(To, From);
+  }
 
 private:
   enum class Progress : uint8_t { Cut, Walking, Finished };
@@ -23,7 +28,10 @@ private:
   /// By its number in the tables.
   uintptr_t &value(unsigned Register);
   uintptr_t &stackPointer();
-  bool pop(uintptr_t &To);
+  bool restore(unsigned Register, uintptr_t Slot);
+  bool pop(unsigned Register);
+  bool popReturnAddress();
+  bool isReturnAddress(uintptr_t Word);
   bool finishEpilogue(os::AddressRange Function, bool &IsInside);
   bool undoPrologue(uintptr_t Table, uintptr_t Done, uintptr_t &Chained);
 
@@ -31,6 +39,15 @@ private:
   /// The frame was interrupted, so the program counter is no return address.
   bool IsInterrupted;
   arch::Registers Now;
+  /// A bit for each of Now's values that is more than a guess.
+  uint64_t Known;
+  uintptr_t ReturnSlot;
+  KnownRegisters Given;
+  /// What is left to search for a return address. Its End is zero until the
+  /// walk has been resumed.
+  os::AddressRange Unsearched;
+  /// In the frame at which the walk was first cut.
+  uintptr_t FramePointerAtCut;
   /// Those that this walk has met.
   os::AddressRange Images[8];
   unsigned ImageCount;

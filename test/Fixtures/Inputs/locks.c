@@ -1,4 +1,4 @@
-// The program that recorded version-2/locks*, at -O2. It leaves the
+// The program that recorded version-*/locks*, at -O2. It leaves the
 // records that sample.cpp does not: of locks, and of calls through a pointer.
 
 #include <pthread.h>

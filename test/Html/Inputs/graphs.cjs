@@ -139,7 +139,7 @@ exports.search = async (user, page) => {
 
 exports.comparison = async (user, page) => {
   await user.open("difference.html");
-  const command = "(./parser 'big file.txt')";
+  const command = "(./parser)";
   assert.equal(await user.text("base-side"), `parser.ppp ${command}: 219 ms, 1,235,854 calls`);
   assert.equal(await user.text("new-side"), `changed.ppp ${command}: 249 ms, 1,235,854 calls`);
   const lines = await user.cells("functions");

@@ -7,10 +7,14 @@ It follows docs/file-format.md, and shares no code with the reader. TEXT has:
                                         host rank; summed=1 adds sites to their paths
     thread worker tid=8 cpu=5ms         the first of a process is its main thread
     main @main.c:3 calls=1 self=1ms     a call path; also: longest timed unit inlined
+                                        unsampled samples
       parse calls=10 self=8ms           indented under its caller
       lex work=90 leaked=8              other metrics; uncounted=1 for old code
       site free @lex.c:4 count=2        of the path above, or `site loop`; also:
                                         library bytes work ns flags
+      spot @lex.c:5 ns=2ms              time on a line of the path above; also: wait
+                                        system faults call inside address
+    sample address=4096 ns=1ms          in the module, as format 2 had them
     - overflow=1 calls=0                stands for callers that were lost
     - handover=1 calls=0                stands for the thread that handed work over
     at 5us enter parse                  or the events of a trace
@@ -26,9 +30,12 @@ import sys
 from pathlib import Path
 
 PROCESS, MODULE, FUNCTION, THREAD, NODE, EDGE, TRACE_BLOCK = 1, 2, 3, 4, 5, 6, 10
-FIGURE, SITE, SITE_COUNT = 20, 21, 22
+ADDRESS, FIGURE, SITE, SITE_COUNT, TIME, LIBRARY_FUNCTION = 18, 20, 21, 22, 23, 24
 SITE_ALLOCATES = 4
-METRICS = "cpu wait iterations librarycalls allocations allocated work peak leaked"
+METRICS = (
+    "cpu wait iterations librarycalls allocations allocated work peak leaked "
+    "shortlived system faults"
+)
 ENDINGS = ["unknown", "exit", "_exit", "abort", "exec", "snapshot"]
 UNITS = {"": 1, "ns": 1, "us": 10**3, "ms": 10**6, "s": 10**9}
 START_NS = 10**12
@@ -109,9 +116,14 @@ class Process:
         flags = 2 * line("overflow") + 8 * line("handover")
         self.owner = self.function(line.words, line)
         place = self.thread, parent, self.owner, flags, 0
-        times = line("timed", calls), line("self"), line("longest")
-        self.path.append(self.add(NODE, "IIIIIQQQ", *place, *times, spans=[]))
+        # Time from before sampling began is the node's own, whatever it calls.
+        own = 0 if line("samples") else line("self") - line("unsampled")
+        times = line("timed", calls), line("self"), line("longest"), own
+        self.path.append(self.add(NODE, "IIIIIQQQ16xQ", *place, *times, spans=[]))
         self.records.append(record(EDGE, "IIQ", parent, self.path[-1], calls))
+        if line("samples"):
+            seen = self.path[-1], self.path[-1], line("samples"), line("self")
+            self.add(TIME, "II16xIQ56x", *seen, spans=[])
         for name in METRICS.split():
             if name in line.options:
                 self.add_figure(self.path[-1], name, line(name))
@@ -133,6 +145,22 @@ class Process:
         file, _, row = place.lstrip("@").partition(":")
         kind = 2 if name == "loop" else line("library")
         self.sites.append((self.path[-1], self.owner, kind, name, file, int(row), line))
+
+    def add_spot(self, line: Line) -> None:
+        """Its library function, if it has one, is in the process's only module."""
+        file, _, row = line.words[1].lstrip("@").partition(":")
+        library = 0
+        if "inside" in line.options or "address" in line.options:
+            name = [raw(line.options.get("inside", ""))]
+            library = self.add(LIBRARY_FUNCTION, "IQ", 1, line("address"), spans=name)
+        self.ids += 1
+        fields = self.ids, self.owner, 3, 0, int(row), 0
+        spans = [raw(file), raw(line.options.get("call", ""))]
+        later = struct.pack("<I4x", library)
+        self.records.append(record(SITE, "6I", *fields, spans=spans, later=later))
+        figures = map(line, ("ns", "wait", "system", "faults"))
+        place = self.path[-1], self.ids
+        self.records.append(record(SITE_COUNT, "II24x4Q16x", *place, *figures))
 
     def finish_sites(self) -> None:
         """A site may name a function whose path comes after it."""
@@ -184,6 +212,11 @@ def profile(text: str) -> bytes:
             processes[-1].add_event(line)
         elif line.words[0] == "site":
             processes[-1].add_site(line)
+        elif line.words[0] == "sample":
+            sample = record(ADDRESS, "I4xQQ", 1, line("address"), line("ns"))
+            processes[-1].records.append(sample)
+        elif line.words[0] == "spot":
+            processes[-1].add_spot(line)
         else:
             processes[-1].add_node(line)
     records = b"".join(process.finish() for process in processes)

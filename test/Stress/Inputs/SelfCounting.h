@@ -1,6 +1,8 @@
 // What a generated program counts its own calls with. It keeps a call tree, by
 // passing each callee its place in it, so no unwinding can confuse the tree.
 // It prints what its profile must hold, as expectations for check_profile.py.
+//
+// It compiles both as C23 and as C++.
 
 #ifndef PPPROFILER_TEST_SELFCOUNTING_H
 #define PPPROFILER_TEST_SELFCOUNTING_H
@@ -17,24 +19,28 @@
 #define PATHS_ARE_SAMPLED false
 #endif
 
-constexpr int MaxFunctions = 32;
+#ifdef __cplusplus
+#define NOEXCEPT noexcept
+#else
+#define NOEXCEPT
+#endif
 
-struct PathNode {
-  PathNode *Children[MaxFunctions];
+enum { MaxFunctions = 32 };
+
+typedef struct PathNode {
+  struct PathNode *Children[MaxFunctions];
   long Calls;
-};
+} PathNode;
 
 /// It fits two registers, so that tail calls can be jumps.
-struct Place {
+typedef struct {
   /// Null below a call whose path the profile need not keep.
   PathNode *Path;
   /// Where a longjmp may go; null if it would skip a destructor.
   jmp_buf *Target;
-};
+} Place;
 
-using Body = int (*)(Place);
-
-template <int> struct Error {};
+typedef int (*Body)(Place);
 
 static pthread_mutex_t Lock = PTHREAD_MUTEX_INITIALIZER;
 static PathNode Root;
@@ -47,7 +53,7 @@ static thread_local bool MaySpawn;
 
 NO_ROW static inline int roll(int Sides) {
   Seed = Seed * 6364136223846793005ULL + 1;
-  return static_cast<int>((Seed >> 33) % Sides);
+  return (int)((Seed >> 33) % Sides);
 }
 
 NO_ROW static inline Body opaque(Body Function) {
@@ -59,7 +65,7 @@ NO_ROW static inline bool isSpent() { return --Fuel < 0; }
 
 /// Counts a call, and returns the callee's place.
 NO_ROW __attribute__((noinline)) static Place
-arrive(Place Caller, int Function, bool MayFold, bool Collapses) noexcept {
+arrive(Place Caller, int Function, bool MayFold, bool Collapses) NOEXCEPT {
   pthread_mutex_lock(&Lock);
   ++Calls[Function];
   MayBeFewer[Function] = SOME_ROWS_FOLD && (MayFold || Collapses);
@@ -67,40 +73,47 @@ arrive(Place Caller, int Function, bool MayFold, bool Collapses) noexcept {
   if (Collapses)
     Caller.Path = nullptr;
   if (Caller.Path && !MayBeFewer[Function]) {
-    PathNode *&Child = Caller.Path->Children[Function];
-    if (!Child)
-      Child = static_cast<PathNode *>(calloc(1, sizeof(PathNode)));
-    Caller.Path = Child;
-    ++Child->Calls;
+    PathNode **Child = &Caller.Path->Children[Function];
+    if (!*Child)
+      *Child = (PathNode *)calloc(1, sizeof(PathNode));
+    Caller.Path = *Child;
+    ++Caller.Path->Calls;
   }
   pthread_mutex_unlock(&Lock);
   return Caller;
 }
 
-ROW static void f31(Place Owner) noexcept { arrive(Owner, 31, false, false); }
+#ifdef __cplusplus
+template <int> struct Error {};
 
-struct Guard {
+template <void (*AtEnd)(Place)> struct Guard {
   Place Owner;
-  NO_ROW ~Guard() { f31(Owner); }
+  NO_ROW ~Guard() { AtEnd(Owner); }
 };
+#endif
 
-struct Job {
+typedef struct {
   Body First;
   int Rounds;
   uint64_t Seed;
-};
+} Job;
 
 NO_ROW static void *runJob(void *Argument) {
-  const Job &Own = *static_cast<Job *>(Argument);
+  const Job Own = *(Job *)Argument;
   Seed = Own.Seed;
   MaySpawn = Own.Rounds > 1;
   for (int Round = 0; Round < Own.Rounds; ++Round) {
     Fuel = 300;
+    const Place Start = {&Root, nullptr};
+#ifdef __cplusplus
     try {
-      Own.First({&Root, nullptr});
+      Own.First(Start);
     } catch (...) {
       roll(2);
     }
+#else
+    Own.First(Start);
+#endif
   }
   return nullptr;
 }
@@ -109,7 +122,8 @@ NO_ROW static void runThreads(Body First, int Count, int Rounds) {
   Job Jobs[4];
   pthread_t Threads[4];
   for (int I = 0; I < Count; ++I) {
-    Jobs[I] = {First, Rounds, Seed + I};
+    const Job Next = {First, Rounds, Seed + I};
+    Jobs[I] = Next;
     Threads[I] = startThread(runJob, &Jobs[I]);
   }
   for (int I = 0; I < Count; ++I)
@@ -121,23 +135,24 @@ NO_ROW static inline void spawn(Body First) {
     runThreads(First, 1, 1);
 }
 
-NO_ROW static void printPaths(const PathNode &Node, char *Text, int Length) {
+NO_ROW static void printPaths(const PathNode *Node, char *Text, int Length) {
   for (int I = 0; I < MaxFunctions; ++I) {
-    if (const PathNode *Child = Node.Children[I]) {
+    const PathNode *Child = Node->Children[I];
+    if (Child) {
       const int Added = sprintf(Text + Length, Length ? ";f%d" : "f%d", I);
       // Collapsed calls may be added to this path.
       printf("EXPECT: path %s = %ld%s\n", Text, Child->Calls,
              AnyCollapses ? ".." : "");
-      printPaths(*Child, Text, Length + Added);
+      printPaths(Child, Text, Length + Added);
     }
   }
 }
 
-NO_ROW static void printCounts() {
+NO_ROW static void printCounts(int Functions) {
   char Text[8 * MaxFunctions];
   if (!PATHS_ARE_SAMPLED)
-    printPaths(Root, Text, 0);
-  for (int I = 0; I < MaxFunctions; ++I) {
+    printPaths(&Root, Text, 0);
+  for (int I = 0; I < Functions; ++I) {
     if (MayBeFewer[I])
       printf("OPTIONAL: f%d\n", I);
     printf("EXPECT: calls f%d = %s%ld\n", I, MayBeFewer[I] ? ".." : "",

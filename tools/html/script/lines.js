@@ -1,5 +1,5 @@
-// The selected function's call sites and loops in the order of its lines, with its source between
-// them if the page has that.
+// The selected function's call sites, loops and library functions in the order of its lines, with
+// the time of each line, and its source if the page has that.
 
 import { go, selecting } from "./address.js";
 import { data, element, isComparison, nameOf, NO_FUNCTION, unpack } from "./data.js";
@@ -7,7 +7,7 @@ import { figure } from "./format.js";
 import { Figures } from "./sums.js";
 import { Table } from "./tables.js";
 
-const [SOURCE_LINE, LOOP_SITE, LIBRARY_SITE] = [0, 1, 3];
+const [SOURCE_LINE, LOOP_SITE, LIBRARY_SITE, LIBRARY_FUNCTION] = [0, 1, 3, 4];
 /** In the order of their packed lists. */
 const siteFigures = /** @type {const} */ ([
   { title: "Count", unit: "count" },
@@ -34,9 +34,10 @@ export class Lines {
   /** @param {number} entry */
   content(entry) {
     const text = this.packed.texts[this.contents[entry]];
-    if (this.kinds[entry] === SOURCE_LINE) return text;
+    if (this.kinds[entry] === SOURCE_LINE) return text || (this.packed.hasSource ? "" : "own code");
     if (this.kinds[entry] === LOOP_SITE) return `↻ ${text}`;
     if (this.kinds[entry] === LIBRARY_SITE) return `→ ${text} (library)`;
+    if (this.kinds[entry] === LIBRARY_FUNCTION) return `↳ ${text} (library function)`;
     return `→ ${text}`;
   }
 
@@ -61,7 +62,8 @@ export class Lines {
     /** @type {number[]} */
     const lines = [];
     for (let entry = this.holders.indexOf(subject); this.holders[entry] === subject; entry++)
-      if (isSource(entry) || values.some((list) => list[entry])) lines.push(entry);
+      if ((isSource(entry) && this.packed.hasSource) || values.some((list) => list[entry]))
+        lines.push(entry);
 
     if (subject !== this.subject) this.table.element.parentElement?.scrollTo(0, 0);
     this.subject = subject;
@@ -72,7 +74,7 @@ export class Lines {
     const figures = siteFigures.map(({ title, unit }, which) => ({
       title,
       value: (/** @type {number} */ entry) => values[which][entry],
-      // Time in a library call is only what was seen there.
+      // The time of a line or a library call is only what was seen there.
       text: (/** @type {number} */ entry) =>
         values[which][entry] ? figure({ unit }, values[which][entry], unit === "ns") : "",
     }));

@@ -3,7 +3,8 @@
 #ifndef PPPROFILER_OS_LINUX_AARCH64_KERNEL_H
 #define PPPROFILER_OS_LINUX_AARCH64_KERNEL_H
 
-#include "os/CpuTimer.h"
+#include "os/Sample.h"
+#include "support/Numbers.h"
 
 #include <ucontext.h>
 
@@ -45,6 +46,47 @@ inline Registers registersOf(const ucontext_t &Context) {
     Saved.Values[I] = Context.uc_mcontext.regs[I];
   Saved.Values[arch::StackPointerRegister] = Context.uc_mcontext.sp;
   return Saved;
+}
+
+// A signal's frame holds the signal's details, the context with its records,
+// and a copy of the interrupted x29 and x30, to which x29 points.
+
+/// Below the stack pointer, and not to be overwritten.
+inline constexpr uintptr_t RedZone = 0;
+inline constexpr uintptr_t SignalFrameAlignment = 16;
+
+inline ucontext_t &contextIn(uintptr_t Frame) {
+  constexpr uintptr_t DetailsSize = 128;
+  return *pointerAt<ucontext_t>(Frame + DetailsSize);
+}
+
+/// Whether a handler that was entered with these was called by the kernel.
+inline bool isSignalFrame(uintptr_t Frame, const void *Details,
+                          const void *Context) {
+  return addressOf(Details) == Frame && Context == &contextIn(Frame);
+}
+
+/// For the context of a frame that has been copied.
+inline void shiftPointers(ucontext_t &Copy, intptr_t Distance) {
+  // The kernel's extra_context, which leads to the records that did not fit.
+  constexpr uint32_t ExtraMagic = 0x45585401;
+  struct Record {
+    uint32_t Magic;
+    uint32_t Size;
+    uint64_t Rest;
+  };
+  for (auto *Each = reinterpret_cast<Record *>(Copy.uc_mcontext.__reserved);
+       Each->Size; Each = pointerAt<Record>(addressOf(Each) + Each->Size))
+    if (Each->Magic == ExtraMagic)
+      Each->Rest += Distance;
+}
+
+/// For a handler that was interrupted at its entry, and whose frame has moved.
+inline void shiftEntryRegisters(ucontext_t &Interrupted, intptr_t Distance) {
+  Interrupted.uc_mcontext.sp += Distance;
+  Interrupted.uc_mcontext.regs[1] += Distance;
+  Interrupted.uc_mcontext.regs[2] += Distance;
+  Interrupted.uc_mcontext.regs[29] += Distance;
 }
 
 } // namespace ppprofiler::rt::os

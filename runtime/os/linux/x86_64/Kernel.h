@@ -3,7 +3,8 @@
 #ifndef PPPROFILER_OS_LINUX_X86_64_KERNEL_H
 #define PPPROFILER_OS_LINUX_X86_64_KERNEL_H
 
-#include "os/CpuTimer.h"
+#include "os/Sample.h"
+#include "support/Numbers.h"
 
 #include <ucontext.h>
 
@@ -44,6 +45,36 @@ inline Registers registersOf(const ucontext_t &Context) {
   for (unsigned I = 0; I < arch::RegisterCount; ++I)
     Saved.Values[I] = Context.uc_mcontext.gregs[InDwarfOrder[I]];
   return Saved;
+}
+
+// A signal's frame holds a return address, the context, the signal's details,
+// and the vector registers.
+
+/// Below the stack pointer, and not to be overwritten.
+inline constexpr uintptr_t RedZone = 128;
+inline constexpr uintptr_t SignalFrameAlignment = 64;
+
+inline ucontext_t &contextIn(uintptr_t Frame) {
+  return *pointerAt<ucontext_t>(Frame + sizeof(uintptr_t));
+}
+
+/// Whether a handler that was entered with these was called by the kernel.
+inline bool isSignalFrame(uintptr_t Frame, const void *, const void *Context) {
+  return Context == &contextIn(Frame);
+}
+
+/// For the context of a frame that has been copied.
+inline void shiftPointers(ucontext_t &Copy, intptr_t Distance) {
+  auto *&Vectors = Copy.uc_mcontext.fpregs;
+  if (Vectors)
+    Vectors = pointerAt<_libc_fpstate>(addressOf(Vectors) + Distance);
+}
+
+/// For a handler that was interrupted at its entry, and whose frame has moved.
+inline void shiftEntryRegisters(ucontext_t &Interrupted, intptr_t Distance) {
+  Interrupted.uc_mcontext.gregs[REG_RSP] += Distance;
+  Interrupted.uc_mcontext.gregs[REG_RSI] += Distance;
+  Interrupted.uc_mcontext.gregs[REG_RDX] += Distance;
 }
 
 } // namespace ppprofiler::rt::os

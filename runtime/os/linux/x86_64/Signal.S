@@ -1,7 +1,7 @@
-// The way back from a signal handler on x86-64 Linux. The stack pointer is at a
-// ucontext_t, and the unwind table says where each register lies in it.
+// The ways into and out of a signal handler, and into a thread, on x86-64 Linux.
 
 #include <cet.h>
+#include <sys/syscall.h>
 
 #define DW_CFA_def_cfa_expression 0x0f
 #define DW_CFA_expression 0x10
@@ -15,6 +15,8 @@
   .cfi_escape DW_CFA_expression, \dwarf, 3, DW_OP_breg_rsp, OFFSET(\index)
 .endm
 
+// The stack pointer is at a ucontext_t, and the unwind table says where each
+// register lies in it.
   .text
   .p2align 4
   .cfi_startproc simple
@@ -56,12 +58,67 @@ ppprofilerSigaltstackFromNowhere:
   .cfi_def_cfa_register %r8
   xorl %esi, %esi
   xorl %esp, %esp
-  movl $131, %eax
+  movl $SYS_sigaltstack, %eax
   syscall
   movq %r8, %rsp
   .cfi_def_cfa_register %rsp
   ret
   .cfi_endproc
   .size ppprofilerSigaltstackFromNowhere, . - ppprofilerSigaltstackFromNowhere
+
+// The handler that stands in front of the program's: see SignalActions.h.
+  .globl ppprofilerSignalFront
+  .hidden ppprofilerSignalFront
+  .type ppprofilerSignalFront, @function
+ppprofilerSignalFront:
+  .cfi_startproc
+  endbr64
+  movq %rsp, %rcx
+  .irp register, %rdi, %rsi, %rdx
+  pushq \register
+  .cfi_adjust_cfa_offset 8
+  .endr
+  call ppprofilerRouteSignal
+  movq %rax, %r11
+  movq %rdx, %rcx
+  .irp register, %rdx, %rsi, %rdi
+  popq \register
+  .cfi_adjust_cfa_offset -8
+  .endr
+  testq %r11, %r11
+  jz 1f
+  addq %rcx, %rsp
+  addq %rcx, %rsi
+  addq %rcx, %rdx
+  xorl %eax, %eax
+  notrack jmp *%r11
+1:
+  ret
+  .cfi_endproc
+  .size ppprofilerSignalFront, . - ppprofilerSignalFront
+
+// See Descriptors.cpp. The new thread starts with its parent's registers.
+  .globl ppprofilerClone
+  .hidden ppprofilerClone
+  .type ppprofilerClone, @function
+ppprofilerClone:
+  .cfi_startproc
+  movq %r8, %r10
+  movq %rdx, %r9
+  movq %rcx, %r8
+  movl $SYS_clone, %eax
+  syscall
+  testq %rax, %rax
+  jz 1f
+  ret
+1:
+  .cfi_undefined %rip
+  movq %r8, %rdi
+  call *%r9
+  xorl %edi, %edi
+  movl $SYS_exit, %eax
+  syscall
+  .cfi_endproc
+  .size ppprofilerClone, . - ppprofilerClone
 
   .section .note.GNU-stack, "", @progbits

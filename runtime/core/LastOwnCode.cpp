@@ -1,0 +1,3 @@
+#include "OwnCode.h"
+
+void ppprofiler::rt::lastOwnCode() {}

@@ -1,0 +1,273 @@
+#include "Locator.h"
+
+#include "Intervals.h"
+#include "core/Locks.h"
+#include "core/OwnCode.h"
+#include "os/Memory.h"
+#include "os/Process.h"
+#include "recorders/profile/flat/FlatPaths.h"
+#include "recorders/profile/paths/Context.h"
+#include "recorders/profile/paths/RunningBlock.h"
+#include "unwind/Walker.h"
+
+namespace ppprofiler::rt {
+
+/// A deeper stack is cut, so that a sample stays short.
+static constexpr unsigned MostFrames = 8192;
+
+struct FlatFrame {
+  Code *Running;
+  uint32_t Place;
+  /// The next frame inwards has no probes.
+  bool CallsLibrary;
+};
+
+struct StackWalk {
+  unwind::Walker Frames;
+  /// The innermost first.
+  FlatFrame Flat[MostFrames];
+};
+
+/// Null if the stack cannot be walked.
+static StackWalk *walkOf(TimeThread &Self) {
+  if (os::isSandboxed())
+    return nullptr;
+  if (!Self.Sampler.Walk) {
+    ProcessLock Lock(Self.process());
+    Self.Sampler.Walk = static_cast<StackWalk *>(
+        os::mapPages(alignUp(sizeof(StackWalk), os::pageSize())));
+  }
+  return Self.Sampler.Walk;
+}
+
+/// Whether the function at Start is one that an object's probes share.
+static bool isStub(const Process &P, uintptr_t Start) {
+  uint64_t Before = 0;
+  return Start && locate(P, Start).Home &&
+         os::readMemory(&Before, Start - sizeof(Before), sizeof(Before)) &&
+         Before == abi::StubMark;
+}
+
+namespace {
+
+class Locator {
+public:
+  explicit Locator(TimeThread &Self) : Self(Self), P(Self.process()) {
+    bool WasSampling = Self.IsSampling;
+    Self.IsSampling = true;
+    Position = currentSpot(Self);
+    Self.IsSampling = WasSampling;
+  }
+
+  Location sample(const arch::Registers &Interrupted);
+  Location caller(const Frame *Told, ReturnAddresses *Returns);
+
+private:
+  bool walk(bool IsSample, ReturnAddresses *Returns);
+  void addFlat(CodePoint At, uintptr_t Start, bool CallsLibrary);
+  void bridgeCut();
+  bool doFramesFit(unsigned From);
+  Location inBlock(CodePoint At, const arch::Registers *Now);
+  Location atPosition();
+  Location inPathCall();
+  Location result();
+
+  TimeThread &Self;
+  Process &P;
+  Spot Position;
+  StackWalk *Walk = nullptr;
+  /// How many flat frames have been found, and the frame that keeps its path
+  /// above them.
+  unsigned Depth = 0;
+  CodePoint Anchor;
+  /// The frames above those could not be found.
+  bool IsCut = false;
+  /// The last frame that the walk has seen has no probes.
+  bool EndsInLibrary = false;
+  /// The innermost function, if it has no probes.
+  uintptr_t Library = 0;
+};
+
+} // namespace
+
+void Locator::addFlat(CodePoint At, uintptr_t Start, bool CallsLibrary) {
+  Walk->Flat[Depth++] = {At.Running, At.Place, CallsLibrary};
+  // Link-time optimisation has inlined it, with its probes.
+  if (Code *Host = codeAt(P.Known, Start);
+      Host && Host != At.Running && Host->IsFlat && Depth < MostFrames)
+    Walk->Flat[Depth++] = {Host, NoPlace, false};
+}
+
+/// Goes on to the Anchor or the end of the stack. False if a sample has found
+/// the thread in the profiler.
+bool Locator::walk(bool IsSample, ReturnAddresses *Returns) {
+  // The runtime calls no other code while signals are let through.
+  bool MayBeProfiler = IsSample;
+  bool CallsLibrary = !IsSample;
+  unwind::Frame Each;
+  for (unsigned Seen = 0;
+       Seen < MostFrames && Depth < MostFrames && Walk->Frames.next(Each);
+       ++Seen) {
+    if (IsSample && !Seen && Each.Function)
+      Library = Each.Function;
+    if (Returns && Each.ReturnSlot)
+      Returns->add(Each.ReturnSlot);
+    CodePoint At = P.Labels.find(P, Each.Address, Each.Function);
+    if (At.Running && !At.Running->IsFlat) {
+      Anchor = At;
+      break;
+    }
+    if (At.Running)
+      addFlat(At, Each.Function, CallsLibrary);
+    else if (MayBeProfiler &&
+             (isOwnCode(Each.Address) || isStub(P, Each.Function)))
+      return false;
+    MayBeProfiler = MayBeProfiler && os::isClockCode(Each.Address);
+    EndsInLibrary = CallsLibrary = !At.Running;
+  }
+  return true;
+}
+
+bool Locator::doFramesFit(unsigned From) {
+  for (unsigned I = From; I < Depth; ++I) {
+    const FlatFrame &Outer = Walk->Flat[I];
+    if (!jumpsBetween(Self, {Outer.Running, Outer.Place},
+                      Outer.CallsLibrary || !I ? nullptr
+                                               : Walk->Flat[I - 1].Running)
+             .Fits)
+      return false;
+  }
+  return true;
+}
+
+/// Code without tables, such as a JIT's, hides its callers. They are taken up
+/// again from a return address further up the stack. One that an earlier call
+/// has left there leads nowhere, or to a caller that is now at another call.
+void Locator::bridgeCut() {
+  constexpr unsigned MostTries = 64;
+  unsigned Known = Depth;
+  for (unsigned Try = 0; Try < MostTries && Walk->Frames.resumeAfterCut();
+       ++Try) {
+    walk(/*IsSample=*/false, nullptr);
+    // Every real stack begins with the C library's code.
+    bool IsWhole = Depth > Known && !Walk->Frames.isCut() && EndsInLibrary;
+    if ((Anchor.Running || IsWhole) && doFramesFit(Known))
+      return;
+    Depth = Known;
+    Anchor = {};
+  }
+  IsCut = true;
+}
+
+/// For code that keeps its path, and is not in a call that the position knows.
+Location Locator::inBlock(CodePoint At, const arch::Registers *Now) {
+  Block *Own = runningBlock(Self, Position, *At.Running, Now);
+  if (!Own)
+    return {&Position.node()};
+  uint32_t Scope = placesOf(P, *At.Running).scopeOf(At.Place);
+  Node &In = Own->nodeAround(Scope);
+  // A scope that is over within one event is never timed.
+  In.IsHot |= In.Subject && !In.TimedCalls && &In != Self.Intervals.Owner;
+  // The optimiser may have moved an instruction past the entry or the exit of a
+  // timed function, whose time the clock has given to the one that was open.
+  if (Node &Owner = ownerOf(Self, Position.node());
+      !In.IsHot && In.Subject && &In != &Owner && Owner.Subject)
+    return {&Owner};
+  return {&In, &In == Own->nodes()[Scope] ? At : CodePoint()};
+}
+
+Location Locator::atPosition() {
+  Code &Running = *Position.In->Running;
+  return {&Position.node(),
+          {&Running, placesOf(P, Running).placeOfSlot(Position.Index)}};
+}
+
+/// The Anchor has stored the position before its call, and so has any function
+/// that it has reached by jumps. Only a call that the code generator has added,
+/// such as one of fmod, stores none.
+Location Locator::inPathCall() {
+  abi::SlotKind Kind = abi::kindOfSlot(Position.info());
+  bool IsStored =
+      !Anchor.Running || Kind == abi::SlotKind::TailCall ||
+      (Position.In->Running == Anchor.Running && Kind == abi::SlotKind::Call);
+  return IsStored ? atPosition() : inBlock(Anchor, nullptr);
+}
+
+Location Locator::result() {
+  Location Found = IsCut && !Position.node().Subject ? Location{cutRoot(Self)}
+                                                     : inPathCall();
+  auto Descend = [&](CodePoint At) {
+    if (Found.In)
+      Found = {flatNode(Self, *Found.In, *At.Running,
+                        placesOf(P, *At.Running).scopeOf(At.Place)),
+               At};
+  };
+  for (unsigned I = Depth; I-- > 0;) {
+    const FlatFrame &Each = Walk->Flat[I];
+    Descend({Each.Running, Each.Place});
+    if (!I && !Each.CallsLibrary)
+      return Found;
+    Jumps Between =
+        jumpsBetween(Self, {Each.Running, Each.Place},
+                     Each.CallsLibrary ? nullptr : Walk->Flat[I - 1].Running);
+    for (unsigned J = 0; J < Between.Count; ++J)
+      Descend(Between.Missing[J]);
+  }
+  Found.Flags = format::TimeInCall;
+  Found.Library = Library;
+  return Found;
+}
+
+Location Locator::sample(const arch::Registers &Interrupted) {
+  const Location InProfiler = {nullptr, {}, format::TimeInProfiler};
+  uintptr_t Address = Interrupted.ProgramCounter;
+  if (isOwnCode(Address))
+    return InProfiler;
+  CodePoint At = P.Labels.find(P, Address, locate(P, Address).Start);
+  if (At.Running && At.Place == abi::PlaceOfProbes)
+    return InProfiler;
+  if (At.Running && !At.Running->IsFlat)
+    return inBlock(At, &Interrupted);
+  Walk = walkOf(Self);
+  if (!Walk)
+    return result();
+  // Unless the walk finds its start, code is named piece by piece.
+  constexpr uintptr_t PieceSize = 16;
+  Library = alignDown(Address, PieceSize);
+  Walk->Frames.begin(Interrupted);
+  if (!walk(/*IsSample=*/true, nullptr))
+    return InProfiler;
+  // The walk ends before a frame that has no tables.
+  if (At.Running && !Depth)
+    addFlat(At, 0, false);
+  if (!Anchor.Running && Walk->Frames.isCut() && P.Known.HasFlatCode)
+    bridgeCut();
+  return result();
+}
+
+Location Locator::caller(const Frame *Told, ReturnAddresses *Returns) {
+  Walk = P.Known.HasFlatCode ? walkOf(Self) : nullptr;
+  if (!Walk)
+    return result();
+  arch::Registers Here;
+  arch::captureRegisters(Here);
+  Walk->Frames.begin(Here);
+  walk(/*IsSample=*/false, Returns);
+  // A request may come from code that lies apart from its call, with no label.
+  if (Told && Depth && Walk->Flat[0].Running == Told->Running)
+    Walk->Flat[0].Place = abi::placeOfSite(Told->Site);
+  if (!Anchor.Running && Walk->Frames.isCut())
+    bridgeCut();
+  return result();
+}
+
+Location locateSample(TimeThread &Self, const arch::Registers &Interrupted) {
+  return Locator(Self).sample(Interrupted);
+}
+
+Location locateCaller(TimeThread &Self, const Frame *Told,
+                      ReturnAddresses *Returns) {
+  return Locator(Self).caller(Told, Returns);
+}
+
+} // namespace ppprofiler::rt

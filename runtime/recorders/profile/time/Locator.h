@@ -1,0 +1,27 @@
+// Tells from a thread's registers which node it is in, and at which place.
+//
+// The address map gives the function and the place. Code that keeps its path
+// then has a block, which knows the node. For all other code the stack is
+// unwound: flat frames become nodes below the innermost frame that keeps its
+// path, and frames without probes belong to the call that led to them.
+//
+// Call these while Uninterrupted.
+
+#ifndef PPPROFILER_RECORDERS_PROFILE_TIME_LOCATOR_H
+#define PPPROFILER_RECORDERS_PROFILE_TIME_LOCATOR_H
+
+#include "TimeRecorder.h"
+
+namespace ppprofiler::rt {
+
+Location locateSample(TimeThread &Self, const arch::Registers &Interrupted);
+
+/// For a thread that has called into the runtime, from a library call or just
+/// before or after one. Told is that call's site, if the site has called.
+/// Returns, if not null, gets the stack's return addresses.
+Location locateCaller(TimeThread &Self, const Frame *Told = nullptr,
+                      ReturnAddresses *Returns = nullptr);
+
+} // namespace ppprofiler::rt
+
+#endif

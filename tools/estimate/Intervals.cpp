@@ -1,0 +1,94 @@
+// What a process did between two copies of its file.
+
+#include "estimate/ProfileReader.h"
+
+#include "llvm/ADT/STLExtras.h"
+
+using namespace llvm;
+
+namespace ppprofiler {
+
+static bool isLaterCopy(const format::ProcessRecord &Then,
+                        const format::ProcessRecord &Now) {
+  return Then.Pid == Now.Pid && StartTime(Then) == StartTime(Now) &&
+         Then.End == format::Ending::Snapshot &&
+         (Now.End != format::Ending::Snapshot || Now.EndNs >= Then.EndNs);
+}
+
+bool ProfileReader::addIntervals(ArrayRef<Recording> Earlier,
+                                 ArrayRef<Recording> Later) {
+  std::vector<std::pair<const Recording *, const ProcessRecords *>> Snapshots;
+  for (const Recording &File : Earlier)
+    for (const ProcessRecords &Then : File.processes())
+      Snapshots.emplace_back(&File, &Then);
+  bool FoundAny = false;
+  for (const Recording &File : Later) {
+    for (const ProcessRecords &Now : File.processes()) {
+      auto Found = find_if(Snapshots, [&](const auto &Snapshot) {
+        return isLaterCopy(*Snapshot.second->Process, *Now.Process);
+      });
+      if (Found != Snapshots.end()) {
+        addInterval(File, Now, *Found->first, *Found->second);
+        FoundAny = true;
+      } else if (none_of(Snapshots, [&](const auto &Snapshot) {
+                   return StartTime(*Snapshot.second->Process) ==
+                          StartTime(*Now.Process);
+                 })) {
+        addProcess(File, Now);
+      }
+    }
+  }
+  return FoundAny;
+}
+
+void ProfileReader::addInterval(const Recording &Later,
+                                const ProcessRecords &Now,
+                                const Recording &Earlier,
+                                const ProcessRecords &Then) {
+  assert(isLaterCopy(*Then.Process, *Now.Process) &&
+         "both are copies of one process");
+  bool IsTrace = Now.Process->RecordingMode == format::Mode::Trace;
+  size_t FirstThread = Result.Threads.size();
+  addProcess(Later, Now, Then.Process->EndNs);
+  // A trace's ring forgets, so its earlier copy says only where to begin.
+  addProcess(Earlier, Then, Then.Process->EndNs);
+
+  auto Threads = MutableArrayRef(Result.Threads).drop_front(FirstThread);
+  assert(Threads.size() == Now.Threads.size() + Then.Threads.size() &&
+         "both copies have all their threads");
+  IdMap<const Thread *> OldThreads;
+  for (auto [Record, Old] :
+       zip(Then.Threads, Threads.drop_front(Now.Threads.size())))
+    OldThreads.set(Record->Self, &Old);
+  for (auto [Record, New] : zip(Now.Threads, Threads)) {
+    const Thread *const *Old = OldThreads.find(Record->Self);
+    if (!Old)
+      continue;
+    New.CpuNs = lessOrZero(New.CpuNs, (*Old)->CpuNs);
+    if (const auto &Before = (*Old)->Away; New.Away && Before)
+      New.Away = {lessOrZero(New.Away->RunnableNs, Before->RunnableNs),
+                  lessOrZero(New.Away->BlockedNs, Before->BlockedNs)};
+    else
+      New.Away.reset();
+    if (!IsTrace)
+      New.Tree = growthSince((*Old)->Tree, New.Tree);
+  }
+  Result.Threads.resize(FirstThread + Now.Threads.size());
+
+  Process Old = std::move(Result.Processes.back());
+  Result.Processes.pop_back();
+  Process &New = Result.Processes.back();
+  New.Start.UnixNs += Old.WallNs;
+  New.Start.ClockNs += Old.WallNs;
+  New.WallNs = lessOrZero(New.WallNs, Old.WallNs);
+  New.CpuNs = lessOrZero(New.CpuNs, Old.CpuNs);
+  if (New.SystemNs && Old.SystemNs)
+    New.SystemNs = lessOrZero(*New.SystemNs, *Old.SystemNs);
+  else
+    New.SystemNs.reset();
+  New.OverheadNs = lessOrZero(New.OverheadNs, Old.OverheadNs);
+  New.OutsideNs = lessOrZero(New.OutsideNs, Old.OutsideNs);
+  New.Samples = lessOrZero(New.Samples, Old.Samples);
+}
+
+} // namespace ppprofiler

@@ -1,0 +1,180 @@
+#include "estimate/ProfileReader.h"
+
+#include "estimate/LibraryNames.h"
+#include "estimate/ProcessFigures.h"
+#include "estimate/TraceTree.h"
+#include "estimate/Warnings.h"
+#include "format/TimeEvidence.h"
+#include "support/Text.h"
+#include "llvm/ADT/StringExtras.h"
+
+using namespace llvm;
+
+namespace ppprofiler {
+
+static void addSamples(const ProcessRecords &Records, Process &Owner) {
+  assert(Records.Modules.size() == Owner.Modules.size() &&
+         "each module record has one module");
+  IdMap<Module *> Modules;
+  for (auto [Record, Loaded] : zip(Records.Modules, Owner.Modules))
+    Modules.set(Record->Self, &Loaded);
+  for (const format::AddressRecord *Seen : Records.Addresses)
+    if (Module *const *Home = Modules.find(Seen->Module);
+        Home && Seen->SampledNs)
+      (*Home)->Samples.emplace_back(Seen->Address, Seen->SampledNs);
+}
+
+static Process describeProcess(const Recording &File,
+                               const ProcessRecords &Records) {
+  const format::ProcessRecord &Record = *Records.Process;
+  Process Result;
+  Result.Source = File.path();
+  Result.Host = spanText(Record, Record.Host).str();
+  for (StringRef Rest = spanText(Record, Record.Command); !Rest.empty();) {
+    auto [Argument, Others] = Rest.split('\0');
+    Result.Command.push_back(Argument.str());
+    Rest = Others;
+  }
+  for (const format::ModuleRecord *Loaded : Records.Modules)
+    Result.Modules.push_back(
+        {spanText(*Loaded, Loaded->Path).str(),
+         toHex(spanText(*Loaded, Loaded->BuildId), /*LowerCase=*/true),
+         (Loaded->Flags & format::ModuleOfOtherVersion) != 0});
+  Result.Pid = Record.Pid;
+  Result.Rank = rankOf(Record);
+  Result.Mode = Record.RecordingMode;
+  Result.End = Record.End;
+  Result.IsRunning = File.isLive();
+  Result.Losses = Record.Losses;
+  Result.LacksThreadLinks = hasFlag(Record, format::ProcessLacksThreadLinks);
+  Result.IsSummary = !Records.Figures.empty();
+  Result.Start = StartTime(Record);
+  Result.Samples = samplesOf(Records);
+  Result.Sampler = samplerOf(Records);
+  Result.MinDurationNs = Record.MinDurationNs;
+  for (const format::ThreadRecord *Running : Records.Threads) {
+    Result.CpuNs += Running->CpuNs;
+    Result.OverheadNs += Running->OverheadNs;
+  }
+  if (Record.CpuNs)
+    Result.CpuNs = Record.CpuNs;
+  if (hasFlag(Record, format::ProcessHasSystemTime))
+    Result.SystemNs = fieldOf(Record, &format::ProcessRecord::SystemNs);
+  if (auto Bytes = fieldOf(Record, &format::ProcessRecord::PeakResidentBytes);
+      Bytes > 0U)
+    Result.PeakResidentBytes = Bytes;
+  return Result;
+}
+
+static Thread describeThread(const format::ThreadRecord &Record, size_t Owner) {
+  Thread Result;
+  Result.Owner = static_cast<uint32_t>(Owner);
+  Result.Tid = Record.Tid;
+  Result.Count = std::max(Record.Count, 1U);
+  Result.IsMain = Record.Flags & format::ThreadMain;
+  Result.Name = StringRef(Record.Name, sizeof Record.Name).split('\0').first;
+  Result.CpuNs = Record.CpuNs;
+  if (hasUsage(Record) && (Record.Flags & format::ThreadSettled) &&
+      !(Record.Flags & format::ThreadLacksRunnable))
+    Result.Away = {Record.RunnableNs,
+                   lessOrZero(Record.IdleNs, Record.RunnableNs)};
+  return Result;
+}
+
+/// Returns what the thread's events cost, supposing that those which were
+/// overwritten came at the same rate.
+static uint64_t readEvents(const Trace &Events, size_t Thread, uint64_t SinceNs,
+                           uint32_t EventPs, CallTree &Result) {
+  TraceTree Tree;
+  TraceWindow Window(Tree, SinceNs, Events.endNs());
+  Events.replay(Thread, Window);
+  uint64_t CostNs = Tree.removeOverhead(EventPs);
+  Result = Tree.take();
+  return CostNs + shareOf(Events.overwrittenNs(Thread, SinceNs), CostNs,
+                          CostNs + Result.sum(Metric::Time));
+}
+
+FunctionLabels ProfileReader::addProcess(const Recording &File,
+                                         const ProcessRecords &Records,
+                                         uint64_t TraceSinceNs) {
+  const format::ProcessRecord &Record = *Records.Process;
+  Process Owner = describeProcess(File, Records);
+  FunctionLabels Labels = Catalog.add(Records, Owner);
+  if (How.KeepsAddresses)
+    addSamples(Records, Owner);
+  uint64_t EndNs = Record.EndNs;
+  for (const format::ThreadRecord *Running : Records.Threads) {
+    Result.Threads.push_back(describeThread(*Running, Result.Processes.size()));
+    if (!Record.EndNs)
+      EndNs = std::max(EndNs, Running->AccountedNs);
+  }
+  auto Threads =
+      MutableArrayRef(Result.Threads).take_back(Records.Threads.size());
+
+  if (Record.RecordingMode == format::Mode::Trace) {
+    Trace Events(File, Records, Labels);
+    EndNs = Events.endNs();
+    if (How.Stitches && Threads.size() > 1)
+      Result.Warnings.push_back(Owner.title() +
+                                ": a trace does not say who started its "
+                                "threads, so --stitch leaves it as it is");
+    for (size_t Index = 0;
+         How.Kept != Detail::NoPaths && Index < Threads.size(); ++Index)
+      Owner.OverheadNs += readEvents(Events, Index, TraceSinceNs,
+                                     Record.EventPs, Threads[Index].Tree);
+    Owner.TracedNs = EndNs - Events.completeSinceNs();
+    if (TraceSinceNs)
+      Owner.Losses &= ~uint32_t{format::LossTraceStart};
+    if (Events.completeSinceNs() > std::max(Events.startNs(), TraceSinceNs))
+      Owner.Losses |= format::LossTraceStart;
+  } else if (How.Kept != Detail::NoPaths) {
+    if (How.Stitches && Threads.size() > 1 && Owner.LacksThreadLinks)
+      Result.Warnings.push_back(Owner.title() +
+                                ": a profile from Windows does not say who "
+                                "started its threads, so --stitch leaves them "
+                                "as they are");
+    computeFigures({File, Records, Labels, Sites, Owner, Threads}, EndNs,
+                   How.Stitches);
+  }
+  for (const Thread &Running : Threads)
+    Owner.Metrics |= Running.Tree.metrics();
+  Owner.WallNs = lessOrZero(EndNs, Record.StartNs);
+  Result.Processes.push_back(std::move(Owner));
+  return Labels;
+}
+
+std::vector<FunctionLabels> ProfileReader::add(const Recording &File) {
+  append_range(Result.Warnings, File.warnings());
+  std::vector<FunctionLabels> Labels;
+  for (const ProcessRecords &Records : File.processes())
+    Labels.push_back(addProcess(File, Records));
+  return Labels;
+}
+
+Profile ProfileReader::take() {
+  Result.Functions = Catalog.take();
+  Result.Sites = Sites.take();
+  assert(Result.isWellFormed() && "damage is refused or left out");
+  // Clang gives no line to what it makes up, such as a global's initializer.
+  for (const Site &Place : Result.Sites)
+    if (Function &Owner = Result.Functions[Place.Owner];
+        !Owner.Line && Place.Kind != SiteKind::Spot && Owner.File == Place.File)
+      Owner.Line = Place.Line;
+  return std::move(Result);
+}
+
+Profile ProfileReader::finish() {
+  append_range(Result.Warnings, warningsAbout(Result.Processes));
+  Profile Whole = take();
+  nameLibraryFunctions(Whole);
+  return Whole;
+}
+
+Expected<Profile> readProfile(ArrayRef<std::string> Paths, Reading How) {
+  ProfileReader Reader(How);
+  if (Error Failure = Reader.addFiles(Paths))
+    return Failure;
+  return Reader.finish();
+}
+
+} // namespace ppprofiler

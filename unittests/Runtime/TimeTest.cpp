@@ -1,0 +1,140 @@
+#include "RecorderFixture.h"
+#include "recorders/profile/ProfileRecorder.h"
+#include "recorders/profile/time/TimedCalls.h"
+
+namespace ppprofiler::rt {
+namespace {
+
+class Time : public RecorderFixture<ProfileRecorder, LinkedThread> {
+protected:
+  Node &nodeOf(abi::BlockHeader &Header) {
+    return *Self->Paths->Blocks.find(Header)->nodes()[0];
+  }
+
+  void callLibrary(CallKind Kind, uint64_t Ns) {
+    LibraryCall Call = {Kind, reinterpret_cast<uintptr_t>(getpid)};
+    uint64_t Begun = Recorder.beginCall(*Self, Call);
+    NowNs += Ns;
+    Recorder.endCall(*Self, Call, Begun);
+  }
+};
+
+TEST_F(Time, EachIntervalGoesToTheInnermostTimedNode) {
+  NowNs += 100;
+  Node &Outer = nodeOf(enter('m'));
+  NowNs += 2000;
+  Node &Inner = nodeOf(enter('a'));
+  NowNs += 3000;
+  leave();
+  NowNs += 400;
+  leave();
+  EXPECT_EQ(Self->Intervals.Outside->Record->RegionNs, 100U);
+  EXPECT_EQ(Outer.Record->RegionNs, 2400U);
+  EXPECT_EQ(Inner.Record->RegionNs, 3000U);
+  EXPECT_EQ(Outer.Record->LongestNs, 5400U);
+  EXPECT_EQ(Self->Record->Owner, Self->Intervals.Outside->id());
+}
+
+TEST_F(Time, AHotNodeLeavesItsIntervalToItsCaller) {
+  Node &Outer = nodeOf(enter('m'));
+  Node &Hot = nodeOf(enter('a'));
+  leave();
+  Hot.IsHot = true;
+  enter('a');
+  NowNs += 3000;
+  leave();
+  leave();
+  EXPECT_EQ(Hot.Record->RegionNs, 0U);
+  EXPECT_EQ(Outer.Record->RegionNs, 3000U);
+  // So the report must say that it had no samples.
+  EXPECT_EQ(Outer.Record->BeforeSamplesNs, 0U);
+  EXPECT_TRUE(State.Record->Losses & format::LossSamples);
+}
+
+TEST_F(Time, OnlyTheProgramsOwnTimeEarnsTimedCalls) {
+  constexpr uint64_t SecondNs = 1'000'000'000;
+  Node &Short = nodeOf(enter('a'));
+  Short.TimedCalls = 1;
+  Short.FinishedNs = 100;
+  Short.Subject->FinishedCalls = 100;
+  Short.Subject->FinishedNs = 10'000;
+  Self->Times->EventNs = 50;
+  Self->Intervals.TimedCalls = 20'000;
+  uint64_t Now = Self->Record->StartNs + SecondNs;
+  EXPECT_FALSE(shouldStopTiming(*Self, Short, Now));
+  Self->Record->OverheadNs = SecondNs;
+  EXPECT_TRUE(shouldStopTiming(*Self, Short, Now));
+  // The same function may be slow on this path alone.
+  Short.FinishedNs = 1'000'000;
+  EXPECT_FALSE(shouldStopTiming(*Self, Short, Now));
+}
+
+TEST_F(Time, ShortSystemCallsAddUpAtTheirSite) {
+  abi::BlockHeader &Caller = enter('m');
+  *Self->Position = &slotOf(Caller, TestLayout::CallSlot);
+  for (int I = 0; I < 5; ++I)
+    callLibrary(CallKind::System, 300);
+  NowNs += 50;
+  leave();
+  auto Times = records<format::TimeRecord>(format::Tag::Time);
+  ASSERT_EQ(Times.size(), 1U);
+  EXPECT_EQ(Times[0]->Node, nodeOf(Caller).id());
+  EXPECT_EQ(Times[0]->Place, abi::placeOfSite(0));
+  EXPECT_EQ(Times[0]->SystemNs, 1500U);
+  EXPECT_EQ(Times[0]->SquaresUs, 0U);
+  EXPECT_EQ(nodeOf(Caller).Record->BeforeSamplesNs, 50U);
+}
+
+TEST_F(Time, AThreadSaysWhereItWaitsWhileItDoes) {
+  enter('m');
+  LibraryCall Call = {CallKind::Waiting, reinterpret_cast<uintptr_t>(pause)};
+  uint64_t Begun = Recorder.beginCall(*Self, Call);
+  EXPECT_EQ(Self->Record->WaitingIn,
+            records<format::TimeRecord>(format::Tag::Time).at(0)->Self);
+  EXPECT_EQ(Self->Record->WaitingSinceNs, NowNs);
+  Recorder.endCall(*Self, Call, Begun);
+  EXPECT_EQ(Self->Record->WaitingIn, 0U);
+}
+
+TEST_F(Time, ACallIsKnownOnlyWhileTheStackHasItsReturnAddresses) {
+  uintptr_t Stack[3] = {10, 20, 30};
+  ReturnAddresses Returns = {addressOf(&Stack[1]), 0, false, {}};
+  for (uintptr_t &Word : Stack)
+    Returns.add(addressOf(&Word));
+  format::TimeRecord Record = {};
+  CallKey Key = {nullptr, nullptr, 1, Returns.Lowest};
+  locked([&] { Self->Calls.Known.add(*Self, Key, Returns, Record); });
+  Stack[0] = 11;
+  EXPECT_EQ(Self->Calls.Known.find(Key), &Record);
+  Stack[2] = 31;
+  EXPECT_EQ(Self->Calls.Known.find(Key), nullptr);
+}
+
+TEST_F(Time, AWaitForALockNamesTheCallThatReleasedIt) {
+  constexpr uintptr_t Lock = 0x1000;
+  Frame Waiter = {&code('w'), &enter('w'), 0};
+  LinkedThread *Waiting = Self;
+  Recorder.beginLockWait(*Waiting, Lock);
+  Open.clear();
+  Self = newThread();
+  Frame Holder = {&code('h'), &enter('h'), 0};
+  NowNs += 700;
+  Recorder.release(*Self, Holder, Lock);
+  Recorder.endLockWait(*Waiting, Waiter);
+  auto Waits = records<format::LockWaitRecord>(format::Tag::LockWait);
+  ASSERT_EQ(Waits.size(), 1U);
+  EXPECT_EQ(Waits[0]->WaitNs, 700U);
+  EXPECT_EQ(Waits[0]->Waiter.Node, nodeOf(*Waiter.Block).id());
+  EXPECT_EQ(Waits[0]->Holder.Node, nodeOf(*Holder.Block).id());
+}
+
+TEST_F(Time, ANewThreadKnowsThePathThatStartedIt) {
+  Node &Creator = nodeOf(enter('m'));
+  uintptr_t Handle = os::threadHandle();
+  Recorder.beginSpawn(*Self, addressOf(&Handle));
+  Recorder.endSpawn(*Self, Handle);
+  EXPECT_EQ(newThread()->Record->Origin, Creator.id());
+}
+
+} // namespace
+} // namespace ppprofiler::rt
