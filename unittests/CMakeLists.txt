@@ -8,6 +8,14 @@ if(NOT TARGET GTest::gmock_main)
 endif()
 include(GoogleTest)
 
+# GoogleTest includes cxxabi.h. Debian puts libc++'s among LLVM's own headers,
+# where it would hide the one of the C++ library that is in use.
+find_file(PPPROFILER_CXXABI_HEADER cxxabi.h NO_DEFAULT_PATH REQUIRED
+  PATHS ${CMAKE_CXX_IMPLICIT_INCLUDE_DIRECTORIES})
+file(CONFIGURE OUTPUT include/cxxabi.h
+  CONTENT "#include \"@PPPROFILER_CXXABI_HEADER@\"\n" @ONLY)
+include_directories(SYSTEM BEFORE "${CMAKE_CURRENT_BINARY_DIR}/include")
+
 function(ppprofiler_add_unittest name)
   cmake_parse_arguments(ARG "" "" "SOURCES;LIBRARIES" ${ARGN})
   add_executable(${name} ${ARG_SOURCES})
