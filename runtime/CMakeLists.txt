@@ -77,6 +77,7 @@ set(portable_sources
   entry/Dispatch.cpp
   entry/HeapHooks.cpp
   entry/LoaderHooks.cpp
+  entry/OutsideRequests.cpp
   entry/Requests.cpp
   entry/Startup.cpp
   os/PageCache.cpp
@@ -99,6 +100,8 @@ set(portable_sources
   recorders/profile/paths/Slots.cpp
   recorders/profile/threads/Handover.cpp
   recorders/profile/threads/LockWaits.cpp
+  recorders/profile/time/History.cpp
+  recorders/profile/time/Instances.cpp
   recorders/profile/time/Intervals.cpp
   recorders/profile/time/KnownCalls.cpp
   recorders/profile/time/LibraryCalls.cpp

@@ -9,8 +9,10 @@ set(PPPROFILER_READER_SOURCES
   format/Blocks.cpp
   format/CodeDetails.cpp
   format/CsvEvents.cpp
+  format/Cuts.cpp
   format/FunctionCatalog.cpp
   format/HeapRecords.cpp
+  format/History.cpp
   format/Inputs.cpp
   format/Launches.cpp
   format/LiveCopy.cpp
@@ -31,6 +33,8 @@ set(PPPROFILER_READER_SOURCES
   estimate/NodeTime.cpp
   estimate/ProcessFigures.cpp
   estimate/ProfileReader.cpp
+  estimate/RecentTime.cpp
+  estimate/Spans.cpp
   estimate/Stitching.cpp
   estimate/ThreadPools.cpp
   estimate/Timeline.cpp
@@ -78,6 +82,7 @@ set(PPPROFILER_OUTPUT_SOURCES
   views/RunList.cpp
   views/Screen.cpp
   views/SiteTable.cpp
+  views/SlowInstances.cpp
   views/Slowest.cpp
   views/SpreadTable.cpp
   views/Threads.cpp
@@ -91,6 +96,7 @@ set(PPPROFILER_OUTPUT_SOURCES
   export/SiteLists.cpp
   export/Stacks.cpp
   export/ViewFile.cpp
+  html/History.cpp
   html/Lines.cpp
   html/Page.cpp
   html/PageData.cpp
@@ -102,6 +108,7 @@ set(PPPROFILER_COMMAND_SOURCES
   commands/CallersCommand.cpp
   commands/CleanCommand.cpp
   commands/Command.cpp
+  commands/ControlCommand.cpp
   commands/DiffCommand.cpp
   commands/ExportCommand.cpp
   commands/Flags.cpp
@@ -118,4 +125,7 @@ set(PPPROFILER_COMMAND_SOURCES
   commands/SnapshotCommand.cpp
   commands/ThreadsCommand.cpp
   commands/TopCommand.cpp
-  commands/TreeCommand.cpp)
+  commands/TreeCommand.cpp
+  commands/WatchCommand.cpp
+  commands/WatchDirectory.cpp
+  commands/WatchSender.cpp)

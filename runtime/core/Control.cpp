@@ -89,7 +89,8 @@ static void clearRecord(const Recording &Now, format::RecordHeader &Header) {
   } else if (Header.Kind == Tag::Thread) {
     auto &Each = reinterpret_cast<ThreadRecord &>(Header);
     Each.OverheadNs = 0;
-    Each.StartNs = Each.AccountedNs = Now.Record->StartNs;
+    Each.StartNs = Each.AccountedNs = Each.RecentSinceNs = Now.Record->StartNs;
+    Each.Recent = {};
   }
 }
 

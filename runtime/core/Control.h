@@ -9,6 +9,14 @@
 
 namespace ppprofiler::rt {
 
+/// Whether `ppprofiler control` has written a new request into the file. The
+/// runtime has no thread of its own, so the program's ask this as they pass: at
+/// each sample, and at each call that may enter the kernel. It needs no lock.
+inline bool hasOutsideRequest(const Recording &Now) {
+  return __atomic_load_n(&Now.Record->Request, __ATOMIC_RELAXED) !=
+         Now.ServedRequest;
+}
+
 void stopRecording(Process &P);
 void startRecording(Process &P);
 void resetRecording(Process &P);

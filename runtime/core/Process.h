@@ -54,6 +54,10 @@ struct Recording {
   uint32_t EndedApart;
   /// The threads' memory, which counts against Settings::MaxSize.
   uint64_t ThreadBytes;
+  /// The part of the file that does not, as it has a bound of its own.
+  uint64_t HistoryBytes;
+  /// The last format::ProcessRecord::Request that has been served.
+  uint32_t ServedRequest;
   /// The system's figures: what is no part of the profile, and what they were
   /// when recording stopped.
   ProcessTimes SkippedTimes;
@@ -82,9 +86,11 @@ struct Recording {
 
 /// What a forked child inherits.
 struct Process {
-  /// These two are set once, before IsOn.
+  /// These three are set once, before IsOn.
   Recording *Current = nullptr;
   Recorder *Mode = nullptr;
+  /// Call it while Uninterrupted, if hasOutsideRequest.
+  void (*ServeOutsideRequest)(bool IsInSample) = nullptr;
   /// False in mode off, and for good once a recording could not begin.
   bool IsOn = false;
   int FirstPid = 0;

@@ -101,6 +101,7 @@ public:
 
   bool isOnDisk() const { return Identity.Inode != 0; }
   uint64_t size() const { return __atomic_load_n(&Used, __ATOMIC_ACQUIRE); }
+  uint64_t capacity() const { return Capacity; }
   uint64_t ownSize() const { return lessOrZero(size(), Inherited); }
   char *start() const { return Start; }
 

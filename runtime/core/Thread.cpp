@@ -141,7 +141,7 @@ static Thread *addThread(Process &P, ThreadKind *Kind) {
   if (!Record)
     return nullptr;
   Record->Self = Now.newId();
-  Record->StartNs = Record->AccountedNs = P.Clock.now();
+  Record->StartNs = Record->AccountedNs = Record->RecentSinceNs = P.Clock.now();
   Added->Record = Record.publish(format::Tag::Thread);
   Added->Generation = Now.Generation;
   Added->Kind = Kind;

@@ -2,6 +2,7 @@
 
 #include "Instance.h"
 #include "LibcCalls.h"
+#include "OutsideRequests.h"
 #include "arch/Processor.h"
 #include "core/Control.h"
 #include "core/Locks.h"
@@ -49,7 +50,10 @@ static __thread bool MayBeChild __attribute__((tls_model("initial-exec")));
 
 static bool beginBracket(Bracket &Call, CallKind Kind, uintptr_t Callee) {
   Thread *Self = MayUseThreadLocals ? knownThread() : nullptr;
-  if (!Self || Local.IsChanging || !TheProcess.isCounting())
+  if (!Self || Local.IsChanging)
+    return false;
+  pollOutsideRequest(*Self);
+  if (!TheProcess.isCounting())
     return false;
   if (MayBeChild && os::threadId() != Self->Tid)
     return false;
@@ -62,8 +66,10 @@ static void endBracket(const Bracket &Call, uintptr_t Callee) {
   // A thread that waits has no fault to tell it that its file was replaced.
   checkFileIsOurs(TheProcess);
   // A signal handler may have forked, or a callback moved to another thread.
-  if (knownThread() == Call.Self)
-    TheProcess.Mode->endCall(*Call.Self, {Call.Kind, Callee}, Call.Begun);
+  if (knownThread() != Call.Self)
+    return;
+  TheProcess.Mode->endCall(*Call.Self, {Call.Kind, Callee}, Call.Begun);
+  pollOutsideRequest(*Call.Self);
 }
 
 static void stopUsingThreadLocals() {

@@ -2,6 +2,7 @@
 
 #include "CallHooks.h"
 #include "HeapHooks.h"
+#include "OutsideRequests.h"
 #include "Prepare.h"
 #include "core/Control.h"
 #include "core/Usage.h"
@@ -171,6 +172,8 @@ uint64_t serveRequest(Process &P, const abi::Event &What, uint64_t Argument,
     // A hook would tell of the same call.
     if (areCallsHooked())
       return 0;
+    if (Self)
+      pollOutsideRequest(*Self);
     [[fallthrough]];
   case Request::VariadicBegin:
   case Request::WaitEnd:

@@ -4,6 +4,7 @@
 #include "HeapHooks.h"
 #include "Instance.h"
 #include "LoaderHooks.h"
+#include "OutsideRequests.h"
 #include "SignalHooks.h"
 #include "arch/ProbeEntries.h"
 #include "arch/Processor.h"
@@ -105,6 +106,7 @@ static void start(Process &P, const abi::ProgramArguments &Arguments) {
     return;
   os::prepareToFindCode();
   P.FirstPid = os::processId();
+  P.ServeOutsideRequest = serveOutsideRequest;
   rememberInvocation(P, Arguments);
   watchThreadEnds();
   os::setForkHandler([] { leaveParent(TheProcess); });

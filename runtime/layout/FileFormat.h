@@ -53,6 +53,8 @@ enum class Tag : uint32_t {
   SiteCount = 22,
   Time = 23,
   LibraryFunction = 24,
+  History = 50,
+  SlowInstance = 51,
 };
 
 struct RecordHeader {
@@ -118,7 +120,22 @@ enum ProcessFlag : uint32_t {
   ProcessLacksThreadLinks = 1U << 8,
   /// The user chose the whole name of its file, with no pid in it.
   ProcessHasChosenName = 1U << 9,
+  /// It has kept a history, and has looked at its Request.
+  ProcessHasHistory = 1U << 16,
+  /// `watch` wrote it: it is what a process did between two moments.
+  ProcessIsInterval = 1U << 17,
+  /// `merge` wrote it from a span of a run, so it has no counts.
+  ProcessIsSpan = 1U << 18,
 };
+
+/// What `ppprofiler control` asks of a running process.
+enum class Action : uint8_t { Start = 1, Stop, Reset, HeapOn, HeapOff };
+
+enum class Outcome : uint8_t { Done = 1, Impossible };
+
+/// A request is a serial number above an Action, and its answer the same number
+/// above an Outcome.
+inline constexpr unsigned RequestCodeBits = 8;
 
 /// The records after this one, up to the next Process, belong to it.
 /// Times named ...Ns without "Unix" or "Cpu" are on the recording clock:
@@ -162,6 +179,11 @@ struct ProcessRecord {
   /// hashOfFileName for the file that the process created, which shows whether
   /// that was copied or renamed since. 0 in a file that a command wrote.
   uint64_t FileNameHash;
+  /// No entry of the history that is later than this has been dropped.
+  uint64_t HistorySinceNs;
+  /// The only word that another process writes.
+  uint32_t Request;
+  uint32_t Answer;
 };
 
 /// The 64-bit FNV-1a hash of the part of a path that follows its last slash.
@@ -233,6 +255,13 @@ enum class SampleSource : uint32_t {
   Suspension = 3,
 };
 
+/// A part of a thread's life, without its time in the runtime.
+struct ThreadClocks {
+  uint64_t RanNs;
+  uint64_t BlockedNs;
+  uint64_t RunnableNs;
+};
+
 struct ThreadRecord {
   RecordHeader Header;
   Id Self;
@@ -274,6 +303,10 @@ struct ThreadRecord {
   /// its place is known; else 0. The call began at WaitingSinceNs.
   Id WaitingIn;
   uint64_t WaitingSinceNs;
+  /// What its next entry of HistoryKind::Clocks will hold: its time from
+  /// RecentSinceNs up to AccountedNs.
+  uint64_t RecentSinceNs;
+  ThreadClocks Recent;
 };
 
 enum NodeFlag : uint32_t {
@@ -433,9 +466,9 @@ struct TraceBlockRecord {
   uint32_t Reserved;
 };
 
-static_assert(sizeof(FileHeader) == 24 && sizeof(ProcessRecord) == 152 &&
+static_assert(sizeof(FileHeader) == 24 && sizeof(ProcessRecord) == 168 &&
                   sizeof(ModuleRecord) == 32 && sizeof(FunctionRecord) == 48 &&
-                  sizeof(ThreadRecord) == 160 && sizeof(NodeRecord) == 80 &&
+                  sizeof(ThreadRecord) == 192 && sizeof(NodeRecord) == 80 &&
                   sizeof(EdgeRecord) == 24 && sizeof(SharedEdgeRecord) == 24 &&
                   sizeof(ShareRecord) == 40 && sizeof(DurationsRecord) == 528 &&
                   sizeof(TraceBlockRecord) == 56,

@@ -31,6 +31,8 @@ enum TimeFlag : uint32_t {
   TimeInProfiler = 1U << 0,
   /// The thread was in code without probes, which Node had called from Place.
   TimeInCall = 1U << 1,
+  /// Node's callers were lost to the size cap. The history spells them out.
+  TimeLacksPath = 1U << 2,
 };
 
 /// What was seen of one node, at one place in its code, during one owner's

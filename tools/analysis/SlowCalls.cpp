@@ -161,7 +161,7 @@ static void explain(const Timeline &Source,
                                   Source.shiftNs(Traced));
     if (Watching.All.empty())
       return;
-    Traced.Events.replay(Own, Watching);
+    Traced.replay(Own, Watching);
     for (Witness &One : Watching.All)
       One.report(OfSlowThread, OfOthers);
   }
@@ -203,7 +203,7 @@ SlowCalls findSlowCalls(const Timeline &Source, const View &Shown,
           Slowest.pop_back();
       };
       SubjectCalls Calls(Shown, AllCalls, 0, OnEnd);
-      Traced.Events.replay(Own, Calls);
+      Traced.replay(Own, Calls);
     }
   }
   Result.Spread = spreadOf(Durations);

@@ -286,7 +286,8 @@ private:
 
 } // namespace
 
-void View::addTo(TreeMerger &Merged, const CallTree &Tree) const {
+void View::addTo(TreeMerger &Merged, const CallTree &Tree,
+                 std::vector<Heir> *Heirs) const {
   assert(Tree.isWellFormed(Roles.size(), Source->Sites.size()) &&
          "the tree is labelled with the functions of the profile");
   struct Place {
@@ -340,6 +341,9 @@ void View::addTo(TreeMerger &Merged, const CallTree &Tree) const {
     if (Places[Call.Callee].HasRow)
       Merged.noteCaller(Places[Call.Caller].Node, Places[Call.Callee].Node,
                         Call.Calls);
+  if (Heirs)
+    for (const Place &Own : Places)
+      Heirs->push_back({Own.Heir, Own.Through});
   for (const SpotTime &Own : Tree.Spots)
     if (NodeId Heir = Places[Own.Node].Heir; Heir != RootNode)
       Merged.noteSpot(Heir, Own.Site, Own.Figures, Places[Own.Node].Through);

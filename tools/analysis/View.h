@@ -89,6 +89,17 @@ public:
   /// The rows' tree for one that is labelled with the profile's functions.
   CallTree reshape(const CallTree &OfFunctions) const;
 
+  /// The node that has another's figures, or RootNode for none. If that one is
+  /// folded, Through is as in a SiteCount.
+  struct Heir {
+    NodeId Node;
+    SiteId Through;
+  };
+
+  /// Adds such a tree to one of rows. Heirs, if not null, gets each node's.
+  void addTo(TreeMerger &Merged, const CallTree &Tree,
+             std::vector<Heir> *Heirs = nullptr) const;
+
 private:
   struct Role {
     Label Shown = NoLabel;
@@ -105,7 +116,6 @@ private:
   llvm::Error applyNames(const ViewOptions &Options,
                          llvm::ArrayRef<NameParts> Parts);
   llvm::Error chooseThreads(const ViewOptions &Options);
-  void addTo(TreeMerger &Merged, const CallTree &Tree) const;
 
   const Profile *Source = nullptr;
   Metric Measure = Metric::Time;

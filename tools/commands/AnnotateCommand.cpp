@@ -39,8 +39,9 @@ static AnnotateFlags Annotate{
 
 static Error show(const View &Shown) {
   const Profile &Source = Shown.profile();
-  if (Error Failure = Source.require(Metric::Work))
-    return Failure;
+  if (Source.hasCounts())
+    if (Error Failure = Source.require(Metric::Work))
+      return Failure;
   if (Annotate.Format == AnnotateFormat::Json) {
     writeLinesJson(outs(), Shown);
     return Error::success();

@@ -106,7 +106,8 @@ static Expected<ExitStatus> runDiff() {
   Expected<Sides> Arguments = Compare.Sides.arguments(Compare.Inputs);
   if (!Arguments)
     return Arguments.takeError();
-  if (Rules->empty() && Compare.Format == DiffFormat::Text)
+  if (Rules->empty() && Compare.Format == DiffFormat::Text &&
+      !Compare.Views.span().isGiven())
     if (std::optional<Profile> Between = intervalBetween(*Arguments))
       return successUnless(showInterval(*Between));
 

@@ -33,12 +33,6 @@ struct ExportFlags {
   Option<bool> Libraries{
       Sub, "libraries",
       cl::desc("folded, speedscope: add frames for library functions")};
-  Option<std::string> From{
-      Sub, "from", cl::value_desc("TIME"),
-      cl::desc("chrome: start this long after the start of the run")};
-  Option<std::string> To{
-      Sub, "to", cl::value_desc("TIME"),
-      cl::desc("chrome: end this long after the start of the run")};
   Option<std::string> MinDuration{Sub, "min-duration", cl::value_desc("TIME"),
                                   cl::desc("chrome: leave out shorter calls")};
   Option<std::string> Output{
@@ -63,17 +57,9 @@ static ViewOptions exportedRows() {
 
 static Error exportTimeline() {
   TimeWindow Window;
-  if (Error Failure = durationOf(Export.From).moveInto(Window.FromNs))
-    return Failure;
   if (Error Failure =
           durationOf(Export.MinDuration).moveInto(Window.MinDurationNs))
     return Failure;
-  if (Export.To.getNumOccurrences())
-    if (Error Failure = durationOf(Export.To).moveInto(Window.ToNs))
-      return Failure;
-  if (Window.ToNs <= Window.FromNs)
-    return failure("--to must be later than --from");
-
   Expected<Timeline> Source = Export.Inputs.timeline({Detail::NoPaths});
   if (!Source)
     return Source.takeError();
@@ -82,6 +68,15 @@ static Error exportTimeline() {
       return failure(Subject.Source +
                      ": holds a call tree, and a timeline needs events; run "
                      "the program again with PPPROFILER_MODE=trace");
+  uint64_t RunNs = 0;
+  for (const Process &Subject : Source->Totals.Processes)
+    RunNs = std::max(RunNs, Subject.Start.ClockNs + Subject.WallNs +
+                                Source->Totals.shiftNs(Subject));
+  TimeSpan Chosen = Export.Filters.span().within(RunNs);
+  if (!Chosen.ns())
+    return failure("--to must be later than --from");
+  Window.FromNs = Chosen.FromNs;
+  Window.ToNs = Chosen.ToNs;
   Export.WithArguments.apply(Source->Totals);
   Expected<View> Shown = View::create(Source->Totals, exportedRows());
   if (!Shown)
@@ -131,9 +126,8 @@ static Expected<ExitStatus> runExport() {
     return failure("--libraries needs --format=folded or speedscope");
   if (Export.Format == ExportFormat::Chrome)
     return successUnless(exportTimeline());
-  for (const auto *Given : {&Export.From, &Export.To, &Export.MinDuration})
-    if (Given->getNumOccurrences())
-      return failure("--" + Given->ArgStr + " needs --format=chrome");
+  if (Export.MinDuration.getNumOccurrences())
+    return failure("--min-duration needs --format=chrome");
   if (Export.Format == ExportFormat::Pprof && Export.Output == "-" &&
       outs().is_displayed())
     return failure("pprof's format is binary; name a file with -o");

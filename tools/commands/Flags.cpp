@@ -53,6 +53,26 @@ bool MetricParser::parse(cl::Option &Owner, StringRef /*Name*/, StringRef Text,
   return false;
 }
 
+bool MomentParser::parse(cl::Option &Owner, StringRef Name, StringRef Text,
+                         long long &Ns) {
+  StringRef Length = Text;
+  bool IsLast = Name == "last";
+  bool IsBeforeEnd = IsLast || Length.consume_front("-");
+  std::optional<uint64_t> Parsed = parseDuration(Length);
+  if (!Parsed)
+    return Owner.error("'" + Text +
+                       "' is not a time; write it as 250us, 40ms, 1.5s, "
+                       "10min, 2h or 7d");
+  if (IsBeforeEnd && !*Parsed)
+    return Owner.error("a time before the end must be more than 0");
+  StringRef Rival = IsLast ? "from" : "last";
+  if (cl::Option *Other = (*Owner.Subs.begin())->OptionsMap.lookup(Rival);
+      Name != "to" && Other->getNumOccurrences())
+    return Owner.error("cannot be given with --" + Rival);
+  Ns = static_cast<long long>(*Parsed) * (IsBeforeEnd ? -1 : 1);
+  return false;
+}
+
 FilterFlags::FilterFlags(Command &Owner)
     : Focus(Owner, "focus", cl::value_desc("NAME"),
             cl::desc("Show only this function and what it calls; * matches "
@@ -72,7 +92,40 @@ FilterFlags::FilterFlags(Command &Owner)
                 clEnumValN(Grouping::File, "file", "a source file"))),
       Measure(Owner, "metric",
               cl::desc("What to show and rank by (default: time)"),
-              cl::init(Metric::Time)) {}
+              cl::init(Metric::Time)),
+      Last(Owner, "last", cl::value_desc("TIME"),
+           cl::desc("Show only the end of the run: 10s, 5min")),
+      From(Owner, "from", cl::value_desc("TIME"),
+           cl::desc("Start this long after the run's start, or with a minus "
+                    "sign before its end")),
+      To(Owner, "to", cl::value_desc("TIME"), cl::desc("End there")) {}
+
+SpanChoice FilterFlags::span() const {
+  SpanChoice Chosen;
+  for (const MomentFlag *Given : {&Last, &From, &To})
+    if (Given->getNumOccurrences())
+      (Given == &To ? Chosen.ToNs : Chosen.FromNs) = Given->getValue();
+  return Chosen;
+}
+
+std::string FilterFlags::spanSpelling() const {
+  std::string Words;
+  for (const MomentFlag *Given : {&Last, &From, &To}) {
+    if (!Given->getNumOccurrences())
+      continue;
+    uint64_t Ns = std::abs(Given->getValue());
+    Words += " --" + Given->ArgStr.str() +
+             (Given->getValue() < 0 && Given != &Last ? "=-" : "=") +
+             (Ns % 1'000'000 ? std::to_string(Ns) + "ns" : momentText(Ns));
+  }
+  return Words;
+}
+
+Reading FilterFlags::reading() const {
+  Reading How{Detail::EachThread, Stitch};
+  How.Span = span();
+  return How;
+}
 
 ViewOptions FilterFlags::forPrograms() const {
   ViewOptions Options;
@@ -85,8 +138,10 @@ ViewOptions FilterFlags::forPrograms() const {
 }
 
 Reading FilterFlags::summedReading() const {
-  return {any_of(Threads, namesOneThread) ? Detail::EachThread : Detail::Pooled,
-          Stitch};
+  Reading How = reading();
+  if (none_of(Threads, namesOneThread))
+    How.Kept = Detail::Pooled;
+  return How;
 }
 
 ViewFlags::ViewFlags(Command &Owner, double DefaultMinPercent)
@@ -130,7 +185,7 @@ ListOptions ViewFlags::listing(SortKey Key, const InputFlags &Inputs) const {
     Arguments += " --stitch";
   if (Measure != Metric::Time)
     Arguments += " --metric=" + describe(Measure).Name.str();
-  return {Key, MinPercent, 0, Arguments + Inputs.spelling()};
+  return {Key, MinPercent, 0, Arguments + spanSpelling() + Inputs.spelling()};
 }
 
 bool PercentParser::parse(cl::Option &Owner, StringRef /*Name*/, StringRef Text,

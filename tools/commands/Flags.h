@@ -30,12 +30,24 @@ struct MetricParser : llvm::cl::parser<Metric> {
              llvm::StringRef Text, Metric &Which);
 };
 
+/// Takes a time, with a minus sign for one before the end of the run.
+struct MomentParser : llvm::cl::parser<long long> {
+  using parser::parser;
+  bool parse(llvm::cl::Option &Owner, llvm::StringRef Name,
+             llvm::StringRef Text, long long &Ns);
+};
+
+using MomentFlag = Flag<llvm::cl::opt<long long, false, MomentParser>>;
+
 /// The options that choose what is shown.
 struct FilterFlags {
   explicit FilterFlags(Command &Owner);
   /// Hides nothing that the user did not name.
   ViewOptions forPrograms() const;
-  Reading reading() const { return {Detail::EachThread, Stitch}; }
+  SpanChoice span() const;
+  /// Those three options as words of a shell command, each after a space.
+  std::string spanSpelling() const;
+  Reading reading() const;
   /// For a command that adds up the chosen threads.
   Reading summedReading() const;
 
@@ -45,6 +57,9 @@ struct FilterFlags {
   Option<bool> Stitch;
   Option<Grouping> Group;
   Flag<llvm::cl::opt<Metric, false, MetricParser>> Measure;
+  MomentFlag Last;
+  MomentFlag From;
+  MomentFlag To;
 };
 
 /// Takes 0 to 100, with or without the sign.

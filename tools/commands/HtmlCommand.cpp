@@ -64,7 +64,9 @@ static Error savePage(Profile &Source, const ViewOptions &Filters,
 }
 
 static Error saveProfile() {
-  Expected<Timeline> Source = Html.Inputs.timeline(Html.Views.reading());
+  Reading How = Html.Views.reading();
+  How.KeepsHistory = true;
+  Expected<Timeline> Source = Html.Inputs.timeline(How);
   if (!Source)
     return Source.takeError();
   PageOptions Options;

@@ -37,8 +37,8 @@ static Expected<ExitStatus> runMerge() {
   if (!Files)
     return Files.takeError();
   ProfileReader Reader(Merge.Filters.reading());
-  for (const Recording &File : *Files)
-    Reader.add(File);
+  if (Error Failure = Reader.addRun(*Files).takeError())
+    return Failure;
   Profile Whole = Reader.finish();
   ViewOptions Options = Merge.Filters.forPrograms();
   Expected<View> Shown = View::create(Whole, Options);
@@ -47,6 +47,7 @@ static Expected<ExitStatus> runMerge() {
   printWarnings(Whole.Warnings);
   bool KeepsAll = Options.Focus.empty() && Options.Hide.empty() &&
                   Options.Threads.empty() && !Merge.Filters.Stitch &&
+                  !Merge.Filters.span().isGiven() &&
                   Options.Group == Grouping::Function;
   auto Write = [&](raw_ostream &Out) {
     if (KeepsAll || Shown->threads().empty())

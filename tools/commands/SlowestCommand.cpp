@@ -19,14 +19,18 @@ struct SlowestFlags {
 
 static Expected<ExitStatus> runSlowest();
 static SlowestFlags Slowest{
-    {"slowest", "Explain the slowest calls of a function", runSlowest}};
+    {"slowest", "Explain the slowest calls of a function or a region",
+     runSlowest}};
 
 static Expected<ExitStatus> runSlowest() {
   if (Error Failure = Slowest.Subject.check())
     return Failure;
   if (Slowest.Views.Measure != Metric::Time)
     return failure("slowest knows only --metric=time");
-  Expected<Timeline> Source = Slowest.Inputs.timeline({});
+  Reading How;
+  How.KeepsHistory = true;
+  How.Span = Slowest.Views.span();
+  Expected<Timeline> Source = Slowest.Inputs.timeline(How);
   if (!Source)
     return Source.takeError();
   Profile &Whole = Source->Totals;

@@ -64,6 +64,9 @@ static Error showInterval(ArrayRef<Recording> Earlier,
 }
 
 static Expected<ExitStatus> runTop() {
+  if (Top.Views.span().isGiven())
+    return failure(
+        "top shows the present; for a span, use 'ppprofiler report'");
   Expected<uint64_t> IntervalNs = durationOf(Top.Interval);
   if (!IntervalNs)
     return IntervalNs.takeError();

@@ -17,6 +17,11 @@ namespace ppprofiler {
 static constexpr size_t MostUnpooled = 64;
 
 Error ProfileReader::addFiles(ArrayRef<std::string> Paths) {
+  // Where a span lies depends on all of them.
+  if (How.Span.isGiven()) {
+    Expected<std::vector<Recording>> Files = Recording::openAll(Paths);
+    return Files ? addRun(*Files).takeError() : Files.takeError();
+  }
   // Fewer are not worth a thread, which a tight limit on memory may refuse.
   constexpr size_t LeastInParallel = 16;
   return Paths.size() < LeastInParallel ? addInOrder(Paths, false)

@@ -73,6 +73,9 @@ void ThreadEstimate::markSampled(NodeId Node, bool AlsoTotal) {
 
 void ThreadEstimate::markUntimedCalls() {
   HasUntimedCallees.resize(Tree.size());
+  // In a span no call has its own time, just as in flat code.
+  if (In.Owner.IsSpan && !In.Owner.IsSummary)
+    RunsFlatCode = HasUntimedCallees[RootNode] = true;
   std::vector<bool> IsUntimed(Tree.size());
   for (NodeId Node = 1; Node < Tree.size(); ++Node) {
     bool IsFlat = Tree.Nodes[Node].hasEstimatedCounts();
@@ -208,29 +211,39 @@ void ThreadEstimate::spreadRunnableTime() {
   PeriodNs = wholePartOf(double(PeriodNs) * Stretch);
 }
 
-void ThreadEstimate::addSpot(const Position &At, SpotFigures Figures) {
+std::optional<Site> spotAt(const Position &At, Label Owner,
+                           const CountReader &Counts,
+                           const LibraryTable &Libraries) {
   Site Spot;
   Spot.Kind = SiteKind::Spot;
-  Spot.Owner = Tree.Nodes[At.Node].Callee;
+  Spot.Owner = Owner;
   if (const auto *Line = At.Code ? At.Code->lineAt(At.Place) : nullptr) {
     Spot.File = Line->File;
     Spot.Line = Line->Number;
   } else if (const auto *Call = At.Code ? At.Code->callAt(At.Place) : nullptr) {
     Spot.File = Call->File;
     Spot.Line = Call->Line;
-    if (At.IsInCall && Call->Calls && !Counts.calleeOf(*Call)) {
+    if (At.IsInCall && Call->Calls && !Counts.calleeOf(*Call))
       Spot.Symbol = Call->Callee;
-      if (Figures.Ns)
-        Tree.Sites.push_back({At.Node,
-                              In.Sites.add(librarySite(*Call, Spot.Owner)),
-                              {0, 0, 0, Figures.Ns}});
-    }
   } else if (!At.Library) {
-    return;
+    return std::nullopt;
   }
   if (At.Library)
     Spot.Inside = Libraries.describe(*At.Library);
-  Tree.Spots.push_back({At.Node, In.Sites.add(Spot), Figures});
+  return Spot;
+}
+
+void ThreadEstimate::addSpot(const Position &At, SpotFigures Figures) {
+  std::optional<Site> Spot =
+      spotAt(At, Tree.Nodes[At.Node].Callee, Counts, Libraries);
+  if (!Spot)
+    return;
+  if (!Spot->Symbol.empty() && Figures.Ns)
+    Tree.Sites.push_back(
+        {At.Node,
+         In.Sites.add(librarySite(*At.Code->callAt(At.Place), Spot->Owner)),
+         {0, 0, 0, Figures.Ns}});
+  Tree.Spots.push_back({At.Node, In.Sites.add(*Spot), Figures});
 }
 
 void ThreadEstimate::addPart(const TimePart &Part) {
@@ -290,7 +303,8 @@ void estimateNodeTime(const ProcessInput &In, const CountReader &Counts,
     In.Owner.Metrics |= {Metric::Cpu, Metric::Wait};
   if (In.Owner.Sampler == format::SampleSource::PerfEvents &&
       !In.Owner.IsSummary)
-    In.Owner.Metrics |= KernelMetrics;
+    In.Owner.Metrics |=
+        In.Owner.IsSpan ? MetricSet{Metric::System} : KernelMetrics;
   LibraryTable Libraries(In);
   for (auto [Running, Own] : zip_equal(In.Threads, Evidence))
     ThreadEstimate(In, Counts, Libraries, Own, Running.Tree).run();

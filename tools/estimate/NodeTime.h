@@ -16,6 +16,12 @@ namespace ppprofiler {
 void estimateNodeTime(const ProcessInput &In, const CountReader &Counts,
                       llvm::ArrayRef<ThreadEvidence> Evidence);
 
+/// The line and the library function of a position in the code of Owner; none
+/// if neither is known.
+std::optional<Site> spotAt(const Position &At, Label Owner,
+                           const CountReader &Counts,
+                           const LibraryTable &Libraries);
+
 } // namespace ppprofiler
 
 #endif

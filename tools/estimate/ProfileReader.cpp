@@ -48,6 +48,10 @@ static Process describeProcess(const Recording &File,
   Result.Losses = Record.Losses;
   Result.LacksThreadLinks = hasFlag(Record, format::ProcessLacksThreadLinks);
   Result.IsSummary = !Records.Figures.empty();
+  Result.IsInterval = hasFlag(Record, format::ProcessIsInterval);
+  Result.IsSpan = hasFlag(Record, format::ProcessIsSpan);
+  if (Result.IsSpan)
+    Result.Metrics = {Metric::Time};
   Result.Start = StartTime(Record);
   Result.Samples = samplesOf(Records);
   Result.Sampler = samplerOf(Records);
@@ -83,31 +87,35 @@ static Thread describeThread(const format::ThreadRecord &Record, size_t Owner) {
 
 /// Returns what the thread's events cost, supposing that those which were
 /// overwritten came at the same rate.
-static uint64_t readEvents(const Trace &Events, size_t Thread, uint64_t SinceNs,
+static uint64_t readEvents(const Trace &Events, size_t Thread, TimeSpan Span,
                            uint32_t EventPs, CallTree &Result) {
   TraceTree Tree;
-  TraceWindow Window(Tree, SinceNs, Events.endNs());
+  TraceWindow Window(Tree, Span.FromNs, Span.ToNs);
   Events.replay(Thread, Window);
   uint64_t CostNs = Tree.removeOverhead(EventPs);
   Result = Tree.take();
-  return CostNs + shareOf(Events.overwrittenNs(Thread, SinceNs), CostNs,
+  return CostNs + shareOf(Events.overwrittenNs(Thread, Span.FromNs), CostNs,
                           CostNs + Result.sum(Metric::Time));
+}
+
+/// Adds the process and its threads, with no calls.
+FunctionLabels ProfileReader::beginProcess(const Recording &File,
+                                           const ProcessRecords &Records) {
+  for (const format::ThreadRecord *Running : Records.Threads)
+    Result.Threads.push_back(describeThread(*Running, Result.Processes.size()));
+  Result.Processes.push_back(describeProcess(File, Records));
+  return Catalog.add(Records, Result.Processes.back());
 }
 
 FunctionLabels ProfileReader::addProcess(const Recording &File,
                                          const ProcessRecords &Records,
                                          uint64_t TraceSinceNs) {
   const format::ProcessRecord &Record = *Records.Process;
-  Process Owner = describeProcess(File, Records);
-  FunctionLabels Labels = Catalog.add(Records, Owner);
+  FunctionLabels Labels = beginProcess(File, Records);
+  Process &Owner = Result.Processes.back();
   if (How.KeepsAddresses)
     addSamples(Records, Owner);
-  uint64_t EndNs = Record.EndNs;
-  for (const format::ThreadRecord *Running : Records.Threads) {
-    Result.Threads.push_back(describeThread(*Running, Result.Processes.size()));
-    if (!Record.EndNs)
-      EndNs = std::max(EndNs, Running->AccountedNs);
-  }
+  uint64_t EndNs = lastKnownNs(Records);
   auto Threads =
       MutableArrayRef(Result.Threads).take_back(Records.Threads.size());
 
@@ -120,7 +128,7 @@ FunctionLabels ProfileReader::addProcess(const Recording &File,
                                 "threads, so --stitch leaves it as it is");
     for (size_t Index = 0;
          How.Kept != Detail::NoPaths && Index < Threads.size(); ++Index)
-      Owner.OverheadNs += readEvents(Events, Index, TraceSinceNs,
+      Owner.OverheadNs += readEvents(Events, Index, {TraceSinceNs, EndNs},
                                      Record.EventPs, Threads[Index].Tree);
     Owner.TracedNs = EndNs - Events.completeSinceNs();
     if (TraceSinceNs)
@@ -133,13 +141,75 @@ FunctionLabels ProfileReader::addProcess(const Recording &File,
                                 ": a profile from Windows does not say who "
                                 "started its threads, so --stitch leaves them "
                                 "as they are");
-    computeFigures({File, Records, Labels, Sites, Owner, Threads}, EndNs,
-                   How.Stitches);
+    computeFigures({File, Records, Labels, Sites, Owner, Threads}, EndNs, How);
   }
   for (const Thread &Running : Threads)
     Owner.Metrics |= Running.Tree.metrics();
+  if (Owner.IsSpan)
+    Owner.Metrics = Owner.Metrics.without({Metric::Calls});
   Owner.WallNs = lessOrZero(EndNs, Record.StartNs);
-  Result.Processes.push_back(std::move(Owner));
+  return Labels;
+}
+
+/// Without the records that have no history.
+static ProcessRecords withoutCounts(ProcessRecords Records) {
+  Records.Edges.clear();
+  Records.SharedEdges.clear();
+  Records.Targets.clear();
+  Records.Durations.clear();
+  return Records;
+}
+
+/// Leaves out the threads of the last process that did not live in its span.
+static void dropAbsentThreads(Profile &Whole, size_t Count) {
+  size_t First = Whole.Threads.size() - Count;
+  size_t Kept = 0;
+  std::vector<uint32_t> Places;
+  for (Thread &Running : drop_begin(Whole.Threads, First)) {
+    Places.push_back(Kept);
+    if (Running.CpuNs || Running.totalNs() ||
+        (Running.Away && Running.Away->BlockedNs))
+      std::swap(Whole.Threads[First + Kept++], Running);
+  }
+  Whole.Threads.resize(First + Kept);
+  std::vector<LockWait> &Waits = Whole.Processes.back().LockWaits;
+  for (LockWait &Wait : Waits)
+    Wait.Thread = Places[Wait.Thread];
+  erase_if(Waits, [&](const LockWait &Wait) { return Wait.Thread >= Kept; });
+}
+
+FunctionLabels ProfileReader::addSpan(const Recording &File,
+                                      const ProcessRecords &All,
+                                      TimeSpan Span) {
+  ProcessRecords Records = withoutCounts(All);
+  const format::ProcessRecord &Record = *Records.Process;
+  FunctionLabels Labels = beginProcess(File, Records);
+  Process &Owner = Result.Processes.back();
+  auto Threads =
+      MutableArrayRef(Result.Threads).take_back(Records.Threads.size());
+  Owner.Start.UnixNs += Span.FromNs - Record.StartNs;
+  Owner.Start.ClockNs = Span.FromNs;
+  Owner.WallNs = Span.ns();
+  Owner.SystemNs.reset();
+  Owner.Losses &= ~uint32_t{format::LossTraceStart | format::LossPaths};
+
+  if (Record.RecordingMode == format::Mode::Trace) {
+    // A trace has every call of the span, but no processor time.
+    Trace Events(File, Records, Labels);
+    Owner.CpuNs = Owner.OverheadNs = 0;
+    for (auto [Index, Running] : enumerate(Threads)) {
+      Running.CpuNs = 0;
+      Running.Away.reset();
+      Owner.OverheadNs +=
+          readEvents(Events, Index, Span, Record.EventPs, Running.Tree);
+    }
+    return Labels;
+  }
+  Owner.IsSpan = true;
+  Owner.Metrics = {Metric::Time};
+  computeFiguresOfSpan({File, Records, Labels, Sites, Owner, Threads}, Span,
+                       How);
+  dropAbsentThreads(Result, Threads.size());
   return Labels;
 }
 

@@ -3,37 +3,34 @@
 #ifndef PPPROFILER_TOOLS_ESTIMATE_PROFILEREADER_H
 #define PPPROFILER_TOOLS_ESTIMATE_PROFILEREADER_H
 
+#include "estimate/Reading.h"
 #include "format/FunctionCatalog.h"
 #include "format/SiteCatalog.h"
 
 namespace ppprofiler {
 
-/// How much a Profile keeps of the threads' calls.
-enum class Detail {
-  EachThread,
-  /// Lets like threads share a tree where there are many processes.
-  Pooled,
-  /// Leaves the trees empty, for a command that replays events itself.
-  NoPaths,
-};
-
-struct Reading {
-  Detail Kept = Detail::EachThread;
-  /// Puts work that was handed to a thread below the path that handed it over.
-  bool Stitches = false;
-  /// Fills Module::Samples.
-  bool KeepsAddresses = false;
-};
-
 class ProfileReader {
 public:
   explicit ProfileReader(Reading How = {}) : How(How) {}
 
-  /// Keeps nothing of the recording. Returns the labels of the functions of
-  /// each of its processes.
+  /// Keeps nothing of the recording, and reads all its time. Returns the labels
+  /// of the functions of each of its processes.
   std::vector<FunctionLabels> add(const Recording &File);
+
+  /// A process that is in the profile, and the span that was read of it.
+  struct Added {
+    const Recording *File;
+    const ProcessRecords *Records;
+    FunctionLabels Labels;
+    std::optional<TimeSpan> Span;
+  };
+
+  /// Reads the chosen span of one run, and leaves out the processes that did
+  /// not run then. It is an error if a process no longer holds its part.
+  llvm::Expected<std::vector<Added>> addRun(llvm::ArrayRef<Recording> Files);
+
   /// Reads many files on all cores, with the result of reading them in order.
-  /// No pool spans two calls.
+  /// No pool spans two calls. For a span, the files are one run.
   llvm::Error addFiles(llvm::ArrayRef<std::string> Paths);
 
   /// Adds what the processes of Later did since their snapshots in Earlier.
@@ -54,6 +51,10 @@ private:
   FunctionLabels addProcess(const Recording &File,
                             const ProcessRecords &Records,
                             uint64_t TraceSinceNs = 0);
+  FunctionLabels addSpan(const Recording &File, const ProcessRecords &Records,
+                         TimeSpan Span);
+  FunctionLabels beginProcess(const Recording &File,
+                              const ProcessRecords &Records);
   void addInterval(const Recording &Later, const ProcessRecords &Now,
                    const Recording &Earlier, const ProcessRecords &Then);
 

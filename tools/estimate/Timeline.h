@@ -9,18 +9,22 @@ namespace ppprofiler {
 
 class Timeline {
 public:
-  static Timeline of(std::vector<Recording> Files, Reading How);
+  static llvm::Expected<Timeline> of(std::vector<Recording> Files, Reading How);
 
   struct TracedProcess {
     Trace Events;
     /// Indices into Profile::Processes and Profile::Threads.
     size_t Owner;
     size_t FirstThread;
+    std::optional<TimeSpan> Span;
+
+    /// As Trace::replay, but only within the span.
+    void replay(size_t Thread, TraceVisitor &Visitor) const;
   };
 
-  /// Added to a time of the process, modulo 2^64, gives the time since the
-  /// first process started.
-  uint64_t shiftNs(const TracedProcess &Traced) const;
+  uint64_t shiftNs(const TracedProcess &Traced) const {
+    return Totals.shiftNs(Totals.Processes[Traced.Owner]);
+  }
 
   Profile Totals;
   /// Only the processes that ran in trace mode.
@@ -28,7 +32,7 @@ public:
 
 private:
   std::vector<Recording> Files;
-  std::vector<std::vector<FunctionLabels>> Labels;
+  std::vector<ProfileReader::Added> Processes;
 };
 
 } // namespace ppprofiler

@@ -13,7 +13,7 @@ static constexpr std::pair<format::Loss, const char *> LossWarnings[] = {
     {format::LossPaths,
      "the call tree reached its size cap. Calls of each function are still "
      "exact, but later paths are under (unknown callers); raise "
-     "PPPROFILER_MAX_SIZE"},
+     "PPPROFILER_MAX_SIZE, or see recent paths with --last=1min"},
     {format::LossCalls,
      "some calls were not recorded, so counts and times are lower bounds; "
      "raise PPPROFILER_MAX_SIZE, or make room for the file"},

@@ -92,6 +92,8 @@ static void writeProcess(json::OStream &Json, const Process &Subject,
                  Subject.Mode == format::Mode::Trace ? "trace" : "profile");
   Json.attribute("ending", endingName(Subject));
   Json.attribute("start_unix_ns", Subject.Start.UnixNs);
+  if (Subject.SpanFromNs)
+    Json.attribute("span_from_ns", *Subject.SpanFromNs);
   Json.attribute("wall_ns", Subject.WallNs);
   Json.attribute("cpu_ns", Subject.CpuNs);
   if (Subject.SystemNs)
@@ -137,7 +139,8 @@ void writeReportJson(raw_ostream &Out, const View &Shown, SortKey Key,
                    [&](StringRef Field, uint64_t Value) {
                      Json.attribute(Field, Value);
                    });
-      Json.attribute("longest_ns", Figures.LongestNs);
+      if (Metrics.contains(Metric::Calls))
+        Json.attribute("longest_ns", Figures.LongestNs);
       Json.attribute("sampled", Figures.isSampled(Metric::Time));
       // The summaries of format 2 have estimates without margins.
       if (uint64_t ErrorNs = Figures.SelfChance.errorNs();
@@ -236,20 +239,25 @@ void writeReportCsv(raw_ostream &Out, const View &Shown, SortKey Key,
                [&](StringRef Field, uint64_t) { Out << ',' << Field; });
   Out << '\n';
   AbsentMetrics Absent(Shown.profile());
+  bool HasCounts = Shown.profile().hasCounts();
   auto WriteValue = [&](StringRef, uint64_t Value) { Out << ',' << Value; };
-  forEachRow(Shown, Key, MinPercent,
-             [&](const Row &Subject, const Totals &Figures) {
-               writeIdentity(Out, Subject);
-               forEachField(BasicMetrics, Figures, WriteValue);
-               Out << ',' << Figures.LongestNs << ','
-                   << (Figures.isSampled(Metric::Time) ? "true" : "false");
-               for (Metric Which : Others)
-                 if (Absent(Subject).contains(Which))
-                   Out << (describe(Which).hasTotal() ? ",," : ",");
-                 else
-                   forEachField({Which}, Figures, WriteValue);
-               Out << '\n';
-             });
+  forEachRow(
+      Shown, Key, MinPercent, [&](const Row &Subject, const Totals &Figures) {
+        writeIdentity(Out, Subject);
+        if (HasCounts)
+          forEachField({Metric::Calls}, Figures, WriteValue);
+        else
+          Out << ',';
+        forEachField({Metric::Time}, Figures, WriteValue);
+        Out << ',' << (HasCounts ? std::to_string(Figures.LongestNs) : "")
+            << ',' << (Figures.isSampled(Metric::Time) ? "true" : "false");
+        for (Metric Which : Others)
+          if (Absent(Subject).contains(Which))
+            Out << (describe(Which).hasTotal() ? ",," : ",");
+          else
+            forEachField({Which}, Figures, WriteValue);
+        Out << '\n';
+      });
 }
 
 void writeSpreadJson(raw_ostream &Out, const View &Shown,

@@ -59,6 +59,8 @@ ProcessWriter::ProcessWriter(RecordWriter &Out, const View &Shown,
   Record.CpuNs = Subject.CpuNs;
   Record.MinDurationNs = Subject.MinDurationNs;
   Record.Flags = Subject.SystemNs ? format::ProcessHasSystemTime : 0U;
+  if (Subject.IsSpan)
+    Record.Flags |= format::ProcessIsSpan;
   if (Subject.LacksThreadLinks)
     Record.Flags |= format::ProcessLacksThreadLinks;
   Record.SystemNs = Subject.SystemNs.value_or(0);

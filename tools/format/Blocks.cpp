@@ -83,13 +83,15 @@ const CodeLayout *BlockTable::findLayout(format::Id Id) const {
   return Index ? &Layouts[*Index] : nullptr;
 }
 
-BlockTable::BlockTable(const ProcessRecords &Records, StringRef File) {
+BlockTable::BlockTable(const ProcessRecords &Records, StringRef File,
+                       bool DecodesDetails) {
   IdMap<StringRef> Texts;
   for (const format::TextRecord *Record : Records.Texts)
     Texts.set(Record->Self, spanText(*Record, Record->Bytes));
 
   for (const format::LayoutRecord *Record : Records.Layouts) {
-    std::optional<CodeDetails> Details = decodeDetails(*Record, Texts);
+    std::optional<CodeDetails> Details =
+        DecodesDetails ? decodeDetails(*Record, Texts) : CodeDetails();
     if (!Details) {
       ++LeftOut;
       continue;

@@ -43,7 +43,9 @@ const format::SlotEdgeRecord *asSlotEdge(const format::EdgeRecord &Edge);
 class BlockTable {
 public:
   /// File holds all of Records.
-  BlockTable(const ProcessRecords &Records, llvm::StringRef File);
+  /// Without DecodesDetails, every layout's Details are empty.
+  BlockTable(const ProcessRecords &Records, llvm::StringRef File,
+             bool DecodesDetails = true);
   BlockTable(const BlockTable &) = delete;
   BlockTable &operator=(const BlockTable &) = delete;
 

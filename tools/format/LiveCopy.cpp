@@ -4,6 +4,7 @@
 #include "format/Recording.h"
 
 #include "format/FileAccess.h"
+#include "format/History.h"
 #include "support/Platform.h"
 #include "support/Text.h"
 #include "llvm/ADT/SmallString.h"
@@ -148,6 +149,11 @@ Expected<Recording> Recording::copyLive(StringRef Path, int File) {
           Now.Thread != Block->Thread)
         const_cast<format::TraceBlockRecord *>(Block)->Sequence = 0;
       Result->noteRead(Block->Header.Size);
+    }
+    // Likewise for the records of the history that were reused meanwhile.
+    if (hasHistory(*Records.Process)) {
+      auto &SinceNs = const_cast<uint64_t &>(Records.Process->HistorySinceNs);
+      readAt(File, reinterpret_cast<char *>(&SinceNs) - Start, SinceNs);
     }
     if (Records.Process->End == format::Ending::Unknown) {
       Result->IsLive = true;

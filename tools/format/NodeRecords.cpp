@@ -19,7 +19,6 @@ public:
 
 private:
   void addEdge(format::Id Caller, format::Id Callee, uint64_t Calls);
-  const format::EdgeRecord *counterOf(const format::SharedEdgeRecord &Edge);
 
   const ProcessRecords &Records;
   const BlockTable &Blocks;
@@ -83,8 +82,8 @@ void NodeReader::addEdge(format::Id Caller, format::Id Callee, uint64_t Calls) {
     Threads[To->Thread].Tree.CrossCalls.push_back({Source, To->Node, Calls});
 }
 
-const format::EdgeRecord *
-NodeReader::counterOf(const format::SharedEdgeRecord &Edge) {
+const format::EdgeRecord *counterOf(const ProcessRecords &Records,
+                                    const format::SharedEdgeRecord &Edge) {
   auto AddressOf = [](const void *Record) {
     return reinterpret_cast<uintptr_t>(Record);
   };
@@ -102,7 +101,7 @@ void NodeReader::countCalls() {
   for (const format::EdgeRecord *Edge : Records.Edges)
     addEdge(Edge->Caller, Edge->Callee, Blocks.callsOf(*Edge));
   for (const format::SharedEdgeRecord *Edge : Records.SharedEdges) {
-    if (const format::EdgeRecord *Counter = counterOf(*Edge))
+    if (const format::EdgeRecord *Counter = counterOf(Records, *Edge))
       addEdge(Edge->Caller, Edge->Callee, Blocks.callsOf(*Counter));
     else
       ++Owner.OrphanRecords;

@@ -12,6 +12,10 @@ namespace ppprofiler {
 /// other figure. Records that name a missing one are counted as orphans.
 NodePlaces readNodeRecords(const ProcessInput &In, const BlockTable &Blocks);
 
+/// The edge that holds its count; null if there is none.
+const format::EdgeRecord *counterOf(const ProcessRecords &Records,
+                                    const format::SharedEdgeRecord &Edge);
+
 } // namespace ppprofiler
 
 #endif

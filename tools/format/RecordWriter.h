@@ -86,6 +86,17 @@ public:
     return Place;
   }
 
+  /// Copies a whole record. The result is valid until the next one is added.
+  template <typename Record> Record &copy(const Record &Whole) {
+    const auto &Header = reinterpret_cast<const format::RecordHeader &>(Whole);
+    size_t Start = Bytes.size();
+    Bytes.append(reinterpret_cast<const char *>(&Whole), Header.Size);
+    return *reinterpret_cast<Record *>(Bytes.data() + Start);
+  }
+
+  /// Takes back the records that were added since size() was that.
+  void truncate(size_t Size) { Bytes.resize(Size); }
+
   size_t size() const { return Bytes.size(); }
 
   std::string finish() {

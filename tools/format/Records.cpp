@@ -97,6 +97,10 @@ bool collectRecord(const format::RecordHeader &Header, ProcessRecords &Into) {
     return collect(Header, Into.Times);
   case format::Tag::LibraryFunction:
     return collect(Header, Into.LibraryFunctions);
+  case format::Tag::History:
+    return collect(Header, Into.History);
+  case format::Tag::SlowInstance:
+    return collect(Header, Into.SlowInstances);
   case format::Tag::Figure:
     return collect(Header, Into.Figures);
   case format::Tag::Site:

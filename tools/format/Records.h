@@ -8,6 +8,7 @@
 #define PPPROFILER_TOOLS_FORMAT_RECORDS_H
 
 #include "layout/CountRecords.h"
+#include "layout/HistoryRecords.h"
 #include "layout/SummaryRecords.h"
 #include "layout/TimeRecords.h"
 #include "llvm/ADT/DenseMap.h"
@@ -40,6 +41,8 @@ struct ProcessRecords {
   std::vector<const format::AddressRecord *> Addresses;
   std::vector<const format::TimeRecord *> Times;
   std::vector<const format::LibraryFunctionRecord *> LibraryFunctions;
+  std::vector<const format::HistoryRecord *> History;
+  std::vector<const format::SlowInstanceRecord *> SlowInstances;
   std::vector<const format::FigureRecord *> Figures;
   std::vector<const format::SiteRecord *> Sites;
   std::vector<const format::SiteCountRecord *> SiteCounts;

@@ -101,15 +101,26 @@ Sighting *EvidenceReader::addSighting(format::Id Owner, format::Id Node) {
 Sighting *EvidenceReader::addTime(const format::TimeRecord &Record) {
   Sighting *New = addSighting(
       Record.Owner, Record.Flags & format::TimeInProfiler ? 0 : Record.Node);
-  if (!New)
-    return nullptr;
-  if (const CodeLayout *Layout = Blocks.findLayout(Record.Layout)) {
-    New->At.Code = &Layout->Details;
-    New->At.Place = Record.Place;
-  }
-  New->At.IsInCall = Record.Flags & format::TimeInCall;
-  New->At.Library = Libraries.find(Record.Library);
+  if (New)
+    New->At = positionOf(Record, Blocks, Places, Libraries);
   return New;
+}
+
+Position positionOf(const format::TimeRecord &Record, const BlockTable &Blocks,
+                    const NodePlaces &Places, const LibraryTable &Libraries) {
+  Position At;
+  At.Record = Record.Self;
+  At.IsInProfiler = (Record.Flags & format::TimeInProfiler) || !Record.Node;
+  if (const NodePlace *Where = Places.find(Record.Node);
+      Where && !At.IsInProfiler)
+    At.Node = Where->Node;
+  if (const CodeLayout *Layout = Blocks.findLayout(Record.Layout)) {
+    At.Code = &Layout->Details;
+    At.Place = Record.Place;
+  }
+  At.IsInCall = Record.Flags & format::TimeInCall;
+  At.Library = Libraries.find(Record.Library);
+  return At;
 }
 
 void EvidenceReader::addShare(const format::ShareRecord &Record) {
@@ -140,21 +151,37 @@ void EvidenceReader::addShare(const format::ShareRecord &Record) {
   }
 }
 
+uint64_t lastKnownNs(const ProcessRecords &Records) {
+  uint64_t EndNs = Records.Process->EndNs;
+  if (!EndNs)
+    for (const format::ThreadRecord *Running : Records.Threads)
+      EndNs = std::max(EndNs, Running->AccountedNs);
+  return EndNs;
+}
+
+format::ThreadClocks openEndOf(const format::ThreadRecord &Record,
+                               uint64_t EndNs) {
+  if (Record.Flags & format::ThreadEnded)
+    return {};
+  uint64_t Ns = lessOrZero(EndNs, Record.AccountedNs);
+  if (!hasUsage(Record))
+    return {Ns, 0, 0};
+  // A thread that ran meanwhile has had samples, which keep its CpuNs fresh.
+  auto Unaccounted = static_cast<int64_t>(
+      EndNs - Record.CpuNs + Record.IdleOffsetNs - Record.AccountedIdleNs);
+  uint64_t IdleNs = std::min<uint64_t>(std::max<int64_t>(Unaccounted, 0), Ns);
+  return {Ns - IdleNs, IdleNs, 0};
+}
+
 void EvidenceReader::addOpenEnd(const format::ThreadRecord &Record,
                                 uint64_t EndNs) {
   OwnedInterval *Own = intervalOf(Record.Owner);
   if (!Own)
     return;
-  uint64_t Ns = lessOrZero(EndNs, Record.AccountedNs);
-  Own->Ns += Ns;
-  if (!hasUsage(Record))
-    return;
-  // A thread that ran meanwhile has had samples, which keep its CpuNs fresh.
-  auto Unaccounted = static_cast<int64_t>(
-      EndNs - Record.CpuNs + Record.IdleOffsetNs - Record.AccountedIdleNs);
-  uint64_t IdleNs = std::min<uint64_t>(std::max<int64_t>(Unaccounted, 0), Ns);
-  Own->IdleNs += IdleNs;
-  Own->BlockedNs += IdleNs;
+  format::ThreadClocks Open = openEndOf(Record, EndNs);
+  Own->Ns += Open.RanNs + Open.BlockedNs;
+  Own->IdleNs += Open.BlockedNs;
+  Own->BlockedNs += Open.BlockedNs;
 }
 
 /// A call that has lasted for Ns has not yet added its sleep to its record.
@@ -238,7 +265,8 @@ std::vector<ThreadEvidence> EvidenceReader::read(uint64_t EndNs) {
               Record->FaultNs};
   }
   for (const format::ThreadRecord *Record : Records.Threads) {
-    if (Record->Flags & format::ThreadEnded)
+    // An interval's records have these already.
+    if ((Record->Flags & format::ThreadEnded) || In.Owner.IsInterval)
       continue;
     addOpenEnd(*Record, EndNs);
     if (auto SinceNs = fieldOf(*Record, &format::ThreadRecord::WaitingSinceNs))

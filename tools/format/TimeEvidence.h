@@ -20,6 +20,8 @@ struct Position {
   const CodeDetails *Code = nullptr;
   uint32_t Place = 0;
   const format::LibraryFunctionRecord *Library = nullptr;
+  /// The TimeRecord that says so; 0 before format 3.
+  format::Id Record = 0;
 };
 
 /// What was seen at one position.
@@ -65,6 +67,13 @@ std::vector<ThreadEvidence> readTimeEvidence(const ProcessInput &In,
                                              const NodePlaces &Places,
                                              uint64_t EndNs);
 
+/// The last moment that is known of a process of the default mode.
+uint64_t lastKnownNs(const ProcessRecords &Records);
+
+/// A running thread's time from its AccountedNs to EndNs, which no node has.
+format::ThreadClocks openEndOf(const format::ThreadRecord &Record,
+                               uint64_t EndNs);
+
 uint64_t samplesOf(const ProcessRecords &Records);
 /// The least able source that any thread had.
 format::SampleSource samplerOf(const ProcessRecords &Records);
@@ -80,6 +89,10 @@ private:
   IdMap<const Module *> Modules;
   IdMap<const format::LibraryFunctionRecord *> Functions;
 };
+
+/// At the root for a node that is not there.
+Position positionOf(const format::TimeRecord &Record, const BlockTable &Blocks,
+                    const NodePlaces &Places, const LibraryTable &Libraries);
 
 } // namespace ppprofiler
 

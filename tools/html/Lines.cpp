@@ -61,13 +61,15 @@ static Entry entryOf(const View &Shown, const SiteTotals &Own) {
   return Result;
 }
 
+/// For a spot whose time the site of its library call has already.
+static bool isOnlyTheCall(const View &Shown, const Site &Spot) {
+  return !Spot.Symbol.empty() && libraryNamesOf(Shown, Spot).size() == 1;
+}
+
 std::vector<SiteTotals> sitesAndSpots(const View &Shown, const CallTree &Tree) {
   std::vector<SiteTotals> All = totalsBySite(Shown, Tree);
   for (const SpotTotals &Own : totalsBySpot(Shown, Tree)) {
-    // The site of a library call has its time already.
-    bool IsOnlyTheCall = !Own.Place->Symbol.empty() &&
-                         libraryNamesOf(Shown, *Own.Place).size() == 1;
-    if (!IsOnlyTheCall)
+    if (!isOnlyTheCall(Shown, *Own.Place))
       All.push_back({Own.Holder, Own.Place, Own.At, {0, 0, 0, Own.Figures.Ns}});
   }
   return All;
@@ -203,9 +205,24 @@ static void writeFigures(PageData &Data, const View &Shown, const Entries &All,
   });
 }
 
-void writeLines(PageData &Data, const View &Shown,
-                ArrayRef<std::vector<SiteTotals>> OfSeries,
-                SourceFinder *Sources) {
+static std::array<size_t, 2> numbersOf(const View &Shown, const Entries &All,
+                                       SiteTotals Spot) {
+  auto NumberOf = [&](const SiteTotals &Own) -> size_t {
+    auto Found = All.find(entryOf(Shown, Own));
+    return Found == All.end() ? 0 : Found->second + 1;
+  };
+  size_t OfSpot = isOnlyTheCall(Shown, *Spot.Place) ? 0 : NumberOf(Spot);
+  if (Spot.Place->Symbol.empty())
+    return {OfSpot, 0};
+  Site Call = *Spot.Place;
+  Call.Kind = SiteKind::LibraryCall;
+  Spot.Place = &Call;
+  return {OfSpot, NumberOf(Spot)};
+}
+
+LineNumbers writeLines(PageData &Data, const View &Shown,
+                       ArrayRef<std::vector<SiteTotals>> OfSeries,
+                       SourceFinder *Sources) {
   Entries All;
   for (ArrayRef<SiteTotals> Sites : OfSeries)
     for (const SiteTotals &Own : Sites)
@@ -215,7 +232,7 @@ void writeLines(PageData &Data, const View &Shown,
     append_range(Data.Warnings, sourceWarnings(*Sources));
   }
   if (All.empty())
-    return;
+    return [](const SiteTotals &) { return std::array<size_t, 2>{}; };
   size_t Next = 0;
   for (size_t &Number : make_second_range(All))
     Number = Next++;
@@ -229,6 +246,9 @@ void writeLines(PageData &Data, const View &Shown,
         Json.object([&] { writeFigures(Data, Shown, All, Sites); });
     });
   });
+  return [&Shown, All = std::move(All)](const SiteTotals &Spot) {
+    return numbersOf(Shown, All, Spot);
+  };
 }
 
 } // namespace ppprofiler

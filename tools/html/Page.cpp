@@ -1,7 +1,7 @@
 #include "html/Page.h"
 
 #include "analysis/LockTotals.h"
-#include "html/Lines.h"
+#include "html/History.h"
 #include "html/Series.h"
 #include "html/Tracks.h"
 #include "support/Text.h"
@@ -61,8 +61,10 @@ static void writeHeading(json::OStream &Json, const Profile &Source,
                          const PageOptions &Options) {
   Json.attribute("command", printable(commandText(Source)));
   std::string Summary = summaryText(Source);
-  if (std::string Sampling = samplingText(Source); !Sampling.empty())
-    Summary += ". " + Sampling;
+  if (std::string More =
+          StringRef(spanText(Source) + " " + samplingText(Source)).trim().str();
+      !More.empty())
+    Summary += ". " + More;
   Json.attribute("summary", Options.Compared ? "" : Summary);
   Json.attributeArray("sides", [&] {
     if (!Options.Compared)
@@ -140,7 +142,8 @@ static void writeProfile(PageData &Data, const View &Shown,
     }
     Sites.push_back(sitesAndSpots(Shown, Trees.back()));
   }
-  writeLines(Data, Shown, Sites, Options.Sources);
+  LineNumbers Lines = writeLines(Data, Shown, Sites, Options.Sources);
+  writeHistory(Data, Shown, All, Lines);
   if (writeSeries(Data, Shown, All, Trees, Options.MostPaths, SmallPaths))
     Json.attribute("smallPaths", SmallPaths);
   AbsentMetrics Absent(Shown.profile());

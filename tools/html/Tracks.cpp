@@ -80,7 +80,7 @@ public:
     Thread = Traced.FirstThread + Own;
     ShiftNs = Source.shiftNs(Traced);
     LatestNs = Traced.Events.startNs();
-    Traced.Events.replay(Own, *this);
+    Traced.replay(Own, *this);
   }
 
   void enter(const TracedCall &Call) override {

@@ -95,6 +95,12 @@ const Process &Profile::firstProcess() const {
   });
 }
 
+uint64_t Profile::shiftNs(const Process &Subject) const {
+  return (Subject.SpanFromNs ? *Subject.SpanFromNs
+                             : Subject.Start.nsSince(firstProcess().Start)) -
+         Subject.Start.ClockNs;
+}
+
 MetricSet Profile::metrics() const {
   assert(!Processes.empty() && "a file without a process is refused");
   MetricSet Common = Processes.front().Metrics;
@@ -107,7 +113,9 @@ llvm::Error Profile::require(Metric Which) const {
   for (const Process &Subject : Processes)
     if (!Subject.Metrics.contains(Which))
       return failure(Subject.Source + ": has no metric '" +
-                     describe(Which).Name + "'; " + describe(Which).Remedy);
+                     describe(Which).Name + "'; " +
+                     (Subject.IsSpan ? "a span of a run has only times"
+                                     : describe(Which).Remedy));
   return llvm::Error::success();
 }
 

@@ -7,6 +7,7 @@
 #include "layout/FileFormat.h"
 #include "model/CallTree.h"
 #include "llvm/Support/Error.h"
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -81,6 +82,8 @@ struct StartTime {
   }
 };
 
+struct ThreadHistory;
+
 struct Process {
   /// The file that it was read from.
   std::string Source;
@@ -113,6 +116,15 @@ struct Process {
   bool LacksThreadLinks = false;
   /// A `merge` with a filter wrote it, and left out the waits for locks.
   bool IsSummary = false;
+  /// Its figures are those of a span of the run, which has no exact counts.
+  /// Start and WallNs are then the span's.
+  bool IsSpan = false;
+  /// Set if a span was chosen: where that begins in the run.
+  std::optional<uint64_t> SpanFromNs;
+  /// `watch` wrote it.
+  bool IsInterval = false;
+  /// On its recording clock. Set only with the threads' History.
+  std::optional<uint64_t> HistorySinceNs;
   /// It ran code of the light level.
   bool HasFlatCode = false;
   /// The time that was measured in the profiler's own code. Profiling costs
@@ -153,6 +165,8 @@ struct Thread {
   std::optional<Absence> Away;
   /// Its labels are indices into Profile::Functions.
   CallTree Tree;
+  /// Null unless it was asked for. See model/History.h.
+  std::shared_ptr<const ThreadHistory> History;
   /// Set where like threads of many processes share one tree to save memory.
   /// A view takes all threads of a pool or none.
   struct Membership {
@@ -192,6 +206,13 @@ struct Profile {
   const Process &firstProcess() const;
   /// The time during which any process ran.
   uint64_t wallNs() const;
+  /// Added to a time on the process's recording clock, modulo 2^64, gives the
+  /// time since the first process of the run started.
+  uint64_t shiftNs(const Process &Subject) const;
+
+  /// False in a span of a run, where a figure of 0 would mislead.
+  bool hasCounts() const { return metrics().contains(Metric::Calls); }
+
   /// Those that every process recorded. A sum over only some would mislead.
   MetricSet metrics() const;
   /// Names a process that lacks the metric, and the remedy.

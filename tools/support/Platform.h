@@ -4,9 +4,11 @@
 #define PPPROFILER_TOOLS_SUPPORT_PLATFORM_H
 
 #include "llvm/ADT/StringRef.h"
+#include "llvm/Support/ErrorOr.h"
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <vector>
 
 namespace ppprofiler::platform {
 
@@ -23,6 +25,13 @@ struct ThreadState {
 /// a zero byte, guards against a pid that means another process here.
 std::optional<ThreadState> threadState(uint32_t Pid, llvm::StringRef Command,
                                        uint32_t Tid);
+
+/// Paths of the files that the process has mapped to write, as they are seen
+/// from here.
+llvm::ErrorOr<std::vector<std::string>> filesMappedBy(uint32_t Pid);
+
+/// Opens the same file again, even if it has lost its name.
+std::string pathOfOpenFile(int File);
 
 /// The clock that the runtime records by.
 uint64_t monotonicNs();

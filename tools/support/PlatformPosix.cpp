@@ -1,5 +1,7 @@
 #include "support/Platform.h"
 
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/Signals.h"
@@ -45,6 +47,32 @@ std::optional<ThreadState> threadState(uint32_t Pid, llvm::StringRef Command,
     return std::nullopt;
   State.Name = llvm::StringRef(textOf(Task + "/comm")).rtrim('\n');
   return State;
+}
+
+llvm::ErrorOr<std::vector<std::string>> filesMappedBy(uint32_t Pid) {
+  std::string Home = "/proc/" + std::to_string(Pid);
+  auto Maps = llvm::MemoryBuffer::getFileAsStream(Home + "/maps");
+  if (!Maps)
+    return Maps.getError();
+  std::vector<std::string> Paths;
+  for (llvm::StringRef Line : llvm::split((*Maps)->getBuffer(), '\n')) {
+    size_t Start = Line.find('/');
+    if (!Line.take_front(Start).contains(" rw-s ") || Start >= Line.size())
+      continue;
+    // A container has a root of its own.
+    std::string Path = Line.drop_front(Start).str();
+    if (std::string Inside = Home + "/root" + Path;
+        llvm::sys::fs::exists(Inside) &&
+        !llvm::sys::fs::equivalent(Inside, Path))
+      Path = Inside;
+    if (!llvm::is_contained(Paths, Path))
+      Paths.push_back(Path);
+  }
+  return Paths;
+}
+
+std::string pathOfOpenFile(int File) {
+  return "/proc/self/fd/" + std::to_string(File);
 }
 
 uint64_t monotonicNs() {

@@ -1,7 +1,9 @@
 #include "support/Text.h"
 
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/Chrono.h"
 #include "llvm/Support/ConvertUTF.h"
+#include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/Unicode.h"
 #include <algorithm>
 #include <cmath>
@@ -87,6 +89,18 @@ std::string countOf(uint64_t Count, StringRef Noun) {
   if (Count != 1)
     Text += Noun.ends_with("s") ? "es" : "s";
   return Text;
+}
+
+std::string momentText(uint64_t Ns) {
+  uint64_t Ms = Ns / 1'000'000;
+  std::string Text = std::to_string(Ms / 1000) + "." +
+                     std::to_string(1000 + Ms % 1000).substr(1);
+  return StringRef(Text).rtrim('0').rtrim('.').str() + "s";
+}
+
+std::string calendarText(uint64_t UnixNs) {
+  return formatv("{0:%Y-%m-%d %H:%M:%S}",
+                 sys::TimePoint<>(std::chrono::nanoseconds(UnixNs)));
 }
 
 std::optional<uint64_t> parseDuration(StringRef Text) {

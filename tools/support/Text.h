@@ -15,6 +15,13 @@ std::string formatDuration(uint64_t Ns);
 /// The same, rounded to the first digit of ErrorNs where that is coarser:
 /// "510 ms" for 512 ms that may be 30 ms off.
 std::string formatDuration(uint64_t Ns, uint64_t ErrorNs);
+/// A time since the start of a run, in whole milliseconds, as --from takes it:
+/// "312.25s".
+std::string momentText(uint64_t Ns);
+
+/// In the local time zone: "2025-03-01 14:03:20".
+std::string calendarText(uint64_t UnixNs);
+
 /// Three significant digits, in powers of a thousand: "1.50 MB".
 std::string formatBytes(uint64_t Bytes);
 /// Every digit, in groups: "1,234,567".

@@ -251,11 +251,14 @@ static void annotate(Screen &Out, const View &Shown, const LineTable &Table,
   }
   std::string Place = locationOf(*Own.Source);
   Out.title(Own.Name, Place.empty() ? "" : "  " + Place);
-  Out.paragraph(countOf(Whole.calls(), "call") + "; time " +
-                totalText(Metric::Time, Whole) + ", self " +
-                selfText(Metric::Time, Whole) + "; work " +
-                formatCount(Whole.total(Metric::Work)) + ", self " +
-                formatCount(Whole.self(Metric::Work)));
+  std::string Times = totalText(Metric::Time, Whole) + ", self " +
+                      selfText(Metric::Time, Whole);
+  if (Shown.profile().hasCounts())
+    Out.paragraph(countOf(Whole.calls(), "call") + "; time " + Times +
+                  "; work " + formatCount(Whole.total(Metric::Work)) +
+                  ", self " + formatCount(Whole.self(Metric::Work)));
+  else
+    Out.paragraph("Time " + Times);
   printWarnings(Out, Sources.takeWarnings());
   Out.endLine();
   Text.print(Out);

@@ -106,9 +106,10 @@ void Neighbourhood::printList(StringRef Heading, std::vector<Neighbour> List,
   erase_if(List, [&](const Neighbour &One) {
     return One.Figures.total(Which) < percentOf(Options.MinPercent, Whole);
   });
+  bool HasCounts = Shown.profile().hasCounts();
   Table Lines{{"share"},
               {Which == Metric::Calls ? "in all" : describe(Which).Name},
-              {"calls"},
+              {HasCounts ? "calls" : ""},
               {Heading, Table::Name},
               {"location", Table::Remark}};
   for (const auto &[Other, Own] : List)
@@ -117,7 +118,7 @@ void Neighbourhood::printList(StringRef Heading, std::vector<Neighbour> List,
                                  ? errorOf(Which, Own.TotalChance)
                                  : 0),
                totalText(Which, Own),
-               formatCount(Own.calls()),
+               HasCounts ? formatCount(Own.calls()) : "",
                nameOf(Other).str() + (Other == Subject ? " (itself)" : ""),
                {Other == NoLabel ? "" : locationOf(*Shown.rows()[Other].Source),
                 Style::Faint}});
@@ -134,7 +135,9 @@ void Neighbourhood::print(Label Subject) {
   const Totals &Sum = Figures[Subject];
   std::string Place = locationOf(*Own.Source);
   Out.title(Own.Name, Place.empty() ? "" : "  " + Place);
-  Out.paragraph(countOf(Sum.calls(), "call") + ", total " +
+  Out.paragraph((Shown.profile().hasCounts()
+                     ? countOf(Sum.calls(), "call") + ", total "
+                     : "Total ") +
                 totalText(Which, Sum) + " (" +
                 formatPercent(Sum.total(Which), Tree.sum(Which),
                               errorOf(Which, Sum.TotalChance)) +

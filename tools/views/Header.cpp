@@ -2,6 +2,7 @@
 
 #include "views/Views.h"
 
+#include "model/History.h"
 #include "support/Text.h"
 #include "llvm/ADT/StringExtras.h"
 
@@ -46,10 +47,28 @@ std::string summaryText(const Profile &Source) {
   for (const Process &Subject : Source.Processes)
     CpuNs += Subject.CpuNs;
   uint64_t WallNs = Source.wallNs();
-  std::string Text = countOf(Threads, "thread") + ", " +
-                     countOf(Calls, "call") + ", wall " +
-                     formatDuration(WallNs);
+  std::string Text = countOf(Threads, "thread") + ", ";
+  if (Source.hasCounts())
+    Text += countOf(Calls, "call") + ", ";
+  Text += "wall " + formatDuration(WallNs);
   return CpuNs ? Text + ", CPU " + formatDuration(CpuNs) : Text;
+}
+
+std::string spanText(const Profile &Source) {
+  std::optional<TimeSpan> Span;
+  for (const Process &Subject : Source.Processes) {
+    if (!Subject.SpanFromNs)
+      continue;
+    TimeSpan Own = {*Subject.SpanFromNs, *Subject.SpanFromNs + Subject.WallNs};
+    Span = {std::min(Span.value_or(Own).FromNs, Own.FromNs),
+            std::max(Span.value_or(Own).ToNs, Own.ToNs)};
+  }
+  std::string Text = Span ? "From " + momentText(Span->FromNs) + " to " +
+                                momentText(Span->ToNs) + " of the run. "
+                          : "";
+  if (!Source.hasCounts())
+    Text += "A span has times, and no counts.";
+  return StringRef(Text).rtrim().str();
 }
 
 std::string samplingText(const Profile &Source) {
@@ -145,11 +164,15 @@ static void printWaitingThreads(Screen &Out, const View &Shown) {
 void printHeader(Screen &Out, const View &Shown) {
   const Profile &Source = Shown.profile();
   const Process &First = Source.firstProcess();
-  std::string State = "  (" + endingText(First.End, First.IsRunning).str();
+  std::string State =
+      "  (" + (First.IsInterval ? "an interval"
+                                : endingText(First.End, First.IsRunning).str());
   if (First.Mode == format::Mode::Trace)
     State += ", traced";
   if (Source.Processes.size() > 1)
-    State += "; and " + countOf(Source.Processes.size() - 1, "more process");
+    State +=
+        "; and " + countOf(Source.Processes.size() - 1,
+                           First.IsInterval ? "more interval" : "more process");
   State += ")";
   Out.write(elide(printable(commandText(Source)),
                   std::max<size_t>(lessOrZero(Out.Width, State.size()), 12),
@@ -157,8 +180,8 @@ void printHeader(Screen &Out, const View &Shown) {
             Style::Strong);
   Out.line(State);
   Out.paragraph(summaryText(Source));
-  for (const std::string &Text :
-       {usageText(Source), scarcityText(Source), samplingText(Source)})
+  for (const std::string &Text : {spanText(Source), usageText(Source),
+                                  scarcityText(Source), samplingText(Source)})
     if (!Text.empty())
       Out.paragraph(Text);
   if (any_of(Source.Processes,

@@ -44,6 +44,7 @@ private:
   const View &Shown;
   const ListOptions &Options;
   Metric Which;
+  bool HasCounts = Shown.profile().hasCounts();
   uint64_t Whole;
   std::vector<Totals> Figures;
   std::vector<Label> Ranked;
@@ -71,6 +72,9 @@ std::vector<Cell> Ranking::cellsOf(Label Index, bool IsNarrow) const {
                                errorOf(Which, Own.TotalChance) / Own.calls())
                   : "-",
       Longest};
+  if (!HasCounts)
+    for (Cell &Figure : drop_begin(Cells, 3))
+      Figure.Text.clear();
   if (IsNarrow)
     for (Cell &Figure : Cells)
       erase(Figure.Text, ' ');
@@ -93,9 +97,9 @@ void Ranking::print(Screen &Out, size_t LinesAfter) const {
   Table Functions{{"self%", Table::Extra},
                   {"self"},
                   {"total"},
-                  {"calls"},
-                  {"a call"},
-                  {Which == Metric::Time ? "longest" : ""},
+                  {HasCounts ? "calls" : ""},
+                  {HasCounts ? "a call" : ""},
+                  {Which == Metric::Time && HasCounts ? "longest" : ""},
                   {"function", Table::Name},
                   {"location", Table::Remark}};
   ArrayRef<Label> Top = ArrayRef(Ranked).take_front(Room);
@@ -105,8 +109,9 @@ void Ranking::print(Screen &Out, size_t LinesAfter) const {
 
   std::string Legend;
   if (any_of(Top, [&](Label Index) { return Figures[Index].isSampled(Which); }))
-    Legend = Which == Metric::Time ? "~ sampled, > longest of the timed calls. "
-                                   : "~ sampled. ";
+    Legend = Which == Metric::Time && HasCounts
+                 ? "~ sampled, > longest of the timed calls. "
+                 : "~ sampled. ";
   if (Top.size() < Ranked.size())
     Legend += countOf(Ranked.size() - Top.size(), "more row") + " (--limit=N).";
   if (!Legend.empty())

@@ -74,9 +74,10 @@ void printSites(Screen &Out, const View &Shown, ArrayRef<SiteTotals> Sites,
                ? Title
                : "";
   };
+  bool HasCounts = Shown.profile().hasCounts();
   Table Lines{{IfAny(&SiteFigures::Ns, "time")},
-              {"work", Table::Extra},
-              {"count"},
+              {HasCounts ? "work" : "", Table::Extra},
+              {HasCounts ? "count" : ""},
               {IfAny(&SiteFigures::Bytes, "bytes")},
               {Heading, Table::Name},
               {"location", Table::Remark}};
@@ -93,8 +94,8 @@ void printSites(Screen &Out, const View &Shown, ArrayRef<SiteTotals> Sites,
     Lines.add({Ns ? figureText(Metric::Time, Ns, SpotMetrics, 0,
                                marginOf(Own, Spots).errorNs())
                   : "",
-               formatCount(Work),
-               formatCount(Count),
+               HasCounts ? formatCount(Work) : "",
+               HasCounts ? formatCount(Count) : "",
                Bytes ? formatBytes(Bytes) : "",
                std::move(Name),
                {Own.At.text(), Style::Faint}});

@@ -37,13 +37,21 @@ static void printTimedCalls(Screen &Out, const View &Shown) {
         Calls += Running.Tree.calls(Node);
   Distribution Spread = timedCalls(Shown);
   std::string Counted = countOf(Calls, "call") + ", ";
-  if (Spread.Calls)
+  if (!Shown.profile().hasCounts())
+    Out.paragraph(spanText(Shown.profile()));
+  else if (Spread.Calls)
     Out.paragraph(Counted + formatCount(Spread.Calls) +
                   " timed exactly: " + spreadText(Spread, true));
   else
     Out.line(Counted + "none timed exactly");
+}
+
+static void printHowToMakeRegion(Screen &Out) {
   Out.paragraph("To see the slowest calls one by one, run the program again "
-                "with PPPROFILER_MODE=trace.",
+                "with PPPROFILER_MODE=trace. Or make them a region, whose "
+                "slowest instances every profile keeps: include "
+                "<ppprofiler.h>, call ppprofiler_region_begin(\"NAME\") at the "
+                "function's start, and give that NAME to --function.",
                 Style::Faint);
 }
 
@@ -197,6 +205,11 @@ void printSlowest(Screen &Out, const Timeline &Source, const View &Shown,
   printSubject(Out, Shown);
   if (Source.Traces.empty()) {
     printTimedCalls(Out, Shown);
+    if (any_of(Shown.subjectRows(),
+               [&](Label Own) { return Shown.rows()[Own].Source->IsRegion; }))
+      printSlowInstances(Out, Shown, Options);
+    else
+      printHowToMakeRegion(Out);
     return;
   }
   SlowCalls Found = findSlowCalls(Source, Shown, Options.MostRows);

@@ -250,10 +250,11 @@ void printTree(Screen &Out, const View &Shown, const ListOptions &Options) {
     return Below[Node] >= Least;
   });
 
+  bool HasCounts = Shown.profile().hasCounts();
   Table Paths{{"total%"},
               {"total"},
               {"self"},
-              {"calls"},
+              {HasCounts ? "calls" : ""},
               {"function", Table::Name},
               {"location", Table::Remark}};
   std::vector<Cell> Names =
@@ -278,9 +279,11 @@ void printTree(Screen &Out, const View &Shown, const ListOptions &Options) {
                           Node.hasEstimatedCounts() ? Node.TotalSampled
                                                     : Node.SelfSampled,
                           Tree.calls(Line.Last), errorOf(Which, Node.Chance)),
-               figureText(Metric::Calls, Tree.calls(Line.Last),
-                          Node.hasEstimatedCounts() ? MetricSet{Metric::Calls}
-                                                    : MetricSet()),
+               !HasCounts ? ""
+                          : figureText(Metric::Calls, Tree.calls(Line.Last),
+                                       Node.hasEstimatedCounts()
+                                           ? MetricSet{Metric::Calls}
+                                           : MetricSet()),
                std::move(Name),
                {locationOf(*RowOf(Line.Last).Source), Style::Faint}});
   }

@@ -29,10 +29,13 @@ llvm::StringRef endingText(format::Ending End, bool IsRunning);
 /// The command, how it ended, and what it took.
 std::string commandText(const Profile &Source);
 std::string summaryText(const Profile &Source);
+/// Which span of the run is shown. Empty for all of it.
+std::string spanText(const Profile &Source);
+
 /// Names a coarse source of samples, and the time that no function could be
 /// given. Empty if there is neither.
 std::string samplingText(const Profile &Source);
-/// Those three, the warnings, and which threads are left out.
+/// Those four, the warnings, and which threads are left out.
 void printHeader(Screen &Out, const View &Shown);
 
 /// For each line, a cell with the names of its calls behind the tree's lines.
@@ -60,8 +63,13 @@ void printAnnotated(Screen &Out, const View &Shown, SourceFinder &Sources,
                     const ListOptions &Options);
 /// Likewise.
 void printCallers(Screen &Out, const View &Shown, const ListOptions &Options);
-/// The slowest calls of the view's subject. Without traces, only how long its
-/// exactly timed calls took.
+/// The slowest instances that a profile has kept of the view's subject, which
+/// is a region.
+void printSlowInstances(Screen &Out, const View &Shown,
+                        const ListOptions &Options);
+
+/// The slowest calls of the view's subject. Without traces, how long its
+/// exactly timed calls took, and for a region its slow instances.
 void printSlowest(Screen &Out, const Timeline &Source, const View &Shown,
                   const ListOptions &Options);
 /// One screen of the hottest functions of a profile that covers an interval.

@@ -67,15 +67,22 @@ void Moment::open(Block &Own, uint32_t Kept, uint32_t To) {
 
 void Moment::beginRegion(Block &Inside) {
   Node &Region = *Inside.nodes()[Inside.RegionScope];
-  if (!Region.IsHot)
+  if (!Region.IsHot) {
     beginTimedCall(Self, Region, time());
+    if (Self.Instances.needsRoomFor(Region))
+      change([&] { Self.Instances.makeRoom(Self); });
+    Self.Instances.begin(Self, Region, Now);
+  }
   setOwner(Self, Region);
 }
 
 Block &Moment::endRegion(Block &Inside) {
   PPPROFILER_ASSERT(Inside.Region && Inside.Caller);
   IsTimed = true;
-  finishTimedCall(Self, *Inside.nodes()[Inside.RegionScope], time());
+  Node &Region = *Inside.nodes()[Inside.RegionScope];
+  finishTimedCall(Self, Region, time());
+  if (const OpenInstance *Slow = Self.Instances.end(Self, Region, Now))
+    change([&] { keepInstance(Self, *Slow, Now); });
   return *Inside.Caller;
 }
 

@@ -22,6 +22,7 @@ bool ProfileRecorder::beginRecording(Process &P) {
                    P.Chosen.MaxSize / 4 * 3 + OverflowCapacity,
                    RecordFile::Holds::Blocks))
     return false;
+  P.recording().Record->Flags |= format::ProcessHasHistory;
   if (os::System.HasFineCpuClock)
     P.recording().Record->Flags |= format::ProcessHasWaits;
   // Only a forked child has anything to forget.

@@ -6,6 +6,7 @@ const { User } = require("./user.cjs");
 const checks = {
   ...require("./counts.cjs"),
   ...require("./graphs.cjs"),
+  ...require("./history.cjs"),
   ...require("./state.cjs"),
   ...require("./timeline.cjs"),
 };

@@ -39,12 +39,16 @@ VALUES = {
 }
 # Subject.command gives these.
 GIVEN = {"--base", "--count", "--function", "--interval", "--new", "--sizes", "-o"}
+# These wait for a running process, so test/Servers has them.
+WAITING = {"control", "watch"}
 # What a command may refuse with status 2: patterns of its words and of its error.
 REFUSALS = (
     ("^annotate --group=(class|file)", "takes no --group"),
     ("^diff --sort=(per-call|longest)", "diff sorts by"),
     ("^report --by=rank", "no MPI or Slurm launcher"),
     ("^slowest --metric=(?!time)", "knows only --metric=time"),
+    ("^(growth|heap) --(last|from|to)=", "a span of a run has only times"),
+    ("^top --(last|from|to)=", "top shows the present"),
     # Code of the light level leaves no events in a trace.
     ("^slowest .*-light/trace", "matches nothing"),
 )
@@ -67,7 +71,7 @@ class Subject:
             str(self.directory / f"{run}.ppp") for run in ("1", "2", "trace", "live")
         )
         function = f"--function={self.busiest}"
-        is_timeline = re.match("--(format=chrome|from|to|min-duration)", option)
+        is_timeline = re.match("--(format=chrome|min-duration)", option)
         timeline = [trace] if "--format" in option else ["--format=chrome", trace]
         form = "folded" if option == "--libraries" else "pprof"
         tree = [one] if "--format" in option else [f"--format={form}", one]
@@ -183,6 +187,8 @@ def fault_of(tool: str, words: list[str]) -> str:
 def commands(tool: str, subjects: list[Subject], every: int) -> Iterator[list[str]]:
     text = subprocess.check_output([tool, "--help"], text=True)
     for name in re.findall(r"(?m)^  (\w+) +- ", text):
+        if name in WAITING:
+            continue
         yield from (subject.command(name, "") for subject in subjects)
         for number, spellings in enumerate(options_of(tool, name)):
             chosen = subjects[number % every :: every]

@@ -5,7 +5,7 @@ import { data } from "./data.js";
 
 /**
  * @typedef {"view" | "thread" | "metric" | "side" | "search" | "match" | "function" | "sort"
- *   | "zoom" | "callers" | "callees" | "from" | "to" | "call" | "open"} Field
+ *   | "zoom" | "callers" | "callees" | "from" | "to" | "call" | "open" | "span" | "range"} Field
  * @typedef {Partial<Record<Field, string>>} State A field that is empty has its default.
  */
 

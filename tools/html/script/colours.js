@@ -35,6 +35,12 @@ export function functionColour(fn, found) {
   return shade(hue, 90, 0.55 + (id % 11) / 24);
 }
 
+/** @param {"running" | "runnable" | "blocked" | "heap"} what */
+export function activityColour(what) {
+  if (what === "blocked") return neutralColour();
+  return shade({ running: 135, runnable: 32, heap: 215 }[what], 70, 1);
+}
+
 /**
  * Red for growth and blue for shrinking.
  * @param {number} before

@@ -40,7 +40,7 @@ export function figureColumns(title, metricOf, read) {
 }
 
 /**
- * @param {import("./sums.js").Sums} sums
+ * @param {import("./sums.js").AnySums} sums
  * @param {import("./sums.js").Extent} extent
  * @param {number} metric
  * @param {number} fn

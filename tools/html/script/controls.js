@@ -41,7 +41,8 @@ function stepThroughSlowest({ subject, threads, state }) {
 /** @param {string} id A menu's. */
 function chooseNext(id, step = 1) {
   const menu = /** @type {HTMLSelectElement} */ (element(id));
-  menu.selectedIndex = (menu.selectedIndex + step + menu.length) % menu.length;
+  do menu.selectedIndex = (menu.selectedIndex + step + menu.length) % menu.length;
+  while (menu.selectedOptions[0].disabled);
   menu.dispatchEvent(new Event("change"));
 }
 
@@ -116,6 +117,8 @@ export function showControls(scene, searchStatus) {
     button.ariaPressed = String(button.value === scene.view);
   control("thread").value = scene.threads.id;
   control("metric").value = scene.descriptor.name;
+  for (const option of element("metric").querySelectorAll("option"))
+    option.disabled = !scene.hasMetric(option.index);
   control("metric").title = scene.descriptor.summary;
   control("side").value = scene.shown === scene.current ? "new" : "base";
   // Setting it to what it holds would end a composition of characters.
@@ -130,7 +133,7 @@ export function showControls(scene, searchStatus) {
 
   element("summary").textContent = data.summary;
   data.sides.forEach(({ title, runs }, side) => {
-    const figures = [...new Set([metric, CALLS])].map((which) =>
+    const figures = [...new Set([metric, CALLS < 0 ? metric : CALLS])].map((which) =>
       amount(data.metrics[which], scene.sides[side].whole(which)),
     );
     const mean = runs > 1 ? `, the mean of ${countOf(runs, "run")}` : "";

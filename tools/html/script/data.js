@@ -71,6 +71,30 @@
  * @property {number} waits
  * @property {number} ns
  *
+ * @typedef {object} PackedThread One thread's history. Its times are in microseconds.
+ * @property {number} series
+ * @property {Packed} starts Of the pieces of its life.
+ * @property {Packed} ends
+ * @property {Packed} ran The parts of each piece.
+ * @property {Packed} blocked
+ * @property {Packed} runnable
+ * @property {Packed} moments Of its samples, and of the ends of its long calls.
+ * @property {Packed} weights
+ * @property {Packed} kinds 1 for a wait, and 2 if all of the weight lies right before the moment.
+ * @property {Packed} places Where each was.
+ *
+ * @typedef {object} PackedHistory
+ * @property {number} fromNs
+ * @property {number} toNs
+ * @property {PackedThread[]} threads
+ * @property {Packed} parents Of the nodes of a tree of its own, parents first.
+ * @property {Packed} functions
+ * @property {Packed} nodes For each place.
+ * @property {Packed} spots Likewise, one more than an entry of the lines that has its time, or 0.
+ * @property {Packed} calls Another such entry.
+ * @property {Packed} heapMoments In microseconds.
+ * @property {Packed} heapBytes
+ *
  * @typedef {object} Data
  * @property {string} command
  * @property {string} summary
@@ -86,6 +110,7 @@
  * @property {Series[]} series
  * @property {LockWaits[]} locks
  * @property {PackedLines} [lines]
+ * @property {PackedHistory} [history]
  * @property {{fromNs: number, toNs: number, isWhole: boolean, tracks: PackedTrack[]}} [timeline]
  */
 
@@ -95,6 +120,7 @@ export const element = (id) => /** @type {HTMLElement} */ (document.getElementBy
 /** @type {Data} */
 export const data = JSON.parse(element("data").textContent ?? "");
 export const isComparison = data.sides.length > 0;
+/** -1 in a page of a span of a run, which has no counts. */
 export const CALLS = data.metrics.findIndex(({ name }) => name === "calls");
 /** Stands for the root, which calls each thread's first functions. */
 export const NO_FUNCTION = -1;

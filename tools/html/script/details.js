@@ -23,7 +23,8 @@ const metricTable = new Table("metrics");
  * @param {Scene} scene
  * @param {Map<number, import("./neighbours.js").Edge>[]} sides
  */
-function showEdges(table, title, { descriptor, metric }, sides) {
+function showEdges(table, title, scene, sides) {
+  const { descriptor, metric } = scene;
   /** @type {(side: number, other: number) => import("./neighbours.js").Edge} */
   const edge = (side, other) => sides[side].get(other) ?? noEdge();
   const name = (/** @type {number} */ other) =>
@@ -45,7 +46,11 @@ function showEdges(table, title, { descriptor, metric }, sides) {
     (side, other) => [edge(side, other).calls, edge(side, other).areCallsSampled],
   );
   table.show({
-    columns: [textColumn(title, "name", name), ...(metric === CALLS ? [] : totals), ...calls],
+    columns: [
+      textColumn(title, "name", name),
+      ...(metric === CALLS ? [] : totals),
+      ...(scene.hasMetric(CALLS) ? calls : []),
+    ],
     lines: [...new Set(sides.flatMap((edges) => [...edges.keys()]))],
     sortedBy: 1,
     onChoose: (other) => other !== NO_FUNCTION && go({ ...selecting(other), match: "" }),
@@ -83,7 +88,8 @@ function showSlowest({ subject, threads, state }) {
 }
 
 /** @param {Scene} scene */
-function showMetrics({ sides, subject, metric }) {
+function showMetrics(scene) {
+  const { sides, subject, metric } = scene;
   /** @type {(title: string, extent: import("./sums.js").Extent) => import("./tables.js").Column[]} */
   const figures = (title, extent) =>
     figureColumns(
@@ -98,7 +104,7 @@ function showMetrics({ sides, subject, metric }) {
       ...figures("Self", "self"),
       ...figures("Total", "total"),
     ],
-    lines: [...data.metrics.keys()],
+    lines: [...data.metrics.keys()].filter((which) => scene.hasMetric(which)),
     sortedBy: 0,
     chosen: metric,
     onChoose: (which) => go({ metric: data.metrics[which].name, match: "" }),

@@ -8,7 +8,7 @@ import { amount, figure, percent, signedFigure } from "./format.js";
  * @typedef {import("./graphs.js").Frame} Frame
  * @typedef {import("./graphs.js").Graph} Graph
  * @typedef {import("./scene.js").Scene} Scene
- * @typedef {import("./sums.js").Sums} Sums
+ * @typedef {import("./sums.js").AnySums} Sums
  */
 
 /**
@@ -27,7 +27,8 @@ export function frameColour(scene, graph, frame) {
  * @param {Graph} graph
  * @param {Frame} frame
  */
-export function describeFrame({ sides, current, metric, descriptor }, graph, frame) {
+export function describeFrame(scene, graph, frame) {
+  const { sides, current, metric, descriptor } = scene;
   /** @type {(sums: Sums, extent: import("./sums.js").Extent, which: number) => boolean} */
   const isSampled = (sums, extent, which) =>
     frame.members.some((node) => sums.nodes.isSampled(extent, which, node));
@@ -52,7 +53,8 @@ export function describeFrame({ sides, current, metric, descriptor }, graph, fra
   if (goesDown && frame.fn !== NO_FUNCTION && !isComparison)
     parts.push(`self ${lacks(frame.fn, metric) ? "not recorded" : own(current, metric)}`);
   // Further up a graph of callers, the members' calls are not those of the frame's function.
-  if (metric !== CALLS && (goesDown || frame.depth <= Number(graph.subject === NO_FUNCTION)))
+  const listsCalls = metric !== CALLS && scene.hasMetric(CALLS);
+  if (listsCalls && (goesDown || frame.depth <= Number(graph.subject === NO_FUNCTION)))
     parts.push(`calls ${sides.map((sums) => own(sums, CALLS)).join(" → ")}`);
   return `${nameOf(frame.fn)}: ${parts.join(", ")}`;
 }

@@ -42,7 +42,7 @@ export function showFunctions(scene) {
       ...figures("Self", "self", metric),
       ...(isComparison ? [] : [share]),
       ...figures("Total", "total", metric),
-      ...(metric === CALLS ? [] : figures("Calls", "self", CALLS)),
+      ...(metric === CALLS || !scene.hasMetric(CALLS) ? [] : figures("Calls", "self", CALLS)),
     ],
     lines: [...own.keys()].filter((fn) => scene.hasRun(fn) && (found ? found[fn] : isLarge(fn))),
     sortedBy: isComparison ? 1 : 2,

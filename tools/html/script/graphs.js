@@ -5,7 +5,7 @@
 import { data, NO_FUNCTION } from "./data.js";
 import { paths } from "./paths.js";
 
-/** @typedef {import("./sums.js").Sums} Sums */
+/** @typedef {import("./sums.js").AnySums} Sums */
 
 /** A frame with fewer members adds them up each time. */
 const MANY_MEMBERS = 16;

@@ -4,6 +4,7 @@
 import { go, selecting } from "./address.js";
 import { data, element, isComparison, nameOf, NO_FUNCTION, unpack } from "./data.js";
 import { figure } from "./format.js";
+import { SpanSums } from "./history.js";
 import { Figures } from "./sums.js";
 import { Table } from "./tables.js";
 
@@ -57,7 +58,10 @@ export class Lines {
       (_, at) => data.series[at].isNew && threads.includes(data.series[at]),
     );
     const sums = new Figures(parts, this.holders.length, current.runs);
-    const values = siteFigures.map((_, which) => sums.of("self", which));
+    const values = siteFigures.map(({ unit }, which) => {
+      if (!(current instanceof SpanSums)) return sums.of("self", which);
+      return unit === "ns" ? current.timeByLine(sums.size) : new Float64Array(sums.size);
+    });
     const isSource = (/** @type {number} */ entry) => this.kinds[entry] === SOURCE_LINE;
     /** @type {number[]} */
     const lines = [];

@@ -37,7 +37,7 @@ function edgeWith(edges, other) {
 }
 
 /**
- * @param {import("./sums.js").Sums} sums
+ * @param {import("./sums.js").AnySums} sums
  * @param {number} metric
  * @param {number} subject
  */

@@ -1,5 +1,6 @@
 // Shows the scene that the address names, whenever it changes.
 
+import { Activity } from "./activity.js";
 import { currentState, followAddress } from "./address.js";
 import { setUpControls, showControls } from "./controls.js";
 import { data, element, isComparison, nameOf, NO_FUNCTION } from "./data.js";
@@ -33,6 +34,7 @@ const flames = {};
 let timeline;
 /** @type {Lines | undefined} */
 let lineView;
+const activity = data.history && new Activity(data.history, pageScene);
 
 /**
  * @param {Scene} scene
@@ -74,6 +76,7 @@ function showPage(state) {
       : "";
   element("hover").dataset.hint = `${legend}${hints[scene.view]} ~ marks estimates.`;
   explain();
+  activity?.show(scene);
   showFunctions(scene);
   showDetails(scene);
   showView(scene, marked);

@@ -44,7 +44,7 @@ export class TimeSpan {
 /**
  * Covers the topmost level in sight.
  * @param {import("./surface.js").Surface} surface
- * @param {TimeSpan} span
+ * @param {Pick<TimeSpan, "fromNs" | "toNs" | "ns">} span
  */
 export function drawRuler({ pen, width }, span) {
   const leastNs = Math.max((span.ns * TICK_DISTANCE) / width, 1);

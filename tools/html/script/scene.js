@@ -3,6 +3,7 @@
 
 import { readPath } from "./address.js";
 import { CALLS, data, isComparison, NO_FUNCTION } from "./data.js";
+import { lives, METRICS_OF_SPAN, readSpan, SpanSums } from "./history.js";
 import { findFunctions } from "./search.js";
 import { Sums } from "./sums.js";
 
@@ -34,8 +35,11 @@ export const views = [
 /**
  * @param {ThreadChoice} threads
  * @param {boolean} isNew
+ * @param {import("./history.js").Span | undefined} span
  */
-function sumsOf(threads, isNew) {
+function sumsOf(threads, isNew, span) {
+  const chosen = lives.filter(({ series }) => threads.includes(series));
+  if (span && data.history) return new SpanSums(data.history, chosen, span);
   const series = data.series.filter((one) => one.isNew === isNew && threads.includes(one));
   return new Sums(series, data.sides[Number(isNew)]?.runs ?? 1);
 }
@@ -54,13 +58,18 @@ export class Scene {
     this.threads = threadChoices.find(({ id }) => id === state.thread) ?? usual;
     const named = (/** @type {unknown} */ name) => data.metrics.findIndex((m) => m.name === name);
     this.metric = named(state.metric) < 0 ? named(data.firstMetric) : named(state.metric);
+    /** The part of the history that is shown, unless that is the whole run. */
+    this.span = readSpan(state.span);
+    if (!this.hasMetric(this.metric)) this.metric = named("time");
     this.descriptor = data.metrics[this.metric];
 
-    /** @type {Sums[]} The base side, if there is one, and the new. */
+    /** @type {import("./sums.js").AnySums[]} The base side, if there is one, and the new. */
     this.sides =
-      last?.threads === this.threads
+      last?.threads === this.threads && last.state.span === state.span
         ? last.sides
-        : (isComparison ? [false, true] : [true]).map((isNew) => sumsOf(this.threads, isNew));
+        : (isComparison ? [false, true] : [true]).map((isNew) =>
+            sumsOf(this.threads, isNew, this.span),
+          );
     this.current = this.sides[this.sides.length - 1];
     /** The side that gives the widths. */
     this.shown = state.side === "base" ? this.sides[0] : this.current;
@@ -75,6 +84,11 @@ export class Scene {
     const [chosen] = readPath(state.function);
     /** The function whose details are shown. */
     this.subject = chosen ?? this.costliest();
+  }
+
+  /** @param {number} metric */
+  hasMetric(metric) {
+    return metric >= 0 && (!this.span || METRICS_OF_SPAN.includes(data.metrics[metric].name));
   }
 
   /** @param {number} fn */

@@ -7,6 +7,7 @@ import { paths } from "./paths.js";
 /**
  * @typedef {import("./data.js").PackedFigures} PackedFigures
  * @typedef {"self" | "total"} Extent Without or with callees.
+ * @typedef {Sums | import("./history.js").SpanSums} AnySums
  */
 
 /** Figures by node, function or site. */
@@ -51,6 +52,7 @@ export class Figures {
    */
   addUp(extent, metric) {
     const sums = new Float64Array(this.size);
+    if (metric < 0) return sums.fill(NaN);
     for (const { packed, places } of this.parts) {
       const lists = packed[extent];
       if (!lists) return paths.withCallees(this.of("self", metric));

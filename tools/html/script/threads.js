@@ -5,6 +5,7 @@ import { go, selecting } from "./address.js";
 import { textColumn } from "./columns.js";
 import { data, element, isComparison } from "./data.js";
 import { count, duration, percent } from "./format.js";
+import { clocksOf, lives } from "./history.js";
 import { Table } from "./tables.js";
 
 const threadTable = new Table("threads");
@@ -37,9 +38,20 @@ function showLocks() {
   });
 }
 
+/**
+ * @param {import("./data.js").Series} series
+ * @param {import("./history.js").Span} span
+ */
+function narrowed(series, span) {
+  const own = lives.filter((life) => life.series === series);
+  const [[cpuNs], [runnableNs], [blockedNs]] = clocksOf(own, span);
+  return { ...series, cpuNs, runnableNs, blockedNs, wallNs: cpuNs + runnableNs + blockedNs };
+}
+
 /** @param {import("./scene.js").Scene} scene */
-export function showThreads({ threads }) {
-  const { series, sides } = data;
+export function showThreads({ threads, span }) {
+  const { sides } = data;
+  const series = data.series.map((one) => (span ? narrowed(one, span) : one));
   const perRun = (/** @type {"wallNs" | "cpuNs" | "count" | "runnableNs" | "blockedNs"} */ field) =>
     series.map((one) => one[field] / (sides[Number(one.isNew)]?.runs ?? 1));
   const [wall, running, counts] = [perRun("wallNs"), perRun("cpuNs"), perRun("count")];

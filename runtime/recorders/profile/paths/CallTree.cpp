@@ -13,7 +13,8 @@ static constexpr uint32_t MaxNodesInCycles = 60000;
 static constexpr uint32_t MaxDepth = 16384;
 
 static uint64_t usedBytes(const PathThread &Self) {
-  return Self.recording().ThreadBytes + Self.recording().File.ownSize();
+  const Recording &Now = Self.recording();
+  return lessOrZero(Now.ThreadBytes + Now.File.ownSize(), Now.HistoryBytes);
 }
 
 bool isUnderSizeCap(const PathThread &Self) {

@@ -122,6 +122,10 @@ static Interval charge(TimeThread &Self, Node &Context, uint64_t ElapsedNs,
     Owner.Record->BeforeSamplesNs += lessOrZero(RanNs, Own.ClaimedSystemNs);
     Own.ClaimedSystemNs = 0;
   }
+  rememberClocks(Self,
+                 {ElapsedNs - Closed.IdleNs, Closed.BlockedNs,
+                  Closed.IdleNs - Closed.BlockedNs},
+                 Closed.EndNs);
   return Closed;
 }
 
@@ -162,6 +166,7 @@ uint64_t accountOverhead(TimeThread &Self) {
     WithoutCoreNs = Closed.IdleNs - Closed.BlockedNs;
     Owner->Record->RegionNs += WithoutCoreNs;
     Owner->Record->WaitNs += WithoutCoreNs;
+    Self.Record->Recent.RunnableNs += WithoutCoreNs;
   }
   Self.Intervals.ExcludedNs += Elapsed - WithoutCoreNs;
   Self.Record->OverheadNs += Elapsed - Closed.IdleNs;

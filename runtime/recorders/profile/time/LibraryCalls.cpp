@@ -9,6 +9,8 @@
 
 namespace ppprofiler::rt {
 
+using format::HistoryKind;
+
 /// A shorter call cannot have slept, so the system is not asked.
 static constexpr uint64_t LeastSleepNs = 4000;
 /// With no record at hand, about this much time pays for a walk of the stack.
@@ -97,6 +99,8 @@ static void endBufferedCall(TimeThread &Self, const LibraryCall &Call,
           SleptNs || RanNs ? locateCall(Self, Call) : nullptr) {
     Record->WaitNs += SleptNs;
     Record->BufferedNs += RanNs;
+    rememberTime(Self, HistoryKind::Wait, *Record, SleptNs, Closed.EndNs);
+    rememberTime(Self, HistoryKind::Buffered, *Record, RanNs, Closed.EndNs);
     if (SleptNs > Closed.BlockedNs)
       addVariance(*Record, os::tickNs());
   }
@@ -159,6 +163,9 @@ void TimeRecorder::endCall(Thread &Any, const LibraryCall &Call,
   Record->WaitNs += SleptNs;
   if (IsSampled)
     addVariance(*Record, SystemNs + SleptNs);
+  Accounting Scope;
+  rememberTime(Self, HistoryKind::System, *Record, SystemNs, Now);
+  rememberTime(Self, HistoryKind::Wait, *Record, SleptNs, Now);
 }
 
 } // namespace ppprofiler::rt

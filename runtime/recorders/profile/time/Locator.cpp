@@ -270,4 +270,58 @@ Location locateCaller(TimeThread &Self, const Frame *Told,
   return Locator(Self).caller(Told, Returns);
 }
 
+static void addFunction(const TimeThread &Self, const Function &Subject,
+                        SpelledPath &Path) {
+  if (Path.Count < SpelledPath::Most)
+    Path.Functions[Path.Count++] =
+        Subject.isRecordedIn(Self.Generation) ? Subject.Id : 0;
+}
+
+static void addScopes(TimeThread &Self, CodePoint At, SpelledPath &Path) {
+  const Code &Running = *At.Running;
+  for (uint32_t Scope = placesOf(Self.process(), *At.Running).scopeOf(At.Place);
+       Scope != NoScope; Scope = Running.Scopes[Scope].Parent)
+    if (const Function *Subject = Running.Scopes[Scope].Subject)
+      addFunction(Self, *Subject, Path);
+}
+
+void spellPath(TimeThread &Self, const arch::Registers *Interrupted,
+               SpelledPath &Path) {
+  Path.Count = 0;
+  StackWalk *Walk = walkOf(Self);
+  if (!Walk)
+    return;
+  Process &P = Self.process();
+  arch::Registers Here;
+  if (!Interrupted)
+    arch::captureRegisters(Here);
+  Walk->Frames.begin(Interrupted ? *Interrupted : Here);
+  const Code *Inner = nullptr;
+  bool IsAllFlat = true;
+  unwind::Frame Each;
+  for (unsigned Seen = 0; Seen < MostFrames && Path.Count < SpelledPath::Most &&
+                          Walk->Frames.next(Each);
+       ++Seen) {
+    CodePoint At = P.Labels.find(P, Each.Address, Each.Function);
+    if (At.Running && At.Running->IsFlat && Seen) {
+      Jumps Between = jumpsBetween(Self, At, Inner);
+      for (unsigned I = Between.Count; I-- > 0;)
+        addScopes(Self, Between.Missing[I], Path);
+    }
+    if (At.Running) {
+      addScopes(Self, At, Path);
+      IsAllFlat &= At.Running->IsFlat;
+    }
+    Inner = At.Running;
+  }
+  // The regions of flat code lie above all its frames, as they do in the tree.
+  if (IsAllFlat)
+    for (Node *Open = Self.Intervals.Owner; Open->Subject; Open = Open->Parent)
+      addFunction(Self, *Open->Subject, Path);
+  if (Path.Count == SpelledPath::Most)
+    Path.Functions[Path.Count - 1] = 0;
+  else if (Path.Count && Walk->Frames.isCut())
+    Path.Functions[Path.Count++] = 0;
+}
+
 } // namespace ppprofiler::rt

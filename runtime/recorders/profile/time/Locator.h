@@ -22,6 +22,25 @@ Location locateSample(TimeThread &Self, const arch::Registers &Interrupted);
 Location locateCaller(TimeThread &Self, const Frame *Told = nullptr,
                       ReturnAddresses *Returns = nullptr);
 
+/// A call path that has no nodes.
+struct SpelledPath {
+  /// The callers of a deeper path are unknown.
+  static constexpr uint32_t Most = 128;
+
+  uint32_t Count;
+  /// The innermost first. Zero stands for unknown callers.
+  format::Id Functions[Most];
+
+  format::Id fromOutside(uint32_t Index) const {
+    return Functions[Count - 1 - Index];
+  }
+};
+
+/// Unwinds the whole stack, in code of any level, and makes no node. That still
+/// works past the size cap. Interrupted is null unless this is a sample.
+void spellPath(TimeThread &Self, const arch::Registers *Interrupted,
+               SpelledPath &Path);
+
 } // namespace ppprofiler::rt
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "Intervals.h"
 #include "Locator.h"
+#include "core/Control.h"
 #include "core/Locks.h"
 #include "os/Features.h"
 #include "os/Process.h"
@@ -63,6 +64,11 @@ static void record(TimeThread &Self, const os::Sample &Taken,
   addVariance(*Record, WeightNs);
   Record->Faults += Taken.Faults;
   Record->FaultNs += Taken.Faults * Taken.FaultNs;
+  uint64_t Now = Self.Record->AccountedNs;
+  rememberTime(Self, format::HistoryKind::User, *Record, WeightNs, Now,
+               &Taken.Interrupted);
+  rememberTime(Self, format::HistoryKind::Fault, *Record,
+               Taken.Faults * Taken.FaultNs, Now, &Taken.Interrupted);
 }
 
 static void takeSample(TimeThread &Self, const os::Sample &Taken,
@@ -108,6 +114,8 @@ static void onSample(const os::Sample &Taken) {
   Uninterrupted Guard;
   if (!Guard)
     return;
+  if (!Local.IsAccounting && hasOutsideRequest(Self->recording()))
+    Self->process().ServeOutsideRequest(/*IsInSample=*/true);
   uint64_t WeightNs = takeWeight(*Self, Taken);
   if (Local.IsAccounting || Self->process().Clock.isStopped()) {
     // That time is in no interval. Clearing the flag mends it after a handler

@@ -2,18 +2,20 @@
 //
 //   Intervals.h      Clocks divide its life exactly among the timed nodes, and
 //                    tell running from sleeping and from waiting for a core.
-//   TimedCalls.h     Decides which nodes are timed: those that are rare or
-//   long. Sampler.h        Samples say where the time in user code went, and
-//   the faults. LibraryCalls.cpp Brackets around calls of the C library measure
-//   sleep and the
-//                    time in the kernel, which no sample sees.
+//   TimedCalls.h     Decides which nodes are timed: the rare or long ones.
+//   Sampler.h        Samples place the time in user code, and the faults.
+//   LibraryCalls.cpp Brackets around calls of the C library measure sleep and
+//                    the time in the kernel, which no sample sees.
 //
 // The last two find their node and line by address (Locator.h), and add to a
-// format::TimeRecord. The reader divides each interval by those.
+// format::TimeRecord. The reader divides each interval by those. History.h logs
+// when they did, and Instances.h in which instance of a region.
 
 #ifndef PPPROFILER_RECORDERS_PROFILE_TIME_TIMERECORDER_H
 #define PPPROFILER_RECORDERS_PROFILE_TIME_TIMERECORDER_H
 
+#include "History.h"
+#include "Instances.h"
 #include "KnownCalls.h"
 #include "TimeRecords.h"
 #include "os/SampleSource.h"
@@ -31,6 +33,8 @@ struct TimeState {
   /// since.
   bool HasPerfEvents;
   uint64_t Askers;
+  HistoryRing Ring;
+  SlowInstances Slow;
 };
 
 struct IntervalState {
@@ -102,6 +106,8 @@ struct TimeThread : FlatThread {
   CallState Calls;
   Map<TimeKey, KnownTime> TimeRecords;
   SamplerState Sampler;
+  ThreadHistory History;
+  OpenInstances Instances;
 };
 
 class TimeRecorder : public FlatRecorder {

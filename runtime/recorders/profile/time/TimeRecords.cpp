@@ -51,6 +51,8 @@ static format::TimeRecord *addRecord(TimeThread &Self, const TimeKey &Key) {
   Record->Owner = Key.Owner->id();
   Record->Node = Key.In ? Key.In->id() : 0;
   Record->Flags = Key.Flags;
+  if (Key.In && Key.In->IsOverflow)
+    Record->Flags |= format::TimeLacksPath;
   ProcessLock Lock(P);
   if (Key.Running && recordLayout(P, *Key.Running)) {
     Record->Layout = Key.Running->Id;

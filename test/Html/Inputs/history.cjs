@@ -1,0 +1,56 @@
+// The strip of threads, on a run that warms up, naps and then evicts.
+
+const assert = require("node:assert/strict");
+const { readFileSync } = require("node:fs");
+
+const rowOf = async (user, name) =>
+  (await user.cells("functions")).find(([own]) => own === name) ?? [];
+
+exports.aDragNarrowsAllViews = async (user, page) => {
+  // A busy machine stretches the phases, so the profile says where they lie.
+  const { functions, processes } = JSON.parse(readFileSync("phases.json"));
+  const shareOf = (name) =>
+    functions.find((row) => row.name === name).total_ns / processes[0].wall_ns;
+  const drag = async (from, to) => {
+    await page.mouse.move(...(await user.point("activity", 1, from)));
+    await page.mouse.down();
+    await page.mouse.move(...(await user.point("activity", 1, to)), { steps: 3 });
+    await page.mouse.up();
+  };
+  const napping = shareOf("warmUp") + shareOf("nap") / 2;
+  await user.open("phases.html");
+  assert.match(await user.hover("activity", 1, napping), /0.0% running, .* 100.0% blocked/);
+  assert.equal((await rowOf(user, "nap")).at(-1), "1");
+
+  await drag(0.999, napping);
+  await user.reload();
+  assert.match(await user.text("span-text"), /^All views show .* no counts/);
+  assert.deepEqual(await rowOf(user, "warmUp"), []);
+  assert.match((await rowOf(user, "evict")).at(-1), /^~[\d.]+ m?s$/);
+  assert.doesNotMatch(await user.text("functions"), /Calls/);
+  await page.click("#functions td:text-is('evict')");
+  assert.deepEqual(await user.names("callers"), ["main"]);
+  await page.click("#tabs button:text-is('Lines')");
+  assert.match((await user.cells("lines"))[0].at(-1), /^~[\d.]+ [µm]?s$/);
+  assert.doesNotMatch(await user.text("lines"), /Count/);
+
+  await page.click("#tabs button:text-is('Threads')");
+  await drag(napping - shareOf("nap") / 4, napping + shareOf("nap") / 4);
+  assert.deepEqual((await user.names("functions")).sort(), ["main", "nap"]);
+  assert.equal((await user.cells("threads"))[0][2], "0");
+
+  await page.focus("#activity");
+  await user.press("Enter");
+  assert.match(await user.hover("activity", 1, 0.02), /100.0% blocked/);
+  await user.press("Escape", "+", "+", "+", ...Array(20).fill("ArrowRight"));
+  assert.deepEqual(await rowOf(user, "warmUp"), []);
+  await page.click("#span-clear");
+  assert.notDeepEqual(await rowOf(user, "warmUp"), []);
+};
+
+exports.thePageOfASpanHasNoCalls = async (user) => {
+  await user.open("end.html");
+  assert.match(await user.text("summary"), /A span has times, and no counts/);
+  assert.doesNotMatch(await user.text("functions"), /Calls|warmUp/);
+  assert.match(await user.hover("flame", 1, 0.5), /^main: [^c]*$/);
+};
