@@ -17,6 +17,7 @@ set(PPPROFILER_PASS_SOURCES
   passes/IgnoreList.cpp
   passes/Instrument.cpp
   passes/Lower.cpp
+  passes/OwnAllocators.cpp
   passes/Remarks.cpp
   passes/Simplify.cpp
   plan/CodePlan.cpp

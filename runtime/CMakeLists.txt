@@ -74,6 +74,7 @@ set(portable_sources
   core/Thread.cpp
   core/Usage.cpp
   core/Warning.cpp
+  entry/AllocatorCalls.cpp
   entry/Dispatch.cpp
   entry/HeapHooks.cpp
   entry/LoaderHooks.cpp
@@ -82,7 +83,10 @@ set(portable_sources
   entry/Startup.cpp
   os/PageCache.cpp
   recorders/csv/Csv.cpp
+  recorders/heap/BlockTree.cpp
   recorders/heap/Heap.cpp
+  recorders/heap/LibraryBuffers.cpp
+  recorders/heap/SmallBlocks.cpp
   recorders/profile/Events.cpp
   recorders/profile/FastPath.cpp
   recorders/profile/Moment.cpp
@@ -98,6 +102,7 @@ set(portable_sources
   recorders/profile/paths/PathRecorder.cpp
   recorders/profile/paths/RunningBlock.cpp
   recorders/profile/paths/Slots.cpp
+  recorders/profile/threads/CallPoints.cpp
   recorders/profile/threads/Handover.cpp
   recorders/profile/threads/LockWaits.cpp
   recorders/profile/time/History.cpp

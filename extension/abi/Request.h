@@ -50,7 +50,10 @@ enum class Request : uint32_t {
   /// After a call that may have made a process and run no fork handler.
   Forked,
   /// WaitBegin and WaitEnd, for the lock or condition variable at the argument.
-  LockWaitBegin,
+  MutexWaitBegin,
+  ReadWaitBegin,
+  WriteWaitBegin,
+  ConditionWaitBegin,
   LockWaitEnd,
   /// Before it is unlocked, if another thread may be waiting.
   Release,
@@ -61,8 +64,17 @@ enum class Request : uint32_t {
   HandOver,
   /// Release, before any signal of a condition variable.
   Signal,
-  /// After a mutex was locked that seemed free, but may have been waited for.
-  LockWaitFound,
+  /// HandOver, for a task of oneTBB's.
+  HandOverTask,
+
+  // More requests of ppprofiler.h. Their argument is a PoolBlock.
+  PoolAllocated = 64,
+  PoolFreed = 65,
+};
+
+struct PoolBlock {
+  uintptr_t Address;
+  uint64_t Size;
 };
 
 /// Such a request's answer is the function's new block, or null.

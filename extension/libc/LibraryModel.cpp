@@ -122,7 +122,7 @@ static LibraryFunction lookUp(const CallBase &Call, const Function &Callee,
     Known.Blocks = Contention::Always;
     Known.Argument = LibraryFunction::None;
   }
-  Known.WaitsForLock = false;
+  Known.LockWait = std::nullopt;
   Known.Wakes = Contention::Never;
   if (Known.After == Request::Spawned)
     Known.Before = Known.After = std::nullopt;

@@ -9,6 +9,7 @@
 #ifndef PPPROFILER_EXTENSION_LIBC_LIBRARYMODEL_H
 #define PPPROFILER_EXTENSION_LIBC_LIBRARYMODEL_H
 
+#include "abi/CodeLayout.h"
 #include "abi/Request.h"
 
 #include "llvm/Analysis/TargetLibraryInfo.h"
@@ -33,8 +34,8 @@ struct LibraryFunction {
 
   /// Of its Argument.
   Contention Blocks = Contention::Never;
-  /// Its Argument is a lock or a condition variable.
-  bool WaitsForLock = false;
+  /// Set if its Argument is a lock or a condition variable: what begins a wait.
+  std::optional<abi::Request> LockWait;
   /// Of the lock or condition variable that is its argument Released.
   Contention Wakes = Contention::Never;
   int Released = None;
@@ -54,6 +55,10 @@ struct LibraryFunction {
   double WorkPerCall = 0;
   double WorkPerByte = 0;
 
+  /// Whether the runtime may look for the call on the stack.
+  bool needsItsCaller() const {
+    return (Flags & abi::SiteAllocates) || Wakes != Contention::Never;
+  }
   bool makesRequests() const {
     return Before || After || Blocks != Contention::Never ||
            Wakes != Contention::Never;

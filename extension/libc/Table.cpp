@@ -28,8 +28,8 @@ public:
   Row &blocks(Contention Condition = Contention::Always) {
     return set(&LibraryFunction::Blocks, Condition);
   }
-  Row &locks(Contention When = Contention::Always) {
-    return blocks(When).passes(0).set(&LibraryFunction::WaitsForLock, true);
+  Row &locks(Request Begins, Contention When = Contention::Always) {
+    return blocks(When).passes(0).set(&LibraryFunction::LockWait, Begins);
   }
   Row &wakes(Contention When, int Released = 0) {
     return set(&LibraryFunction::Wakes, When)
@@ -135,26 +135,26 @@ static void addThreads(StringMap<LibraryFunction> &Table) {
   Row(Table, "pthread_mutex_lock pthread_mutex_timedlock "
              "pthread_mutex_clocklock mtx_lock mtx_timedlock "
              "_ZNSt3__15mutex4lockEv")
-      .locks(Contention::MutexIsTaken);
+      .locks(Request::MutexWaitBegin, Contention::MutexIsTaken);
   Row(Table, "pthread_mutex_unlock mtx_unlock _ZNSt3__15mutex6unlockEv")
       .wakes(Contention::MutexIsAwaited);
 
   Row(Table, "pthread_rwlock_rdlock pthread_rwlock_timedrdlock "
              "pthread_rwlock_clockrdlock")
-      .locks(Contention::ReaderIsKeptOut);
+      .locks(Request::ReadWaitBegin, Contention::ReaderIsKeptOut);
   Row(Table, "pthread_rwlock_wrlock pthread_rwlock_timedwrlock "
              "pthread_rwlock_clockwrlock")
-      .locks(Contention::WriterIsKeptOut);
+      .locks(Request::WriteWaitBegin, Contention::WriterIsKeptOut);
   Row(Table, "pthread_rwlock_unlock").wakes(Contention::SharedLockIsAwaited);
 
   Row(Table, "pthread_cond_wait pthread_cond_timedwait pthread_cond_clockwait "
              "cnd_wait cnd_timedwait")
-      .locks()
+      .locks(Request::ConditionWaitBegin)
       .wakes(Contention::MutexIsAwaited, 1);
   Row(Table,
       "_ZNSt18condition_variable4waitERSt11unique_lockISt5mutexE "
       "_ZNSt3__118condition_variable4waitERNS_11unique_lockINS_5mutexEEE")
-      .locks();
+      .locks(Request::ConditionWaitBegin);
   Row(Table,
       "pthread_cond_signal pthread_cond_broadcast cnd_signal cnd_broadcast "
       "_ZNSt18condition_variable10notify_oneEv "
@@ -174,6 +174,16 @@ static void addThreads(StringMap<LibraryFunction> &Table) {
       .before(Request::HandOver)
       .passes(2);
   Row(Table, "__kmpc_omp_task_alloc").before(Request::HandOver).passes(5);
+  Row(Table,
+      "_ZN3tbb6detail2r15spawnERNS0_2d14taskERNS2_18task_group_contextE "
+      "_ZN3tbb6detail2r15spawnERNS0_2d14taskERNS2_18task_group_contextEt "
+      "_ZN3tbb6detail2r16submitERNS0_2d14taskERNS2_18task_group_contextEPNS1_5"
+      "arenaEm "
+      "_ZN3tbb6detail2r17enqueueERNS0_2d14taskEPNS2_15task_arena_baseE "
+      "_ZN3tbb6detail2r17enqueueERNS0_2d14taskERNS2_18task_group_contextEPNS2_"
+      "15task_arena_baseE")
+      .before(Request::HandOverTask)
+      .passes(0);
 }
 
 /// Buffered input and output, which blocks only now and then.

@@ -4,6 +4,7 @@
 #include "analysis/Options.h"
 #include "analysis/Unwinding.h"
 #include "passes/IgnoreList.h"
+#include "passes/OwnAllocators.h"
 #include "passes/Passes.h"
 #include "passes/Remarks.h"
 #include "targets/Target.h"
@@ -129,6 +130,7 @@ PreservedAnalyses InstrumentPass::run(Module &M, ModuleAnalysisManager &) {
   if (WillBeProbes && !LeaveAlone) {
     connectHeaderRequests(M);
     markCopiedCode(M);
+    keepCallsOfAllocators(M);
   }
 
   SourceFunctionMaker Rows(M);

@@ -212,7 +212,7 @@ void Planner::planFlatCall(PlannedSite &Site) {
   auto *Plain = dyn_cast<CallInst>(Site.Call);
   if (Plain && Plain->isTailCall() && ReturnPath::after(*Plain)) {
     bool KeepsFrame =
-        F.getName() == "main" ||
+        F.getName() == "main" || Site.Known.needsItsCaller() ||
         (!Facts.CyclicTailCalls.contains(Plain) && isHandedToLibrary(F));
     if (!KeepsFrame || Plain->isMustTailCall())
       Site.Flags |= abi::SiteMayJump;
@@ -267,12 +267,10 @@ void Planner::planRequestsAround(PlannedSite &Site, const Scope *Now) {
     Site.Release = Table.request(
         Known.Wakes == Contention::Always ? Request::Signal : Request::Release,
         Now, Index);
-  if (Known.Blocks == Contention::MutexIsTaken)
-    Site.WaitFound = Table.request(Request::LockWaitFound, Now, Index);
   if (Known.Blocks == Contention::Never)
     return;
-  if (Known.WaitsForLock) {
-    Site.WaitBegin = Table.request(Request::LockWaitBegin, Now, Index);
+  if (Known.LockWait) {
+    Site.WaitBegin = Table.request(*Known.LockWait, Now, Index);
     Site.WaitEnd = Table.request(Request::LockWaitEnd, Now, Index);
     return;
   }

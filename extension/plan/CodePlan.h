@@ -98,7 +98,6 @@ struct PlannedSite {
   EventIndex After = NoIndex;
   EventIndex WaitBegin = NoIndex;
   EventIndex WaitEnd = NoIndex;
-  EventIndex WaitFound = NoIndex;
   EventIndex Release = NoIndex;
   /// For an indirect call of flat code.
   EventIndex NewTarget = NoIndex;

@@ -94,6 +94,7 @@ static Value *isContended(ProbeBuilder &Builder, Contention When,
   auto Word = [&](int64_t Offset) {
     return Peek(Builder.getInt32Ty(), Offset);
   };
+  constexpr int64_t MutexOwner = 8;
   // A read-write lock's first word has the number of readers above three flags.
   constexpr uint32_t WriteLocked = 2;
   constexpr uint32_t OneReader = 8;
@@ -104,19 +105,14 @@ static Value *isContended(ProbeBuilder &Builder, Contention When,
   case Contention::Never:
   case Contention::Always:
     break;
-  case Contention::MutexIsTaken: {
-    // A recursive one is mostly taken by its caller. A wait for it is found
-    // afterwards.
-    constexpr int64_t Kind = 16;
-    constexpr uint32_t KindBits = 0x7f;
-    constexpr uint32_t Recursive = 1;
-    Value *IsTaken = Builder.CreateIsNotNull(Word(0));
-    return Builder.CreateAnd(
-        IsTaken, Builder.CreateICmpNE(Builder.CreateAnd(Word(Kind), KindBits),
-                                      Builder.getInt32(Recursive)));
+  case Contention::MutexIsTaken:
+    return Builder.CreateIsNotNull(Word(MutexOwner));
+  case Contention::MutexIsAwaited: {
+    // A robust or inheriting mutex has its owner's id there, and a sign.
+    Value *State = Word(0);
+    return Builder.CreateOr(Builder.CreateICmpEQ(State, Builder.getInt32(2)),
+                            Builder.CreateIsNeg(State));
   }
-  case Contention::MutexIsAwaited:
-    return Builder.CreateICmpEQ(Word(0), Builder.getInt32(2));
   case Contention::ReaderIsKeptOut:
     return Builder.CreateIsNotNull(Builder.CreateAnd(Word(0), WriteLocked));
   case Contention::WriterIsKeptOut:
@@ -173,10 +169,6 @@ void Emitter::emitRequestsAround(const PlannedSite &Site) {
   Value *Nothing = ConstantPointerNull::get(Builder.getPtrTy());
   Builder.moveBefore(*pointAfter(*Site.Call));
   Builder.SetCurrentDebugLocation(locationFor(*Site.Call));
-  // Another thread may take a mutex between the look at it and the call. glibc
-  // then leaves it marked as awaited.
-  if (Site.WaitFound != NoIndex)
-    requestIf(Contention::MutexIsAwaited, Site.WaitFound, Argument);
   if (Begun) {
     Value *HasBegun = Builder.CreateIsNotNull(Begun);
     Guards[request(Site.WaitEnd, Begun)] = {HasBegun, Nothing};

@@ -11,7 +11,7 @@
 
 #define PPPROFILER_STUB_SIZE 16
 #define PPPROFILER_BINDING_SIZE 24
-#define PPPROFILER_JUMPING_STUBS 80
+#define PPPROFILER_JUMPING_STUBS 224
 #define PPPROFILER_BRACKETING_STUBS 304
 
 #ifndef __ASSEMBLER__
@@ -43,10 +43,21 @@ static_assert(sizeof(Binding) == PPPROFILER_BINDING_SIZE);
 /// In the frame of a stub that brackets.
 struct OpenCall {
   /// The first six are the call's, which are all integers or pointers.
-  uintptr_t Registers[8];
+  uintptr_t Registers[7];
+  /// Once the call has returned.
+  uintptr_t Result;
   const Binding *Called;
   /// For ppprofilerBeginCall to tell ppprofilerEndCall.
   uintptr_t Notes[3];
+
+  /// It may still have its signature.
+  uintptr_t returnAddress() const {
+#if defined(__x86_64__)
+    return *reinterpret_cast<const uintptr_t *>(this + 1);
+#elif defined(__aarch64__)
+    return reinterpret_cast<const uintptr_t *>(this)[-1];
+#endif
+  }
 };
 
 enum class Passing : int {

@@ -25,11 +25,14 @@ endif()
 add_runtime_core(${processor_sources} ${portable_sources}
   entry/CallHooks.cpp
   entry/LibcCalls.cpp
+  entry/LockHooks.cpp
+  entry/MappingHooks.cpp
   entry/Note.S
   entry/SignalHooks.cpp
   os/linux/Assert.cpp
   os/linux/BusErrors.cpp
   os/linux/Clock.cpp
+  os/linux/Definitions.cpp
   os/linux/Descriptors.cpp
   os/linux/File.cpp
   os/linux/Filter.cpp

@@ -77,7 +77,7 @@ static void clearRecord(const Recording &Now, format::RecordHeader &Header) {
                Now.ThreadCount > 1);
   } else if (Header.Kind == Tag::LockWait) {
     auto &Each = reinterpret_cast<LockWaitRecord &>(Header);
-    Each.Waits = Each.WaitNs = Each.LongestNs = 0;
+    Each.Waits = Each.WaitNs = Each.LongestNs = Each.LongestHoldNs = 0;
   } else if (Header.Kind == Tag::Time) {
     auto &Each = reinterpret_cast<TimeRecord &>(Header);
     Each.Samples = 0;

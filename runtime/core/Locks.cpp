@@ -1,11 +1,14 @@
 #include "Locks.h"
 
+#include "Awaited.h"
 #include "LostFile.h"
 #include "Thread.h"
 #include "arch/Processor.h"
 #include "os/Clock.h"
 
 namespace ppprofiler::rt {
+
+AwaitedFilter Awaited;
 
 enum LockState : uint32_t { Free, Taken, Contended };
 
@@ -51,6 +54,13 @@ bool tryAcquire(uint32_t &Word, uint64_t PatienceNs) {
 void release(uint32_t &Word) {
   if (__atomic_exchange_n(&Word, Free, __ATOMIC_RELEASE) == Contended)
     os::wakeOne(Word);
+}
+
+bool ImpatientLock::tryAcquire() {
+  constexpr uint64_t PatienceNs = 200'000'000;
+  bool IsHeld = rt::tryAcquire(Word, IsStuck ? 0 : PatienceNs);
+  IsStuck = !IsHeld;
+  return IsHeld;
 }
 
 ProcessLock::ProcessLock(Process &P) {

@@ -35,6 +35,19 @@ void acquire(uint32_t &Word);
 bool tryAcquire(uint32_t &Word, uint64_t PatienceNs);
 void release(uint32_t &Word);
 
+/// A lock that is taken while signals are let through. A collector or a
+/// debugger may stop its holder, so no thread waits long for it, and none at
+/// all once one has. All zero bytes is a free one.
+class ImpatientLock {
+public:
+  bool tryAcquire();
+  void release() { rt::release(Word); }
+
+private:
+  uint32_t Word;
+  bool IsStuck;
+};
+
 /// Guards the shared state. Take it only while Uninterrupted. It nests.
 class ProcessLock {
 public:

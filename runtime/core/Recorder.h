@@ -57,6 +57,31 @@ struct LibraryCall {
   Frame Caller = {nullptr, nullptr, 0};
 };
 
+/// A call that waits for a lock, a condition variable, a semaphore or a futex,
+/// or that ends such waits.
+struct LockUse {
+  uintptr_t Lock;
+  format::WaitKind Kind;
+  /// The call's site, if that tells of it.
+  const Frame *Told = nullptr;
+};
+
+enum class BlockKind : uint8_t {
+  Allocated,
+  /// The same, by code of the C or C++ library.
+  AllocatedByLibrary,
+  Mapped,
+};
+inline constexpr unsigned BlockKindCount = 3;
+
+/// A call on one path, as the owner of one kind of the heap's blocks.
+struct HeapOwner {
+  format::HeapRecord *Record;
+  BlockKind Kind;
+  /// For the heap's own use; zero at first.
+  uint32_t Number;
+};
+
 class Recorder {
 public:
   /// For abi::Unit::Handler: an entry with the recorder's own fast path, or
@@ -141,12 +166,22 @@ public:
   /// goes to endCall. These nest, and an end may never come.
   virtual uint64_t beginCall(Thread &, const LibraryCall &) { return 0; }
   virtual void endCall(Thread &, const LibraryCall &, uint64_t /*Begun*/) {}
-  /// These two come inside those, for a lock or a condition variable.
-  virtual void beginLockWait(Thread &, uintptr_t /*Lock*/) {}
-  virtual void endLockWait(Thread &, Frame) {}
-  /// The thread may have waited for Lock, whether or not it has said so.
-  virtual void findLockWait(Thread &, Frame, uintptr_t /*Lock*/) {}
-  virtual void release(Thread &, Frame, uintptr_t /*Lock*/) {}
+  /// Around a call that has found a lock taken, or waits to be woken. Owner, if
+  /// not null, is where the lock keeps its holder's thread id. An end may never
+  /// come.
+  virtual void beginLockWait(Thread &, const LockUse &, const int * /*Owner*/) {
+  }
+  virtual void endLockWait(Thread &, bool /*HasFailed*/) {}
+  // These three are needed only if core/Awaited.h says that a thread may wait.
+
+  /// After the thread has got the lock with no wait.
+  virtual void takeLock(Thread &, const LockUse &) {}
+  /// Before it unlocks, signals or posts, in a way that lets a sleeper go on.
+  virtual void release(Thread &, const LockUse &) {}
+  /// Before it unlocks in a way that wakes nobody.
+  virtual void releaseQuietly(Thread &, uintptr_t /*Lock*/) {}
+  /// A request of the thread's has needed nothing, so the next may be quicker.
+  virtual void skipRequest(Thread &) {}
 
   /// Around the start of another thread, whose handle is written to Place.
   virtual void beginSpawn(Thread &, uintptr_t /*Place*/) {}
@@ -154,7 +189,10 @@ public:
   virtual void handOver(Thread &, uintptr_t /*Function*/) {}
 
   /// Where the thread's allocation is counted; null if nowhere.
-  virtual format::HeapRecord *heapRecord(Thread &) { return nullptr; }
+  /// Asking is null in a hook, and else the function that has made a request.
+  virtual HeapOwner *heapOwner(Thread &, BlockKind, const Frame * /*Asking*/) {
+    return nullptr;
+  }
   /// Around the first use of the file, some code or a thread, whose time is no
   /// function's. Self is null before the thread is known, and after a failure.
   virtual void beginSetup(Thread * /*Self*/) {}

@@ -1,7 +1,10 @@
 #include "CallHooks.h"
 
+#include "Brackets.h"
 #include "Instance.h"
 #include "LibcCalls.h"
+#include "LockHooks.h"
+#include "MappingHooks.h"
 #include "OutsideRequests.h"
 #include "arch/Processor.h"
 #include "core/Control.h"
@@ -15,10 +18,8 @@
 #include "os/linux/SignalStack.h"
 
 #include <fcntl.h>
-#include <linux/futex.h>
 #include <linux/prctl.h>
 #include <linux/seccomp.h>
-#include <pthread.h>
 #include <sched.h>
 #include <stdio.h>
 #include <sys/syscall.h>
@@ -29,40 +30,34 @@ using arch::Passing;
 using os::Binding;
 using Word = uintptr_t;
 
-namespace {
-
-/// A call of which the recorder has been told.
-struct Bracket {
-  Thread *Self;
-  uint64_t Begun;
-  CallKind Kind;
-};
 static_assert(sizeof(Bracket) <= sizeof(arch::OpenCall::Notes));
 
-} // namespace
-
 static bool AreAllHooked;
-/// False for good once a task may run that has no thread-local variables of its
-/// own. The hooks then only jump.
-static bool MayUseThreadLocals;
+bool MayUseThreadLocals;
 /// The thread has started a child that runs on its variables until it execs.
 static __thread bool MayBeChild __attribute__((tls_model("initial-exec")));
 
-static bool beginBracket(Bracket &Call, CallKind Kind, uintptr_t Callee) {
+Thread *hookedThread() {
   Thread *Self = MayUseThreadLocals ? knownThread() : nullptr;
   if (!Self || Local.IsChanging)
-    return false;
+    return nullptr;
   pollOutsideRequest(*Self);
   if (!TheProcess.isCounting())
-    return false;
+    return nullptr;
   if (MayBeChild && os::threadId() != Self->Tid)
-    return false;
+    return nullptr;
   MayBeChild = false;
-  Call = {Self, TheProcess.Mode->beginCall(*Self, {Kind, Callee}), Kind};
-  return Call.Begun != 0;
+  return Self;
 }
 
-static void endBracket(const Bracket &Call, uintptr_t Callee) {
+Bracket beginBracket(Thread *Self, CallKind Kind, uintptr_t Callee) {
+  return {Self, Self ? TheProcess.Mode->beginCall(*Self, {Kind, Callee}) : 0,
+          Kind};
+}
+
+void endBracket(const Bracket &Call, uintptr_t Callee) {
+  if (!Call.Begun)
+    return;
   // A thread that waits has no fault to tell it that its file was replaced.
   checkFileIsOurs(TheProcess);
   // A signal handler may have forked, or a callback moved to another thread.
@@ -165,14 +160,9 @@ static bool classifySyscall(const Word *Arguments, CallKind &Kind) {
   case SYS_exit_group:
   case SYS_rt_sigreturn:
     return false;
-  case SYS_futex: {
-    Word Operation = Arguments[2] & 0x7f;
-    bool Wakes = Operation == FUTEX_WAKE || Operation == FUTEX_WAKE_BITSET ||
-                 Operation == FUTEX_WAKE_OP || Operation == FUTEX_REQUEUE ||
-                 Operation == FUTEX_CMP_REQUEUE;
-    Kind = Wakes ? CallKind::System : CallKind::Waiting;
+  case SYS_futex:
+    Kind = isFutexWake(Arguments[2]) ? CallKind::System : CallKind::Waiting;
     return true;
-  }
   case SYS_getcpu:
   case SYS_getdents64:
   case SYS_getpid:
@@ -182,6 +172,8 @@ static bool classifySyscall(const Word *Arguments, CallKind &Kind) {
   case SYS_close:
   case SYS_madvise:
   case SYS_mmap:
+  case SYS_mprotect:
+  case SYS_mremap:
   case SYS_munmap:
   case SYS_rt_sigprocmask:
   case SYS_statx:
@@ -206,18 +198,29 @@ static size_t unusedBytes(Word Stream) {
                     addressOf(File->_IO_write_ptr));
 }
 
+static bool isFutexCall(const arch::OpenCall &Call) {
+  return static_cast<LibcCall>(Call.Called->Tag) == LibcCall::Syscall &&
+         static_cast<int>(Call.Registers[0]) == SYS_futex;
+}
+
 Passing arch::ppprofilerBeginCall(OpenCall &Call) {
   const Word *Arguments = Call.Registers;
   CallKind Kind = CallKind::Buffered;
   Passing How = Passing::SixArguments;
-  switch (auto Treatment = static_cast<LibcCall>(Call.Called->Tag)) {
+  auto Treatment = static_cast<LibcCall>(Call.Called->Tag);
+  switch (Treatment) {
   case LibcCall::System:
+  case LibcCall::Maps:
+  case LibcCall::Unmaps:
+  case LibcCall::Remaps:
+  case LibcCall::Protects:
     Kind = CallKind::System;
     break;
   case LibcCall::WaitingWithSeven:
     How = Passing::SevenArguments;
     [[fallthrough]];
   case LibcCall::Waiting:
+  case LibcCall::WaitsForCondition:
     Kind = CallKind::Waiting;
     break;
   case LibcCall::BufferedWithSeven:
@@ -256,79 +259,61 @@ Passing arch::ppprofilerBeginCall(OpenCall &Call) {
   default:
     break;
   }
-  return beginBracket(*reinterpret_cast<Bracket *>(Call.Notes), Kind,
-                      Call.Called->Target)
-             ? How
-             : Passing::Jump;
+  bool ChangesHeap =
+      Kind == CallKind::System && MayUseThreadLocals && beforeMapping(Call);
+  Thread *Self = hookedThread();
+  if (Self && Treatment == LibcCall::WaitsForCondition)
+    beforeConditionWait(*Self, Call);
+  else if (Self && isFutexCall(Call))
+    beforeFutex(*Self, Call);
+  auto &Open = *reinterpret_cast<Bracket *>(Call.Notes);
+  Open = beginBracket(Self, Kind, Call.Called->Target);
+  return Self || ChangesHeap ? How : Passing::Jump;
 }
 
 void arch::ppprofilerEndCall(const OpenCall &Call) {
-  endBracket(*reinterpret_cast<const Bracket *>(Call.Notes),
-             Call.Called->Target);
+  const auto &Open = *reinterpret_cast<const Bracket *>(Call.Notes);
+  if (Open.Self && knownThread() == Open.Self) {
+    if (static_cast<LibcCall>(Call.Called->Tag) == LibcCall::WaitsForCondition)
+      afterConditionWait(*Open.Self, Call);
+    else if (isFutexCall(Call))
+      afterFutex(*Open.Self, Call);
+  }
+  endBracket(Open, Call.Called->Target);
+  if (Open.Kind == CallKind::System)
+    afterMapping(Call);
 }
 
 /// Kept out of its callers, which then need no frame.
 __attribute__((noinline)) static Word bracketed(Word A, Word B, Word C,
                                                 const Binding &Called) {
-  auto Treatment = static_cast<LibcCall>(Called.Tag);
-  bool IsStream = Treatment == LibcCall::ReadsCharacter ||
-                  Treatment == LibcCall::WritesCharacter;
-  Bracket Call;
-  bool IsOpen = beginBracket(
-      Call, IsStream ? CallKind::Buffered : CallKind::Waiting, Called.Target);
+  Bracket Call =
+      beginBracket(hookedThread(), CallKind::Buffered, Called.Target);
   Word Result = Called.passOn(A, B, C);
-  if (IsOpen)
-    endBracket(Call, Called.Target);
+  endBracket(Call, Called.Target);
   return Result;
 }
 
-template <bool (*MaySleep)(Word First, Word Second)>
-static Word guarded(Word A, Word B, Word C, const Binding &Called) {
-  if (__builtin_expect(MaySleep(A, B), false))
-    return bracketed(A, B, C, Called);
-  return Called.passOn(A, B, C);
+static Word readsCharacter(Word Stream, Word B, Word C, const Binding &Called) {
+  if (__builtin_expect(!unreadBytes(Stream), false))
+    return bracketed(Stream, B, C, Called);
+  return Called.passOn(Stream, B, C);
 }
 
-static uint32_t firstWord(Word Object) {
-  return __atomic_load_n(pointerAt<uint32_t>(Object), __ATOMIC_RELAXED);
+static Word writesCharacter(Word A, Word Stream, Word C,
+                            const Binding &Called) {
+  if (__builtin_expect(!unusedBytes(Stream), false))
+    return bracketed(A, Stream, C, Called);
+  return Called.passOn(A, Stream, C);
 }
-
-/// The owner of a recursive mutex takes it again at once.
-static bool isMutexTaken(Word Mutex, Word) {
-  return __builtin_expect(firstWord(Mutex), 0) && MayUseThreadLocals &&
-         Local.Self &&
-         pointerAt<pthread_mutex_t>(Mutex)->__data.__owner != Local.Self->Tid;
-}
-
-/// In the first word of glibc's shared lock. The readers are counted above it.
-static constexpr uint32_t WriteLocked = 2;
-
-static bool hasWriter(Word Lock, Word) { return firstWord(Lock) & WriteLocked; }
-static bool hasHolder(Word Lock, Word) {
-  return firstWord(Lock) >= WriteLocked;
-}
-static bool isZero(Word Semaphore, Word) { return !firstWord(Semaphore); }
-static bool isStreamEmpty(Word Stream, Word) { return !unreadBytes(Stream); }
-static bool isStreamFull(Word, Word Stream) { return !unusedBytes(Stream); }
 
 /// Null for a function that the stub itself brackets.
 static Binding::Handler handlerFor(LibcCall Treatment) {
-  switch (Treatment) {
-  case LibcCall::LocksMutex:
-    return guarded<isMutexTaken>;
-  case LibcCall::LocksForReading:
-    return guarded<hasWriter>;
-  case LibcCall::LocksForWriting:
-    return guarded<hasHolder>;
-  case LibcCall::TakesSemaphore:
-    return guarded<isZero>;
-  case LibcCall::ReadsCharacter:
-    return guarded<isStreamEmpty>;
-  case LibcCall::WritesCharacter:
-    return guarded<isStreamFull>;
-  default:
-    return nullptr;
-  }
+  if (Treatment == LibcCall::ReadsCharacter)
+    return readsCharacter;
+  if (Treatment == LibcCall::WritesCharacter)
+    return writesCharacter;
+  return lockHandlerFor(Treatment);
 }
 
 // Another definition of such a name may take other arguments, or look at its
@@ -346,14 +331,28 @@ bool hookCalls() {
   AreAllHooked = MayUseThreadLocals = !os::hasSanitizersAllocator() &&
                                       !arch::isUnderValgrind() &&
                                       os::addHooks(hookFor);
+  if (AreAllHooked)
+    prepareLockHooks();
   return AreAllHooked;
 }
 
+/// Or may end another thread's sleep.
 static bool maySleep(const char *Symbol) {
-  LibcCall Treatment = findLibcCall(Symbol);
-  return Treatment != LibcCall::Unlisted && Treatment != LibcCall::System &&
-         Treatment != LibcCall::Prctl && Treatment != LibcCall::Exec &&
-         Treatment != LibcCall::Vfork && Treatment != LibcCall::Clone;
+  switch (findLibcCall(Symbol)) {
+  case LibcCall::Unlisted:
+  case LibcCall::System:
+  case LibcCall::Prctl:
+  case LibcCall::Exec:
+  case LibcCall::Vfork:
+  case LibcCall::Clone:
+  case LibcCall::Maps:
+  case LibcCall::Unmaps:
+  case LibcCall::Remaps:
+  case LibcCall::Protects:
+    return false;
+  default:
+    return true;
+  }
 }
 
 void checkCallsAreHooked(const abi::LoadedImage &Image) {

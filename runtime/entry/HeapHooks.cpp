@@ -1,12 +1,23 @@
 #include "HeapHooks.h"
 
+#include "AllocatorCalls.h"
+#include "HeapAccess.h"
 #include "Instance.h"
+#include "LibcCalls.h"
 #include "Prepare.h"
+#include "arch/Processor.h"
 #include "os/Imports.h"
 #include "os/Memory.h"
-#include "recorders/heap/Heap.h"
+#include "recorders/heap/LibraryBuffers.h"
 
 namespace ppprofiler::rt {
+
+// Every function that is hooked here takes up to three words in registers, so a
+// hook passes on three, whatever the function needs.
+using Word = uintptr_t;
+using os::Binding;
+
+#define ALWAYS_INLINE __attribute__((always_inline)) inline
 
 namespace {
 
@@ -14,91 +25,114 @@ struct ThreadsBlocks {
   /// The last that it allocated, and how many it has.
   uintptr_t Latest;
   uint64_t Allocations;
+  /// Inside a hooked call that allocates: its size plus one. Else zero, unless
+  /// that call has thrown.
+  uint64_t Allocating;
+  /// Inside a hooked call that frees: its block. Else zero.
+  uintptr_t Freeing;
   bool IsCounting;
-};
-
-/// Keeps a signal handler that allocates from waiting for its own thread.
-class Counting {
-public:
-  Counting();
-  ~Counting();
-  explicit operator bool() const { return Entered; }
-
-private:
-  bool Entered;
 };
 
 } // namespace
 
 /// In pages that are zeroed in a forked child. Null unless it is followed.
-static Heap *Blocks;
+static Heap *TheHeap;
 static __thread ThreadsBlocks Own __attribute__((tls_model("initial-exec")));
 
-Counting::Counting() : Entered(!Own.IsCounting && TheProcess.IsOn) {
-  Own.IsCounting |= Entered;
+/// A symbol of glibc's, of the C++ runtime's, and of libc++'s, which is apart
+/// from its runtime.
+static constexpr char SymbolsOfLibraries[][28] = {
+    "gnu_get_libc_version", "__cxa_allocate_exception",
+    "_ZNSt3__18ios_base4InitC1Ev"};
+static constexpr size_t LibraryCount =
+    sizeof(SymbolsOfLibraries) / sizeof(*SymbolsOfLibraries);
+static os::LoadedLibrary StandardLibraries[LibraryCount];
+/// The library that the program's malloc is in.
+static os::AddressRange Allocator;
+
+HeapAccess::HeapAccess()
+    : Entered(!Own.IsCounting && TheProcess.IsOn ? TheHeap : nullptr) {
+  if (Entered)
+    Own.IsCounting = true;
   signalFence();
 }
 
-Counting::~Counting() {
+HeapAccess::~HeapAccess() {
   signalFence();
-  Own.IsCounting &= !Entered;
+  if (Entered)
+    Own.IsCounting = false;
 }
 
-static format::HeapRecord *currentOwner(Process &P) {
-  Counting Guard;
-  if (!Guard || P.Clock.isStopped())
+__attribute__((noinline)) static Thread *startRecordingThread(Process &P) {
+  return prepare(P, [] { return nullptr; });
+}
+
+HeapOwner *HeapAccess::owner(BlockKind Kind, const Frame *Asking) const {
+  Process &P = TheProcess;
+  if (!Entered || P.Clock.isStopped())
     return nullptr;
   Thread *Self = knownThread();
   if (!Self)
-    Self = prepare(P, [] { return nullptr; });
-  format::HeapRecord *Owner = Self ? P.Mode->heapRecord(*Self) : nullptr;
+    Self = startRecordingThread(P);
+  HeapOwner *Owner = Self ? P.Mode->heapOwner(*Self, Kind, Asking) : nullptr;
   if (!Owner)
     P.recording().noteLoss(format::LossHeapBlocks);
   return Owner;
 }
 
+bool isAllocatorsOwnCall(uintptr_t ReturnAddress) {
+  return Own.Allocating || Own.Freeing || Allocator.contains(ReturnAddress);
+}
+
+/// It is inlined into a hook, whose caller it looks at.
+ALWAYS_INLINE static BlockKind kindByCaller() {
+  uintptr_t Caller =
+      arch::withoutSignature(addressOf(__builtin_return_address(0)));
+  for (const os::LoadedLibrary &Each : StandardLibraries)
+    if (Each.Whole.contains(Caller))
+      return BlockKind::AllocatedByLibrary;
+  return BlockKind::Allocated;
+}
+
 /// One allocation may be made of another, as operator new is of malloc. Only
 /// the outer one counts.
-template <typename Allocator>
-static void *allocate(uint64_t Size, Allocator Call) {
-  Process &P = TheProcess;
+template <typename Function>
+ALWAYS_INLINE static Word allocate(uint64_t Size, Function Call) {
+  if (Own.Allocating == Size + 1)
+    return Call();
   // An allocator with probes moves the thread's position.
-  format::HeapRecord *Owner = currentOwner(P);
+  HeapOwner *Owner = HeapAccess().owner(kindByCaller());
   uint64_t Before = Own.Allocations;
-  void *Block = Call();
-  Counting Guard;
-  if (!Guard || !Block || !Owner)
+  Own.Allocating = Size + 1;
+  Word Block = Call();
+  Own.Allocating = 0;
+  HeapAccess Blocks;
+  if (!Blocks || !Block || !Owner)
     return Block;
   if (Own.Allocations != Before)
-    Blocks->forget(P.recording(), Own.Latest);
-  Blocks->add(P.recording(), {addressOf(Block), Size, Owner});
-  Own.Latest = addressOf(Block);
+    Blocks->forget(TheProcess.recording(), Own.Latest);
+  Blocks->add(TheProcess.recording(), {Block, Size, Owner});
+  Own.Latest = Block;
   ++Own.Allocations;
   return Block;
 }
 
-static LiveBlock remove(void *Block) {
-  Counting Guard;
-  return Guard && Block
-             ? Blocks->remove(TheProcess.recording(), addressOf(Block),
-                              addressOf(Block) == Own.Latest)
-             : LiveBlock();
+ALWAYS_INLINE static LiveBlock remove(Word Block) {
+  HeapAccess Blocks;
+  return Blocks && Block ? Blocks->remove(TheProcess.recording(), Block,
+                                          Block == Own.Latest)
+                         : LiveBlock();
 }
 
-template <typename Allocator>
-static void *reallocate(void *Old, uint64_t Size, Allocator Call) {
-  bool WasLatest = addressOf(Old) == Own.Latest;
+template <typename Function>
+ALWAYS_INLINE static Word reallocate(Word Old, uint64_t Size, Function Call) {
+  bool WasLatest = Old == Own.Latest;
   LiveBlock Removed = remove(Old);
-  void *New = allocate(Size, Call);
-  if (Counting Guard; Guard && !New && Size && Removed.Owner)
+  Word New = allocate(Size, Call);
+  if (HeapAccess Blocks; Blocks && !New && Size && Removed.Owner)
     Blocks->putBack(TheProcess.recording(), Removed, WasLatest);
   return New;
 }
-
-// Every one of these functions takes up to three words in registers, so a hook
-// passes on three, whatever the function needs.
-using Word = uintptr_t;
-using os::Binding;
 
 static uint64_t product(uint64_t A, uint64_t B) {
   uint64_t Result = 0;
@@ -106,83 +140,83 @@ static uint64_t product(uint64_t A, uint64_t B) {
 }
 
 static auto original(Word A, Word B, Word C, const Binding &Called) {
-  return [=, &Called] { return pointerAt<void>(Called.passOn(A, B, C)); };
+  return [=, &Called] { return Called.passOn(A, B, C); };
 }
 
 static Word sizeFirst(Word A, Word B, Word C, const Binding &Called) {
-  return addressOf(allocate(A, original(A, B, C, Called)));
+  return allocate(A, original(A, B, C, Called));
 }
 
 static Word sizeSecond(Word A, Word B, Word C, const Binding &Called) {
-  return addressOf(allocate(B, original(A, B, C, Called)));
+  return allocate(B, original(A, B, C, Called));
 }
 
 static Word sizeProduct(Word A, Word B, Word C, const Binding &Called) {
-  return addressOf(allocate(product(A, B), original(A, B, C, Called)));
+  return allocate(product(A, B), original(A, B, C, Called));
 }
 
 static Word intoPointer(Word A, Word B, Word C, const Binding &Called) {
   Word Error = 0;
   allocate(C, [&] {
     Error = Called.passOn(A, B, C);
-    return static_cast<int>(Error) ? nullptr : *pointerAt<void *>(A);
+    return static_cast<int>(Error) ? 0 : *pointerAt<Word>(A);
   });
   return Error;
 }
 
 static Word resizes(Word A, Word B, Word C, const Binding &Called) {
-  return addressOf(
-      reallocate(pointerAt<void>(A), B, original(A, B, C, Called)));
+  return reallocate(A, B, original(A, B, C, Called));
 }
 
 static Word resizesArray(Word A, Word B, Word C, const Binding &Called) {
-  return addressOf(
-      reallocate(pointerAt<void>(A), product(B, C), original(A, B, C, Called)));
+  return reallocate(A, product(B, C), original(A, B, C, Called));
 }
 
 static Word frees(Word A, Word B, Word C, const Binding &Called) {
-  remove(pointerAt<void>(A));
-  return Called.passOn(A, B, C);
+  if (A == Own.Freeing)
+    return Called.passOn(A, B, C);
+  remove(A);
+  Own.Freeing = A;
+  Word Result = Called.passOn(A, B, C);
+  Own.Freeing = 0;
+  return Result;
 }
-
-static constexpr struct {
-  const char *Symbol;
-  Binding::Handler Function;
-} Hooks[] = {
-    {"malloc", sizeFirst},
-    {"valloc", sizeFirst},
-    {"pvalloc", sizeFirst},
-    {"_Znwm", sizeFirst},
-    {"_Znam", sizeFirst},
-    {"_ZnwmRKSt9nothrow_t", sizeFirst},
-    {"_ZnamRKSt9nothrow_t", sizeFirst},
-    {"_ZnwmSt11align_val_t", sizeFirst},
-    {"_ZnamSt11align_val_t", sizeFirst},
-    {"_ZnwmSt11align_val_tRKSt9nothrow_t", sizeFirst},
-    {"_ZnamSt11align_val_tRKSt9nothrow_t", sizeFirst},
-    {"memalign", sizeSecond},
-    {"aligned_alloc", sizeSecond},
-    {"posix_memalign", intoPointer},
-    {"calloc", sizeProduct},
-    {"realloc", resizes},
-    {"reallocarray", resizesArray},
-    {"free", frees},
-    {"_ZdlPv", frees},
-    {"_ZdaPv", frees},
-    {"_ZdlPvm", frees},
-    {"_ZdaPvm", frees},
-    {"_ZdlPvSt11align_val_t", frees},
-    {"_ZdaPvSt11align_val_t", frees},
-    {"_ZdlPvmSt11align_val_t", frees},
-    {"_ZdaPvmSt11align_val_t", frees},
-};
 
 /// A block may be freed through a pointer to free, so pointers are taken too.
 static os::Hook hookFor(const char *Symbol) {
-  Bytes Name = Symbol;
-  for (const auto &Each : Hooks)
-    if (*Each.Symbol == *Symbol && Name == Each.Symbol)
-      return {os::Hook::Reach::CallsAndPointers, Each.Function};
+  using Reach = os::Hook::Reach;
+  AllocatorFunction Found = findAllocatorFunction(Symbol);
+  Reach Takes =
+      Found.IsExtension ? Reach::OfAllocator : Reach::CallsAndPointers;
+  auto Bracketed = [&](LibcCall Treatment) {
+    return os::Hook{Takes, nullptr, static_cast<uint8_t>(Treatment)};
+  };
+  switch (Found.Does) {
+  case AllocatorCall::Unlisted:
+    break;
+  case AllocatorCall::SizeFirst:
+    return {Takes, sizeFirst};
+  case AllocatorCall::SizeSecond:
+    return {Takes, sizeSecond};
+  case AllocatorCall::SizeProduct:
+    return {Takes, sizeProduct};
+  case AllocatorCall::IntoPointer:
+    return {Takes, intoPointer};
+  case AllocatorCall::Resizes:
+    return {Takes, resizes};
+  case AllocatorCall::ResizesArray:
+    return {Takes, resizesArray};
+  case AllocatorCall::Frees:
+    return {Takes, frees};
+  case AllocatorCall::Maps:
+    return Bracketed(LibcCall::Maps);
+  case AllocatorCall::Unmaps:
+    return Bracketed(LibcCall::Unmaps);
+  case AllocatorCall::Remaps:
+    return Bracketed(LibcCall::Remaps);
+  case AllocatorCall::Protects:
+    return Bracketed(LibcCall::Protects);
+  }
   return {};
 }
 
@@ -192,25 +226,51 @@ static void noteLoss(Process &P, format::Loss What) {
 }
 
 void followHeap(Process &P) {
-  void *Page = os::mapPages(os::pageSize());
-  if (os::hasSanitizersAllocator() || !Page ||
-      !os::wipeOnFork(Page, os::pageSize()) ||
-      !os::addHooks(hookFor, /*MayTakePointers=*/true)) {
+  size_t Size = alignUp(sizeof(Heap), os::pageSize());
+  void *Pages = os::mapPages(Size);
+  if (os::hasSanitizersAllocator() || !Pages || !os::wipeOnFork(Pages, Size) ||
+      !os::addHooks(hookFor, /*MayTakePointers=*/true, allocatorSymbol)) {
     noteLoss(P, format::LossHeap);
     return;
   }
-  Blocks = static_cast<Heap *>(Page);
+  for (size_t I = 0; I < LibraryCount; ++I)
+    StandardLibraries[I] = os::libraryThatDefines(SymbolsOfLibraries[I]);
+  Allocator = os::libraryThatDefines("malloc").Whole;
+  TheHeap = static_cast<Heap *>(Pages);
   P.FirstFlags |= format::ProcessHasHeap;
-  for (const auto &Each : Hooks)
-    if (!os::redirectProgramsCalls(Each.Symbol, hookFor(Each.Symbol)))
+  for (size_t I = 0; const char *Symbol = allocatorSymbol(I); ++I)
+    if (os::Hook With = hookFor(Symbol);
+        With.Function && !os::redirectProgramsCalls(Symbol, With))
       noteMissedAllocations(P);
 }
 
 void noteMissedAllocations(Process &P) { noteLoss(P, format::LossHeapBlocks); }
 
 void resetHeap(Process &P) {
-  if (Counting Guard; Guard && Blocks && P.recording().Generation)
+  if (HeapAccess Blocks; Blocks && P.recording().Generation)
     Blocks->reset(P.recording());
+}
+
+void notePoolBlock(Process &P, const abi::PoolBlock &Block, bool IsAllocated,
+                   const Frame &Asking) {
+  HeapAccess Blocks;
+  if (!Blocks || !Block.Address)
+    return;
+  if (!IsAllocated)
+    Blocks->removePooled(
+        P.recording(),
+        {Block.Address, Block.Address + max<uint64_t>(Block.Size, 1)});
+  else if (HeapOwner *Owner = Blocks.owner(BlockKind::Allocated, &Asking))
+    Blocks->addPooled(P.recording(), {Block.Address, Block.Size, Owner});
+}
+
+void excuseLibraryBuffers(Process &P) {
+  HeapAccess Blocks;
+  if (!Blocks || !P.recording().Generation || !P.isRecordingProcess())
+    return;
+  for (const os::LoadedLibrary &Each : StandardLibraries)
+    if (Each.Variables.End)
+      removeLibraryBuffers(*Blocks, P.recording(), Each.Variables);
 }
 
 } // namespace ppprofiler::rt

@@ -3,6 +3,7 @@
 #ifndef PPPROFILER_ENTRY_HEAPHOOKS_H
 #define PPPROFILER_ENTRY_HEAPHOOKS_H
 
+#include "abi/Request.h"
 #include "core/Process.h"
 
 namespace ppprofiler::rt {
@@ -13,6 +14,12 @@ void followHeap(Process &P);
 void noteMissedAllocations(Process &P);
 /// Call it without the ProcessLock.
 void resetHeap(Process &P);
+/// For the requests of ppprofiler.h.
+void notePoolBlock(Process &P, const abi::PoolBlock &Block, bool IsAllocated,
+                   const Frame &Asking);
+/// As the process ends: what the C and C++ libraries keep for themselves is no
+/// leak. Call it while Uninterrupted, without the ProcessLock.
+void excuseLibraryBuffers(Process &P);
 
 } // namespace ppprofiler::rt
 

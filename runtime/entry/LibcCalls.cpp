@@ -36,16 +36,13 @@ constexpr Row Rows[] = {
      "thrd_sleep thrd_yield usleep __nanosleep __poll __poll_chk __ppoll_chk "
      "__select __sigsuspend __xpg_sigpause "
      // Threads and processes.
-     "cnd_timedwait cnd_wait pclose posix_spawn posix_spawnp "
-     "pthread_barrier_wait pthread_clockjoin_np pthread_cond_clockwait "
-     "pthread_cond_timedwait pthread_cond_wait pthread_join "
-     "pthread_timedjoin_np system thrd_join wait wait3 wait4 waitid waitpid "
-     "__wait __waitpid "},
+     "pclose posix_spawn posix_spawnp pthread_barrier_wait "
+     "pthread_clockjoin_np pthread_join pthread_timedjoin_np system thrd_join "
+     "wait wait3 wait4 waitid waitpid __wait __waitpid "},
     {LibcCall::WaitingWithSeven, "__recvfrom_chk "},
     {LibcCall::System,
      // Memory.
-     "madvise mincore mlock mmap mmap64 mprotect mremap munlock munmap "
-     "posix_madvise shmat shmdt "
+     "madvise mincore mlock munlock posix_madvise shmat shmdt "
      // Files and directories.
      "access chdir chmod chown close close_range closedir dup dup2 dup3 "
      "faccessat fchdir fchmod fchmodat fchown fchownat fdopendir fgetxattr "
@@ -90,8 +87,23 @@ constexpr Row Rows[] = {
      "execl execle execlp execv execve execveat execvp execvpe fexecve "},
     {LibcCall::Vfork, "vfork __vfork "},
     {LibcCall::Clone, "clone __clone "},
-    {LibcCall::LocksMutex, "mtx_lock mtx_timedlock pthread_mutex_clocklock "
-                           "pthread_mutex_lock pthread_mutex_timedlock "},
+    {LibcCall::WaitsForCondition,
+     "cnd_timedwait cnd_wait pthread_cond_clockwait pthread_cond_timedwait "
+     "pthread_cond_wait "},
+    {LibcCall::Maps, "mmap mmap64 "},
+    {LibcCall::Unmaps, "munmap "},
+    {LibcCall::Remaps, "mremap "},
+    {LibcCall::Protects, "mprotect "},
+    {LibcCall::LocksMutex, "mtx_lock pthread_mutex_lock "},
+    {LibcCall::LocksMutexInTime,
+     "mtx_timedlock pthread_mutex_clocklock pthread_mutex_timedlock "},
+    {LibcCall::TriesMutex, "mtx_trylock pthread_mutex_trylock "},
+    {LibcCall::UnlocksMutex, "mtx_unlock pthread_mutex_unlock "},
+    {LibcCall::TriesForReading, "pthread_rwlock_tryrdlock "},
+    {LibcCall::TriesForWriting, "pthread_rwlock_trywrlock "},
+    {LibcCall::UnlocksShared, "pthread_rwlock_unlock "},
+    {LibcCall::Signals, "cnd_broadcast cnd_signal pthread_cond_broadcast "
+                        "pthread_cond_signal sem_post "},
     {LibcCall::LocksForReading,
      "pthread_rwlock_clockrdlock pthread_rwlock_rdlock "
      "pthread_rwlock_timedrdlock "},
@@ -160,6 +172,8 @@ private:
   /// Each name is followed by its LibcCall, which is less than a space.
   char Text[textSize()] = {};
 };
+
+static_assert(static_cast<char>(LibcCall::WritesCharacter) < ' ');
 
 } // namespace
 

@@ -33,13 +33,28 @@ enum class LibcCall : uint8_t {
   // Each of these makes a task that may share the thread's variables.
   Vfork,
   Clone,
+  /// Waiting, and it unlocks its second argument meanwhile.
+  WaitsForCondition,
+  /// System, and the heap is told.
+  Maps,
+  Unmaps,
+  Remaps,
+  Protects,
 
   // The rest take up to three arguments, and take nanoseconds unless the object
   // that they are given shows otherwise.
   LocksMutex,
+  LocksMutexInTime,
+  TriesMutex,
+  UnlocksMutex,
   LocksForReading,
+  TriesForReading,
   LocksForWriting,
+  TriesForWriting,
+  UnlocksShared,
   TakesSemaphore,
+  /// A condition variable or a semaphore.
+  Signals,
   ReadsCharacter,
   WritesCharacter,
 };

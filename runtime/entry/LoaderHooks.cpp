@@ -14,19 +14,14 @@ using Word = uintptr_t;
 /// The thread has called dlopen, and no dlsym since.
 static __thread bool HasOpened __attribute__((tls_model("initial-exec")));
 
-static bool followsHeap() {
-  return TheProcess.FirstFlags & format::ProcessHasHeap;
-}
-
 static Word opens(Word A, Word B, Word C, const os::Binding &Called) {
   HasOpened = true;
   return Called.passOn(A, B, C);
 }
 
 // Going through the modules takes a lock that dlopen takes and dlsym does not.
-// Only the heap, which must not miss a module, is worth that at every dlsym.
 static Word looksUp(Word A, Word B, Word C, const os::Binding &Called) {
-  if (HasOpened || followsHeap()) {
+  if (HasOpened) {
     HasOpened = false;
     followNewModules(TheProcess);
   }
@@ -41,12 +36,11 @@ static os::Hook hookFor(const char *Symbol) {
   if (Name == "dlopen")
     return {Reach::CallsOfLibc, opens};
   if (Name == "dlsym" || Name == "dlvsym")
-    return {followsHeap() ? Reach::CallsAndPointers : Reach::CallsOfLibc,
-            looksUp};
+    return {Reach::CallsOfLibc, looksUp};
   return {};
 }
 
-void hookLoader() { os::addHooks(hookFor, followsHeap()); }
+void hookLoader() { os::addHooks(hookFor); }
 
 void followNewModules(Process &P) {
   if (!os::redirectImports())

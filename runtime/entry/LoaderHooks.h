@@ -8,7 +8,7 @@
 
 namespace ppprofiler::rt {
 
-/// As the runtime starts, after followHeap and before followNewModules.
+/// As the runtime starts, before followNewModules.
 void hookLoader();
 /// Takes in the modules that were loaded since. It takes the loader's locks.
 void followNewModules(Process &P);

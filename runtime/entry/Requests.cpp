@@ -6,6 +6,7 @@
 #include "Prepare.h"
 #include "core/Control.h"
 #include "core/Usage.h"
+#include "os/LibcLocks.h"
 #include "os/LoadedCode.h"
 #include "os/SampleSource.h"
 
@@ -34,6 +35,7 @@ static uint64_t changeRecording(Process &P, Request Kind, uint64_t Argument) {
     endRecording(P, format::Ending::Abort);
     break;
   case Request::ImmediateExit:
+    excuseLibraryBuffers(P);
     endRecording(P, format::Ending::ImmediateExit);
     break;
   case Request::Exec:
@@ -114,6 +116,51 @@ static uintptr_t readHandle(uintptr_t Place) {
   return os::readMemory(&Handle, Place, sizeof(Handle)) ? Handle : 0;
 }
 
+static uint64_t beginLockWait(Thread &Self, const LockUse &Use,
+                              const int *Owner) {
+  Recorder &Mode = *Self.process().Mode;
+  Mode.beginLockWait(Self, Use, Owner);
+  return Mode.beginCall(Self, {CallKind::Waiting, 0, *Use.Told});
+}
+
+/// Call sites tell of locks where hooks cannot, as in a static program.
+static uint64_t tellOfLock(Thread &Self, Request Kind, uintptr_t Lock,
+                           const Frame &Where) {
+  using format::WaitKind;
+  Recorder &Mode = *Self.process().Mode;
+  Mode.skipRequest(Self);
+  if (areCallsHooked())
+    return 0;
+  switch (Kind) {
+  case Request::MutexWaitBegin:
+    if (os::mutexAt(Lock).isReenteredBy(Self.Tid))
+      return 0;
+    return beginLockWait(Self, {Lock, WaitKind::Mutex, &Where},
+                         &os::mutexAt(Lock).Owner);
+  case Request::ReadWaitBegin:
+    return beginLockWait(Self, {Lock, WaitKind::ReadLock, &Where},
+                         &os::sharedLockAt(Lock).Writer);
+  case Request::WriteWaitBegin:
+    return beginLockWait(Self, {Lock, WaitKind::WriteLock, &Where},
+                         &os::sharedLockAt(Lock).Writer);
+  case Request::ConditionWaitBegin:
+    return beginLockWait(Self, {Lock, WaitKind::Condition, &Where}, nullptr);
+  default:
+    Mode.release(
+        Self,
+        {Lock, Kind == Request::Signal ? WaitKind::Condition : WaitKind::Mutex,
+         &Where});
+    return 0;
+  }
+}
+
+/// The function that oneTBB calls to run a task. In the table of its virtual
+/// functions, two destructors come first.
+static uintptr_t bodyOfTask(uintptr_t Task) {
+  constexpr size_t Execute = 2;
+  return (*pointerAt<const uintptr_t *>(Task))[Execute];
+}
+
 /// For the requests that only tell how threads wait, and start each other.
 static uint64_t tellOfThreads(Thread &Self, Request Kind, uint64_t Argument,
                               const abi::Event &What, abi::BlockHeader *Block) {
@@ -123,16 +170,23 @@ static uint64_t tellOfThreads(Thread &Self, Request Kind, uint64_t Argument,
             What.Told.Site};
   };
   switch (Kind) {
-  case Request::LockWaitBegin:
-    Mode.beginLockWait(Self, Argument);
-    return Mode.beginCall(Self, {CallKind::Waiting, 0, Where()});
+  case Request::MutexWaitBegin:
+  case Request::ReadWaitBegin:
+  case Request::WriteWaitBegin:
+  case Request::ConditionWaitBegin:
+  case Request::Signal:
+  case Request::Release:
+    return tellOfLock(Self, Kind, Argument, Where());
   case Request::WaitBegin:
     return Mode.beginCall(Self, {CallKind::Waiting, 0, Where()});
   case Request::BufferedBegin:
   case Request::VariadicBegin:
     return Mode.beginCall(Self, {CallKind::Buffered, 0, Where()});
   case Request::LockWaitEnd:
-    Mode.endLockWait(Self, Where());
+    // The fast path answers so for a mutex that its holder locks again.
+    if (Argument == addressOf(Block))
+      break;
+    Mode.endLockWait(Self, /*HasFailed=*/false);
     [[fallthrough]];
   case Request::WaitEnd:
     Mode.endCall(Self, {CallKind::Waiting, 0, Where()}, Argument);
@@ -140,18 +194,14 @@ static uint64_t tellOfThreads(Thread &Self, Request Kind, uint64_t Argument,
   case Request::BufferedEnd:
     Mode.endCall(Self, {CallKind::Buffered, 0, Where()}, Argument);
     break;
-  case Request::LockWaitFound:
-    Mode.findLockWait(Self, Where(), Argument);
-    break;
-  case Request::Signal:
-  case Request::Release:
-    Mode.release(Self, Where(), Argument);
-    break;
   case Request::Spawning:
     Mode.beginSpawn(Self, Argument);
     break;
   case Request::Spawned:
     Mode.endSpawn(Self, readHandle(Argument));
+    break;
+  case Request::HandOverTask:
+    Mode.handOver(Self, bodyOfTask(Argument));
     break;
   default:
     Mode.handOver(Self, Argument);
@@ -178,15 +228,25 @@ uint64_t serveRequest(Process &P, const abi::Event &What, uint64_t Argument,
   case Request::VariadicBegin:
   case Request::WaitEnd:
   case Request::BufferedEnd:
-  case Request::LockWaitBegin:
+  case Request::MutexWaitBegin:
+  case Request::ReadWaitBegin:
+  case Request::WriteWaitBegin:
+  case Request::ConditionWaitBegin:
   case Request::LockWaitEnd:
-  case Request::LockWaitFound:
   case Request::Signal:
   case Request::Release:
   case Request::Spawning:
   case Request::Spawned:
   case Request::HandOver:
+  case Request::HandOverTask:
     return Self ? tellOfThreads(*Self, Kind, Argument, What, Block) : 0;
+  case Request::PoolAllocated:
+  case Request::PoolFreed:
+    if (P.FirstFlags & format::ProcessHasHeap)
+      notePoolBlock(P, *pointerAt<const abi::PoolBlock>(Argument),
+                    Kind == Request::PoolAllocated,
+                    {knownCode(P.Known, layoutOf(What)), Block, What.From});
+    return 0;
   case Request::Jump:
     if (Self)
       P.Mode->checkpoint(*Self);

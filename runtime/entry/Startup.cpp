@@ -193,8 +193,10 @@ void finishRecording(format::Ending How) {
   if (!TheProcess.IsOn)
     return;
   Uninterrupted Guard;
-  if (Guard)
-    endRecording(TheProcess, How);
+  if (!Guard)
+    return;
+  excuseLibraryBuffers(TheProcess);
+  endRecording(TheProcess, How);
 }
 
 #ifdef __ELF__

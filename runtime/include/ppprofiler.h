@@ -6,6 +6,8 @@
 #ifndef PPPROFILER_H
 #define PPPROFILER_H
 
+#include <stddef.h>
+
 #if defined(__clang__)
 #define PPPROFILER_INLINE_                                                     \
   __inline__ __attribute__((always_inline, unused, no_instrument_function))
@@ -61,6 +63,40 @@ static PPPROFILER_INLINE_ void ppprofiler_region_begin(const char *name) {
 /* Ends the innermost region that the calling function began, if any. */
 static PPPROFILER_INLINE_ void ppprofiler_region_end(void) {
   (void)ppprofiler_request_(6, "");
+}
+
+struct ppprofiler_block_ {
+  const volatile void *start;
+  size_t size;
+};
+
+static PPPROFILER_INLINE_ const char *
+ppprofiler_describe_(struct ppprofiler_block_ *block,
+                     const volatile void *start, size_t size) {
+  block->start = start;
+  block->size = size;
+#ifdef __cplusplus
+  return reinterpret_cast<const char *>(block);
+#else
+  return (const char *)block;
+#endif
+}
+
+/* Says that a pool of the program's own has handed out size bytes at start. If
+ * the heap is followed, they count for the calling path, and no longer for the
+ * one that allocated the pool's memory. */
+static PPPROFILER_INLINE_ void
+ppprofiler_pool_allocated(const volatile void *start, size_t size) {
+  struct ppprofiler_block_ block;
+  (void)ppprofiler_request_(64, ppprofiler_describe_(&block, start, size));
+}
+
+/* Says that all such blocks in the size bytes at start have gone back to their
+ * pool. A size of 0 means the one block at start. */
+static PPPROFILER_INLINE_ void ppprofiler_pool_freed(const volatile void *start,
+                                                     size_t size) {
+  struct ppprofiler_block_ block;
+  (void)ppprofiler_request_(65, ppprofiler_describe_(&block, start, size));
 }
 
 #ifdef __cplusplus

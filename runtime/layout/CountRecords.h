@@ -71,26 +71,83 @@ struct TargetRecord {
   uint64_t Calls;
 };
 
-/// A call on one path: a node, and an index into the sites of a layout.
+/// A call on one path: a node, and an index into the sites of a layout. An
+/// index past the sites goes on into the lines. Layout is 0 if the call is
+/// unknown.
 struct CallPlace {
   Id Node;
   Id Layout;
   uint32_t Site;
 };
 
-/// The waits at one call for a lock or a condition variable, that another call
-/// ended.
+enum class WaitKind : uint32_t {
+  // These are held.
+  Mutex = 1,
+  ReadLock = 2,
+  WriteLock = 3,
+  // These only show who woke the waiter.
+  Condition = 4,
+  Semaphore = 5,
+  Futex = 6,
+};
+
+constexpr bool isHeld(WaitKind Kind) { return Kind <= WaitKind::WriteLock; }
+
+/// What a thread waits for.
+struct LockName {
+  WaitKind Kind;
+  /// 0 unless it is a variable of a module with probes.
+  Id Module;
+  /// As the module's file has it, or else in memory. 0 if it is not told apart
+  /// from others of its kind.
+  uint64_t Address;
+};
+
+/// The part of the waits at one call that another call is to blame for.
 struct LockWaitRecord {
   RecordHeader Header;
   CallPlace Waiter;
   /// It unlocked or signalled. Its node is 0 if no such call was seen.
   CallPlace Holder;
+  /// The waits of which Holder had the greatest part.
   uint64_t Waits;
   uint64_t WaitNs;
+  /// The whole length of the longest of those.
   uint64_t LongestNs;
+  // From format 3 on.
+  LockName Lock;
+  /// The longest that Holder kept the lock, without a break, during a wait.
+  uint64_t LongestHoldNs;
 };
 
-/// The blocks of the heap that one call path allocated.
+/// The wait that a thread is in.
+struct OpenWaitRecord {
+  RecordHeader Header;
+  Id Thread;
+  CallPlace Waiter;
+  LockName Lock;
+  /// An AwaitedLockRecord; 0 while the thread is in no wait.
+  Id Awaited;
+  /// 1 if the thread held the lock itself when it began to wait; else 0.
+  uint32_t IsForItself;
+  uint64_t SinceNs;
+};
+
+/// What the threads that wait for one lock share. It serves another lock once
+/// they have all gone on.
+struct AwaitedLockRecord {
+  RecordHeader Header;
+  Id Self;
+  /// The thread that holds it alone; 0 if there is none, or that is unknown.
+  uint32_t OwnerTid;
+};
+
+enum HeapFlag : uint32_t {
+  /// Its blocks are anonymous mappings.
+  HeapMapped = 1U << 0,
+};
+
+/// The blocks of the heap that one call on one path allocated.
 struct HeapRecord {
   RecordHeader Header;
   /// 0 for code outside all of the thread's functions.
@@ -105,6 +162,12 @@ struct HeapRecord {
   /// was what it is now.
   uint64_t PeakBytes;
   uint64_t Peak;
+  // From format 3 on. The first two are as in a CallPlace.
+  Id Layout;
+  uint32_t Site;
+  /// Of HeapFlag.
+  uint32_t Flags;
+  uint32_t Reserved;
 };
 
 /// The samples at one instruction of code with probes.

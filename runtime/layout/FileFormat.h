@@ -53,6 +53,8 @@ enum class Tag : uint32_t {
   SiteCount = 22,
   Time = 23,
   LibraryFunction = 24,
+  OpenWait = 40,
+  AwaitedLock = 41,
   History = 50,
   SlowInstance = 51,
 };

@@ -9,10 +9,15 @@
 // Binding. So each version of a symbol, and each allocator, keeps its callers.
 // A slot is left alone if it holds anything else, if it is not certain what the
 // loader would put there, or if the definition could be unloaded.
+//
+// A hook that takes pointers may also take the definition's place in its
+// module's table of dynamic symbols. The loader then hands out the stub itself:
+// to dlsym, and to a new library before its constructors run.
 
 #ifndef PPPROFILER_OS_IMPORTS_H
 #define PPPROFILER_OS_IMPORTS_H
 
+#include "LoadedCode.h"
 #include "arch/ImportStubs.h"
 
 namespace ppprofiler::rt::os {
@@ -28,28 +33,48 @@ struct Hook {
     CallsOfLibc,
     /// Calls of any definition, and the pointers to it that the loader has set.
     CallsAndPointers,
+    /// The same, but only of a module that also defines malloc.
+    OfAllocator,
   };
   Reach Takes = Reach::Nothing;
   /// These two go into the Binding.
   Binding::Handler Function = nullptr;
   uint8_t Tag = 0;
+
+  bool takesPointers() const { return Takes >= Reach::CallsAndPointers; }
 };
 
 using HookChooser = Hook (*)(const char *Symbol);
+/// Gives one of some symbols, and null past the last.
+using SymbolList = const char *(*)(size_t Index);
 
-// These three are for the runtime's start, when no other thread can load a
+// These four are for the runtime's start, when no other thread can load a
 // module.
 
 /// The hooks that Choose gives are put in by the next redirectImports. Of two
 /// for one symbol, the one that was added first wins. Unless MayTakePointers,
-/// they see only the calls that one module makes of another. False in a program
+/// they see only the calls that one module makes of another. Those of
+/// Definitions take their definitions' places. False in a program
 /// that is not linked dynamically with glibc.
-bool addHooks(HookChooser Choose, bool MayTakePointers = false);
+bool addHooks(HookChooser Choose, bool MayTakePointers = false,
+              SymbolList Definitions = nullptr);
 /// For a function that the program itself defines, and calls directly. It needs
 /// addHooks, and no other thread may be running. False if it misses some calls.
 bool redirectProgramsCalls(const char *Symbol, Hook With);
 /// Whether a sanitizer stands in for the allocator, and for much of libc.
 bool hasSanitizersAllocator();
+
+struct LoadedLibrary {
+  AddressRange Whole;
+  AddressRange Variables;
+};
+/// The first module that defines Symbol. It is empty if there is none, or that
+/// is the executable. It needs addHooks.
+LoadedLibrary libraryThatDefines(const char *Symbol);
+
+/// Goes through the FILEs that libc has open, from zero to zero. It needs
+/// addHooks, and signals must be held.
+uintptr_t nextOpenStream(uintptr_t Stream);
 
 /// Does nothing unless a module has been loaded since the last call. It takes
 /// the loader's locks. False if a hook that takes pointers misses some calls.
@@ -66,8 +91,10 @@ bool definerHasUnhookedCalls(const char *Symbol, SymbolTest Matters);
 /// The same, for any module. It needs addHooks, and takes the loader's lock.
 bool anyHasUnhookedCalls(SymbolTest Matters);
 
-/// Libc's word for it, which needs addHooks but no lock. False if in doubt.
-bool isOnlyThread();
+/// Libc's own flag, once addHooks has found it.
+extern const char *IsSingleThreaded __attribute__((visibility("hidden")));
+/// It needs no lock. False if in doubt.
+inline bool isOnlyThread() { return IsSingleThreaded && *IsSingleThreaded; }
 
 } // namespace ppprofiler::rt::os
 

@@ -59,8 +59,12 @@ ROW void slowReader() {
   hold(150);
 }
 
-// CHECK:      waits for a condition
-// CHECK-NEXT: consume locks.cpp:
+// CHECK:      longest hold lock longest holder
+// CHECK-NEXT: 1 >{{.*}} Plain rebuild
+// CHECK-NEXT: 2 >{{.*}} Shared slowWriter
+
+// CHECK:      waits to be woken
+// CHECK-NEXT: condition consume locks.cpp:
 ROW void consume() {
   std::unique_lock Held(Plain);
   Ready.wait(Held, [] { return IsReady; });

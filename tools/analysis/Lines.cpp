@@ -63,12 +63,15 @@ std::map<SourceLine, LineTotals> LineTable::linesOf(Label Row) const {
     for (Metric Which : Metrics)
       Move(Line, Which, Own.Figures.figureOf(Which));
   }
+  MetricSet OnlyOfSites = Metrics.without(SpotMetrics);
+  if (any_of(OwnSpots,
+             [](const SpotTotals &Own) { return Own.Figures.Allocations; }))
+    OnlyOfSites = OnlyOfSites.without(HeapMetrics);
   for (const SiteTotals &Own : sitesOf(Sites, Row)) {
     LineTotals &Line = Lines[Own.At];
     Line.Sites.push_back(&Own);
     // Spots hold the time of library calls, but in a summary of format 2.
-    for (Metric Which :
-         OwnSpots.empty() ? Metrics : Metrics.without(SpotMetrics))
+    for (Metric Which : OwnSpots.empty() ? Metrics : OnlyOfSites)
       Move(Line, Which, Own.figureOf(Which));
     if (OwnSpots.empty())
       Line.Seen.Ns += Own.Figures.Ns;

@@ -1,50 +1,135 @@
 #include "analysis/LockTotals.h"
 
 #include "support/Ranking.h"
+#include "support/Text.h"
+#include "llvm/ADT/StringExtras.h"
+#include <map>
 
 using namespace llvm;
 
 namespace ppprofiler {
+namespace {
 
-static CallingLine lineOf(const View &Shown, const CallChain &Chain) {
+class PathFinder {
+public:
+  explicit PathFinder(const View &Shown);
+  CallingPath operator()(const CallChain &Chain) const;
+
+private:
+  const View &Shown;
+  /// By row: whether several other rows call it.
+  std::vector<bool> IsShared;
+};
+
+struct Sums {
+  WaitTotals All;
+  std::map<CallingPath, WaitTotals> ByHolder;
+
+  void add(const CallingPath &Holder, const LockWait &Wait);
+  BlamedWaits ranked() const;
+};
+
+} // namespace
+
+PathFinder::PathFinder(const View &Shown)
+    : Shown(Shown), IsShared(Shown.rows().size()) {
+  std::vector<Label> FirstCaller(Shown.rows().size(), NoLabel);
+  CallTree Tree = Shown.withoutFocus().tree();
+  for (const CallNode &Node : drop_begin(Tree.Nodes)) {
+    Label Caller = Tree.Nodes[Node.Parent].Callee;
+    Label &First = FirstCaller[Node.Callee];
+    if (Caller == NoLabel || Caller == Node.Callee)
+      continue;
+    if (First == NoLabel)
+      First = Caller;
+    else if (First != Caller)
+      IsShared[Node.Callee] = true;
+  }
+}
+
+CallingPath PathFinder::operator()(const CallChain &Chain) const {
+  // A guard's constructor, a class's Lock and a portable function, say.
+  constexpr size_t MostWrappers = 3;
+  CallingPath Path;
+  size_t Length = 1;
   for (auto [Function, Call] : Chain) {
     Label Own = Shown.rowOf(Function);
-    if (Own == NoLabel)
+    if (Own == NoLabel || (!Path.empty() && Path.back().Caller == Own))
       continue;
-    if (Call == NoSite)
-      return {Own, firstLineOf(Shown.rows()[Own])};
-    const Site &Place = Shown.profile().Sites[Call];
-    return {Own, {Place.File, Place.Line}};
+    const Site *Place = Call == NoSite ? nullptr : &Shown.profile().Sites[Call];
+    Path.push_back({Own, Place && Place->Line
+                             ? SourceLine{Place->File, Place->Line}
+                             : firstLineOf(Shown.rows()[Own])});
+    if (Path.size() > MostWrappers)
+      break;
+    if (IsShared[Own])
+      Length = Path.size() + 1;
   }
-  return {};
+  Path.resize(std::min(Path.size(), Length));
+  std::reverse(Path.begin(), Path.end());
+  return Path;
 }
 
-static StringRef kindOf(StringRef Symbol) {
-  if (Symbol.contains("cond") || Symbol.starts_with("cnd_"))
-    return "condition";
-  if (Symbol.ends_with("rdlock"))
+void Sums::add(const CallingPath &Holder, const LockWait &Wait) {
+  for (WaitTotals *Sum : {&All, &ByHolder[Holder]}) {
+    Sum->Waits += Wait.Waits;
+    Sum->Ns += Wait.Ns;
+    Sum->LongestNs = std::max(Sum->LongestNs, Wait.LongestNs);
+    Sum->LongestHoldNs = std::max(Sum->LongestHoldNs, Wait.LongestHoldNs);
+  }
+}
+
+BlamedWaits Sums::ranked() const {
+  BlamedWaits Result = {All, {ByHolder.begin(), ByHolder.end()}};
+  rankBy(Result.Holders, [](const auto &Holder) { return Holder.second.Ns; });
+  return Result;
+}
+
+StringRef kindName(format::WaitKind Kind) {
+  switch (Kind) {
+  case format::WaitKind::Mutex:
+    return "mutex";
+  case format::WaitKind::ReadLock:
     return "read lock";
-  return Symbol.ends_with("wrlock") ? "write lock" : "mutex";
+  case format::WaitKind::WriteLock:
+    return "write lock";
+  case format::WaitKind::Condition:
+    return "condition";
+  case format::WaitKind::Semaphore:
+    return "semaphore";
+  case format::WaitKind::Futex:
+    return "futex";
+  }
+  llvm_unreachable("the reader leaves out other kinds");
 }
 
-static void add(WaitTotals &Sum, const LockWait &More) {
-  Sum.Waits += More.Waits;
-  Sum.Ns += More.Ns;
-  Sum.LongestNs = std::max(Sum.LongestNs, More.LongestNs);
+/// Processes of one program share the names of their variables.
+static std::string nameOf(const LockIdentity &Lock, const Process &Owner,
+                          bool NeedsPid) {
+  if (!Lock.Name.empty())
+    return Lock.Name;
+  std::string Address = "0x" + utohexstr(Lock.Address, /*LowerCase=*/true);
+  if (Lock.Module)
+    return baseName(Owner.Modules[*Lock.Module].Path).str() + "+" + Address;
+  if (!Lock.Address)
+    return "a " + kindName(Lock.Kind).str();
+  return NeedsPid ? Address + " in pid " + utostr(Owner.Pid) : Address;
 }
 
-std::vector<LockTotals> totalsByLock(const View &Shown) {
+LockSummary summarizeLocks(const View &Shown) {
   const Profile &Source = Shown.profile();
+  LockSummary Result;
+  if (all_of(Source.Processes,
+             [](const Process &Own) { return Own.LockWaits.empty(); }))
+    return Result;
   std::vector<bool> IsShown(Source.Threads.size());
   for (ArrayRef<size_t> Some : {Shown.threads(), Shown.waitingThreads()})
     for (size_t Index : Some)
       IsShown[Index] = true;
 
-  struct Sums {
-    WaitTotals All;
-    std::map<CallingLine, WaitTotals> ByHolder;
-  };
-  std::map<std::pair<CallingLine, StringRef>, Sums> ByWaiter;
+  PathFinder PathOf(Shown);
+  std::map<std::pair<CallingPath, format::WaitKind>, Sums> ByWaiter;
+  std::map<std::pair<std::string, uint64_t>, Sums> ByLock;
   for (auto [Index, Subject] : enumerate(Source.Processes)) {
     size_t FirstThread = partition_point(Source.Threads,
                                          [Own = Index](const Thread &Running) {
@@ -57,24 +142,29 @@ std::vector<LockTotals> totalsByLock(const View &Shown) {
              return Shown.isFocus(Step.first);
            })))
         continue;
-      Sums &Own =
-          ByWaiter[{lineOf(Shown, Wait.Waiter),
-                    kindOf(Source.Sites[Wait.Waiter.front().second].Symbol)}];
-      add(Own.All, Wait);
-      add(Own.ByHolder[lineOf(Shown, Wait.Holder)], Wait);
+      std::string Name =
+          nameOf(Wait.Lock, Subject, Source.Processes.size() > 1);
+      CallingPath Holder = PathOf(Wait.Holder);
+      if (Wait.Open) {
+        Result.Unended.push_back({&Wait, *Wait.Open,
+                                  &Source.Threads[FirstThread + Wait.Thread],
+                                  Name, PathOf(Wait.Waiter), Holder});
+        continue;
+      }
+      ByWaiter[{PathOf(Wait.Waiter), Wait.Lock.Kind}].add(Holder, Wait);
+      if (Wait.Lock.Address)
+        ByLock[{Name, Wait.Lock.Address}].add(Holder, Wait);
     }
   }
 
-  std::vector<LockTotals> Result;
-  for (const auto &[Where, Own] : ByWaiter) {
-    Result.push_back({Where.first,
-                      Where.second,
-                      Own.All,
-                      {Own.ByHolder.begin(), Own.ByHolder.end()}});
-    rankBy(Result.back().Holders,
-           [](const auto &Holder) { return Holder.second.Ns; });
-  }
-  rankBy(Result, [](const LockTotals &Own) { return Own.All.Ns; });
+  for (const auto &[Key, Own] : ByWaiter)
+    Result.Waiters.push_back({Own.ranked(), Key.first, Key.second});
+  for (const auto &[Key, Own] : ByLock)
+    Result.Locks.push_back({Own.ranked(), Key.first});
+  auto Waited = [](const BlamedWaits &Own) { return Own.All.Ns; };
+  rankBy(Result.Waiters, Waited);
+  rankBy(Result.Locks, Waited);
+  rankBy(Result.Unended, [](const UnendedWait &Own) { return Own.Wait->Ns; });
   return Result;
 }
 

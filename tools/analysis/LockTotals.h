@@ -1,4 +1,4 @@
-// Waits for locks and condition variables, added up by the line that waited.
+// Waits for locks, added up by the path that waited, and by lock.
 
 #ifndef PPPROFILER_TOOLS_ANALYSIS_LOCKTOTALS_H
 #define PPPROFILER_TOOLS_ANALYSIS_LOCKTOTALS_H
@@ -7,9 +7,8 @@
 
 namespace ppprofiler {
 
-/// The innermost function of a call path that has a row, and its line.
+/// A function that has a row, and its line.
 struct CallingLine {
-  /// NoLabel if it is not known.
   Label Caller = NoLabel;
   SourceLine At;
 
@@ -18,25 +17,57 @@ struct CallingLine {
   }
 };
 
+/// The end of a call path, the outermost first; empty if none is known. Many
+/// functions may call the one that locks, as they do a project's wrapper of its
+/// mutexes. The path then begins with the function that tells them apart.
+using CallingPath = std::vector<CallingLine>;
+
 struct WaitTotals {
   uint64_t Waits = 0;
   uint64_t Ns = 0;
   uint64_t LongestNs = 0;
+  uint64_t LongestHoldNs = 0;
 };
 
-struct LockTotals {
-  CallingLine Waiter;
-  /// "mutex", "read lock", "write lock" or "condition".
-  llvm::StringRef Kind;
+/// Some waits, and who is to blame for them.
+struct BlamedWaits {
   WaitTotals All;
-  /// Who ended the waits, the longest first.
-  std::vector<std::pair<CallingLine, WaitTotals>> Holders;
-
-  bool isCondition() const { return Kind == "condition"; }
+  /// The greatest part first.
+  std::vector<std::pair<CallingPath, WaitTotals>> Holders;
 };
 
-/// Of the view's threads, the longest first.
-std::vector<LockTotals> totalsByLock(const View &Shown);
+struct WaiterTotals : BlamedWaits {
+  CallingPath Waiter;
+  format::WaitKind Kind;
+};
+
+struct LockTotals : BlamedWaits {
+  std::string Name;
+};
+
+/// Refers to the view's profile.
+struct UnendedWait {
+  const LockWait *Wait;
+  OpenWait State;
+  const Thread *Waiting;
+  std::string LockName;
+  CallingPath Waiter;
+  /// Where the holder is asleep, if it is.
+  CallingPath Holder;
+};
+
+/// Of the view's threads. In each list, the longest come first.
+struct LockSummary {
+  std::vector<WaiterTotals> Waiters;
+  /// Only those that are held, and that the profile tells apart.
+  std::vector<LockTotals> Locks;
+  std::vector<UnendedWait> Unended;
+};
+
+LockSummary summarizeLocks(const View &Shown);
+
+/// "mutex", "read lock", "condition" and so on.
+llvm::StringRef kindName(format::WaitKind Kind);
 
 } // namespace ppprofiler
 

@@ -22,7 +22,7 @@ static HeapFlags Heap{
      runHeap}};
 
 static Error showHeap(const View &Shown) {
-  if (Error Failure = Shown.profile().require(Metric::Peak)) {
+  if (Error Failure = Shown.profile().require(Metric::Leaked)) {
     printWarnings(Shown.profile().Warnings);
     return Failure;
   }

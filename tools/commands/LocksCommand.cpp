@@ -11,7 +11,7 @@ struct LocksFlags {
   Command Sub;
   InputFlags Inputs{Sub};
   ViewFlags Views{Sub, 0};
-  LimitFlag Limit{Sub, 6, "List this many calls that waited, of each kind"};
+  LimitFlag Limit{Sub, 6, "List this many rows under each heading"};
 };
 
 } // namespace

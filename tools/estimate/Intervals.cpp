@@ -2,6 +2,7 @@
 
 #include "estimate/ProfileReader.h"
 
+#include "estimate/LockRecords.h"
 #include "llvm/ADT/STLExtras.h"
 
 using namespace llvm;
@@ -89,6 +90,14 @@ void ProfileReader::addInterval(const Recording &Later,
   New.OverheadNs = lessOrZero(New.OverheadNs, Old.OverheadNs);
   New.OutsideNs = lessOrZero(New.OutsideNs, Old.OutsideNs);
   New.Samples = lessOrZero(New.Samples, Old.Samples);
+  subtractLockWaits(New.LockWaits, Old.LockWaits);
+  New.MappedLiveBytes = lessOrZero(New.MappedLiveBytes, Old.MappedLiveBytes);
+  if (fieldOf(*Now.Process, &format::ProcessRecord::HeapPeaks) ==
+      fieldOf(*Then.Process, &format::ProcessRecord::HeapPeaks)) {
+    New.Metrics = New.Metrics.without({Metric::Peak});
+    for (Thread &Running : drop_begin(Result.Threads, FirstThread))
+      Running.Tree.clear(Metric::Peak);
+  }
 }
 
 } // namespace ppprofiler

@@ -45,6 +45,33 @@ static std::optional<std::string> findSymbols(const Process &Owner,
   return findBinary(Owner, Loaded);
 }
 
+void nameLocks(Profile &Whole) {
+  symbolize::LLVMSymbolizer Symbolizer;
+  StringMap<std::optional<std::string>> PathByBuildId;
+  for (Process &Owner : Whole.Processes) {
+    for (LockWait &Wait : Owner.LockWaits) {
+      LockIdentity &Lock = Wait.Lock;
+      if (!Lock.Module)
+        continue;
+      const Module &Loaded = Owner.Modules[*Lock.Module];
+      auto [Known, IsNew] = PathByBuildId.try_emplace(Loaded.BuildId);
+      std::optional<std::string> &Path = Known->second;
+      if (IsNew)
+        Path = findSymbols(Owner, Loaded);
+      std::optional<DIGlobal> Found =
+          Path ? expectedToOptional(Symbolizer.symbolizeData(
+                     *Path,
+                     {Lock.Address, object::SectionedAddress::UndefSection}))
+               : std::nullopt;
+      if (!Found || Lock.Address - Found->Start >= Found->Size)
+        continue;
+      Lock.Name = Found->Name;
+      if (Lock.Address != Found->Start)
+        Lock.Name += "+" + utostr(Lock.Address - Found->Start);
+    }
+  }
+}
+
 void nameLibraryFunctions(Profile &Whole) {
   StringMap<std::vector<LibraryFunction *>> UnnamedByBuildId;
   for (Site &Place : Whole.Sites)

@@ -15,6 +15,8 @@ std::optional<std::string> findBinary(const Process &Owner,
 /// Fills in the symbols that the modules' symbol tables or separate debug files
 /// have. It never uses the network.
 void nameLibraryFunctions(Profile &Whole);
+/// The same, for the locks that are variables of a module.
+void nameLocks(Profile &Whole);
 
 } // namespace ppprofiler
 

@@ -62,8 +62,8 @@ void computeFigures(const ProcessInput &In, uint64_t EndNs,
   if (KeepsHistory)
     keepHistory(In, *Recent, Counts, {Record.StartNs, EndNs});
 
-  readHeapRecords(In, Places);
-  readLockRecords(In, Blocks, Places);
+  readHeapRecords(In, Blocks, Places);
+  readLockRecords(In, Blocks, Places, EndNs);
   readSummaries(In, Places);
   if (How.Stitches)
     stitchThreads(In, Places);

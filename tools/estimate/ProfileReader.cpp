@@ -237,6 +237,7 @@ Profile ProfileReader::finish() {
   append_range(Result.Warnings, warningsAbout(Result.Processes));
   Profile Whole = take();
   nameLibraryFunctions(Whole);
+  nameLocks(Whole);
   return Whole;
 }
 

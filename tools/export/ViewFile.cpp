@@ -221,19 +221,20 @@ void ProcessWriter::addThread(size_t Index) {
           format::SiteCountRecord{
               {}, Ids[Node], Known, Own.Count, Own.Bytes, Own.Work, Own.Ns});
   for (const auto &[Node, Place, Own, Through] : Tree.Spots)
-    Out.add(format::Tag::SiteCount,
-            format::SpotTimeRecord{{{},
-                                    Ids[Node],
-                                    siteOf(Place, Tree.Nodes[Node].Callee),
-                                    0,
-                                    0,
-                                    0,
-                                    Own.Ns},
-                                   Own.WaitNs,
-                                   Own.SystemNs,
-                                   Own.Faults,
-                                   Own.Chance.Variance,
-                                   Own.Chance.PeriodNs});
+    if (Own.hasTime())
+      Out.add(format::Tag::SiteCount,
+              format::SpotTimeRecord{{{},
+                                      Ids[Node],
+                                      siteOf(Place, Tree.Nodes[Node].Callee),
+                                      0,
+                                      0,
+                                      0,
+                                      Own.Ns},
+                                     Own.WaitNs,
+                                     Own.SystemNs,
+                                     Own.Faults,
+                                     Own.Chance.Variance,
+                                     Own.Chance.PeriodNs});
 }
 
 std::string fileOfView(const View &Shown) {

@@ -85,6 +85,7 @@ private:
   void write(const format::TimeRecord &Record);
   void write(const format::DurationsRecord &Record);
   void write(const format::LockWaitRecord &Record);
+  void write(const format::OpenWaitRecord &Record);
   void write(const format::HeapRecord &Record);
   void write(const Block &Own);
   void writeProcess(uint64_t NowUnixNs);
@@ -265,10 +266,19 @@ void Cutter::write(const format::LockWaitRecord &Record) {
   Copy.Waits = gain(Record.Waits);
   Copy.WaitNs = gain(Record.WaitNs);
   Copy.LongestNs = newRecord(Record.LongestNs);
+  if (fieldOf(Record, &format::LockWaitRecord::LongestHoldNs))
+    Copy.LongestHoldNs = newRecord(Record.LongestHoldNs);
   for (const format::CallPlace &Call : {Record.Waiter, Record.Holder}) {
     need(Call.Node);
     need(Call.Layout);
   }
+}
+
+void Cutter::write(const format::OpenWaitRecord &Record) {
+  Out.copy(Record);
+  Stays = Record.Awaited != 0;
+  need(Record.Waiter.Node);
+  need(Record.Waiter.Layout);
 }
 
 /// What it holds is a state, and stays as it is.
@@ -280,6 +290,7 @@ void Cutter::write(const format::HeapRecord &Record) {
   Stays |= Record.LiveBytes || Record.PeakBytes;
   need(Record.Node);
   need(Record.Thread);
+  need(fieldOf(Record, &format::HeapRecord::Layout).value_or(0));
 }
 
 /// Its memory goes into a Pending record of its own. The slots stay 0, as the
@@ -335,6 +346,8 @@ void Cutter::write(const format::RecordHeader &Header) {
     return write(as<format::DurationsRecord>(Header));
   case Tag::LockWait:
     return write(as<format::LockWaitRecord>(Header));
+  case Tag::OpenWait:
+    return write(as<format::OpenWaitRecord>(Header));
   case Tag::Heap:
     return write(as<format::HeapRecord>(Header));
   case Tag::Block:
@@ -352,6 +365,7 @@ void Cutter::write(const format::RecordHeader &Header) {
     return;
   }
   case Tag::Module:
+  case Tag::AwaitedLock:
     Stays = true;
     [[fallthrough]];
   case Tag::Function:

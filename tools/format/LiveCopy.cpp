@@ -32,6 +32,9 @@ static void markAsSnapshot(const ProcessRecords &Records, uint64_t NowNs) {
   Process.End = format::Ending::Snapshot;
   Process.EndNs =
       Process.StoppedAtNs ? Process.StoppedAtNs : NowNs - Process.PausedNs;
+  if (fieldOf(Process, &format::ProcessRecord::PeakResidentBytes))
+    Process.PeakResidentBytes = platform::peakResidentBytes(
+        Process.Pid, spanText(Process, Process.Command));
   for (const format::ThreadRecord *Record : Records.Threads) {
     if (Record->Flags & format::ThreadEnded)
       continue;

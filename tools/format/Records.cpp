@@ -89,6 +89,10 @@ bool collectRecord(const format::RecordHeader &Header, ProcessRecords &Into) {
     return collect(Header, Into.Targets);
   case format::Tag::LockWait:
     return collect(Header, Into.LockWaits);
+  case format::Tag::OpenWait:
+    return collect(Header, Into.OpenWaits);
+  case format::Tag::AwaitedLock:
+    return collect(Header, Into.AwaitedLocks);
   case format::Tag::Heap:
     return collect(Header, Into.HeapOwners);
   case format::Tag::Address:

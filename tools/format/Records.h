@@ -37,6 +37,8 @@ struct ProcessRecords {
   std::vector<const format::CountersRecord *> FlatBlocks;
   std::vector<const format::TargetRecord *> Targets;
   std::vector<const format::LockWaitRecord *> LockWaits;
+  std::vector<const format::OpenWaitRecord *> OpenWaits;
+  std::vector<const format::AwaitedLockRecord *> AwaitedLocks;
   std::vector<const format::HeapRecord *> HeapOwners;
   std::vector<const format::AddressRecord *> Addresses;
   std::vector<const format::TimeRecord *> Times;
@@ -61,6 +63,8 @@ template <> inline constexpr uint32_t leastSize<format::SharedEdgeRecord> = 24;
 template <> inline constexpr uint32_t leastSize<format::ShareRecord> = 40;
 template <> inline constexpr uint32_t leastSize<format::DurationsRecord> = 528;
 template <> inline constexpr uint32_t leastSize<format::TraceBlockRecord> = 56;
+template <> inline constexpr uint32_t leastSize<format::LockWaitRecord> = 56;
+template <> inline constexpr uint32_t leastSize<format::HeapRecord> = 64;
 
 /// Where the first of some texts starts, or else the record ends.
 inline uint32_t startOfTexts(const format::RecordHeader &Header,

@@ -69,7 +69,7 @@ static bool isOnlyTheCall(const View &Shown, const Site &Spot) {
 std::vector<SiteTotals> sitesAndSpots(const View &Shown, const CallTree &Tree) {
   std::vector<SiteTotals> All = totalsBySite(Shown, Tree);
   for (const SpotTotals &Own : totalsBySpot(Shown, Tree)) {
-    if (!isOnlyTheCall(Shown, *Own.Place))
+    if (!isOnlyTheCall(Shown, *Own.Place) && Own.Figures.hasTime())
       All.push_back({Own.Holder, Own.Place, Own.At, {0, 0, 0, Own.Figures.Ns}});
   }
   return All;

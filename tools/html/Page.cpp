@@ -97,21 +97,21 @@ static void writeFunction(PageData &Data, StringRef Name,
   });
 }
 
-/// A line for each call that waited, and each that ended its waits.
+/// A line for each path that waited, and each that is to blame for that.
 static void writeLocks(json::OStream &Json, const View &Shown) {
-  auto WriteCall = [&](StringRef Role, const CallingLine &Line) {
-    if (Line.Caller != NoLabel)
+  auto WriteCall = [&](StringRef Role, const CallingPath &Path) {
+    if (!Path.empty())
       Json.attributeObject(Role, [&] {
-        Json.attribute("function", Line.Caller);
-        Json.attribute("location", printable(Line.At.text()));
+        Json.attribute("function", Path.front().Caller);
+        Json.attribute("location", printable(Path.front().At.text()));
       });
   };
-  for (const LockTotals &Own : totalsByLock(Shown))
+  for (const WaiterTotals &Own : summarizeLocks(Shown).Waiters)
     for (const auto &Holder : Own.Holders)
       Json.object([&] {
         WriteCall("waiter", Own.Waiter);
         WriteCall("holder", Holder.first);
-        Json.attribute("kind", Own.Kind);
+        Json.attribute("kind", kindName(Own.Kind));
         Json.attribute("waits", Holder.second.Waits);
         Json.attribute("ns", Holder.second.Ns);
       });

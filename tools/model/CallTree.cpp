@@ -179,7 +179,9 @@ static void subtract(SiteFigures &Sum, const SiteFigures &Earlier) {
 
 static void subtract(SpotFigures &Sum, const SpotFigures &Earlier) {
   for (auto Field : {&SpotFigures::Ns, &SpotFigures::WaitNs,
-                     &SpotFigures::SystemNs, &SpotFigures::Faults})
+                     &SpotFigures::SystemNs, &SpotFigures::Faults,
+                     &SpotFigures::Allocations, &SpotFigures::AllocatedBytes,
+                     &SpotFigures::LeakedBytes, &SpotFigures::ShortLived})
     Sum.*Field = lessOrZero(Sum.*Field, Earlier.*Field);
   Sum.Chance.Variance =
       lessOrZero(Sum.Chance.Variance, Earlier.Chance.Variance);

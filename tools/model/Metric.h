@@ -37,6 +37,8 @@ enum class Accumulation {
   Counter,
   /// Folds as a counter does, but is a state: an interval has the later one.
   Gauge,
+  /// Folds as a counter does, but may fall: an interval has what it has gained.
+  Balance,
 };
 
 struct MetricDescriptor {
@@ -132,6 +134,11 @@ inline constexpr MetricSet KernelMetrics{Metric::System, Metric::Faults};
 /// Those that samples and measured waits divide among lines.
 inline constexpr MetricSet SpotMetrics{Metric::Time, Metric::Cpu, Metric::Wait,
                                        Metric::System, Metric::Faults};
+
+/// Those that a process has, for each line, if its heap was followed.
+inline constexpr MetricSet HeapMetrics{Metric::Allocations, Metric::Allocated,
+                                       Metric::Peak, Metric::Leaked,
+                                       Metric::ShortLived};
 
 /// A value for each metric, with memory only up to the last that was written.
 template <typename Value> class PerMetric {

@@ -63,8 +63,7 @@ static bool isWellFormed(const LockWait &Wait, const Profile &Whole) {
     return Step.first < Whole.Functions.size() &&
            (Step.second == NoSite || Step.second < Whole.Sites.size());
   };
-  return !Wait.Waiter.empty() && Wait.Waiter.front().second != NoSite &&
-         llvm::all_of(Wait.Waiter, IsKnown) &&
+  return !Wait.Waiter.empty() && llvm::all_of(Wait.Waiter, IsKnown) &&
          llvm::all_of(Wait.Holder, IsKnown);
 }
 
@@ -110,12 +109,17 @@ MetricSet Profile::metrics() const {
 }
 
 llvm::Error Profile::require(Metric Which) const {
-  for (const Process &Subject : Processes)
-    if (!Subject.Metrics.contains(Which))
-      return failure(Subject.Source + ": has no metric '" +
-                     describe(Which).Name + "'; " +
-                     (Subject.IsSpan ? "a span of a run has only times"
-                                     : describe(Which).Remedy));
+  for (const Process &Subject : Processes) {
+    if (Subject.Metrics.contains(Which))
+      continue;
+    bool IsPastPeak =
+        Which == Metric::Peak && Subject.Metrics.contains(Metric::Leaked);
+    return failure(
+        Subject.Source + ": has no metric '" + describe(Which).Name + "'; " +
+        (Subject.IsSpan ? "a span of a run has only times"
+         : IsPastPeak   ? "the heap was largest before this span of the run"
+                        : describe(Which).Remedy));
+  }
   return llvm::Error::success();
 }
 

@@ -4,7 +4,7 @@
 #ifndef PPPROFILER_TOOLS_MODEL_PROFILE_H
 #define PPPROFILER_TOOLS_MODEL_PROFILE_H
 
-#include "layout/FileFormat.h"
+#include "layout/CountRecords.h"
 #include "model/CallTree.h"
 #include "llvm/Support/Error.h"
 #include <memory>
@@ -50,16 +50,43 @@ struct Module {
 /// it is in, or NoSite.
 using CallChain = std::vector<std::pair<Label, SiteId>>;
 
-/// Waits for a lock or a condition variable.
+/// What threads wait for.
+struct LockIdentity {
+  format::WaitKind Kind = format::WaitKind::Mutex;
+  /// For a variable of a module, an index into Process::Modules.
+  std::optional<uint32_t> Module;
+  /// As the module's file has it, or else in memory; 0 if it is unknown.
+  uint64_t Address = 0;
+  /// The variable's name, if the module's file is at hand.
+  std::string Name;
+};
+
+/// What is known of a wait that has not ended.
+struct OpenWait {
+  /// 0 if the holder is unknown.
+  uint32_t HolderTid = 0;
+  bool HasHolderEnded = false;
+  /// Its holder waits, perhaps through others, for a lock that its waiter
+  /// holds.
+  bool IsInDeadlock = false;
+};
+
+/// The part of one path's waits that another path is to blame for.
 struct LockWait {
   /// An index among the threads of its process.
   uint32_t Thread = 0;
   CallChain Waiter;
-  /// The call that unlocked or signalled; empty if none was seen.
+  /// The call that unlocked or signalled; empty if none was seen. For an open
+  /// wait, the call that the holder is asleep in, if any.
   CallChain Holder;
+  /// Those in which Holder had the greatest part, and the longest of them.
   uint64_t Waits = 0;
   uint64_t Ns = 0;
   uint64_t LongestNs = 0;
+  /// The longest that Holder kept the lock during a wait; 0 if unknown.
+  uint64_t LongestHoldNs = 0;
+  LockIdentity Lock = {};
+  std::optional<OpenWait> Open = std::nullopt;
 };
 
 /// When a process started, by the calendar, which may be coarse, and by the
@@ -111,6 +138,9 @@ struct Process {
   /// These two are known only once it has ended, or has taken a snapshot.
   std::optional<uint64_t> SystemNs;
   std::optional<uint64_t> PeakResidentBytes;
+  /// The parts of its peak and of its leaks that are anonymous mappings.
+  uint64_t MappedPeakBytes = 0;
+  uint64_t MappedLiveBytes = 0;
   std::vector<LockWait> LockWaits;
   /// Its system's runtime sees neither those, nor who started its threads.
   bool LacksThreadLinks = false;
@@ -142,6 +172,8 @@ struct Process {
   /// Records that were left out because they name one that is not there.
   uint64_t OrphanRecords = 0;
 
+  /// Whether it went on after its file was copied.
+  bool isSnapshot() const { return End == format::Ending::Snapshot; }
   /// The program's name without its directory.
   std::string program() const;
   /// "server (pid 12)".

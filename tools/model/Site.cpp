@@ -21,6 +21,16 @@ uint64_t SpotFigures::figureOf(Metric Which) const {
     return SystemNs;
   case Metric::Faults:
     return Faults;
+  case Metric::Allocations:
+    return Allocations;
+  case Metric::Allocated:
+    return AllocatedBytes;
+  case Metric::Peak:
+    return PeakBytes;
+  case Metric::Leaked:
+    return LeakedBytes;
+  case Metric::ShortLived:
+    return ShortLived;
   default:
     return 0;
   }
@@ -32,6 +42,11 @@ void SpotFigures::operator+=(const SpotFigures &Other) {
   SystemNs += Other.SystemNs;
   Faults += Other.Faults;
   Chance += Other.Chance;
+  Allocations += Other.Allocations;
+  AllocatedBytes += Other.AllocatedBytes;
+  PeakBytes += Other.PeakBytes;
+  LeakedBytes += Other.LeakedBytes;
+  ShortLived += Other.ShortLived;
 }
 
 } // namespace ppprofiler

@@ -1,6 +1,6 @@
 // The places in a function's code that have figures: its calls and loops, which
-// are counted, and its spots, where time was seen. A site's figures are part of
-// its node's self figures, and never add to them.
+// are counted, and its spots, where time or an allocation was seen. A site's
+// figures are part of its node's self figures, and never add to them.
 
 #ifndef PPPROFILER_TOOLS_MODEL_SITE_H
 #define PPPROFILER_TOOLS_MODEL_SITE_H
@@ -90,8 +90,17 @@ struct SpotFigures {
   uint64_t Faults = 0;
   /// Of Ns.
   Margin Chance = {};
+  /// The HeapMetrics of the blocks that were allocated there.
+  uint64_t Allocations = 0;
+  uint64_t AllocatedBytes = 0;
+  uint64_t PeakBytes = 0;
+  uint64_t LeakedBytes = 0;
+  uint64_t ShortLived = 0;
 
-  bool isEmpty() const { return !Ns && !Faults; }
+  bool hasTime() const { return Ns || Faults; }
+  bool isEmpty() const {
+    return !hasTime() && !Allocations && !PeakBytes && !LeakedBytes;
+  }
   /// 0 for a metric that comes from counters.
   uint64_t figureOf(Metric Which) const;
   void operator+=(const SpotFigures &Other);

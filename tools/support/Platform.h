@@ -26,6 +26,10 @@ struct ThreadState {
 std::optional<ThreadState> threadState(uint32_t Pid, llvm::StringRef Command,
                                        uint32_t Tid);
 
+/// The most memory that a running process has had resident; 0 if unknown.
+/// Command is as above.
+uint64_t peakResidentBytes(uint32_t Pid, llvm::StringRef Command);
+
 /// Paths of the files that the process has mapped to write, as they are seen
 /// from here.
 llvm::ErrorOr<std::vector<std::string>> filesMappedBy(uint32_t Pid);

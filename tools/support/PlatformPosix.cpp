@@ -49,6 +49,18 @@ std::optional<ThreadState> threadState(uint32_t Pid, llvm::StringRef Command,
   return State;
 }
 
+uint64_t peakResidentBytes(uint32_t Pid, llvm::StringRef Command) {
+  std::string Process = "/proc/" + std::to_string(Pid);
+  std::string Status = textOf(Process + "/status");
+  llvm::StringRef Figure =
+      llvm::StringRef(Status).split("VmHWM:").second.ltrim();
+  uint64_t Kibibytes = 0;
+  if (!llvm::StringRef(textOf(Process + "/cmdline")).starts_with(Command) ||
+      Figure.consumeInteger(10, Kibibytes))
+    return 0;
+  return Kibibytes << 10U;
+}
+
 llvm::ErrorOr<std::vector<std::string>> filesMappedBy(uint32_t Pid) {
   std::string Home = "/proc/" + std::to_string(Pid);
   auto Maps = llvm::MemoryBuffer::getFileAsStream(Home + "/maps");

@@ -63,8 +63,10 @@ private:
   const Totals &Whole;
   bool IsNarrow;
   /// That of the first column.
-  Metric Seen =
-      SpotMetrics.contains(Shown.metric()) ? Shown.metric() : Metric::Time;
+  Metric Seen = SpotMetrics.contains(Shown.metric()) ||
+                        HeapMetrics.contains(Shown.metric())
+                    ? Shown.metric()
+                    : Metric::Time;
   std::vector<Printed> Rows{{{describe(Seen).Name.str(), "work", "calls",
                               "iterations", "allocs", "line"},
                              "",
@@ -109,7 +111,8 @@ Printed Annotation::figuresOf(const LineTotals &Line) const {
       Result.Cells[Where] = IsNarrow ? roundedCount(Count) : formatCount(Count);
   };
   uint64_t Calls = 0;
-  uint64_t Figure = Line.Seen.figureOf(Seen);
+  uint64_t Figure =
+      HeapMetrics.contains(Seen) ? Line.Self[Seen] : Line.Seen.figureOf(Seen);
   Margin Chance = Line.Seen.Chance;
   bool IsShared = false;
   std::set<std::string> Names;

@@ -189,8 +189,11 @@ void printHeader(Screen &Out, const View &Shown) {
     Out.paragraph("Light level: counts by function and line are exact; those "
                   "by path are estimates.",
                   Style::Faint);
-  if (const MetricDescriptor &Own = describe(Shown.metric());
-      Own.Id != Metric::Time)
+  if (Shown.metric() == Metric::Leaked && isHeapLive(Source))
+    Out.paragraph("Self and total are live bytes, which the process has not "
+                  "freed yet.");
+  else if (const MetricDescriptor &Own = describe(Shown.metric());
+           Own.Id != Metric::Time)
     Out.paragraph(("Self and total are " + Own.Summary + ".").str());
   printWarnings(Out, Source.Warnings);
   printWaitingThreads(Out, Shown);

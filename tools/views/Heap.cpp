@@ -1,63 +1,152 @@
-// The heap's peak, leaks and allocations, by call path.
+// The heap's peak, leaks and allocations, by call path and line.
 
 #include "views/Views.h"
 
+#include "analysis/SpotTotals.h"
 #include "support/Ranking.h"
 #include "support/Text.h"
+#include <map>
 
 using namespace llvm;
 
 namespace ppprofiler {
+namespace {
+
+/// What one line has allocated on one path.
+struct Owner {
+  NodeId Node;
+  SourceLine At;
+  PerMetric<uint64_t> Figures;
+};
+
+} // namespace
+
+/// A function's first line stands for the lines that are unknown.
+static std::vector<Owner> ownersIn(const View &Shown, const CallTree &Tree) {
+  std::map<std::pair<NodeId, SourceLine>, PerMetric<uint64_t>> Sums;
+  auto FirstLineOf = [&](NodeId Node) -> PerMetric<uint64_t> & {
+    return Sums[{Node, firstLineOf(Shown.rows()[Tree.Nodes[Node].Callee])}];
+  };
+  for (NodeId Node = 1; Node < Tree.size(); ++Node)
+    for (Metric Which : HeapMetrics)
+      if (uint64_t Figure = Tree.self(Which, Node))
+        FirstLineOf(Node).edit(Which) = Figure;
+  for (const SpotTime &Spot : Tree.Spots) {
+    for (Metric Which : HeapMetrics) {
+      if (!Spot.Figures.figureOf(Which))
+        continue;
+      uint64_t &Unplaced = FirstLineOf(Spot.Node).edit(Which);
+      uint64_t Figure = std::min(Spot.Figures.figureOf(Which), Unplaced);
+      Unplaced -= Figure;
+      Sums[{Spot.Node, locate(Shown, Tree, Spot).At}].edit(Which) += Figure;
+    }
+  }
+  std::vector<Owner> Owners;
+  Owners.reserve(Sums.size());
+  for (auto &[Where, Figures] : Sums)
+    Owners.push_back({Where.first, Where.second, std::move(Figures)});
+  return Owners;
+}
 
 static void printPaths(Screen &Out, const View &Shown, const CallTree &Tree,
-                       Metric Which, StringRef Heading, size_t MostRows) {
-  std::vector<NodeId> Nodes;
-  for (NodeId Node = 1; Node < Tree.size(); ++Node)
-    if (Tree.self(Which, Node))
-      Nodes.push_back(Node);
-  if (Nodes.empty())
+                       ArrayRef<Owner> All, Metric Which, StringRef Heading,
+                       size_t MostRows) {
+  std::vector<const Owner *> Ranked;
+  for (const Owner &Own : All)
+    if (Own.Figures[Which])
+      Ranked.push_back(&Own);
+  if (Ranked.empty())
     return;
-  rankBy(Nodes, [&](NodeId Node) { return Tree.self(Which, Node); });
+  rankBy(Ranked, [&](const Owner *Own) { return Own->Figures[Which]; });
 
   bool IsCount = Which == Metric::Allocations;
+  bool IsLive = Which == Metric::Leaked && isHeapLive(Shown.profile());
   Table Paths{{"share"},
-              {describe(Which).Name},
+              {IsLive ? "live" : describe(Which).Name},
               {IsCount ? "bytes" : "allocations", Table::Extra},
               {Heading, Table::Name},
               {"location", Table::Remark}};
   uint64_t Whole = Tree.sum(Which);
   Metric Beside = IsCount ? Metric::Allocated : Metric::Allocations;
-  for (NodeId Node : ArrayRef(Nodes).take_front(MostRows)) {
-    OutlineLine Line = {Node, Node};
+  for (const Owner *Own : ArrayRef(Ranked).take_front(MostRows)) {
+    OutlineLine Line = {Own->Node, Own->Node};
     while (Tree.Nodes[Line.First].Parent != RootNode)
       Line.First = Tree.Nodes[Line.First].Parent;
-    Paths.add({formatPercent(Tree.self(Which, Node), Whole),
-               formatFigure(Which, Tree.self(Which, Node)),
-               formatFigure(Beside, Tree.self(Beside, Node)),
+    Paths.add({formatPercent(Own->Figures[Which], Whole),
+               formatFigure(Which, Own->Figures[Which]),
+               formatFigure(Beside, Own->Figures[Beside]),
                outlineCells(Out, Shown, Tree, Line).front(),
-               {locationOf(*Shown.rows()[Tree.Nodes[Node].Callee].Source),
-                Style::Faint}});
+               {Own->At.text(), Style::Faint}});
   }
   Out.endLine();
   Paths.print(Out);
 }
 
+bool isHeapLive(const Profile &Source) {
+  return any_of(Source.Processes,
+                [](const Process &Own) { return Own.isSnapshot(); });
+}
+
+static std::string bytesText(uint64_t Bytes) {
+  return formatFigure(Metric::Peak, Bytes);
+}
+
+/// Of whole processes, whatever the view leaves out.
+static std::string residentText(const Profile &Source) {
+  uint64_t Resident = 0;
+  for (const Process &Own : Source.Processes) {
+    if (!Own.PeakResidentBytes)
+      return "How much of the resident size is unexplained is unknown, as " +
+             Own.title() + " did not live to note that size.";
+    Resident += *Own.PeakResidentBytes;
+  }
+  uint64_t Peak = 0;
+  for (const Thread &Running : Source.Threads)
+    Peak += Running.Tree.sum(Metric::Peak);
+  std::string Text = "Resident: " + bytesText(Resident) + " at most, ";
+  if (Peak >= Resident)
+    return Text + "with none of it known to be unexplained: not all of the "
+                  "heap was touched.";
+  return Text + "of which " + bytesText(Resident - Peak) +
+         " is unexplained by the heap: code, variables, stacks, files, the "
+         "allocator's overhead and the profiler's.";
+}
+
 void printHeap(Screen &Out, const View &Shown, size_t MostRows) {
   printHeader(Out, Shown);
+  const Profile &Source = Shown.profile();
   CallTree Tree = Shown.tree();
+  bool HasPeak = Source.metrics().contains(Metric::Peak);
+  std::string Kept = isHeapLive(Source) ? "live" : "not freed";
   auto Sum = [&](Metric Which) { return formatFigure(Which, Tree.sum(Which)); };
-  Out.paragraph(
-      "Heap: peak " + Sum(Metric::Peak) + ", not freed " + Sum(Metric::Leaked) +
-      ", " + countOf(Tree.sum(Metric::Allocations), "allocation") + " of " +
-      Sum(Metric::Allocated) + ", " + Sum(Metric::ShortLived) + " short-lived");
-  if (Shown.profile().Processes.size() > 1)
+  Out.paragraph("Heap: " + (HasPeak ? "peak " + Sum(Metric::Peak) + ", " : "") +
+                Kept + " " + Sum(Metric::Leaked) + ", " +
+                countOf(Tree.sum(Metric::Allocations), "allocation") + " of " +
+                Sum(Metric::Allocated) + ", " + Sum(Metric::ShortLived) +
+                " short-lived");
+  uint64_t MappedPeak = 0;
+  uint64_t MappedLive = 0;
+  for (const Process &Own : Source.Processes) {
+    MappedPeak += HasPeak ? Own.MappedPeakBytes : 0;
+    MappedLive += Own.MappedLiveBytes;
+  }
+  if (MappedPeak || MappedLive)
+    Out.paragraph("Of that, from mmap: " +
+                  (HasPeak ? bytesText(MappedPeak) + " at the peak, " : "") +
+                  bytesText(MappedLive) + " " + Kept);
+  if (HasPeak)
+    Out.paragraph(residentText(Source));
+  if (HasPeak && Source.Processes.size() > 1)
     Out.paragraph("The peak is the sum of each process's own.", Style::Faint);
-  printPaths(Out, Shown, Tree, Metric::Peak, "held at the peak", MostRows);
-  printPaths(Out, Shown, Tree, Metric::Leaked, "not freed", MostRows);
-  printPaths(Out, Shown, Tree, Metric::Allocations, "allocated most often",
-             MostRows);
-  printPaths(Out, Shown, Tree, Metric::ShortLived,
-             "freed before the next allocation", MostRows);
+
+  std::vector<Owner> Owners = ownersIn(Shown, Tree);
+  auto Print = [&](Metric Which, StringRef Heading) {
+    printPaths(Out, Shown, Tree, Owners, Which, Heading, MostRows);
+  };
+  Print(Metric::Peak, "held at the peak");
+  Print(Metric::Leaked, isHeapLive(Source) ? "held now" : "not freed");
+  Print(Metric::Allocations, "allocated most often");
+  Print(Metric::ShortLived, "freed before the next allocation");
 }
 
 } // namespace ppprofiler

@@ -49,6 +49,8 @@ void printReport(Screen &Out, const View &Shown, const ListOptions &Options);
 void printTree(Screen &Out, const View &Shown, const ListOptions &Options);
 void printThreads(Screen &Out, const View &Shown, size_t MostRows);
 void printLocks(Screen &Out, const View &Shown, size_t MostRows);
+/// Whether what is not freed may be yet, as some process was still running.
+bool isHeapLive(const Profile &Source);
 void printHeap(Screen &Out, const View &Shown, size_t MostRows);
 void printSpread(Screen &Out, const View &Shown, const Spread &Across,
                  const ListOptions &Options);

@@ -1,6 +1,6 @@
 if(TARGET ppprofiler-runtime-core)
   ppprofiler_add_unittest(RuntimeTests
-    SOURCES FlatTest.cpp HeapTest.cpp PathsTest.cpp SampleSourceTest.cpp
+    SOURCES FlatTest.cpp HeapTest.cpp LocksTest.cpp PathsTest.cpp SampleSourceTest.cpp
       StreamTest.cpp SupportTest.cpp TimeTest.cpp
     LIBRARIES ppprofiler-runtime-core)
   # The tests make recorders, and the runtime has no type information.

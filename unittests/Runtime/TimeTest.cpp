@@ -110,24 +110,6 @@ TEST_F(Time, ACallIsKnownOnlyWhileTheStackHasItsReturnAddresses) {
   EXPECT_EQ(Self->Calls.Known.find(Key), nullptr);
 }
 
-TEST_F(Time, AWaitForALockNamesTheCallThatReleasedIt) {
-  constexpr uintptr_t Lock = 0x1000;
-  Frame Waiter = {&code('w'), &enter('w'), 0};
-  LinkedThread *Waiting = Self;
-  Recorder.beginLockWait(*Waiting, Lock);
-  Open.clear();
-  Self = newThread();
-  Frame Holder = {&code('h'), &enter('h'), 0};
-  NowNs += 700;
-  Recorder.release(*Self, Holder, Lock);
-  Recorder.endLockWait(*Waiting, Waiter);
-  auto Waits = records<format::LockWaitRecord>(format::Tag::LockWait);
-  ASSERT_EQ(Waits.size(), 1U);
-  EXPECT_EQ(Waits[0]->WaitNs, 700U);
-  EXPECT_EQ(Waits[0]->Waiter.Node, nodeOf(*Waiter.Block).id());
-  EXPECT_EQ(Waits[0]->Holder.Node, nodeOf(*Holder.Block).id());
-}
-
 TEST_F(Time, ANewThreadKnowsThePathThatStartedIt) {
   Node &Creator = nodeOf(enter('m'));
   uintptr_t Handle = os::threadHandle();

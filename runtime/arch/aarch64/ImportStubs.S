@@ -33,6 +33,7 @@ PPProfilerStubs:
 // The frame holds a frame record, and then an OpenCall.
 #define FRAME 112
 #define CALL 16
+#define RESULT (CALL + 56)
 #define CALLED (CALL + 64)
 #define TARGET 8
 
@@ -72,10 +73,10 @@ ppprofilerBracket:
   ldr x17, [x17, #TARGET]
   b.eq 1f
   blr x17
-  str x0, [sp, #CALL]
+  str x0, [sp, #RESULT]
   add x0, sp, #CALL
   bl ppprofilerEndCall
-  ldr x0, [sp, #CALL]
+  ldr x0, [sp, #RESULT]
   .cfi_remember_state
   LEAVE
   ret

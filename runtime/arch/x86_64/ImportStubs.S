@@ -32,6 +32,7 @@ PPProfilerStubs:
 // The frame holds the seventh argument, and then an OpenCall.
 #define FRAME 104
 #define CALL 8
+#define RESULT (CALL + 56)
 #define CALLED (CALL + 64)
 #define TARGET 8
 
@@ -69,10 +70,10 @@ ppprofilerBracket:
   movq %r10, (%rsp)
 1:
   call *TARGET(%r11)
-  movq %rax, (%rsp)
+  movq %rax, RESULT(%rsp)
   leaq CALL(%rsp), %rdi
   call ppprofilerEndCall
-  movq (%rsp), %rax
+  movq RESULT(%rsp), %rax
   addq $FRAME, %rsp
   .cfi_adjust_cfa_offset -FRAME
   ret

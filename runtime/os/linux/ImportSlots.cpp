@@ -31,6 +31,16 @@ const Elf64_Phdr *LoadedModule::segment(uint32_t Type,
   return nullptr;
 }
 
+AddressRange LoadedModule::extentOf(uint32_t Flags) const {
+  AddressRange Extent = {0, 0};
+  for (size_t I = 0; I < SegmentCount; ++I)
+    if (const Elf64_Phdr &Each = Segments[I];
+        Each.p_type == PT_LOAD && !(Flags & ~Each.p_flags))
+      Extent = {Extent.End ? Extent.Start : startOf(Each),
+                startOf(Each) + Each.p_memsz};
+  return Extent;
+}
+
 /// The kernel adds zero to the word, atomically, and wakes no thread that waits
 /// on anything of the program's.
 static bool isWritable(uintptr_t &Slot) {
@@ -90,6 +100,14 @@ uintptr_t stubFor(Hook With, uintptr_t Target) {
 bool isStub(uintptr_t Address) {
   return (Address - addressOf(arch::PPProfilerStubs)) / PPPROFILER_STUB_SIZE <
          PPPROFILER_JUMPING_STUBS + PPPROFILER_BRACKETING_STUBS;
+}
+
+uintptr_t behindStub(uintptr_t Address) {
+  if (!isStub(Address))
+    return Address;
+  return arch::PPProfilerBindings[(Address - addressOf(arch::PPProfilerStubs)) /
+                                  PPPROFILER_STUB_SIZE]
+      .Target;
 }
 
 } // namespace os

@@ -16,6 +16,8 @@ struct LoadedModule : LinkedImage {
   uintptr_t startOf(const Elf64_Phdr &Segment) const {
     return bias() + Segment.p_vaddr;
   }
+  /// From the first to the last of the loaded segments that have those flags.
+  AddressRange extentOf(uint32_t Flags) const;
 
   const Elf64_Phdr *Segments;
   size_t SegmentCount;
@@ -46,6 +48,8 @@ private:
 /// calls it at a time.
 uintptr_t stubFor(Hook With, uintptr_t Target);
 bool isStub(uintptr_t Address);
+/// The definition that a stub leads to; any other address as it is.
+uintptr_t behindStub(uintptr_t Address);
 
 } // namespace ppprofiler::rt::os
 

@@ -1,5 +1,6 @@
 #include "os/Imports.h"
 
+#include "Definitions.h"
 #include "ImportSlots.h"
 #include "Internal.h"
 #include "os/LoadedCode.h"
@@ -8,6 +9,7 @@
 #include "support/Assert.h"
 
 #include <dlfcn.h>
+#include <stdio.h>
 
 extern "C" __attribute__((weak, visibility("default"))) void
 sanitizersMalloc() asm("__interceptor_malloc");
@@ -28,11 +30,15 @@ static constexpr unsigned MostChoosers = 6;
 static HookChooser Choosers[MostChoosers];
 /// Whether any hook may take pointers. Most relocations are skipped otherwise.
 static bool ReadsData;
+/// The definitions that the next pass replaces; null if none.
+static SymbolList Redefined;
 
 // glibc's own, as the program's may not be ready for calls.
 static decltype(dl_iterate_phdr) *ForEachModule;
 static decltype(dladdr) *DescribeAddress;
-static const char *IsSingleThreaded;
+const char *IsSingleThreaded;
+/// Where glibc's list of open streams starts.
+static uintptr_t FirstStream;
 
 // The loader's lock on its list guards the rest.
 
@@ -58,10 +64,12 @@ private:
   void findFirstModules(const dl_phdr_info &Counts);
   const LoadedModule *definerOf(const WantedSymbol &Wanted,
                                 uintptr_t &Address) const;
-  bool hasRival(const WantedSymbol &Wanted, const LoadedModule &Definer) const;
+  bool hasRival(const WantedSymbol &Wanted, const LoadedModule &Definer,
+                bool IsRedirected) const;
   bool redirect(size_t Place, const Elf64_Rela &Relocation, Hook With,
                 bool IsCall, SlotWriter &Writer) const;
   bool redirectModule(size_t Place) const;
+  bool redirectDefinitions() const;
 
   /// In the order of the list, without the vDSO, where no symbol is sought.
   LoadedModule *Modules = nullptr;
@@ -89,12 +97,22 @@ const LoadedModule *Pass::definerOf(const WantedSymbol &Wanted,
   return nullptr;
 }
 
-bool Pass::hasRival(const WantedSymbol &Wanted,
-                    const LoadedModule &Definer) const {
-  for (const LoadedModule *Each = &Definer + 1; Each < Modules + Count; ++Each)
+bool Pass::hasRival(const WantedSymbol &Wanted, const LoadedModule &Definer,
+                    bool IsRedirected) const {
+  // Those that came with the program then lead to a stub too.
+  const LoadedModule *First =
+      IsRedirected ? Modules + FirstModules : &Definer + 1;
+  for (const LoadedModule *Each = First; Each < Modules + Count; ++Each)
     if (!(Each->isGlibc() && Definer.isGlibc()) && Each->find(Wanted))
       return true;
   return false;
+}
+
+static bool isReached(Hook With, const LoadedModule &Definer) {
+  if (With.Takes == Reach::CallsOfLibc)
+    return Definer.isGlibc();
+  return With.Takes != Reach::OfAllocator ||
+         Definer.find(WantedSymbol("malloc"));
 }
 
 /// False if the slot's calls should reach the hook, but will not.
@@ -109,8 +127,11 @@ bool Pass::redirect(size_t Place, const Elf64_Rela &Relocation, Hook With,
   WantedSymbol Wanted(Module.nameOf(Index), Module.versionOf(Index));
   uintptr_t Target = 0;
   const LoadedModule *Definer = definerOf(Wanted, Target);
-  if (!Definer || (With.Takes == Reach::CallsOfLibc && !Definer->isGlibc()))
+  if (!Definer || !isReached(With, *Definer))
     return true;
+  // The slot was bound before the definition was redirected.
+  if (isStub(Target) && Old == behindStub(Target))
+    return Writer.replace(Slot, Old, Target);
   if (Old != Target) {
     // Any value but a lazy slot's is the module's own choice.
     const Elf64_Phdr *Code = IsCall ? Module.segment(PT_LOAD, Old) : nullptr;
@@ -119,9 +140,13 @@ bool Pass::redirect(size_t Place, const Elf64_Rela &Relocation, Hook With,
         !arch::isLazyBinder(pointerAt<const uint8_t>(Old)))
       return true;
     // With RTLD_DEEPBIND, which cannot be seen, it could get the rival.
-    if (MayBeAudited || (Place >= FirstModules && hasRival(Wanted, *Definer)))
+    if (MayBeAudited ||
+        (Place >= FirstModules && hasRival(Wanted, *Definer, isStub(Target))))
       return false;
   }
+  // The loader will put it there.
+  if (isStub(Target))
+    return true;
   uintptr_t Stub = stubFor(With, Target);
   // Another thread may have had the loader bind the slot meanwhile.
   return Stub && (Writer.replace(Slot, Old, Stub) ||
@@ -139,7 +164,7 @@ bool Pass::redirectModule(size_t Place) const {
       if (!Index || (!ReadsData && Module.symbol(Index).st_shndx != SHN_UNDEF))
         continue;
       Hook With = hookFor(Module.nameOf(Index));
-      bool TakesPointers = With.Takes == Reach::CallsAndPointers;
+      bool TakesPointers = With.takesPointers();
       if (TakesPointers || (IsCall && With.Takes != Reach::Nothing))
         IsWhole &=
             redirect(Place, Each, With, IsCall, Writer) || !TakesPointers;
@@ -148,6 +173,20 @@ bool Pass::redirectModule(size_t Place) const {
   if (ReadsData)
     RedirectAll(Module.dataRelocations(), /*IsCall=*/false);
   RedirectAll(Module.callRelocations(), /*IsCall=*/true);
+  return IsWhole;
+}
+
+bool Pass::redirectDefinitions() const {
+  bool IsWhole = true;
+  for (size_t Index = 0; const char *Symbol = Redefined(Index); ++Index) {
+    WantedSymbol Wanted(Symbol);
+    Hook With = hookFor(Symbol);
+    for (const LoadedModule *Each = Modules; Each < Modules + FirstModules;
+         ++Each)
+      if (const Elf64_Sym *Found = Each->find(Wanted);
+          Found && isReached(With, *Each))
+        IsWhole &= redirectDefinition(*Each, *Found, With, Modules[0]);
+  }
   return IsWhole;
 }
 
@@ -199,6 +238,9 @@ bool Pass::run(const dl_phdr_info &Counts) {
   for (size_t I = lessOrZero<size_t>(Count, Counts.dlpi_adds - LoadsSeen);
        I < Count; ++I)
     IsWhole &= redirectModule(I);
+  if (Redefined)
+    IsWhole &= redirectDefinitions();
+  Redefined = nullptr;
   LoadsSeen = Counts.dlpi_adds;
   if (Modules != Few)
     unmapPages(Modules, alignUp(Size, pageSize()));
@@ -211,7 +253,8 @@ static uint64_t currentList() {
   return fingerprintOfImages();
 }
 
-bool addHooks(HookChooser Choose, bool MayTakePointers) {
+bool addHooks(HookChooser Choose, bool MayTakePointers,
+              SymbolList Definitions) {
   if (!ForEachModule) {
     ForEachModule =
         pointerAt<decltype(dl_iterate_phdr)>(findInGlibc("dl_iterate_phdr"));
@@ -223,6 +266,7 @@ bool addHooks(HookChooser Choose, bool MayTakePointers) {
     if (const Elf64_Sym *Flag = findFirstDefinition(
             "__libc_single_threaded", /*OnlyInGlibc=*/false, Definer))
       IsSingleThreaded = pointerAt<char>(Definer.addressOfDefinition(*Flag));
+    FirstStream = findInGlibc("_IO_list_all");
     if (ForEachModule)
       setForkHandler(
           [] { InheritedList = isOnlyThread() ? 0 : currentList(); });
@@ -230,15 +274,46 @@ bool addHooks(HookChooser Choose, bool MayTakePointers) {
   unsigned Used = 0;
   while (Used < MostChoosers && Choosers[Used])
     ++Used;
-  PPPROFILER_ASSERT(Used < MostChoosers && !LoadsSeen);
+  PPPROFILER_ASSERT(Used < MostChoosers && !(Definitions && Redefined));
   if (!ForEachModule || Used == MostChoosers)
     return false;
   Choosers[Used] = Choose;
   ReadsData |= MayTakePointers;
+  if (Definitions)
+    Redefined = Definitions;
+  // The next pass goes through all modules again.
+  LoadsSeen = 0;
   return true;
 }
 
-bool isOnlyThread() { return IsSingleThreaded && *IsSingleThreaded; }
+LoadedLibrary libraryThatDefines(const char *Symbol) {
+  struct Question {
+    WantedSymbol Wanted;
+    bool IsPastProgram;
+    LoadedLibrary Answer;
+  } Asked = {WantedSymbol(Symbol), false, {}};
+  ForEachModule(
+      [](dl_phdr_info *Info, size_t, void *Argument) -> int {
+        auto &Asked = *static_cast<Question *>(Argument);
+        LoadedModule Module;
+        Module.open(Info->dlpi_addr, Info->dlpi_phdr, Info->dlpi_phnum);
+        bool Defines = Module.find(Asked.Wanted) != nullptr;
+        if (Defines && Asked.IsPastProgram)
+          Asked.Answer = {Module.extentOf(0), Module.extentOf(PF_W)};
+        Asked.IsPastProgram = true;
+        return Defines;
+      },
+      &Asked);
+  return Asked.Answer;
+}
+
+uintptr_t nextOpenStream(uintptr_t Stream) {
+  uintptr_t Next = 0;
+  return readObject(Next,
+                    Stream ? Stream + offsetof(FILE, _chain) : FirstStream)
+             ? Next
+             : 0;
+}
 
 bool hasSanitizersAllocator() { return &sanitizersMalloc != nullptr; }
 

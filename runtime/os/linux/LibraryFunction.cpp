@@ -2,7 +2,7 @@
 
 #include "ElfNotes.h"
 #include "ImageList.h"
-#include "LinkedImage.h"
+#include "ImportSlots.h"
 #include "os/ExportedNames.h"
 
 namespace ppprofiler::rt::os {
@@ -59,17 +59,16 @@ static void findSymbol(const MappedImage &Image, uintptr_t Address,
   size_t Count = countSymbols(Image, Found);
   uintptr_t Names = dynamicTable(Image, DT_STRTAB);
   uintptr_t Versions = dynamicTable(Image, DT_VERSYM);
-  uintptr_t Offset = Address - Image.Bias;
   bool IsBestCurrent = false;
   forEachElement<Elf64_Sym>(
       Found, dynamicTable(Image, DT_SYMTAB), Count,
       [&](const Elf64_Sym &Each, size_t Index) {
-        if (Offset - Each.st_value >= Each.st_size)
+        uintptr_t Start = behindStub(Image.Bias + Each.st_value);
+        if (Address - Start >= Each.st_size)
           return;
         // Assembly often gives no type. An indirect function's symbol covers
         // only the code that chooses it.
         unsigned Type = ELF64_ST_TYPE(Each.st_info);
-        uintptr_t Start = Image.Bias + Each.st_value;
         if ((Type != STT_FUNC && Type != STT_NOTYPE) ||
             Each.st_shndx == SHN_UNDEF || Start < Found.Start)
           return;

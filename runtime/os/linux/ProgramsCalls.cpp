@@ -40,7 +40,8 @@ bool redirectProgramsCalls(const char *Symbol, Hook With) {
   const Elf64_Sym *Own = Program.find(WantedSymbol(Symbol));
   uintptr_t Original = Own ? Program.addressOfDefinition(*Own) : 0;
   const Elf64_Phdr *Code = Own ? Program.segment(PT_LOAD, Original) : nullptr;
-  if (!Code)
+  if (!Code || (With.Takes == Hook::Reach::OfAllocator &&
+                !Program.find(WantedSymbol("malloc"))))
     return true;
   const Elf64_Phdr *Index = Program.segment(PT_GNU_EH_FRAME);
   uintptr_t Stub = stubFor(With, Original);

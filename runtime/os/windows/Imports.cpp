@@ -5,10 +5,13 @@
 
 namespace ppprofiler::rt::os {
 
-bool addHooks(HookChooser, bool) { return false; }
+const char *IsSingleThreaded;
+
+bool addHooks(HookChooser, bool, SymbolList) { return false; }
 bool redirectProgramsCalls(const char *, Hook) { return false; }
 bool hasSanitizersAllocator() { return false; }
 bool redirectImports() { return true; }
-bool isOnlyThread() { return false; }
+LoadedLibrary libraryThatDefines(const char *) { return {}; }
+uintptr_t nextOpenStream(uintptr_t) { return 0; }
 
 } // namespace ppprofiler::rt::os

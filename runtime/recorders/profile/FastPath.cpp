@@ -4,6 +4,7 @@
 
 #include "ProfileRecorder.h"
 #include "arch/Processor.h"
+#include "os/LibcLocks.h"
 #include "paths/Slots.h"
 
 namespace ppprofiler::rt {
@@ -25,15 +26,28 @@ static bool tryTarget(LinkedThread &Self, const TargetKey &Key) {
   return true;
 }
 
+static bool needsNothing(const LinkedThread &Self, abi::Request Kind,
+                         void *Context, uint64_t Argument) {
+  switch (Kind) {
+  case abi::Request::BufferedEnd:
+    return os::coarseMonotonicNs() == Argument;
+  case abi::Request::Signal:
+    return !Awaited.mayBeAwaited(Argument);
+  case abi::Request::MutexWaitBegin:
+    return os::mutexAt(Argument).isReenteredBy(Self.Tid);
+  case abi::Request::LockWaitEnd:
+    // That is the answer of the case above.
+    return Argument == addressOf(Context);
+  default:
+    return false;
+  }
+}
+
 static void *tryRequest(LinkedThread &Self, abi::Request Kind, void *Context,
                         uint64_t Argument) {
   if (Kind == abi::Request::VariadicBegin)
     return pointerAt<void>(os::coarseMonotonicNs());
-  bool IsIdle = Kind == abi::Request::BufferedEnd
-                    ? os::coarseMonotonicNs() == Argument
-                    : Kind == abi::Request::Signal &&
-                          !Self.Links->Locks.of(Argument).Waiters;
-  return IsIdle ? Context : nullptr;
+  return needsNothing(Self, Kind, Context, Argument) ? Context : nullptr;
 }
 
 static bool tryExit(LinkedThread &Self, abi::BlockHeader &Header,

@@ -3,8 +3,6 @@
 #include "arch/ProbeEntries.h"
 #include "core/Locks.h"
 #include "os/Features.h"
-#include "paths/Context.h"
-#include "time/Locator.h"
 #include "time/TimedCalls.h"
 
 namespace ppprofiler::rt {
@@ -29,6 +27,7 @@ bool ProfileRecorder::beginRecording(Process &P) {
   if (P.Generations) {
     zeroBytes(&Times, sizeof(Times));
     zeroBytes(&Links, sizeof(Links));
+    zeroBytes(&Awaited, sizeof(Awaited));
   }
   Paths.BlocksMigrate = false;
   Times.EventNs = calibrateEvents(P);
@@ -39,24 +38,33 @@ Thread *ProfileRecorder::makeThread(Process &P) {
   return allocateThread<LinkedThread>(P);
 }
 
-format::HeapRecord *ProfileRecorder::heapRecord(Thread &Any) {
-  auto &Self = static_cast<TimeThread &>(Any);
-  Node *In = &currentSpot(Self).node();
-  if (In->Heap && !Self.process().Known.HasFlatCode)
-    return In->Heap;
+__attribute__((noinline)) static bool
+addHeapRecord(Thread &Self, CallPoint &Point, BlockKind Kind) {
   Uninterrupted Guard;
-  In = Guard ? locateCaller(Self).In : nullptr;
-  if (!In)
+  if (!Guard)
+    return false;
+  RecordBuilder<format::HeapRecord> Record(Self);
+  if (!Record)
+    return false;
+  Record->Node = Point.Call.Node;
+  Record->Thread = Self.Record->Self;
+  Record->Layout = Point.Call.Layout;
+  Record->Site = Point.Call.Site;
+  if (Kind == BlockKind::Mapped)
+    Record->Flags = format::HeapMapped;
+  Point.Heap[static_cast<unsigned>(Kind)] = {Record.publish(format::Tag::Heap),
+                                             Kind, 0};
+  return true;
+}
+
+HeapOwner *ProfileRecorder::heapOwner(Thread &Any, BlockKind Kind,
+                                      const Frame *Asking) {
+  auto &Self = static_cast<LinkedThread &>(Any);
+  CallPoint *Point = Asking ? askingPoint(Self, *Asking) : callingPoint(Self);
+  if (!Point)
     return nullptr;
-  if (!In->Heap) {
-    RecordBuilder<format::HeapRecord> Record(Self);
-    if (!Record)
-      return nullptr;
-    Record->Node = In->Subject ? In->id() : 0;
-    Record->Thread = Self.Record->Self;
-    In->Heap = Record.publish(format::Tag::Heap);
-  }
-  return In->Heap;
+  HeapOwner &Owner = Point->Heap[static_cast<unsigned>(Kind)];
+  return Owner.Record || addHeapRecord(Any, *Point, Kind) ? &Owner : nullptr;
 }
 
 } // namespace ppprofiler::rt

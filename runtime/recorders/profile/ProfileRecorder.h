@@ -19,7 +19,8 @@ public:
   Handler handler() const override;
   bool beginRecording(Process &P) override;
   Thread *makeThread(Process &P) override;
-  format::HeapRecord *heapRecord(Thread &Any) override;
+  HeapOwner *heapOwner(Thread &Any, BlockKind Kind,
+                       const Frame *Asking) override;
   // Events.cpp
   abi::BlockHeader *enter(Thread &Any, const Probe &Seen, abi::Slot &Given,
                           uintptr_t ReturnAddress) override;

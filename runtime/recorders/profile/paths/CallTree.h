@@ -22,8 +22,6 @@ struct ChildKey {
 
 struct Node : ChildKey {
   format::NodeRecord *Record;
-  /// Null until it allocates, with the heap followed.
-  format::HeapRecord *Heap;
   /// The outermost node that recursion on this path has returned to.
   Node *CycleStart;
   /// Of the set of functions on the path.

@@ -125,6 +125,7 @@ bool ThreadsRecorder::beginThread(Thread &Any) {
 
 void ThreadsRecorder::endThread(Thread &Any) {
   forgetSpawn(static_cast<LinkedThread &>(Any));
+  forgetLockWait(static_cast<LinkedThread &>(Any));
   TimeRecorder::endThread(Any);
 }
 

@@ -1,55 +1,95 @@
-// Waits for locks and condition variables, and who ended them. Nothing marks a
-// lock's holder while it is held, as that would cost every use. It is the call
-// that unlocks or signals which finds that somebody waits, and leaves its
-// place.
+// Waits for locks, and who is to blame for each part of them.
+//
+// A lock that nobody waits for is never marked. A thread that has to wait joins
+// the lock's AwaitedLock. While that has waiters, a call that unlocks and wakes
+// one charges the time for which it has held the lock to all of them:
+//
+//   holders   [------ compact ------]  [read]  [read]
+//   waiter A      |~~~~~~~~~~~~~~~~~~~~|
+//   waiter B           |~~~~~~~~~~~~~~~~~~~~~~~|
+//   B blames           |-- compact -|  |read|         and nobody for the gaps
+//
+// Nobody holds a condition variable, a semaphore or a futex. A wait for one is
+// blamed on the call that woke it. Locks are built of these, though, and hand
+// over from one victim to the next. So where the waker has just been woken from
+// the same kind of wait, the time up to then goes to whom the waker blamed.
 
 #ifndef PPPROFILER_RECORDERS_PROFILE_THREADS_LOCKWAITS_H
 #define PPPROFILER_RECORDERS_PROFILE_THREADS_LOCKWAITS_H
 
-#include "core/Recorder.h"
+#include "CallPoints.h"
+#include "core/Awaited.h"
+#include "core/Locks.h"
 
 namespace ppprofiler::rt {
 
-/// Locks share entries, and threads race on them. At worst a wait gets no
-/// holder, or that of another lock at the same moment. All zero bytes is empty.
-struct LockTable {
-  struct Entry {
-    uint32_t Waiters;
-    uintptr_t Lock;
-    const format::CallPlace *Releaser;
-    uint64_t ReleasedNs;
-  };
-  static constexpr unsigned IndexBits = 9;
-  Entry Entries[1 << IndexBits];
+struct LockWaiter;
 
-  Entry &of(uintptr_t Lock) {
-    return Entries[Lock * 0x9e3779b97f4a7c15 >> (64 - IndexBits)];
-  }
+/// The call that was to blame for a wait, and when that wait ended.
+struct Cause {
+  const CallPoint *Culprit;
+  uint64_t UntilNs;
 };
 
-/// What a thread is waiting for, if anything.
+/// It changes under its bucket's Guard, but for what the lock's own holder
+/// writes: MarkNs, Turns and the record's OwnerTid.
+struct AwaitedLock {
+  AwaitedLock *Next;
+  /// Zero while it has no waiters.
+  uintptr_t Address;
+  LockWaiter *Waiters;
+  uint32_t WaiterCount;
+  /// How often it has been taken since the last release that woke a thread.
+  uint32_t Turns;
+  /// Its present holder has had it since no earlier than this.
+  uint64_t MarkNs;
+  format::AwaitedLockRecord *Record;
+  /// For what is not held: the last call that woke, and what had woken that.
+  Cause Waker;
+  Cause WakersOwn;
+};
+
+/// The locks that share a cell of the AwaitedFilter. The list only grows, and
+/// may be read without the Guard.
+struct LockBucket {
+  ImpatientLock Guard;
+  AwaitedLock *Locks;
+};
+
+struct HolderShare {
+  const CallPoint *Holder;
+  uint64_t Ns;
+  uint64_t LongestNs;
+};
+
+/// A wait keeps this many of its holders, those with the greatest shares.
+inline constexpr unsigned MostHoldersOfWait = 8;
+
+/// A thread's wait. While On is set, the first four change under that Guard.
 struct LockWaiter {
-  uintptr_t Lock;
+  AwaitedLock *On;
+  LockWaiter *Next;
+  LockWaiter **Link;
+  HolderShare Shares[MostHoldersOfWait];
+  /// Null unless the wait is under way.
+  const CallPoint *From;
   uint64_t SinceNs;
-  /// The length of its waits since its record's IdleNs became this.
-  uint64_t RecentNs;
-  uint64_t IdleNs;
-};
-
-struct LockCallKey {
-  const abi::BlockHeader *Block;
-  uint64_t Site;
-};
-
-/// A call that waits for a lock, or releases one.
-struct LockCall : LockCallKey {
-  format::CallPlace Place;
+  format::LockName Name;
+  format::OpenWaitRecord *Record;
+  /// The last wait that it was woken from; for a futex, Lock is AnyFutex.
+  uintptr_t WokenFrom;
+  Cause WokenBy;
+  /// Keeps a signal handler that posts from waiting for its own thread.
+  bool IsBusy;
+  /// How many LockWaitRecords the thread has.
+  uint32_t RecordCount;
 };
 
 struct LockWaitKey {
-  const format::CallPlace *Waiter;
+  const CallPoint *Waiter;
   /// Null if none was seen.
-  const format::CallPlace *Holder;
+  const CallPoint *Holder;
+  format::LockName Lock;
 };
 
 struct KnownLockWait : LockWaitKey {

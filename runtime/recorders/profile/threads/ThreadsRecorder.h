@@ -12,17 +12,21 @@ namespace ppprofiler::rt {
 /// What the threads of one recording share.
 struct ThreadLinks {
   Handovers Handed;
-  LockTable Locks;
+  SharedCallPoints Points;
+  LockBucket Locks[AwaitedFilter::CellCount];
 };
 
 struct LinkedThread : TimeThread {
   ThreadLinks *Links;
   LockWaiter Waiter;
-  Map<LockCallKey, LockCall> LockCalls;
+  OwnCallPoints Points;
   Map<LockWaitKey, KnownLockWait> LockWaits;
   SpawnState Spawn;
   Map<HandoverKey, HandoverRoot> HandoverRoots;
 };
+
+/// Ends a wait that the thread has left by a jump, or by being cancelled.
+void forgetLockWait(LinkedThread &Self);
 
 class ThreadsRecorder : public TimeRecorder {
 public:
@@ -34,10 +38,13 @@ public:
   void endSpawn(Thread &Any, uintptr_t Handle) override;
   void handOver(Thread &Any, uintptr_t Address) override;
   // LockWaits.cpp
-  void beginLockWait(Thread &Any, uintptr_t Lock) override;
-  void endLockWait(Thread &Any, Frame Where) override;
-  void findLockWait(Thread &Any, Frame Where, uintptr_t Lock) override;
-  void release(Thread &Any, Frame Where, uintptr_t Lock) override;
+  void beginLockWait(Thread &Any, const LockUse &Use,
+                     const int *Owner) override;
+  void endLockWait(Thread &Any, bool HasFailed) override;
+  void takeLock(Thread &Any, const LockUse &Use) override;
+  void release(Thread &Any, const LockUse &Use) override;
+  void releaseQuietly(Thread &Any, uintptr_t Address) override;
+  void skipRequest(Thread &Any) override;
 
 protected:
   ~ThreadsRecorder() = default;

@@ -14,7 +14,7 @@ namespace ppprofiler::rt {
 
 /// The words of a stack that hold its innermost return addresses.
 struct ReturnAddresses {
-  static constexpr unsigned Most = 48;
+  static constexpr unsigned Most = 128;
 
   /// Those below this address belong to the walk itself.
   uintptr_t Lowest;
