@@ -142,10 +142,12 @@ def sampling_cost(
     ):
         for level in LEVELS:
             pair = _with(level, "off"), level
-            costs = [
-                statistics.median(shop.race(each, pair, units)[1] for _ in range(times))
-                for each in these
-            ]
+            costs = []
+            for program in these:
+                races = [shop.race(program, pair, units) for _ in range(times)]
+                costs.append(
+                    statistics.median(b.cpu_seconds / a.cpu_seconds for a, b in races)
+                )
             mean = statistics.geometric_mean(costs) - 1
             rows.append([level.name, what, f"{mean:.3f}", f"{max(costs) - 1:.3f}"])
             targets.append(at_most(f"{level.name}: sampling, {what}", mean, limit, ""))

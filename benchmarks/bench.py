@@ -15,6 +15,7 @@ from pathlib import Path
 
 import accuracy
 import catalog
+import feedback
 import heap
 import micro
 import page
@@ -26,7 +27,8 @@ from rounds import Target, print_table
 from workshop import BenchmarkError, Workshop
 
 SECTIONS = (
-    "programs agreement sampling work heap calls process report many page windows"
+    "programs feedback stability agreement sampling work heap calls process report"
+    " many page windows"
 ).split()
 
 
@@ -51,6 +53,7 @@ def _parse_options() -> argparse.Namespace:
     _add_filter(parser, "--programs", [program.name for program in catalog.PROGRAMS])
     _add_filter(parser, "--variants", [variant.name for variant in catalog.VARIANTS])
     add("--rounds", type=int, default=5, help="runs of each variant (default: 5)")
+    add("--seconds", type=float, default=4, help="of a plain run (default: 4)")
     build = Path(__file__).resolve().parents[1] / "build"
     add("--toolchain", type=Path, default=build, help="holds bin/ (default: build)")
     add("--stock", default="clang-19", help="the plain compiler (default: clang-19)")
@@ -72,6 +75,8 @@ def _builds(
     builds = [catalog.STOCK, *(variant.build for variant in variants)]
     needs: dict[str, tuple[Sequence[Program], Sequence[Build]]] = {
         "programs": (programs, builds),
+        "feedback": (programs, [catalog.STOCK, catalog.DEFAULT, catalog.LIGHT]),
+        "stability": (programs, [catalog.STOCK, catalog.LIGHT]),
         "agreement": (programs, [*builds[1:], catalog.DEBUG, catalog.DEBUG_NO_JUMPS]),
         "sampling": (programs, [catalog.DEFAULT, catalog.LIGHT]),
         "heap": ([catalog.BLOCKS], [catalog.STOCK, catalog.DEFAULT]),
@@ -102,12 +107,17 @@ def _run(shop: Workshop, options: argparse.Namespace) -> list[Target]:
     if options.build_only:
         return targets
     _print_hardware()
+    length = options.seconds, options.rounds
     if "programs" in options.sections:
         rows = []
         for program in programs:
-            rows += real_programs.time_program(shop, program, variants, options.rounds)
+            rows += real_programs.time_program(shop, program, variants, *length)
         real_programs.print_rows(shop, rows)
         targets += real_programs.targets_of(shop, rows)
+    if "feedback" in options.sections:
+        targets += feedback.gains(shop, programs, *length)
+    if "stability" in options.sections:
+        targets += feedback.stability(shop, programs, *length)
     if "agreement" in options.sections:
         targets += accuracy.against_perf(
             shop, programs, variants, options.rounds, options.explain

@@ -25,6 +25,10 @@ class Program:
     flags: tuple[str, ...] = ()
     # These follow the units of work on the command line.
     arguments: tuple[str, ...] = ()
+    # These take their place in a run that trains the compiler, if there are any.
+    training: tuple[str, ...] = ()
+    # Its threads need cores of their own, so it is measured by the wall clock.
+    threaded: bool = False
 
 
 @dataclass(frozen=True)
@@ -57,7 +61,7 @@ PROGRAMS = (
     Program("json", (SOURCES / "json.cpp",)),
     Program("stb", (SOURCES / "images.c",)),
     Program("spirit", (SOURCES / "parser.cpp",)),
-    Program("threads", (SOURCES / "threads.cpp",)),
+    Program("threads", (SOURCES / "threads.cpp",), threaded=True),
     Program(
         "sqlite",
         (SOURCES / "database.c", CACHE / "sqlite3/sqlite3.c"),
@@ -68,6 +72,7 @@ PROGRAMS = (
         (SOURCES / "compiler.c", CACHE / "tcc/libtcc.c"),
         (f'-DCONFIG_TRIPLET="{sysconfig.get_config_var("MULTIARCH")}"',),
         (str(CACHE / "tcc/libtcc.c"), str(CACHE / "tcc")),
+        (str(DUKTAPE / "duktape.c"), str(CACHE / "tcc")),
     ),
 )
 CALLS = Program("calls", (SOURCES / "calls.c",))

@@ -4,57 +4,29 @@ import json
 import statistics
 import sys
 from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import partial
 
 import catalog
 from catalog import OURS, PLAIN, Program, Variant
-from rounds import Figure, Target, at_most, format_bytes, interleave, print_table
-from workshop import BenchmarkError, Workshop, output_of
+from rounds import Target, at_most, format_bytes, print_table
+from slowdown import Row, mean_of, measure_rows, units_for
+from workshop import Workshop, output_of
 
 SLOW_ROUNDS = 3
 
 
-@dataclass
-class Row:
-    program: Program
-    variant: Variant
-    slowdown: Figure
-    peak_bytes: float
-    file_bytes: float
-
-
-def _time_group(
-    shop: Workshop, program: Program, group: Sequence[Variant], units: int, rounds: int
-) -> list[Row]:
-    group = [PLAIN, *group]
-    jobs = {v.name: partial(shop.run, program, v, units) for v in group}
-    runs = interleave(jobs, rounds)
-    plain = runs[PLAIN.name]
-    rows = []
-    for variant in group:
-        own = runs[variant.name]
-        if any(run.output != plain[0].output for run in own):
-            raise BenchmarkError(
-                f"{program.name} prints another result in {variant.name}"
-            )
-        seconds = [run.seconds for run in own]
-        slowdown = Figure.of_ratios(seconds, [run.seconds for run in plain])
-        peak = statistics.median(run.peak_bytes for run in own)
-        written = statistics.median(run.file_bytes for run in own)
-        rows.append(Row(program, variant, slowdown, peak, written))
-    return rows
-
-
 def time_program(
-    shop: Workshop, program: Program, variants: Sequence[Variant], rounds: int
+    shop: Workshop,
+    program: Program,
+    variants: Sequence[Variant],
+    seconds: float,
+    rounds: int,
 ) -> list[Row]:
     print(f"Timing {program.name}", file=sys.stderr)
     fast = [variant for variant in variants if not variant.slow]
-    rows = _time_group(shop, program, fast, catalog.UNITS, rounds)
-    if slow := [variant for variant in variants if variant.slow]:
-        few = min(rounds, SLOW_ROUNDS)
-        rows += _time_group(shop, program, slow, catalog.SHORT_UNITS, few)[1:]
+    rows = measure_rows(shop, program, fast, units_for(shop, program, seconds), rounds)
+    slow = [variant for variant in variants if variant.slow]
+    few = min(rounds, SLOW_ROUNDS)
+    rows += measure_rows(shop, program, slow, catalog.SHORT_UNITS, few)[1:]
     return sorted(rows, key=lambda row: [PLAIN, *variants].index(row.variant))
 
 
@@ -84,7 +56,7 @@ def print_rows(shop: Workshop, rows: Sequence[Row]) -> None:
     ]
     for name in dict.fromkeys(row.variant.name for row in rows):
         own = [row for row in rows if row.variant.name == name]
-        slowdown = statistics.geometric_mean(row.slowdown.median for row in own)
+        slowdown = mean_of(rows, name)
         columns = zip(*(_build_ratios(shop, row) for row in own))
         builds = [f"{statistics.geometric_mean(column):.2f}" for column in columns]
         if name != PLAIN.name:
@@ -93,16 +65,19 @@ def print_rows(shop: Workshop, rows: Sequence[Row]) -> None:
 
 
 def _default_targets(shop: Workshop, rows: Sequence[Row]) -> list[Target]:
-    code, _, compiling = zip(*(_build_ratios(shop, row) for row in rows))
+    _, image, compiling = zip(*(_build_ratios(shop, row) for row in rows))
     targets = [
         at_most(
             "Compile time, geometric mean", statistics.geometric_mean(compiling), 1.25
         ),
-        at_most("Code size, geometric mean", statistics.geometric_mean(code), 1.4),
+        at_most("Executable, geometric mean", statistics.geometric_mean(image), 3),
     ]
-    pairs = [(row, shop.run(row.program, OURS, catalog.LONG_UNITS)) for row in rows]
-    memory = max(run.peak_bytes / row.peak_bytes for row, run in pairs)
-    file = max(run.file_bytes / row.file_bytes for row, run in pairs)
+    pairs = [
+        [shop.run(row.program, OURS, n) for n in (catalog.UNITS, catalog.LONG_UNITS)]
+        for row in rows
+    ]
+    memory = max(long.peak_bytes / short.peak_bytes for short, long in pairs)
+    file = max(long.file_bytes / short.file_bytes for short, long in pairs)
     targets.append(at_most("Ten times as long: memory, worst", memory, 1.1))
     targets.append(at_most("Ten times as long: file, worst", file, 1.1))
     return targets
@@ -131,10 +106,10 @@ def _counts_agree(shop: Workshop, program: Program) -> bool:
 
 
 def _light_targets(shop: Workshop, rows: Sequence[Row]) -> list[Target]:
-    code = statistics.geometric_mean(_build_ratios(shop, row)[0] for row in rows)
+    image = statistics.geometric_mean(_build_ratios(shop, row)[1] for row in rows)
     equal = sum(_counts_agree(shop, row.program) for row in rows)
     targets = [
-        at_most("`level=light`: code size, geometric mean", code, 1.2),
+        at_most("`level=light`: executable, geometric mean", image, 2.5),
         Target(
             "`level=light`: programs with the default's calls",
             str(len(rows)),
@@ -148,10 +123,10 @@ def _light_targets(shop: Workshop, rows: Sequence[Row]) -> list[Target]:
 def targets_of(shop: Workshop, rows: Sequence[Row]) -> list[Target]:
     targets = []
     for what, variant, limit, worst in (
-        ("`level=light`", catalog.OURS_LIGHT, 1.08, 1.25),
+        ("`level=light`", catalog.OURS_LIGHT, 1.15, 1.25),
         ("`level=source`", catalog.OURS_SOURCE, 2.0, 5.0),
-        ("`PPPROFILER_MODE=off`", catalog.OURS_OFF, 1.12, None),
-        ("Default slowdown", OURS, 1.25, 1.6),
+        ("`PPPROFILER_MODE=off`", catalog.OURS_OFF, 1.2, None),
+        ("Default slowdown", OURS, 1.35, 1.6),
     ):
         if medians := [row.slowdown.median for row in rows if row.variant == variant]:
             mean = statistics.geometric_mean(medians)

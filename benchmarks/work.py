@@ -78,4 +78,4 @@ def against_callgrind(
             print(f"{program.name}: {ours:6.1%} for {theirs:6.1%} in {symbol}")
     print_table(["Program", "Agreement with callgrind", "Work / instructions"], rows)
     worst = min(scores)
-    return [Target("Agreement of work, worst", "≥ 0.85", f"{worst:.2f}", worst >= 0.85)]
+    return [Target("Agreement of work, worst", "≥ 0.92", f"{worst:.2f}", worst >= 0.92)]

@@ -109,7 +109,7 @@ class Workshop:
         self._ours = toolchain / "bin"
         self._rebuild = rebuild
         self._our_flags = flags
-        self._binaries: dict[tuple[Program, Build], Binary] = {}
+        self._binaries: dict[tuple[str, Build], Binary] = {}
 
     def prepare(self, wanted: Iterable[tuple[Program, Build]]) -> None:
         """Builds in pairs, so that neighbours' compile times meet the same load."""
@@ -117,43 +117,37 @@ class Workshop:
             list(pool.map(lambda pair: self.binary(*pair), dict.fromkeys(wanted)))
 
     def binary(self, program: Program, build: Build) -> Binary:
-        if (program, build) not in self._binaries:
-            self._binaries[program, build] = self._build(program, build)
-        return self._binaries[program, build]
+        if (program.name, build) not in self._binaries:
+            self._binaries[program.name, build] = self._build(program, build)
+        return self._binaries[program.name, build]
 
     def run(self, program: Program, variant: Variant, *arguments: int) -> Run:
-        executable = self.binary(program, variant.build).path
-        words = [*map(str, arguments), *program.arguments]
-        command: list[str | Path] = [*variant.launcher, executable, *words]
+        command = self._command(program, variant, arguments)
         return measure(command, self.scratch, variant.environment)
 
     def race(
         self, program: Program, variants: Sequence[Variant], units: int
-    ) -> list[float]:
-        """Processor times over the first one's.
+    ) -> list[Run]:
+        """Runs the variants together on one core.
 
-        The variants run together on one core, and so meet the same drift of the
-        machine's speed.
+        They so meet the same drift of the machine's speed, and their processor
+        times can be compared to 1%.
         """
 
-        def seconds(variant: Variant, directory: str) -> float:
-            with busy_core(rivals=0) as launcher:
-                executable = self.binary(program, variant.build).path
-                running = subprocess.Popen(
-                    [*launcher, executable, str(units), *program.arguments],
-                    env=variant.environment,
-                    cwd=directory,
-                    stdout=subprocess.DEVNULL,
-                )
-            _, status, usage = os.wait4(running.pid, 0)
-            running.returncode = os.waitstatus_to_exitcode(status)
-            if running.returncode:
-                raise BenchmarkError(f"{program.name} failed in {variant.name}")
-            return float(usage.ru_utime + usage.ru_stime)
+        def run(variant: Variant) -> Run:
+            with busy_core(rivals=0) as launcher, TemporaryDirectory() as directory:
+                command = [*launcher, *self._command(program, variant, [units])]
+                return measure(command, Path(directory), variant.environment)
 
-        with TemporaryDirectory() as directory, ThreadPoolExecutor() as pool:
-            times = list(pool.map(lambda each: seconds(each, directory), variants))
-        return [each / times[0] for each in times]
+        with ThreadPoolExecutor(len(variants)) as pool:
+            return list(pool.map(run, variants))
+
+    def _command(
+        self, program: Program, variant: Variant, arguments: Sequence[int]
+    ) -> list[str | Path]:
+        executable = self.binary(program, variant.build).path
+        words = [*map(str, arguments), *program.arguments]
+        return [*variant.launcher, executable, *words]
 
     def _driver(self, build: Build, source: Path) -> Path:
         name = "clang++" if source.suffix == ".cpp" else "clang"

@@ -48,7 +48,7 @@ endif()
 include(CMakePackageConfigHelpers)
 set(PPPROFILER_LEVELS "optimized|light|source|off")
 set(package "${CMAKE_BINARY_DIR}/cmake")
-foreach(name PPProfilerConfig PPProfilerGate PPProfilerToolchain)
+foreach(name PPProfilerConfig PPProfilerFeedback PPProfilerGate PPProfilerToolchain)
   configure_file("${CMAKE_CURRENT_LIST_DIR}/package/${name}.cmake.in"
     "${package}/${name}.cmake" @ONLY)
 endforeach()
@@ -57,6 +57,7 @@ write_basic_package_version_file("${package}/PPProfilerConfigVersion.cmake"
 install(FILES
   "${package}/PPProfilerConfig.cmake"
   "${package}/PPProfilerConfigVersion.cmake"
+  "${package}/PPProfilerFeedback.cmake"
   "${package}/PPProfilerGate.cmake"
   "${package}/PPProfilerToolchain.cmake"
   DESTINATION ${root}/cmake ${toolchain})

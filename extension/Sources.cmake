@@ -9,6 +9,7 @@ set(PPPROFILER_PASS_SOURCES
   analysis/Loops.cpp
   analysis/OpenScopes.cpp
   analysis/Options.cpp
+  analysis/Returns.cpp
   analysis/SourceFunction.cpp
   analysis/TailCalls.cpp
   analysis/Unwinding.cpp
@@ -22,10 +23,14 @@ set(PPPROFILER_PASS_SOURCES
   passes/Simplify.cpp
   plan/CodePlan.cpp
   plan/Counts.cpp
+  plan/Details.cpp
   plan/EventTable.cpp
+  plan/FlowGraph.cpp
+  plan/Frames.cpp
+  plan/HeldCounts.cpp
   plan/Labels.cpp
   plan/LayoutWriter.cpp
-  plan/Work.cpp
+  plan/Pieces.cpp
   probes/DirectCalls.cpp
   probes/Emitter.cpp
   probes/FlatProbes.cpp

@@ -63,6 +63,7 @@ set(portable_sources
   core/Code.cpp
   core/Control.cpp
   core/FileAgreement.cpp
+  core/Guests.cpp
   core/Locks.cpp
   core/LostFile.cpp
   core/OutputFile.cpp
@@ -99,6 +100,7 @@ set(portable_sources
   recorders/profile/paths/CallTree.cpp
   recorders/profile/paths/Context.cpp
   recorders/profile/paths/Edges.cpp
+  recorders/profile/paths/Migration.cpp
   recorders/profile/paths/PathRecorder.cpp
   recorders/profile/paths/RunningBlock.cpp
   recorders/profile/paths/Slots.cpp

@@ -24,7 +24,8 @@ add_library(ppprofiler-tools STATIC ${PPPROFILER_READER_SOURCES}
   ${PPPROFILER_ANALYSIS_SOURCES} ${PPPROFILER_OUTPUT_SOURCES})
 target_include_directories(ppprofiler-tools PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
 target_include_directories(ppprofiler-tools SYSTEM PRIVATE "${PPPROFILER_PROTOZERO_DIR}")
-target_link_libraries(ppprofiler-tools PUBLIC ppprofiler-tools-settings PRIVATE ZLIB::ZLIB)
+target_link_libraries(ppprofiler-tools PUBLIC ppprofiler-tools-settings
+  PRIVATE LLVMProfileData ZLIB::ZLIB)
 
 add_executable(ppprofiler ${PPPROFILER_COMMAND_SOURCES})
 target_compile_definitions(ppprofiler PRIVATE PPPROFILER_VERSION="${PPPROFILER_VERSION}")

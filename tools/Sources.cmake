@@ -24,6 +24,7 @@ set(PPPROFILER_READER_SOURCES
   format/TimeEvidence.cpp
   format/Trace.cpp
   estimate/BlockCounts.cpp
+  estimate/CodeCounts.cpp
   estimate/FlatCounts.cpp
   estimate/IntervalParts.cpp
   estimate/Intervals.cpp
@@ -90,6 +91,7 @@ set(PPPROFILER_OUTPUT_SOURCES
   export/Callgrind.cpp
   export/Chrome.cpp
   export/DiffJson.cpp
+  export/Feedback.cpp
   export/FunctionTable.cpp
   export/GrowthJson.cpp
   export/Pprof.cpp

@@ -56,7 +56,7 @@ static void insert(sqlite3 *Database, const char *Text, int Count,
 }
 
 int main(int Argc, char **Argv) {
-  uint64_t Seed = 1;
+  uint64_t Seed = firstSeed();
   uint64_t Digest = 0;
   for (long Unit = unitsOfWork(Argc, Argv); Unit > 0; --Unit) {
     sqlite3 *Database;

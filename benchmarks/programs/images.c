@@ -50,7 +50,7 @@ static uint64_t digestOfThumbnail(const struct Encoded *File) {
 int main(int Argc, char **Argv) {
   static unsigned char Pixels[Bytes];
   static struct Encoded Png, Jpeg;
-  uint64_t Seed = 1;
+  uint64_t Seed = firstSeed();
   uint64_t Digest = 0;
   for (long Unit = unitsOfWork(Argc, Argv); Unit > 0; --Unit) {
     paint(Pixels, &Seed);

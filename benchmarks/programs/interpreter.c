@@ -1,5 +1,5 @@
-// An interpreter: Duktape runs run(UNITS) of the script named by the second
-// argument.
+// An interpreter: Duktape runs run(UNITS, SEED) of the script named by the
+// second argument.
 
 #include "Workload.h"
 
@@ -21,7 +21,8 @@ int main(int Argc, char **Argv) {
   if (!Failed) {
     duk_get_global_string(Context, "run");
     duk_push_int(Context, (duk_int_t)unitsOfWork(Argc, Argv));
-    Failed = duk_pcall(Context, 1);
+    duk_push_int(Context, (duk_int_t)firstSeed());
+    Failed = duk_pcall(Context, 2);
   }
   puts(duk_safe_to_string(Context, -1));
   duk_destroy_heap(Context);

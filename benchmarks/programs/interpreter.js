@@ -6,11 +6,11 @@ function fibonacci(n) {
   return n < 2 ? n : fibonacci(n - 1) + fibonacci(n - 2);
 }
 
-/** @param {number} count */
-function makeOrders(count) {
+/** @param {number} count @param {number} seed */
+function makeOrders(count, seed) {
   var orders = [];
   for (var i = 0; i < count; i++) {
-    orders.push({ id: i, customer: "c" + ((i * 7919) % 97), total: (i * 104729) % 1009 });
+    orders.push({ id: i, customer: "c" + ((i * 7919) % 97), total: (i * seed * 104729) % 1009 });
   }
   return orders;
 }
@@ -38,11 +38,11 @@ function countFailures(count) {
   return failures;
 }
 
-/** @param {number} units */
-function run(units) {
+/** @param {number} units @param {number} seed */
+function run(units, seed) {
   var sum = 0;
   for (var unit = 0; unit < units; unit++) {
-    var orders = makeOrders(1200).sort(function (a, b) {
+    var orders = makeOrders(1200, seed).sort(function (a, b) {
       return a.total - b.total || a.id - b.id;
     });
     var text = JSON.stringify(orders);

@@ -8,7 +8,7 @@
 #include <string>
 
 static std::string makeDocument() {
-  uint64_t Seed = 1;
+  uint64_t Seed = firstSeed();
   auto Number = [&](uint32_t Limit) {
     return std::to_string(nextRandom(&Seed, Limit));
   };

@@ -24,7 +24,7 @@ static std::string makeExpression(uint64_t &Seed, int Depth) {
 }
 
 static std::string makeProgram() {
-  uint64_t Seed = 1;
+  uint64_t Seed = firstSeed();
   std::string Text;
   for (int I = 0; I < 3000; ++I) {
     const std::string Line = "total=" + makeExpression(Seed, 5) + ";";

@@ -32,7 +32,7 @@ static size_t rewrite(const std::string &Document) {
 int main(int Argc, char **Argv) {
   std::string Documents[16];
   for (uint64_t I = 0; I < 16; ++I)
-    Documents[I] = makeDocument(I);
+    Documents[I] = makeDocument(I + 16 * (firstSeed() - 1));
   moodycamel::ConcurrentQueue<uint8_t> Jobs;
   for (long Job = 140 * unitsOfWork(Argc, Argv); Job > 0; --Job)
     Jobs.enqueue(Job % 16);

@@ -97,8 +97,8 @@ enum class EventKind : uint8_t {
   Request,
   /// The first event of flat code, whose cell was empty.
   FlatEntry,
-  /// An indirect call of flat code, whose Target holds another address than the
-  /// argument.
+  /// An indirect call of flat code, none of whose Targets has the argument for
+  /// its address.
   NewTarget,
 };
 
@@ -147,8 +147,9 @@ struct Event {
 // states their encoding. The extension includes nothing from outside itself, so
 // it repeats the values, and the runtime checks that the two agree.
 
-/// Work is in this fraction of an instruction.
+/// Work is in this fraction of an instruction, and a piece's size in the next.
 inline constexpr unsigned WorkScale = 256;
+inline constexpr unsigned SizeScale = 4;
 
 enum SiteFlag : uint32_t {
   SiteMayBeLibrary = 1U << 0,
@@ -167,8 +168,12 @@ constexpr uint32_t placeOfSite(uint32_t Site) { return 1 + Site; }
 /// Where a count is: a SourceKind in the low two bits, and an index above.
 using Source = uint32_t;
 
+/// A count that is always zero, or is not known.
+inline constexpr Source NoSource = 0;
+
 enum class SourceKind : uint32_t {
-  None,
+  /// One of the details' sums, which are numbered from 1.
+  Sum,
   /// The calls of the function.
   Entries,
   /// The direct edges from that slot.

@@ -106,20 +106,20 @@ struct BlockHeader {
 inline constexpr uint64_t StubMark = 0x62757473'70707070;
 
 /// An indirect call has this many slots, and chooses by its target's address.
+/// It does so by branches: later loads would wait for a store whose address was
+/// computed from the target.
 inline constexpr unsigned SlotsOfIndirectCall = 4;
 
 /// In flat code, the counter of the function's calls.
 inline constexpr unsigned EntryCounter = 0;
 
-/// In flat code, an indirect call has an array of these among the counters. The
-/// TargetBits of an address are the offset of its element.
+/// In flat code, an indirect call has an array of these among the counters, and
+/// compares its target with each address in turn.
 struct Target {
   uint64_t Address;
   uint64_t Count;
 };
 inline constexpr unsigned CountersOfTargets = 2 * SlotsOfIndirectCall;
-inline constexpr uint64_t TargetBits =
-    (SlotsOfIndirectCall - 1) * sizeof(Target);
 
 } // namespace ppprofiler::abi
 

@@ -6,6 +6,7 @@
 
 #include "llvm/Config/llvm-config.h"
 #include "llvm/IR/Module.h"
+#include "llvm/Support/InstructionCost.h"
 #include "llvm/Transforms/Utils/ScalarEvolutionExpander.h"
 
 namespace ppprofiler {
@@ -17,6 +18,14 @@ inline llvm::SCEVExpander makeExpander(llvm::ScalarEvolution &Evolution,
 #else
   return llvm::SCEVExpander(Evolution, M.getDataLayout(), "ppp",
                             /*PreserveLCSSA=*/false);
+#endif
+}
+
+inline int64_t valueOf(llvm::InstructionCost Valid) {
+#if LLVM_VERSION_MAJOR >= 22
+  return Valid.getValue();
+#else
+  return Valid.getValue().value_or(0);
 #endif
 }
 

@@ -1,6 +1,5 @@
 #include "analysis/LoopHooks.h"
 
-#include "analysis/Calls.h"
 #include "analysis/Loops.h"
 
 #include "llvm/ADT/MapVector.h"
@@ -33,10 +32,6 @@ namespace ppprofiler {
 /// The steps of a mark become one event, which has room for twice as many.
 static constexpr size_t MaxCallsInLoop = 2048;
 
-// A mark's arguments are its times, and then a name and a size for each hook.
-// The size of an exit is this.
-static constexpr uint32_t SizeOfExit = ~0U;
-
 RepeatMark asRepeatMark(const Instruction &I) {
   const auto *Call = dyn_cast<CallInst>(&I);
   const Function *Callee = Call ? Call->getCalledFunction() : nullptr;
@@ -45,15 +40,15 @@ RepeatMark asRepeatMark(const Instruction &I) {
   return {Call->getArgOperand(0)};
 }
 
-SmallVector<RepeatedHook> hooksOf(const Instruction &Mark) {
+// A mark's arguments are its times, and then for each hook a name and whether
+// it enters.
+SmallVector<Hook> hooksOf(const Instruction &Mark) {
   assert(asRepeatMark(Mark) && "only a mark stands for hooks");
-  SmallVector<RepeatedHook> Hooks;
-  for (unsigned I = 1; I < cast<CallInst>(Mark).arg_size(); I += 2) {
-    auto Subject = SourceFunction::of(*cast<GlobalObject>(Mark.getOperand(I)));
-    unsigned Size = cast<ConstantInt>(Mark.getOperand(I + 1))->getZExtValue();
-    bool Enters = Size != SizeOfExit;
-    Hooks.push_back({{Enters, Subject}, Enters ? Size : 0});
-  }
+  SmallVector<Hook> Hooks;
+  for (unsigned I = 1; I < cast<CallInst>(Mark).arg_size(); I += 2)
+    Hooks.push_back(
+        {cast<ConstantInt>(Mark.getOperand(I + 1))->isOne(),
+         SourceFunction::of(*cast<GlobalObject>(Mark.getOperand(I)))});
   return Hooks;
 }
 
@@ -67,8 +62,6 @@ struct InlinedCall {
   Instruction *Entry = nullptr;
   Instruction *Exit = nullptr;
   SmallVector<InlinedCall *, 2> Callees;
-  /// Twice its instructions, as those that only some calls reach count half.
-  unsigned Halves = 0;
   /// How often it was made, once the loop has ended.
   Value *Count = nullptr;
 };
@@ -130,11 +123,8 @@ bool HookMover::findCalls() {
     assert(Now && "a block comes after one of its predecessors");
     for (Instruction &I : *Block) {
       Hook Step = asHook(I);
-      if (!Step) {
-        bool IsSure = isAlwaysRun(Block) || Now->Block == Block;
-        Now->Halves += machineInstructions(I) * (IsSure ? 2 : 1);
+      if (!Step)
         continue;
-      }
       Hooks.push_back(&I);
       if (Step.Enters) {
         InlinedCall &Callee = Calls.emplace_back();
@@ -290,11 +280,11 @@ static bool isUniform(const InlinedCall *Call) {
 static void appendHooks(const InlinedCall &Call, IRBuilder<> &Builder,
                         SmallVectorImpl<Value *> &Arguments) {
   Value *Name = Call.Entry->getOperand(0);
-  Arguments.append({Name, Builder.getInt32(Call.Halves / 2)});
+  Arguments.append({Name, Builder.getTrue()});
   for (const InlinedCall *Callee : Call.Callees)
     if (Callee->Count == Call.Count)
       appendHooks(*Callee, Builder, Arguments);
-  Arguments.append({Name, Builder.getInt32(SizeOfExit)});
+  Arguments.append({Name, Builder.getFalse()});
 }
 
 /// Repeats the callees that were not called as often as their caller.
@@ -367,7 +357,6 @@ std::optional<MovedHooks> HookMover::run() {
   for (Instruction *Each : Hooks)
     Each->deleteValue();
   ++NumLoopsFreed;
-  Result.SizeOfRest = Calls.front().Halves / 2;
   return Result;
 }
 

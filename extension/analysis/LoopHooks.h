@@ -25,20 +25,12 @@ struct RepeatMark {
   explicit operator bool() const { return Times != nullptr; }
 };
 
-struct RepeatedHook {
-  Hook Step;
-  /// For an entry, the instructions of that call, less those of its callees.
-  unsigned Size = 0;
-};
-
 inline constexpr llvm::StringLiteral RepeatMarkName = "__ppp_repeat";
 
 RepeatMark asRepeatMark(const llvm::Instruction &I);
-llvm::SmallVector<RepeatedHook> hooksOf(const llvm::Instruction &Mark);
+llvm::SmallVector<Hook> hooksOf(const llvm::Instruction &Mark);
 
 struct MovedHooks {
-  /// The instructions of an iteration that were in no inlined function.
-  unsigned SizeOfRest = 0;
   /// A hook was on a branch, which the optimiser may now be able to remove.
   bool FreedBranch = false;
   /// If it has counts, they are right only once the caller has run it in

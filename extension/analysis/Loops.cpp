@@ -35,22 +35,19 @@ LoopMark asLoopMark(const Instruction &I) {
   if (!Callee || Call->arg_size() != 2 || Callee->getName() != MarkName)
     return {};
   return {Call->getArgOperand(0),
-          static_cast<unsigned>(
-              cast<ConstantInt>(Call->getArgOperand(1))->getZExtValue())};
+          cast<ConstantInt>(Call->getArgOperand(1))->isOne()};
 }
 
 static void insertMark(BasicBlock &Block, BasicBlock::iterator Before,
-                       const Loop &L, Value *Iterations, unsigned BodySize) {
-  assert(L.contains(&Block) == (BodySize == 0) &&
-         "a mark has a size if and only if it is after its loop");
+                       const Loop &L, Value *Iterations) {
   IRBuilder<> Builder(&Block, Before);
   DebugLoc Start = L.getStartLoc();
   Builder.SetCurrentDebugLocation(Start ? Start : locationFor(*Before));
   callMarker(Builder, MarkName,
              FunctionType::get(Builder.getVoidTy(),
-                               {Builder.getInt64Ty(), Builder.getInt32Ty()},
+                               {Builder.getInt64Ty(), Builder.getInt1Ty()},
                                /*isVarArg=*/false),
-             {Iterations, Builder.getInt32(BodySize)});
+             {Iterations, Builder.getInt1(!L.contains(&Block))});
 }
 
 /// The body of such a loop runs each time its header does.
@@ -73,8 +70,11 @@ static void markInside(Loop &L) {
       for (BasicBlock *Next : Test->successors())
         if (L.contains(Next) && Next->getSinglePredecessor())
           Counted.push_back(Next);
-    if (Counted.empty())
+    // A loop of gotos has no metadata, and no test before its body.
+    if (Counted.empty() && L.getLoopID())
       L.getLoopLatches(Counted);
+    else if (Counted.empty())
+      Counted.push_back(L.getHeader());
   }
   // Nothing may stand beside a catchswitch.
   erase_if(Counted, [](const BasicBlock *Block) {
@@ -82,7 +82,7 @@ static void markInside(Loop &L) {
   });
   for (BasicBlock *Block : Counted)
     insertMark(*Block, Block->getFirstInsertionPt(), L,
-               ConstantInt::get(Type::getInt64Ty(Block->getContext()), 1), 0);
+               ConstantInt::get(Type::getInt64Ty(Block->getContext()), 1));
 }
 
 /// Whether a count that waits for the loop's end is sure to be stored. A call
@@ -102,14 +102,23 @@ static bool holdsHooks(const Loop &L) {
                 [](const BasicBlock *Block) { return any_of(*Block, asHook); });
 }
 
-/// A block that only some iterations reach counts half.
-static unsigned bodySize(const Loop &L, const DominatorTree &Dominators) {
-  unsigned Halves = 0;
-  for (const BasicBlock *Block : L.blocks())
-    for (const Instruction &I : *Block)
-      Halves += machineInstructions(I) *
-                (Dominators.dominates(Block, L.getLoopLatch()) ? 2 : 1);
-  return Halves / 2;
+bool isHeaderCount(Value &Count, const Loop &L, ScalarEvolution &Evolution) {
+  const SCEV *Given = Evolution.getSCEV(&Count);
+  Type *Word = Count.getType();
+  auto IsOneMoreThan = [&](const SCEV *Rounds) {
+    return !isa<SCEVCouldNotCompute>(Rounds) &&
+           Given == Evolution.getAddExpr(
+                        Evolution.getTruncateOrZeroExtend(Rounds, Word),
+                        Evolution.getOne(Word));
+  };
+  auto InductionIn = [&](Type *Width) {
+    return Evolution.getAddRecExpr(Evolution.getZero(Width),
+                                   Evolution.getOne(Width), &L,
+                                   SCEV::FlagAnyWrap);
+  };
+  return IsOneMoreThan(InductionIn(Word)) ||
+         IsOneMoreThan(InductionIn(Type::getInt32Ty(Word->getContext()))) ||
+         IsOneMoreThan(Evolution.getBackedgeTakenCount(&L));
 }
 
 Value *expandTripCount(Loop &L, ScalarEvolution &Evolution, bool WithLastRound,
@@ -132,8 +141,7 @@ Value *expandTripCount(Loop &L, ScalarEvolution &Evolution, bool WithLastRound,
              : nullptr;
 }
 
-static bool markByTripCount(Loop &L, ScalarEvolution &Evolution,
-                            unsigned Size) {
+static bool markByTripCount(Loop &L, ScalarEvolution &Evolution) {
   BasicBlock *Exit = L.getExitingBlock() ? L.getExitBlock() : nullptr;
   if (!Exit)
     return false;
@@ -143,7 +151,7 @@ static bool markByTripCount(Loop &L, ScalarEvolution &Evolution,
       *Before);
   if (!Rounds)
     return false;
-  insertMark(*Exit, Before, L, Rounds, Size);
+  insertMark(*Exit, Before, L, Rounds);
   ++NumLoopsByTripCount;
   return true;
 }
@@ -169,7 +177,7 @@ static bool hasNarrowTest(const Loop &L, ScalarEvolution &Evolution) {
 /// The count is one more induction variable, which strength reduction merges
 /// with the loop's own. The vectoriser takes it for a sum, and the wider that
 /// is, the fewer iterations fit a vector.
-static void markByInduction(Loop &L, bool IsNarrow, unsigned Size) {
+static void markByInduction(Loop &L, bool IsNarrow) {
   assert(L.hasDedicatedExits() && "an exit is reached from outside the loop");
   ++NumLoopsInRegister;
   BasicBlock *Header = L.getHeader();
@@ -196,7 +204,7 @@ static void markByInduction(Loop &L, bool IsNarrow, unsigned Size) {
     Value *Rounds = Builder.CreateZExt(Count, Builder.getInt64Ty());
     if (IsNarrow)
       Rounds = Builder.CreateAdd(Rounds, Builder.getInt64(1));
-    insertMark(*Exit, Builder.GetInsertPoint(), L, Rounds, Size);
+    insertMark(*Exit, Builder.GetInsertPoint(), L, Rounds);
   }
 }
 
@@ -239,10 +247,8 @@ bool markLoops(Function &F, FunctionAnalysisManager &Analyses) {
     }
     if (Moved && Moved->FreedBranch)
       FreedOfBranches.push_back(Moved->Long);
-    unsigned Size =
-        std::max(Moved ? Moved->SizeOfRest : bodySize(*L, Dominators), 1U);
-    if (!markByTripCount(*L, Evolution, Size))
-      markByInduction(*L, hasNarrowTest(*L, Evolution), Size);
+    if (!markByTripCount(*L, Evolution))
+      markByInduction(*L, hasNarrowTest(*L, Evolution));
   }
   for (const LongLoop &Each : FreedOfBranches)
     if (!Each.Counts.empty())

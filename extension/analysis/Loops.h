@@ -19,14 +19,18 @@ namespace ppprofiler {
 struct LoopMark {
   /// Null if the instruction is no mark.
   llvm::Value *Iterations = nullptr;
-  /// The instructions of one iteration, for a mark that is after its loop.
-  /// Zero for one that is inside, and adds 1 each time round.
-  unsigned BodySize = 0;
+  /// Otherwise it is inside the loop, and adds 1 each time round.
+  bool IsAfterLoop = false;
 
   explicit operator bool() const { return Iterations != nullptr; }
 };
 
 LoopMark asLoopMark(const llvm::Instruction &I);
+
+/// Whether a mark's Count, at an exit of L, is how often L's header has run. It
+/// no longer is once L has been vectorised or unrolled.
+bool isHeaderCount(llvm::Value &Count, const llvm::Loop &L,
+                   llvm::ScalarEvolution &Evolution);
 
 /// Computes how often L goes back to its header, plus one WithLastRound. Null
 /// if that takes a counter in the loop.

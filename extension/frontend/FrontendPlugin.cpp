@@ -12,6 +12,7 @@
 #include "clang/Frontend/CompilerInstance.h"
 #include "clang/Frontend/FrontendPluginRegistry.h"
 #include "clang/Serialization/ASTDeserializationListener.h"
+#include "llvm/Support/CommandLine.h"
 
 using namespace clang;
 
@@ -32,15 +33,19 @@ void annotateIfOptedOut(const Decl *D) {
     annotate(D, OptOutAnnotation);
 }
 
-/// C++'s inline functions and templates are left out: they are most of what a
-/// program uses, and it compiles them itself.
+/// C++'s inline functions and templates are left out, unless a library has
+/// their definition: they are most of what a program uses, and it compiles them
+/// itself.
 bool isSystemDeclaration(const Decl *D) {
   const auto *F = dyn_cast<FunctionDecl>(D);
-  return F && !F->isTemplated() &&
-         F->getTemplateSpecializationKind() == TSK_Undeclared &&
-         (!F->isInlined() || F->hasAttr<GNUInlineAttr>()) &&
-         F->getASTContext().getSourceManager().isInSystemHeader(
-             F->getLocation());
+  if (!F || F->isTemplated() ||
+      !F->getASTContext().getSourceManager().isInSystemHeader(F->getLocation()))
+    return false;
+  TemplateSpecializationKind Kind = F->getTemplateSpecializationKind();
+  return Kind == TSK_ExplicitInstantiationDeclaration ||
+         (Kind == TSK_Undeclared &&
+          (!F->isInlined() || F->hasAttr<GNUInlineAttr>() ||
+           !F->getASTContext().getLangOpts().CPlusPlus));
 }
 
 /// Code is generated for a function only once it has been handed over as a
@@ -50,6 +55,21 @@ class Annotator : public ASTConsumer,
                   ASTMutationListener,
                   ASTDeserializationListener {
 public:
+  /// A compile unit that is marked as being for profiling makes the vectoriser
+  /// and the unroller note how often they have copied each instruction. The
+  /// option that marks it also changes the inliner, so it is on only until the
+  /// passes run. Where the user wants line tables alone, it would add to them.
+  explicit Annotator(CodeGenOptions &Options)
+      : Options(Options), WasForProfiling(Options.DebugInfoForProfiling) {
+    if (!llvm::is_contained({llvm::codegenoptions::DebugDirectivesOnly,
+                             llvm::codegenoptions::DebugLineTablesOnly},
+                            Options.getDebugInfo()))
+      Options.DebugInfoForProfiling = true;
+  }
+  void HandleTranslationUnit(ASTContext &) override {
+    Options.DebugInfoForProfiling = WasForProfiling;
+  }
+
   bool HandleTopLevelDecl(DeclGroupRef Group) override {
     for (const Decl *D : Group)
       annotateScope(D);
@@ -83,6 +103,9 @@ private:
       for (const Decl *Member : cast<DeclContext>(D)->noload_decls())
         annotateScope(Member);
   }
+
+  CodeGenOptions &Options;
+  bool WasForProfiling;
 };
 
 bool generatesCode(frontend::ActionKind Action) {
@@ -145,6 +168,15 @@ void trackLocationsForPasses(CodeGenOptions &Options) {
   Options.DwarfVersion = 5;
 }
 
+/// LLVM then makes a sample profile's counts agree with the flow of control,
+/// which fills in the blocks whose lines the optimiser had removed.
+void inferMissingCounts() {
+  StringRef Name = "sample-profile-use-profi";
+  if (llvm::cl::Option *Flag = llvm::cl::getRegisteredOptions().lookup(Name);
+      Flag && !Flag->getNumOccurrences())
+    Flag->addOccurrence(0, Name, "true");
+}
+
 class FrontendPlugin : public PluginASTAction {
 public:
   ActionType getActionType() override { return AddBeforeMainAction; }
@@ -160,9 +192,11 @@ public:
                                                  StringRef) override {
     if (!tracksLocations(Compiler.getCodeGenOpts()))
       trackLocationsForPasses(Compiler.getCodeGenOpts());
+    if (!Compiler.getCodeGenOpts().SampleProfileFile.empty())
+      inferMissingCounts();
     for (StringRef Attribute : attributesFor(Compiler))
       Compiler.getCodeGenOpts().DefaultFunctionAttrs.push_back(Attribute.str());
-    return std::make_unique<Annotator>();
+    return std::make_unique<Annotator>(Compiler.getCodeGenOpts());
   }
 };
 

@@ -9,9 +9,11 @@
 #include "passes/Remarks.h"
 #include "targets/Target.h"
 
+#include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Support/CommandLine.h"
+#include "llvm/Transforms/Utils/AddDiscriminators.h"
 
 using namespace llvm;
 
@@ -28,8 +30,7 @@ static bool isCompilerSupport(StringRef Name) {
 /// The calls that stay calls go to a library that has no probes, so a count of
 /// the inlined ones would be short.
 static bool isBorrowedFromSystem(const Function &F) {
-  return F.hasAvailableExternallyLinkage() &&
-         StringRef(sourceFileOf(F)).starts_with("/usr/include/");
+  return F.hasAvailableExternallyLinkage() && isDeclaredBySystem(F);
 }
 
 /// The code generator adds this intrinsic, and nothing may come before it.
@@ -86,6 +87,18 @@ static void connectHeaderRequests(Module &M) {
   Placeholder->eraseFromParent();
 }
 
+/// LLVM's sample profiles know a place by its function's symbol, its line and a
+/// discriminator. A build that reads one numbers the discriminators just here.
+static void nameLocations(Function &F, FunctionAnalysisManager &Analyses) {
+  DISubprogram *Described = F.getSubprogram();
+  if (!Described)
+    return;
+  if (Described->getLinkageName().empty() &&
+      Described->getName() != F.getName())
+    Described->replaceLinkageName(MDString::get(F.getContext(), F.getName()));
+  AddDiscriminatorsPass().run(F, Analyses);
+}
+
 static void insertHooks(Function &F, bool WithUnwinding) {
   // Calls to a function that is declared const or pure would be merged.
   if (level() == Level::Source)
@@ -111,7 +124,8 @@ static void instrument(Function &F, bool WithUnwinding) {
   insertHooks(F, WithUnwinding);
 }
 
-PreservedAnalyses InstrumentPass::run(Module &M, ModuleAnalysisManager &) {
+PreservedAnalyses InstrumentPass::run(Module &M,
+                                      ModuleAnalysisManager &Analyses) {
   Triple Target(M.getTargetTriple());
   if (How == Use::Alone ? level() == Level::Off : !instrumentsByDefault(Target))
     return PreservedAnalyses::all();
@@ -139,6 +153,9 @@ PreservedAnalyses InstrumentPass::run(Module &M, ModuleAnalysisManager &) {
     if (F.isDeclaration() || stageOf(F) != Stage::Unseen ||
         isCompilerSupport(F.getName()))
       continue;
+    if (WillBeProbes && !LeaveAlone)
+      nameLocations(F, Analyses.getResult<FunctionAnalysisManagerModuleProxy>(M)
+                           .getManager());
     if (awaitsHash(F))
       dropLinesOfLoops(F);
     if (LeaveAlone) {

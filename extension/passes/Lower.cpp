@@ -12,6 +12,7 @@
 #include "probes/EmitProbes.h"
 
 #include "llvm/ADT/DenseSet.h"
+#include "llvm/Analysis/TargetTransformInfo.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/Transforms/Utils/Local.h"
 
@@ -83,8 +84,8 @@ static void remarkFunctions(const Function &F) {
   for (const Instruction &I : instructions(F)) {
     Remark(I, asHook(I));
     if (asRepeatMark(I))
-      for (const RepeatedHook &Each : hooksOf(I))
-        Remark(I, Each.Step);
+      for (Hook Each : hooksOf(I))
+        Remark(I, Each);
   }
 }
 
@@ -161,13 +162,15 @@ static void placeProbes(Module &M, MutableArrayRef<Function *> Work,
     if (awaitsOwnProbe(*F))
       Facts.Probed[F] = ownFunction(*F);
   Facts.CyclicTailCalls = cyclicTailCallsOf(M, Analyses);
+  Facts.Returning = ReturningCalls(M);
 
   LayoutWriter Layouts(M);
   Stubs Shared(M, Machine);
   std::vector<CodePlan> Plans;
   for (Function *F : Work) {
     Plans.push_back(planCode(*F, ownPart(*F), Facts,
-                             Analyses.getResult<TargetLibraryAnalysis>(*F)));
+                             Analyses.getResult<TargetLibraryAnalysis>(*F),
+                             Analyses.getResult<TargetIRAnalysis>(*F)));
     if (Facts.CalledDirectly.contains(F))
       Layouts.noteDirectCallee(*F, Plans.back());
   }

@@ -10,7 +10,6 @@
 #include "plan/Counts.h"
 #include "plan/EventTable.h"
 #include "plan/Labels.h"
-#include "plan/Work.h"
 
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/Statistic.h"
@@ -43,7 +42,7 @@ public:
       : F(F), Facts(Facts), Library(Library), Plan(Plan), Open(F),
         Table(Plan, Open.outermost(), Own) {}
 
-  void run();
+  void run(const TargetTransformInfo &Costs);
 
 private:
   /// Hooks with nothing between them that could see which scope is open. They
@@ -52,6 +51,8 @@ private:
     const Scope *From = nullptr;
     Instruction *Last = nullptr;
     SmallVector<abi::Step, 8> Steps;
+    /// Of the hooks that enter.
+    SmallVector<const DILocation *, 4> Locations;
     unsigned Gap = 0;
   };
 
@@ -86,9 +87,13 @@ void Planner::finishRun(Run &Hooks, const Scope *To, uint8_t Flags) {
   if (!HasEntry) {
     HasEntry = true;
     Table.setEntry(Facts.CalledDirectly.contains(&F), Hooks.Steps, To, Flags);
+    if (Plan.Scopes.front().Subject)
+      Plan.Events.front().Hooks.push_back(nullptr);
+    Plan.Events.front().Hooks.append(Hooks.Locations);
   } else if (!Hooks.Steps.empty() || Flags) {
-    Plan.Points.push_back(
-        {Hooks.Last, Table.steps(Hooks.From, Hooks.Steps, To, Flags)});
+    EventIndex Event = Table.steps(Hooks.From, Hooks.Steps, To, Flags);
+    Plan.Events[Event].Hooks.assign(Hooks.Locations);
+    Plan.Points.push_back({Hooks.Last, Event});
   }
   Hooks = Run();
   Hooks.From = To;
@@ -107,6 +112,8 @@ void Planner::planBlock(BasicBlock &Block) {
       if (Hooks.Steps.size() > EventTable::MaxStepsInRun)
         finishRun(Hooks, Now);
       Table.appendSteps(Now, Next, Hooks.Steps);
+      if (Step.Enters)
+        Hooks.Locations.push_back(I.getDebugLoc());
       Now = Next;
       Hooks.Last = &I;
       Hooks.Gap = 0;
@@ -145,8 +152,8 @@ void Planner::planBlock(BasicBlock &Block) {
 void Planner::planRepeat(Instruction &Mark, const Scope *Now) {
   SmallVector<abi::Step, 8> Steps;
   const Scope *Inside = Now;
-  for (const RepeatedHook &Each : hooksOf(Mark)) {
-    const Scope *Next = Open.after(Each.Step, Inside);
+  for (Hook Each : hooksOf(Mark)) {
+    const Scope *Next = Open.after(Each, Inside);
     Table.appendSteps(Inside, Next, Steps);
     Inside = Next;
   }
@@ -155,6 +162,7 @@ void Planner::planRepeat(Instruction &Mark, const Scope *Now) {
   Point.Before = &Mark;
   Point.Event = Table.steps(Now, Steps, Now, 0);
   Point.Repeats = true;
+  Plan.Events[Point.Event].Hooks.resize(Steps.size() / 2);
 }
 
 void Planner::planRequest(CallBase &Call, const Scope *Now) {
@@ -351,7 +359,7 @@ void Planner::foldExitIntoEntry() {
   Plan.Events.front().Flags |= abi::EventEnds;
 }
 
-void Planner::run() {
+void Planner::run(const TargetTransformInfo &Costs) {
   IsWrapper = !F.hasOptSize() &&
               count_if(instructions(F), isRealCall) <= MaxCallsOfWrapper;
   for (BasicBlock &Block : F)
@@ -359,13 +367,19 @@ void Planner::run() {
       planBlock(Block);
   assert(HasEntry && "the entry block makes the first event");
   // Before any edge is split, which replaces landing pads.
-  planLabels(F, OwnCode, Plan);
+  FrameTable Frames(Plan);
+  planLabels(F, OwnCode, Frames, Plan);
+  PieceTable Pieces(OwnCode, Costs, Frames, Plan);
   planEdges();
   foldExitIntoEntry();
   // The hooks are about to go.
   for (EventPoint &Point : Plan.Points)
     while (asHook(*Point.Before))
       Point.Before = Point.Before->getNextNode();
+  for (Instruction &I : make_early_inc_range(instructions(F)))
+    if (asHook(I))
+      I.eraseFromParent();
+  planCounts(F, Facts, Library, Pieces, Plan);
 }
 
 /// Erases F's own entry hook, if that is its only one and is sure to run first.
@@ -384,7 +398,8 @@ static bool takeOwnEntry(Function &F, SourceFunction Own) {
 }
 
 CodePlan planCode(Function &F, SourceFunction Own, const ModuleFacts &Facts,
-                  const TargetLibraryInfo &Library) {
+                  const TargetLibraryInfo &Library,
+                  const TargetTransformInfo &Costs) {
   assert(!F.isDeclaration() && !F.isPresplitCoroutine() &&
          "only a finished body can be planned");
   if (!F.doesNotThrow() && !Facts.IsFlat)
@@ -394,14 +409,7 @@ CodePlan planCode(Function &F, SourceFunction Own, const ModuleFacts &Facts,
   CodePlan Plan;
   Plan.IsFlat = Facts.IsFlat;
   Plan.CounterCount = Plan.IsFlat ? abi::EntryCounter + 1 : 0;
-  Planner(F, Own, Facts, Library, Plan).run();
-  for (Instruction &I : make_early_inc_range(instructions(F)))
-    if (asHook(I))
-      I.eraseFromParent();
-
-  PointIndex Index(Plan);
-  planCounts(F, Index, Plan);
-  estimateWork(F, Index, Plan);
+  Planner(F, Own, Facts, Library, Plan).run(Costs);
 
   NumMomentary += Plan.isMomentary();
   NumEventPoints += Plan.Points.size();

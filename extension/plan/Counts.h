@@ -1,36 +1,24 @@
-// Gives a plan's points their counters: as few as stay exact.
+// Gives every segment of a function its exact count, with as few additions as
+// that takes.
+//
+// A segment ends with its block, or with a call that may not return. Flow
+// leaves the function there, and what comes back is counted afresh. So counts
+// stay exact through exceptions, longjmp, exit and fork. Only a thread that is
+// stopped between calls leaves a function unbalanced, by one. The calls of a
+// function, inlined or not, always have a counter, and so stay exact even then.
 
 #ifndef PPPROFILER_EXTENSION_PLAN_COUNTS_H
 #define PPPROFILER_EXTENSION_PLAN_COUNTS_H
 
-#include "plan/CodePlan.h"
+#include "plan/Pieces.h"
 
 namespace ppprofiler {
 
-/// Finds the parts of a plan by their instruction.
-class PointIndex {
-public:
-  struct Parts {
-    /// These come just before the instruction.
-    llvm::SmallVector<EventPoint *, 1> Points;
-    PlannedSite *Site = nullptr;
-    PlannedLoop *Loop = nullptr;
-  };
-
-  explicit PointIndex(CodePlan &Plan);
-
-  /// Null if the plan has nothing there.
-  const Parts *at(const llvm::Instruction &I) const {
-    auto Found = ByInstruction.find(&I);
-    return Found == ByInstruction.end() ? nullptr : &Found->second;
-  }
-
-private:
-  llvm::DenseMap<const llvm::Instruction *, Parts> ByInstruction;
-};
-
-/// Gives each library call and loop a count.
-void planCounts(llvm::Function &F, const PointIndex &Index, CodePlan &Plan);
+/// Fills the counts of the plan's points, sites and loops, and its additions,
+/// sums and pieces. F must have no hooks left.
+void planCounts(llvm::Function &F, const ModuleFacts &Facts,
+                const llvm::TargetLibraryInfo &Library, PieceTable &Pieces,
+                CodePlan &Plan);
 
 } // namespace ppprofiler
 

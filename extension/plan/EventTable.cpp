@@ -1,6 +1,6 @@
 #include "plan/EventTable.h"
 
-#include "llvm/Support/Path.h"
+#include "plan/Frames.h"
 
 using namespace llvm;
 
@@ -101,14 +101,9 @@ EventIndex EventTable::request(abi::Request Kind, const Scope *In,
   return Known->second;
 }
 
-bool isWrittenIn(const DILocation &Location, SourceFunction Subject) {
-  const DISubprogram *Written = Location.getScope()->getSubprogram();
-  return Subject && Written->getLine() == Subject.line() &&
-         Subject.file().ends_with(sys::path::filename(Written->getFilename()));
-}
-
 bool EventTable::isIn(const DILocation &Location, const Scope *Which) {
-  return isWrittenIn(Location, Plan.Scopes[indexOf(Which)].Subject);
+  return isWrittenIn(*Location.getScope()->getSubprogram(),
+                     Plan.Scopes[indexOf(Which)].Subject);
 }
 
 const DILocation *EventTable::locationIn(const Scope *In,

@@ -10,9 +10,6 @@
 
 namespace ppprofiler {
 
-/// Whether Location is in the source of Subject itself, which may be null.
-bool isWrittenIn(const llvm::DILocation &Location, SourceFunction Subject);
-
 class EventTable {
 public:
   /// Leaves room in an event's 16-bit count for the exits that follow.

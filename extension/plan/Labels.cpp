@@ -4,7 +4,6 @@
 #include "analysis/FrontendMarks.h"
 #include "analysis/Options.h"
 #include "analysis/TailCalls.h"
-#include "plan/EventTable.h"
 
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/Statistic.h"
@@ -45,24 +44,19 @@ struct LabelledRun {
 
 class LabelPlanner {
 public:
-  LabelPlanner(Function &F, CodePlan &Plan);
+  LabelPlanner(Function &F, FrameTable &Frames, CodePlan &Plan);
 
   void add(const ScopedInstruction &Next);
   void finish();
 
 private:
-  PlannedLine lineOf(const ScopedInstruction &Any);
-  ScopeIndex childAt(ScopeIndex Outer, const DILocation &At,
-                     ScopeIndex Open) const;
   bool needsLabel(const BasicBlock &Block, const LabelledRun &Only) const;
   void leaveLoopsToVectoriser();
   uint32_t placeOf(const LabelledRun &Any);
 
   Function &F;
+  FrameTable &Frames;
   CodePlan &Plan;
-  /// By scope.
-  std::vector<SmallVector<ScopeIndex, 2>> Children;
-  DenseMap<std::pair<const DILocation *, ScopeIndex>, PlannedLine> KnownLines;
   MapVector<BasicBlock *, SmallVector<LabelledRun, 2>> Stretches;
   DenseMap<std::tuple<ScopeIndex, const DIFile *, unsigned>, uint32_t> Places;
   bool MayJump = false;
@@ -74,53 +68,12 @@ static bool isSameLine(const DILocation &A, const DILocation &B) {
   return A.getLine() == B.getLine() && A.getFile() == B.getFile();
 }
 
-LabelPlanner::LabelPlanner(Function &F, CodePlan &Plan)
-    : F(F), Plan(Plan), Children(Plan.Scopes.size()) {
-  for (ScopeIndex I = 1; I < Plan.Scopes.size(); ++I)
-    Children[Plan.Scopes[I].Parent].push_back(I);
+LabelPlanner::LabelPlanner(Function &F, FrameTable &Frames, CodePlan &Plan)
+    : F(F), Frames(Frames), Plan(Plan) {
   MayJump = any_of(Plan.Sites, [](const PlannedSite &Site) {
     auto *Call = dyn_cast<CallInst>(Site.Call);
     return Call && Call->isTailCall() && ReturnPath::after(*Call);
   });
-}
-
-/// The scope directly inside Outer whose function At is written in; NoIndex for
-/// code that is folded into Outer. Instances of a template have the same lines,
-/// so of several, only the one that is open counts.
-ScopeIndex LabelPlanner::childAt(ScopeIndex Outer, const DILocation &At,
-                                 ScopeIndex Open) const {
-  while (Open && Plan.Scopes[Open].Parent != Outer)
-    Open = Plan.Scopes[Open].Parent;
-  if (Open && isWrittenIn(At, Plan.Scopes[Open].Subject))
-    return Open;
-  ScopeIndex Found = NoIndex;
-  for (ScopeIndex Child : Children[Outer])
-    if (isWrittenIn(At, Plan.Scopes[Child].Subject) &&
-        std::exchange(Found, Child) != NoIndex)
-      return NoIndex;
-  return Found;
-}
-
-/// The optimiser moves instructions past hooks, so their locations come first.
-PlannedLine LabelPlanner::lineOf(const ScopedInstruction &Any) {
-  const DILocation *Innermost = Any.Which->getDebugLoc();
-  auto [Known, IsNew] =
-      KnownLines.try_emplace({Innermost, Any.Open}, PlannedLine{Any.Open});
-  if (!IsNew || !Innermost)
-    return Known->second;
-  SmallVector<const DILocation *> Chain;
-  for (const DILocation *At = Innermost; At; At = At->getInlinedAt())
-    Chain.push_back(At);
-  PlannedLine Found = {0, Chain.back()};
-  // The outermost is in the function itself, unless that has no row.
-  for (const DILocation *At :
-       drop_begin(reverse(Chain), Plan.Scopes[0].Subject ? 1 : 0))
-    if (ScopeIndex Child = childAt(Found.Scope, *At, Any.Open);
-        Child != NoIndex)
-      Found = {Child, At};
-  if (!Found.Location->getLine())
-    Found.Location = nullptr;
-  return Known->second = Found;
 }
 
 void LabelPlanner::add(const ScopedInstruction &Next) {
@@ -132,7 +85,7 @@ void LabelPlanner::add(const ScopedInstruction &Next) {
   // Only flat code is placed by its return addresses. Other code has a
   // position.
   unsigned Site = Plan.IsFlat ? Next.Site : NoIndex;
-  PlannedLine Line = Site == NoIndex ? lineOf(Next)
+  PlannedLine Line = Site == NoIndex ? Frames.lineOf(I.getDebugLoc(), Next.Open)
                                      : PlannedLine{Plan.Sites[Site].Scope,
                                                    Plan.Sites[Site].Location};
   SmallVector<LabelledRun, 2> &Own = Stretches[I.getParent()];
@@ -246,10 +199,11 @@ static bool admitsLabels(const Function &F) {
   return !F.hasFnAttribute(MayBeJittedAttribute) && !F.hasSection();
 }
 
-void planLabels(Function &F, ArrayRef<ScopedInstruction> Code, CodePlan &Plan) {
+void planLabels(Function &F, ArrayRef<ScopedInstruction> Code,
+                FrameTable &Frames, CodePlan &Plan) {
   if (!admitsLabels(F))
     return;
-  LabelPlanner Planner(F, Plan);
+  LabelPlanner Planner(F, Frames, Plan);
   for (const ScopedInstruction &Each : Code)
     Planner.add(Each);
   Planner.finish();

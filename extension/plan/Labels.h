@@ -9,22 +9,14 @@
 #ifndef PPPROFILER_EXTENSION_PLAN_LABELS_H
 #define PPPROFILER_EXTENSION_PLAN_LABELS_H
 
-#include "plan/CodePlan.h"
+#include "plan/Frames.h"
 
 namespace ppprofiler {
-
-/// An instruction of the program's own, and the scope that its hooks have open.
-struct ScopedInstruction {
-  llvm::Instruction *Which;
-  ScopeIndex Open;
-  /// Its index among the plan's sites, if it is one.
-  unsigned Site;
-};
 
 /// Code has all of F's blocks that can run, each in order. The plan must have
 /// all its scopes and sites.
 void planLabels(llvm::Function &F, llvm::ArrayRef<ScopedInstruction> Code,
-                CodePlan &Plan);
+                FrameTable &Frames, CodePlan &Plan);
 
 } // namespace ppprofiler
 

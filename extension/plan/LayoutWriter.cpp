@@ -1,131 +1,19 @@
 #include "plan/LayoutWriter.h"
 
 #include "abi/ProbeAbi.h"
-#include "analysis/Calls.h"
 #include "analysis/Options.h"
+#include "plan/Details.h"
 
 #include "llvm/ADT/SmallString.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
-#include "llvm/Support/LEB128.h"
-#include "llvm/Support/Path.h"
 #include "llvm/Support/xxhash.h"
-
-#include <cmath>
 
 using namespace llvm;
 
 namespace ppprofiler {
-namespace {
-
-/// The part of a layout that only the reader looks at.
-class Details {
-public:
-  Details(const CodePlan &Plan, ArrayRef<StringRef> Aliases);
-
-  SmallString<128> Bytes;
-  SmallVector<StringRef> Texts;
-
-private:
-  void numbers(std::initializer_list<uint64_t> Values) {
-    for (uint64_t Value : Values)
-      encodeULEB128(Value, Out);
-  }
-  void writeEntries(const CodePlan &Plan);
-  unsigned text(StringRef Text);
-  unsigned fileOf(const DILocation *Location);
-
-  raw_svector_ostream Out{Bytes};
-  StringMap<unsigned> TextNumbers;
-  SmallDenseMap<const DIFile *, unsigned> FileNumbers;
-};
-
-} // namespace
-
-static int64_t scaled(double Work) {
-  return std::llround(Work * abi::WorkScale);
-}
-
-static unsigned lineOf(const DILocation *Location) {
-  return Location ? Location->getLine() : 0;
-}
-
-unsigned Details::text(StringRef Text) {
-  if (Text.empty())
-    return 0;
-  auto [Known, IsNew] = TextNumbers.try_emplace(Text, Texts.size() + 1);
-  if (IsNew)
-    Texts.push_back(Known->first());
-  return Known->second;
-}
-
-unsigned Details::fileOf(const DILocation *Location) {
-  if (!Location)
-    return 0;
-  auto [Known, IsNew] = FileNumbers.try_emplace(Location->getFile());
-  if (IsNew) {
-    SmallString<128> File = Location->getFilename();
-    sys::path::remove_dots(File, /*remove_dot_dot=*/true);
-    Known->second = text(File);
-  }
-  return Known->second;
-}
-
-Details::Details(const CodePlan &Plan, ArrayRef<StringRef> Aliases) {
-  numbers({Plan.Sites.size(), Plan.IsFlat ? 13U : 12U});
-  for (const PlannedSite &Site : Plan.Sites) {
-    bool MayBeLibrary = Site.Flags & abi::SiteMayBeLibrary;
-    auto Work = [&](double Amount) -> uint64_t {
-      return MayBeLibrary ? scaled(Amount) : 0;
-    };
-    unsigned Callee = 0;
-    if (MayBeLibrary)
-      Callee = text(calleeSymbol(*Site.Call));
-    else if (Plan.IsFlat && Site.Callee)
-      Callee = text(Site.Callee.symbol());
-    numbers({Site.Slot, Site.SlotCount, Site.Scope, Site.Flags, Callee,
-             fileOf(Site.Location), lineOf(Site.Location), Site.Calls.From,
-             Site.Bytes.From, Site.BytesEach, Work(Site.Known.WorkPerCall),
-             Work(Site.Known.WorkPerByte)});
-    if (Plan.IsFlat)
-      numbers({Site.Callee ? Site.Callee.unit() : 0});
-  }
-  numbers({Plan.Loops.size(), 4});
-  for (const PlannedLoop &Loop : Plan.Loops)
-    numbers({Loop.Scope, fileOf(Loop.Location), lineOf(Loop.Location),
-             Loop.Iterations.From});
-  numbers({Plan.Weights.size(), 3});
-  for (const PlannedWeight &Weight : Plan.Weights) {
-    numbers({Weight.From, Weight.Scope});
-    encodeSLEB128(scaled(Weight.Work), Out);
-  }
-  numbers({Aliases.size(), 1});
-  for (StringRef Alias : Aliases)
-    numbers({text(Alias)});
-  writeEntries(Plan);
-  numbers({Plan.Lines.size(), 3});
-  for (const PlannedLine &Line : Plan.Lines)
-    numbers({Line.Scope, fileOf(Line.Location), lineOf(Line.Location)});
-}
-
-void Details::writeEntries(const CodePlan &Plan) {
-  if (!Plan.IsFlat)
-    return numbers({0, 2});
-  SmallVector<std::pair<ScopeIndex, abi::Source>> Entries;
-  auto Add = [&](const PlannedEvent &Event, abi::Source Count) {
-    for (abi::Step Each : Event.Steps)
-      if (!(Each & 1))
-        Entries.emplace_back(Each >> 1, Count);
-  };
-  Add(Plan.entry(), abi::makeSource(abi::SourceKind::Entries));
-  for (const EventPoint &Point : Plan.Points)
-    Add(Plan.Events[Point.Event], Point.Count.From);
-  numbers({Entries.size(), 2});
-  for (auto [Scope, Count] : Entries)
-    numbers({Scope, Count});
-}
 
 GlobalVariable *defineProbeData(Module &M, Type *Type, bool IsConstant,
                                 const Twine &Name) {
@@ -273,7 +161,7 @@ LayoutWriter::Encoding LayoutWriter::encode(const Function &F,
   if (!Plan.Labels.empty())
     Header.PlaceCount = abi::placeOfSite(Plan.Sites.size() + Plan.Lines.size());
   Header.DetailsOffset = Bytes.size();
-  Details ForReader(Plan, Aliases.lookup(&F));
+  EncodedDetails ForReader = encodeDetails(Plan, Aliases.lookup(&F));
   Bytes += ForReader.Bytes;
   Bytes.resize(alignTo(Bytes.size(), sizeof(abi::Relative)));
   for (StringRef Text : ForReader.Texts)

@@ -1,8 +1,8 @@
 #include "probes/Emitter.h"
 
 #include "analysis/Calls.h"
+#include "analysis/FrontendMarks.h"
 #include "analysis/Hooks.h"
-#include "analysis/Loops.h"
 
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 #include "llvm/Transforms/Utils/Local.h"
@@ -52,25 +52,28 @@ Instruction &Emitter::moveToPrologue() {
   return *First;
 }
 
-void Emitter::add(PlannedCount Count, Value *Amount) {
-  if (!Count.IsAddedHere)
-    return;
-  assert(abi::kindOfSource(Count.From) == abi::SourceKind::Counter &&
-         abi::indexOfSource(Count.From) < Plan.CounterCount &&
-         "the probe would write outside its block");
-  Builder.addToCounter(block(), abi::indexOfSource(Count.From), Amount);
+bool Emitter::addByAssembly(Value *Counter, Value *Amount) {
+  return !F.hasFnAttribute(MayBeJittedAttribute) &&
+         Shared.target().addAtOnce(Builder, Counter, Amount);
 }
 
-void Emitter::emitLoopCounts() {
-  for (const PlannedLoop &Loop : Plan.Loops) {
-    Builder.moveBefore(*Loop.Mark);
-    add(Loop.Iterations, asLoopMark(*Loop.Mark).Iterations);
+void Emitter::add(Value *Counter, Value *Amount) {
+  if (!Plan.IsFlat || !F.hasOptNone() || !addByAssembly(Counter, Amount))
+    Builder.addTo(Counter, Amount);
+}
+
+void Emitter::emitAdditions() {
+  for (const PlannedAddition &Each : Plan.Additions) {
+    assert(Each.Counter < Plan.CounterCount &&
+           "the probe would write outside its block");
+    Builder.moveBefore(*Each.Before);
+    add(Builder.counter(block(), Each.Counter),
+        Each.Amount ? Each.Amount : Builder.getInt64(1));
   }
 }
 
-void Emitter::emitCounts(const PlannedSite &Site) {
-  add(Site.Calls, Builder.getInt64(1));
-  if (!Site.Bytes.IsAddedHere)
+void Emitter::countBytes(const PlannedSite &Site) {
+  if (!Site.Bytes)
     return;
   auto Argument = [&](int Index) {
     return Builder.CreateZExtOrTrunc(Site.Call->getArgOperand(Index),
@@ -79,7 +82,7 @@ void Emitter::emitCounts(const PlannedSite &Site) {
   Value *Bytes = Argument(Site.Known.Size);
   if (Site.Known.Elements != LibraryFunction::None)
     Bytes = Builder.CreateMul(Bytes, Argument(Site.Known.Elements));
-  add(Site.Bytes, Bytes);
+  add(Builder.counter(block(), abi::indexOfSource(Site.Bytes)), Bytes);
 }
 
 /// Looks into glibc's objects; null for one that is always to be reported. A
@@ -190,15 +193,11 @@ void Emitter::guard(Instruction &Call) {
          "only calls to stubs are guarded, and those never throw");
   const Guard &Test = Guards.find(&Call)->second;
   BasicBlock *Without = Call.getParent();
-  BasicBlock *With = nullptr;
-  BasicBlock *Otherwise = nullptr;
-  SplitBlockAndInsertIfThenElse(Test.Condition, Call.getIterator(), &With,
-                                Test.Alternative.empty() ? nullptr : &Otherwise,
-                                false, false, Builder.seldom());
+  Instruction *Then = SplitBlockAndInsertIfThen(
+      Test.Condition, Call.getIterator(), false, Builder.seldom());
+  BasicBlock *With = Then->getParent();
   BasicBlock *Tail = Call.getParent();
-  Call.moveBefore(*With, With->getTerminator()->getIterator());
-  for (Instruction *Step : Test.Alternative)
-    Step->moveBefore(*Otherwise, Otherwise->getTerminator()->getIterator());
+  Call.moveBefore(*With, Then->getIterator());
   if (Call.use_empty())
     return;
   assert(Test.Skipped && "a result is needed where the call is skipped");
@@ -206,7 +205,7 @@ void Emitter::guard(Instruction &Call) {
       IRBuilder<>(Tail, Tail->begin()).CreatePHI(Call.getType(), 2);
   Call.replaceAllUsesWith(Result);
   Result->addIncoming(&Call, With);
-  Result->addIncoming(Test.Skipped, Otherwise ? Otherwise : Without);
+  Result->addIncoming(Test.Skipped, Without);
 }
 
 void Emitter::finish() {

@@ -20,11 +20,10 @@ public:
 
 protected:
   /// A call to a stub that is to run only if its condition holds. Its result is
-  /// otherwise Skipped, and the Alternative runs.
+  /// otherwise Skipped.
   struct Guard {
     llvm::Value *Condition = nullptr;
     llvm::Value *Skipped = nullptr;
-    llvm::SmallVector<llvm::Instruction *, 0> Alternative = {};
   };
 
   /// Call it first, so that probes lie in the place of the code that they
@@ -38,13 +37,18 @@ protected:
     return ChangingBlock ? Builder.load(Builder.getPtrTy(), ChangingBlock)
                          : Block;
   }
-  void add(PlannedCount Count, llvm::Value *Amount);
+  /// A signal handler's calls of flat code count in the same block, so each
+  /// addition must be one instruction. Optimised code needs no help with that.
+  void add(llvm::Value *Counter, llvm::Value *Amount);
+  /// The same by assembly, which no later pass merges with another. False if
+  /// there can be none.
+  bool addByAssembly(llvm::Value *Counter, llvm::Value *Amount);
   llvm::CallInst *request(EventIndex Which, llvm::Value *Argument) {
     return Shared.call(Builder, Stub::CallOut, Layout.event(Which), block(),
                        Argument);
   }
-  void emitLoopCounts();
-  void emitCounts(const PlannedSite &Site);
+  void emitAdditions();
+  void countBytes(const PlannedSite &Site);
   void emitRequestsAround(const PlannedSite &Site);
   /// Erases the calls of ppprofiler.h, and makes the guards and the invokes.
   void finish();

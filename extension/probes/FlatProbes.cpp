@@ -3,9 +3,10 @@
 
 #include "probes/EmitProbes.h"
 
-#include "analysis/LoopHooks.h"
 #include "analysis/TailCalls.h"
 #include "probes/Emitter.h"
+
+#include "llvm/IR/MDBuilder.h"
 
 using namespace llvm;
 
@@ -55,28 +56,45 @@ void FlatEmitter::emitEntry() {
     Either->addIncoming(Given, Slow);
     Block = Either;
   }
-  Builder.addToCounter(Block, abi::EntryCounter, Builder.getInt64(1));
+  add(Builder.counter(Block, abi::EntryCounter), Builder.getInt64(1));
 }
 
+/// Each target that the site remembers has an addition of its own, at a
+/// constant address.
 void FlatEmitter::countTarget(const PlannedSite &Site) {
   assert(Site.Slot + abi::CountersOfTargets <= Plan.CounterCount &&
          "the probe would write outside its block");
+  Builder.moveBefore(*Site.Call);
+  DebugLoc Location = Builder.getCurrentDebugLocation();
   Value *Target = Builder.CreatePointerBitCastOrAddrSpaceCast(
       Site.Call->getCalledOperand(), Builder.getPtrTy());
-  Value *Ways = Builder.at(Block, -int64_t{sizeof(uint64_t)} *
-                                      (Site.Slot + abi::CountersOfTargets));
-  Value *Way = Builder.CreatePtrAdd(
-      Ways,
-      Builder.CreateAnd(Builder.CreatePtrToInt(Target, Builder.getInt64Ty()),
-                        abi::TargetBits));
-  Value *IsOther =
-      Builder.CreateICmpNE(Builder.load(Target->getType(), Way), Target);
-  Value *Count = Builder.at(Way, offsetof(abi::Target, Count));
-  LoadInst *Old = Builder.load(Builder.getInt64Ty(), Count);
-  auto *New = cast<Instruction>(Builder.CreateAdd(Old, Builder.getInt64(1)));
-  StoreInst *Store = Builder.store(New, Count);
-  Guards[request(Site.NewTarget, Target)] = {
-      IsOther, nullptr, {cast<Instruction>(Count), Old, New, Store}};
+  BasicBlock *Head = Site.Call->getParent();
+  BasicBlock *Rest = Head->splitBasicBlock(Site.Call);
+  Head->getTerminator()->eraseFromParent();
+  Builder.SetInsertPoint(Head);
+  Builder.SetCurrentDebugLocation(Location);
+  int64_t Way =
+      -int64_t{sizeof(uint64_t)} * (Site.Slot + abi::CountersOfTargets);
+  for (unsigned Left = abi::SlotsOfIndirectCall; Left-- > 0;
+       Way += sizeof(abi::Target)) {
+    BasicBlock *Same = BasicBlock::Create(F.getContext(), "", &F, Rest);
+    BasicBlock *Other = BasicBlock::Create(F.getContext(), "", &F, Rest);
+    // The targets are remembered in the order in which they became hot.
+    Builder.CreateCondBr(
+        Builder.CreateICmpNE(Builder.load(Target->getType(), Block, Way),
+                             Target),
+        Other, Same,
+        Left ? MDBuilder(F.getContext()).createBranchWeights(1, 4)
+             : Builder.seldom());
+    Builder.SetInsertPoint(Same);
+    if (Value *Count = Builder.at(Block, Way + offsetof(abi::Target, Count));
+        !addByAssembly(Count, Builder.getInt64(1)))
+      Builder.addTo(Count, Builder.getInt64(1));
+    Builder.CreateBr(Rest);
+    Builder.SetInsertPoint(Other);
+  }
+  request(Site.NewTarget, Target);
+  Builder.CreateBr(Rest);
 }
 
 /// A sample knows the site by the label before its return address.
@@ -101,12 +119,7 @@ void FlatEmitter::run() {
     F.setUWTableKind(UWTableKind::Async);
   emitLabels();
   emitEntry();
-  for (const EventPoint &Point : Plan.Points) {
-    Builder.moveBefore(*Point.Before);
-    add(Point.Count, Point.Repeats ? asRepeatMark(*Point.Before).Times
-                                   : Builder.getInt64(1));
-  }
-  emitLoopCounts();
+  emitAdditions();
   for (const PlannedRequest &Request : Plan.Requests) {
     CallBase &Call = *Request.Call;
     Builder.moveBefore(Call);
@@ -115,10 +128,12 @@ void FlatEmitter::run() {
   }
   for (const PlannedSite &Site : Plan.Sites) {
     Builder.moveBefore(*Site.Call);
-    emitCounts(Site);
+    countBytes(Site);
+    emitRequestsAround(Site);
+  }
+  for (const PlannedSite &Site : reverse(Plan.Sites)) {
     if (Site.NewTarget != NoIndex)
       countTarget(Site);
-    emitRequestsAround(Site);
     keepReturnAddress(Site);
   }
   finish();

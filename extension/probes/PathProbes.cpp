@@ -5,7 +5,6 @@
 #include "analysis/Calls.h"
 #include "analysis/Hooks.h"
 #include "analysis/LoopHooks.h"
-#include "analysis/Loops.h"
 #include "analysis/TailCalls.h"
 #include "analysis/Unwinding.h"
 #include "probes/Emitter.h"
@@ -43,6 +42,7 @@ private:
   void emitRepeatedEvent(const EventPoint &Point);
   TailCall copyAsJump(const PlannedSite &Site);
   void chooseJump(const PlannedSite &Site, TailCall Both, bool AlwaysJumps);
+  Value *chooseSlot(const PlannedSite &Site);
   void emitSite(const PlannedSite &Site, TailCall Both);
 
   void emitRequest(const PlannedRequest &Request);
@@ -212,27 +212,66 @@ void PathEmitter::chooseJump(const PlannedSite &Site, TailCall Both,
   Both.Fork->eraseFromParent();
 }
 
+/// Stores the slot of an indirect call as the position, and gives it. Functions
+/// are aligned as slots are, so the bits of the target that choose differ the
+/// most. Each slot has a store of its own, which keeps the branches from
+/// becoming arithmetic.
+Value *PathEmitter::chooseSlot(const PlannedSite &Site) {
+  Instruction &Before = *Builder.GetInsertPoint();
+  DebugLoc Location = Builder.getCurrentDebugLocation();
+  Value *Target = Builder.CreatePtrToInt(Site.Call->getCalledOperand(),
+                                         Builder.getInt64Ty());
+  Value *Now = block();
+  if (!Form.isEntryInline()) {
+    Value *Slot = Builder.CreatePtrAdd(
+        Builder.slot(Now, Site.Slot),
+        Builder.CreateAnd(Target, (Site.SlotCount - 1) * sizeof(abi::Slot)));
+    setPosition(Slot);
+    return Slot;
+  }
+  BasicBlock *Head = Before.getParent();
+  BasicBlock *Rest = Head->splitBasicBlock(&Before);
+  Head->getTerminator()->eraseFromParent();
+  SmallVector<BasicBlock *, abi::SlotsOfIndirectCall> Ways = {Head};
+  for (uint64_t Bit = Site.SlotCount / 2; Bit; Bit /= 2) {
+    for (BasicBlock *From : std::exchange(Ways, {})) {
+      Builder.SetInsertPoint(From);
+      Builder.SetCurrentDebugLocation(Location);
+      for (unsigned Side = 0; Side < 2; ++Side)
+        Ways.push_back(BasicBlock::Create(F.getContext(), "", &F, Rest));
+      Builder.CreateCondBr(Builder.CreateIsNull(Builder.CreateAnd(
+                               Target, Bit * sizeof(abi::Slot))),
+                           Ways.end()[-2], Ways.back());
+    }
+  }
+  PHINode *Chosen = IRBuilder<>(Rest, Rest->begin())
+                        .CreatePHI(Builder.getPtrTy(), Ways.size());
+  for (auto [Index, Way] : enumerate(Ways)) {
+    Builder.SetInsertPoint(Way);
+    Value *Slot = Builder.slot(Now, Site.Slot + Index);
+    setPosition(Slot);
+    Builder.CreateBr(Rest);
+    Chosen->addIncoming(Slot, Way);
+  }
+  return Chosen;
+}
+
 void PathEmitter::emitSite(const PlannedSite &Site, TailCall Both) {
   CallBase &Call = *Site.Call;
   CallBase *Jump = Both.Jump;
   Builder.moveBefore(Jump ? *Both.Fork : Call);
   Builder.SetCurrentDebugLocation(locationFor(Call));
-  emitCounts(Site);
+  countBytes(Site);
   assert(Site.Slot + Site.SlotCount <= Plan.Slots.size() &&
          isPowerOf2_32(Site.SlotCount) &&
          "the call would choose a slot that is not its own");
   Value *Slot = Builder.slot(block(), Site.Slot);
-  if (Site.SlotCount > 1) {
-    // Functions are aligned as slots are, so these bits differ the most.
-    Value *Target =
-        Builder.CreatePtrToInt(Call.getCalledOperand(), Builder.getInt64Ty());
-    Slot = Builder.CreatePtrAdd(
-        Slot,
-        Builder.CreateAnd(Target, (Site.SlotCount - 1) * sizeof(abi::Slot)));
-  }
+  if (Site.SlotCount > 1)
+    Slot = chooseSlot(Site);
+  else
+    setPosition(Slot);
   bool IsDirect =
       abi::kindOfSlot(Plan.Slots[Site.Slot]) == abi::SlotKind::DirectCall;
-  setPosition(Slot);
   if (IsDirect) {
     for (CallBase *Each : {&Call, Jump})
       if (Each)
@@ -293,6 +332,7 @@ BasicBlock *PathEmitter::cleanupPad(EventIndex Exit) {
 void PathEmitter::run() {
   emitLabels();
   emitEntry();
+  emitAdditions();
   // The jumps copy the way to a ret, which must be as the optimiser left it.
   bool AlwaysJumps =
       static_cast<size_t>(count_if(Plan.Sites, [](const PlannedSite &Site) {
@@ -319,10 +359,9 @@ void PathEmitter::run() {
     }
   };
   EmitPoints(false);
-  emitLoopCounts();
   for (const PlannedRequest &Request : Plan.Requests)
     emitRequest(Request);
-  for (const PlannedSite &Site : Plan.Sites) {
+  for (const PlannedSite &Site : reverse(Plan.Sites)) {
     TailCall Both = Jumps.lookup(Site.Call);
     emitSite(Site, Both);
     emitRequestsAround(Site);

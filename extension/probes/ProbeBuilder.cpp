@@ -43,8 +43,11 @@ Value *ProbeBuilder::slot(Value *Block, unsigned Index) {
   return at(Block, sizeof(abi::BlockHeader) + Index * sizeof(abi::Slot));
 }
 
-void ProbeBuilder::addToCounter(Value *Block, unsigned Index, Value *Amount) {
-  Value *Counter = at(Block, -int64_t{sizeof(uint64_t)} * (Index + 1));
+Value *ProbeBuilder::counter(Value *Block, unsigned Index) {
+  return at(Block, -int64_t{sizeof(uint64_t)} * (Index + 1));
+}
+
+void ProbeBuilder::addTo(Value *Counter, Value *Amount) {
   store(CreateAdd(load(getInt64Ty(), Counter), Amount), Counter);
 }
 

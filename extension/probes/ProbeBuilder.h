@@ -24,7 +24,8 @@ public:
   llvm::Value *follow(llvm::Value *Base, int64_t Field = 0);
 
   llvm::Value *slot(llvm::Value *Block, unsigned Index);
-  void addToCounter(llvm::Value *Block, unsigned Index, llvm::Value *Amount);
+  llvm::Value *counter(llvm::Value *Block, unsigned Index);
+  void addTo(llvm::Value *Counter, llvm::Value *Amount);
 
   /// Both give whether the slot is watched. Null Times are one.
   llvm::Value *countInSlot(llvm::Value *Slot, llvm::Value *Times = nullptr);

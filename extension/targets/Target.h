@@ -25,6 +25,13 @@ public:
   /// are no hints then, and an event is an ordinary argument.
   virtual llvm::StringRef nestRegister() const = 0;
 
+  /// Adds to a 64-bit counter by one instruction of assembly, so that no signal
+  /// comes between its load and its store. False if the processor has none.
+  virtual bool addAtOnce(llvm::IRBuilder<> &, llvm::Value * /*Counter*/,
+                         llvm::Value * /*Amount*/) const {
+    return false;
+  }
+
   /// If not, a return address is in memory only while its function has a frame.
   virtual bool pushesReturnAddress() const { return true; }
 

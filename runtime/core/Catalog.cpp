@@ -30,11 +30,11 @@ Module *internModule(Process &P, Bytes Path, Bytes BuildId) {
   return addModule(P, Path, BuildId);
 }
 
-void attachModule(Process &P, const abi::LoadedImage &Image) {
+Module *attachModule(Process &P, const abi::LoadedImage &Image) {
   os::ImageLayout Layout = os::layoutOf(Image);
   Module *Added = unattachedModule(P, Image.Path, Layout.BuildId);
   if (!Added)
-    return;
+    return nullptr;
   Added->Start = Layout.Start;
   Added->End = Layout.End;
   Added->Bias = Image.Bias;
@@ -42,6 +42,7 @@ void attachModule(Process &P, const abi::LoadedImage &Image) {
   Added->FrameIndex = Layout.FrameIndex;
   // Last, as locate takes no lock.
   __atomic_store_n(&Added->IsAttached, true, __ATOMIC_RELEASE);
+  return Added;
 }
 
 static Module *attachedModule(Process &P, const abi::LoadedImage &Image) {

@@ -4,6 +4,7 @@
 #ifndef PPPROFILER_CORE_CATALOG_H
 #define PPPROFILER_CORE_CATALOG_H
 
+#include "Cells.h"
 #include "abi/Attach.h"
 #include "layout/CountRecords.h"
 #include "os/Image.h"
@@ -30,6 +31,7 @@ struct Module {
   /// Catalog::Loads when it was last attached.
   uint32_t Load;
   uintptr_t FrameIndex;
+  CellRange Cells;
   Bytes Path;
   Bytes BuildId;
   /// These two belong to the recording of this generation.
@@ -130,7 +132,7 @@ Module *internModule(Process &P, Bytes Path, Bytes BuildId);
 bool recordFunction(Process &P, Function &F);
 format::Id recordModule(Process &P, Module *Home);
 
-void attachModule(Process &P, const abi::LoadedImage &Image);
+Module *attachModule(Process &P, const abi::LoadedImage &Image);
 void detachModule(Process &P, const abi::LoadedImage &Image);
 
 /// Notes that some or all of the image's objects are of another version of the

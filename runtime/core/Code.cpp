@@ -158,6 +158,12 @@ Code *codeAt(const Catalog &Known, uintptr_t Start) {
   return Found ? Found->Outermost : nullptr;
 }
 
+Code *loadedCodeAt(const Process &P, uintptr_t Start) {
+  const CodeAtStart *Found = P.Known.Starts.find({Start});
+  const Module *Home = Found ? moduleAround(P, Start) : nullptr;
+  return Home && Home->Load == Found->Load ? Found->Outermost : nullptr;
+}
+
 Code *flatCodeOf(const Catalog &Known, const SymbolKey &Name) {
   const FlatCodeOfSymbol *Found = Known.FlatCodes.find(Name);
   return Found ? Found->Running : nullptr;

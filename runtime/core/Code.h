@@ -103,12 +103,11 @@ inline abi::Slot &slotOf(abi::BlockHeader &Block, uint32_t Index) {
   return reinterpret_cast<abi::Slot *>(&Block + 1)[Index];
 }
 
-/// Where a flat block's indirect call with that slot looks for Address.
-inline abi::Target &targetIn(void *Block, uint32_t Slot, uintptr_t Address) {
-  return *pointerAt<abi::Target>(addressOf(Block) -
-                                 (Slot + uintptr_t{abi::CountersOfTargets}) *
-                                     sizeof(uint64_t) +
-                                 (Address & abi::TargetBits));
+/// Those that a flat block's indirect call with that slot remembers.
+inline abi::Target *targetsIn(void *Block, uint32_t Slot) {
+  return pointerAt<abi::Target>(addressOf(Block) -
+                                (Slot + uintptr_t{abi::CountersOfTargets}) *
+                                    sizeof(uint64_t));
 }
 
 /// Null if Layout has yet to go through addCode.
@@ -121,6 +120,8 @@ inline Code *knownCode(const Catalog &Known, const abi::Layout &Layout) {
 bool isPlacedAt(const Catalog &Known, const Code &Running, uintptr_t Start);
 /// The outermost of those; null if none has been entered.
 Code *codeAt(const Catalog &Known, uintptr_t Start);
+/// The same, but never that of a module whose place another has taken.
+Code *loadedCodeAt(const Process &P, uintptr_t Start);
 /// The flat code of the function with that symbol; null if none has been
 /// entered.
 Code *flatCodeOf(const Catalog &Known, const SymbolKey &Name);

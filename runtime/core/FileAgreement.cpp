@@ -21,6 +21,7 @@ MUST_AGREE(Unwatched);
 MUST_AGREE(EntryCounter);
 
 MUST_AGREE(WorkScale);
+MUST_AGREE(SizeScale);
 MUST_AGREE(SiteMayBeLibrary);
 MUST_AGREE(SiteIndirect);
 MUST_AGREE(SiteAllocates);
@@ -28,6 +29,7 @@ MUST_AGREE(SiteEntersKernel);
 MUST_AGREE(SiteMayWait);
 MUST_AGREE(SiteMayBlock);
 MUST_AGREE(SiteMayJump);
+MUST_AGREE(SourceKind::Sum);
 MUST_AGREE(SourceKind::Entries);
 MUST_AGREE(SourceKind::Slot);
 MUST_AGREE(SourceKind::Counter);

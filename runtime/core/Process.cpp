@@ -47,7 +47,7 @@ static bool writeProcessRecord(Process &P, format::Mode Mode) {
   Record->ProcessGroup = os::processGroupId();
   Record->RecordingMode = Mode;
   Record->RankPlusOne = P.Chosen.RankPlusOne;
-  Record->Flags = P.FirstFlags;
+  Record->Flags = P.FirstFlags | format::ProcessCountsBranches;
   if (!os::System.KnowsThreadLibrary)
     Record->Flags |= format::ProcessLacksThreadLinks;
   Record->Losses = P.FirstLosses;

@@ -14,6 +14,7 @@ namespace ppprofiler::rt {
 
 struct Code;
 struct Function;
+struct Module;
 struct Process;
 struct Thread;
 
@@ -102,6 +103,8 @@ public:
   virtual void unpause(Process &) {}
   /// After the counts and times in the file's records have been cleared.
   virtual void reset(Process &) {}
+  /// The module may lie where an unloaded one did.
+  virtual void noteLoad(Process &, const Module &) {}
   /// Before the file is copied, or left to a reader.
   virtual void flush(Process &) {}
   /// The last chance to make system calls.

@@ -11,8 +11,8 @@ namespace ppprofiler::rt {
 static abi::Slot NoSlot = {abi::RefusesAllKeys, 0, 0};
 abi::Slot *NoPosition = &NoSlot;
 
-__thread ThreadLocal Local = {&NoPosition, 0,     nullptr, nullptr,
-                              0,           false, false,   false};
+__thread ThreadLocal Local = {&NoPosition, nullptr, nullptr, 0,  false,
+                              false,       false,   false,   {}, {}};
 
 static constexpr uint64_t LeastChunk = 512;
 static constexpr uint64_t GreatestChunk = 32768;
@@ -175,7 +175,7 @@ Thread *startThread(Process &P, const Code *FirstCode) {
   // Thread-local storage survives a fork, so this is the parent's state.
   Self->ForkedFrom = Local.Self;
   if (Self->ForkedFrom)
-    Self->Cells = Self->ForkedFrom->Cells;
+    copyBytes(Self->Cells, Self->ForkedFrom->Cells, sizeof(Self->Cells));
   if (!Self->Position)
     Self->Position =
         Self->ForkedFrom ? Self->ForkedFrom->Position : &Self->OwnPosition;

@@ -6,6 +6,7 @@
 #define PPPROFILER_CORE_THREAD_H
 
 #include "Code.h"
+#include "Guests.h"
 #include "Process.h"
 
 namespace ppprofiler::rt {
@@ -32,8 +33,8 @@ struct Thread {
   format::ThreadRecord *Record;
   /// Its IdleNs when the system was last asked how long it has been runnable.
   uint64_t IdleNsWhenAsked;
-  /// Its table for flat code, once it has run any.
-  void **Cells;
+  /// By shelf, its tables for flat code; null for one that it has not used.
+  void **Cells[MostShelves];
 
   Process &process() const { return *Home; }
   Recording &recording() const { return *Current; }
@@ -77,8 +78,6 @@ struct ThreadLocal {
   /// What every abi::Unit's gate leads to: Self's position, or while the
   /// thread records nothing, that of a scratch block.
   abi::Slot **Position;
-  /// What the gate of a unit of flat code leads to.
-  uintptr_t CellShift;
   Thread *Self;
   ScratchBlock *Scratch;
   /// The recording in which the thread could not be given its state.
@@ -87,6 +86,12 @@ struct ThreadLocal {
   bool HoldsLock;
   /// Tells the sampler that the time accounts are being written.
   bool IsAccounting;
+  /// It uses a table of cells that idle threads share, and so records no more
+  /// flat code.
+  bool SharesCells;
+  Guests Sharers;
+  /// By shelf, what the gates of flat code lead to.
+  uintptr_t CellShifts[MostShelves];
 };
 
 /// The other models of thread-local storage may call malloc.

@@ -72,6 +72,9 @@ static void stopUsingThreadLocals() {
 }
 
 static void beforeClone(Word Flags) {
+  if ((Flags & (CLONE_VM | CLONE_VFORK | CLONE_SETTLS)) == CLONE_VM &&
+      MayUseThreadLocals)
+    Local.Sharers.admit(TheProcess);
   if ((Flags & CLONE_VM) && (!(Flags & CLONE_VFORK) || (Flags & CLONE_SETTLS)))
     stopUsingThreadLocals();
   else if (MayUseThreadLocals)

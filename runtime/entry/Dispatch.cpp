@@ -71,7 +71,7 @@ static abi::BlockHeader *enter(Process &P, const abi::Event &What,
   abi::BlockHeader *Block = nullptr;
   if (Code *Running = readyFor(P, What))
     Block = P.Mode->enter(*Local.Self, describe(*Running, What, Origin),
-                          Handed ? *Handed : **Local.Position,
+                          Handed ? *Handed : **Local.Self->Position,
                           Handed ? 0 : addressOf(Context));
   if (Block)
     return Block;
@@ -103,9 +103,8 @@ static abi::BlockHeader *step(Process &P, const abi::Event &What,
                  : &Block;
 }
 
-/// Not once the thread uses an idle table.
 static bool recordsFlatCode(const Process &P) {
-  return P.IsOn && (!Local.CellShift || (Local.Self && Local.Self->Cells));
+  return P.IsOn && !Local.SharesCells;
 }
 
 /// Flat code counts on while recording is stopped, so only a thread that will
@@ -116,26 +115,39 @@ static void *enterFlat(Process &P, const abi::Event &What,
   if (void *Block = Running ? P.Mode->enterFlat(
                                   *Local.Self, describe(*Running, What, Origin))
                             : nullptr) {
-    P.Cells.fill(Local.Self->Cells, Probes, What.Cell, Block);
+    P.Cells.fillOwn(P, Probes, What.Cell, Block);
     return Block;
   }
   ScratchBlock &Scratch = scratchBlock(P.Scratch);
-  if (!Local.IsChanging) {
-    void **Own = Local.Self ? Local.Self->Cells : nullptr;
-    P.Cells.fill(Own ? Own
-                     : P.Cells.idleTable(addressOf(&Scratch) / sizeof(Scratch)),
-                 Probes, What.Cell, Scratch.Header);
-  }
+  if (!Local.IsChanging)
+    P.Cells.fillIdle(Probes, What.Cell, Scratch.Header,
+                     addressOf(&Scratch) / sizeof(Scratch));
   return Scratch.Header;
 }
 
 static void countTarget(Process &P, const abi::Event &What, void *Block,
                         uintptr_t Address, const arch::CallOut &Origin) {
+  // Functions are aligned to about this, so the next bits differ the most.
+  constexpr uintptr_t Alignment = 16;
   if (!recordsFlatCode(P))
-    targetIn(Block, What.FirstCounter, Address).Address = Address;
+    targetsIn(Block,
+              What.FirstCounter)[Address / Alignment % abi::SlotsOfIndirectCall]
+        .Address = Address;
   else if (Code *Running = readyFor(P, What))
     P.Mode->countTarget(*Local.Self, describe(*Running, What, Origin), Block,
                         Address);
+}
+
+static void *answerGuest(Process &P, const abi::Event &What, void *Context) {
+  switch (What.Kind) {
+  case abi::EventKind::Request:
+    return nullptr;
+  case abi::EventKind::Steps:
+  case abi::EventKind::NewTarget:
+    return Context;
+  default:
+    return scratchBlock(P.Scratch).Header;
+  }
 }
 
 extern "C" void *ppprofilerHandle(void *Context, uint64_t Argument,
@@ -144,6 +156,8 @@ extern "C" void *ppprofilerHandle(void *Context, uint64_t Argument,
                                   uintptr_t FramePointer) {
   os::noticeFork();
   Process &P = TheProcess;
+  if (Local.Sharers.isCaller(P))
+    return answerGuest(P, *What, Context);
   checkFileIsOurs(P);
   arch::CallOut Origin = {ReturnAddress, FramePointer};
   auto *Block = static_cast<abi::BlockHeader *>(Context);

@@ -33,7 +33,9 @@ template <typename Describer> Thread *prepare(Process &P, Describer Describe) {
 }
 
 /// Makes the thread's probes use its own position, and not a scratch block's.
-inline void claimPosition(Thread &Self) { Local.Position = Self.Position; }
+inline void claimPosition(Thread &Self) {
+  Local.Position = Local.Sharers.areActive() ? &NoPosition : Self.Position;
+}
 
 } // namespace ppprofiler::rt
 

@@ -177,14 +177,21 @@ static void attach(Process &P, const abi::LoadedImage &Image,
   if (OwnEnterHook)
     return giveHooks(Image, OwnEnterHook, OwnExitHook);
 
+  bool HasOtherVersion =
+      forEachUnit(Image, [&](abi::Unit &Each) { serve(P, Each); });
+  CellRange Unkept = {};
   if (P.IsOn) {
     Uninterrupted Guard;
     ProcessLock Lock(P);
-    attachModule(P, Image);
+    Module *Added = attachModule(P, Image);
+    if (Added)
+      P.Mode->noteLoad(P, *Added);
+    P.Cells.addRows(P, Image, Added ? Added->Cells : Unkept);
+  } else {
+    P.Cells.addRows(P, Image, Unkept);
   }
-  if (forEachUnit(Image, [&](abi::Unit &Each) { serve(P, Each); }))
+  if (HasOtherVersion)
     reportOtherVersion(P, Image);
-  P.Cells.addRows(Image);
   followNewModules(P);
   checkCallsAreHooked(Image);
 }

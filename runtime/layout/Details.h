@@ -10,10 +10,30 @@
 //            calls (Source), bytes (Source), bytes a call, work a call,
 //            work a byte, the callee's FunctionRecord::Unit
 //   loops    scope, file (text), line, iterations (Source)
-//   weights  Source, scope, work for each count
+//   weights  Source, scope, work for each count; only in format 2
 //   aliases  another symbol of the function (text)
-//   entries  scope, Source; only flat code has any
+//   entries  scope, Source; only in flat code of format 2
 //   lines    scope, file (text), line; from format 3 on
+//
+// From format 3 on, the flow follows: its size in bytes, its size once zlib has
+// compressed it or else 0, and then those bytes. It has these lists:
+//
+//   scopes   the scope around it
+//   sums     a Source, and another above a bit that says to subtract it. They
+//            name only counts and earlier sums.
+//   entries  scope, Source, and the file (text) and line of the inlined call.
+//            The line is one too high, and 0 if there is no such call.
+//   frames   how many frames before it its caller is, or 0; scope; the call's
+//            offset and discriminator; its symbol (text), unless that is its
+//            scope's; its file (text) and first line, unless it has its
+//            caller's scope
+//   pieces   Source plus one, or 0 for that of the piece before; frame; offset;
+//            discriminator; how many copies of it a loop has been given, less
+//            one; size; its site and its loop, each plus one, or 0
+//
+// A frame is the function or one inlined copy of another, and a piece is those
+// of its instructions that have one place in the source and one count. An
+// offset is a line less its function's first, plus one, modulo 2^32; 0 is none.
 //
 // The places of a machine function are numbered: 0 is its probes, then come its
 // sites, and then its lines.
@@ -28,8 +48,9 @@
 
 namespace ppprofiler::format {
 
-/// Work is in this fraction of an instruction.
+/// Work is in this fraction of an instruction, and a piece's size in the next.
 inline constexpr unsigned WorkScale = 256;
+inline constexpr unsigned SizeScale = 4;
 
 enum SiteFlag : uint32_t {
   /// The callee is named, and may have no probes. Only such a site has the
@@ -47,13 +68,16 @@ enum SiteFlag : uint32_t {
   SiteMayBlock = 1U << 5,
   /// In flat code: the call may be a jump, which leaves no frame of its caller.
   SiteMayJump = 1U << 6,
+  /// Only in a summary: the callee is inlined there.
+  SiteInlined = 1U << 15,
 };
 
 /// Where a count is: a SourceKind in the low two bits, and an index above.
 using Source = uint32_t;
 
 enum class SourceKind : uint32_t {
-  None,
+  /// One of the sums, which are numbered from 1. So 0 is no count.
+  Sum,
   /// The calls of the function.
   Entries,
   /// The direct edges from that slot.

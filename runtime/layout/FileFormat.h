@@ -118,6 +118,8 @@ enum ProcessFlag : uint32_t {
   ProcessHasWaits = 1U << 0,
   ProcessHasSystemTime = 1U << 1,
   ProcessHasHeap = 1U << 2,
+  /// Its work comes from a count of every branch. Formats 1 and 2 had guesses.
+  ProcessCountsBranches = 1U << 7,
   /// It saw neither waits for locks, nor who started its threads.
   ProcessLacksThreadLinks = 1U << 8,
   /// The user chose the whole name of its file, with no pid in it.

@@ -14,7 +14,7 @@ Expectations are lines of the test file, or of the command's own output:
     EXPECT: stitched main;leaf = 1  as `path`, with --stitch
     EXPECT: files = 1               also `warnings`, and `kb` of the largest file
     OPTIONAL: helper                paths are compared as if it had no row
-    FULLY-SEEN: leaf called         for --properties: see profile_properties.faults
+    FULLY-SEEN: leaf                for --properties: see profile_properties.faults
 
 Names have no parameter list, and `*` matches anything. `--label=X` adds the
 lines that start with `EXPECT-X:`; the mode, as in `EXPECT-TRACE:`, is a label,
@@ -195,7 +195,7 @@ def faults(options: argparse.Namespace, mode: str, directory: Path) -> Iterator[
         code = words_of_code([options.test, *options.source])
         yield from unmet(recording, text, [mode.upper(), *options.label], wall_ms, code)
         if options.properties:
-            fully_seen = dict(re.findall(r"FULLY-SEEN: (\w+) (\w+)", text))
+            fully_seen = re.findall(r"FULLY-SEEN: (\w+)", text)
             yield from profile_properties.faults(options.tool, directory, fully_seen)
     elif recording.files:
         yield "a profile was written"

@@ -23,13 +23,6 @@ WHOLE = ("--expand", "--thread=all", "--min-percent=0")
 # The views of one function are asked about this many of the most called.
 FUNCTIONS_ASKED = 2
 
-# What the product does not get right yet. To delete an entry switches its check on.
-NOT_YET_TRUE = {
-    "inlined calls have sites": "A call that the optimiser has inlined counts among "
-    "the function's calls, but is at none of its call sites. At level=source, neither "
-    "is any call of a function whose recursion the optimiser has turned into a loop.",
-}
-
 
 class Profile:
     def __init__(self, tool: str, path: Path, fully_seen: set[str]) -> None:
@@ -328,17 +321,10 @@ PROPERTIES: tuple[Callable[[Profile], Iterator[str]], ...] = (
 )
 
 
-def faults(
-    tool: str, path: Path, fully_seen: Mapping[str, str] | None = None
-) -> Iterator[str]:
+def faults(tool: str, path: Path, fully_seen: Iterable[str] = ()) -> Iterator[str]:
     """`fully_seen` has the functions that only code with probes calls, so that a site
-    counts each call. Its value is "called", or "inlined" if the optimiser may do that.
+    counts each call.
     """
-    at_sites = {
-        name
-        for name, form in (fully_seen or {}).items()
-        if form == "called" or "inlined calls have sites" not in NOT_YET_TRUE
-    }
-    profile = Profile(tool, path, at_sites)
+    profile = Profile(tool, path, set(fully_seen))
     for check in PROPERTIES:
         yield from (f"{path}: {check.__name__}: {fault}" for fault in check(profile))

@@ -56,14 +56,14 @@ define void @calls() {
   ret void
 }
 
-; An indirect call chooses among its slots by the target.
+; An indirect call branches on its target, to a store at a constant address.
 ; CHECK-LABEL: define void @indirect(
 ; CHECK:       [[ADDRESS:%.*]] = ptrtoint ptr %target to i64
-; CHECK-NEXT:  and i64 [[ADDRESS]], 48
+; CHECK-NEXT:  and i64 [[ADDRESS]], 32
+; CHECK-COUNT-4: store volatile ptr {{%.*}}, ptr %ppp.position
 ; LIGHT-LABEL: define void @indirect(
-; LIGHT:       icmp ne ptr {{%.*}}, %target
+; LIGHT-COUNT-4: icmp ne ptr {{%.*}}, %target
 ; LIGHT:       @__ppp_probe_call_out({{.*}}, ptr %ppp.block, ptr %target)
-; LIGHT:       store i64
 ; LIGHT:       call void %target()
 define void @indirect(ptr %target) nounwind {
   call void %target() nounwind

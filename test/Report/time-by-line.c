@@ -14,7 +14,7 @@ static volatile unsigned long Sink;
 __attribute__((noinline)) void churn(void) {
   while (clock() < CLOCKS_PER_SEC / 3)
     for (unsigned long I = 0; I < 100000; ++I)
-      // CHECK: {{~([0-9]{3} m|[0-9.]+ )s +}}[[#@LINE+1]] Sink
+      // CHECK: {{~([0-9]{3} m|[0-9.]+ )s [0-9, ]+ }}[[#@LINE+1]] Sink
       Sink = ~I / Divisor / Divisor / Divisor / Divisor;
 }
 

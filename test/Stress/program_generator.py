@@ -143,7 +143,7 @@ class Generator:
         main = f"NO_ROW int main() {{ {run} }}"
         definitions = [self.definition(function) for function in self.functions]
         seen = [
-            f"// FULLY-SEEN: {f.name} {f.form}"
+            f"// FULLY-SEEN: {f.name}"
             for f in self.functions
             if f.name not in self.called_unseen
         ]

@@ -67,12 +67,28 @@ std::map<SourceLine, LineTotals> LineTable::linesOf(Label Row) const {
   if (any_of(OwnSpots,
              [](const SpotTotals &Own) { return Own.Figures.Allocations; }))
     OnlyOfSites = OnlyOfSites.without(HeapMetrics);
-  for (const SiteTotals &Own : sitesOf(Sites, Row)) {
+  for (const Site &Place : Shown.profile().Sites)
+    if (Place.Kind == SiteKind::Line && Row != NoLabel &&
+        Shown.rowOf(Place.Owner) == Row)
+      Lines[{Place.File, Place.Line}].Runs = 0;
+  ArrayRef<SiteTotals> OwnSites = sitesOf(Sites, Row);
+  bool HasWorkByLine = any_of(OwnSites, [](const SiteTotals &Own) {
+    return Own.Place->Kind == SiteKind::Line;
+  });
+  for (const SiteTotals &Own : OwnSites) {
     LineTotals &Line = Lines[Own.At];
+    if (Own.Place->Kind == SiteKind::Line) {
+      Move(Line, Metric::Work, Own.Figures.Work);
+      if (Shown.rowOf(Own.Place->Owner) == Row)
+        Line.Runs = Line.Runs.value_or(0) + Own.Figures.Count;
+      continue;
+    }
     Line.Sites.push_back(&Own);
     // Spots hold the time of library calls, but in a summary of format 2.
     for (Metric Which : OwnSpots.empty() ? Metrics : OnlyOfSites)
-      Move(Line, Which, Own.figureOf(Which));
+      if (Which != Metric::Work || !HasWorkByLine ||
+          Own.Place->Kind != SiteKind::Loop)
+        Move(Line, Which, Own.figureOf(Which));
     if (OwnSpots.empty())
       Line.Seen.Ns += Own.Figures.Ns;
     auto Rest = Unplaced.find(Own.callee(Shown));

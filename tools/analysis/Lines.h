@@ -20,6 +20,8 @@ struct LineTotals {
   std::vector<const SpotTotals *> Spots;
   /// The part of Self that was seen on this very line.
   SpotFigures Seen;
+  /// None for a line that has no counted code of the row's own.
+  std::optional<uint64_t> Runs;
 
   uint64_t total(Metric Which) const;
 };

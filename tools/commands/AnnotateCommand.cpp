@@ -64,7 +64,7 @@ static Expected<ExitStatus> runAnnotate() {
   ViewOptions Options = Annotate.Views.forPeople();
   Options.Subject = Annotate.Subject;
   Reading How = Annotate.Views.summedReading();
-  How.KeepsAddresses = true;
+  How.KeepsAddresses = How.KeepsLines = true;
   return showProfile(Annotate.Inputs, Options, show, How);
 }
 

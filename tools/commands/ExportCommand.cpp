@@ -1,14 +1,25 @@
 #include "commands/Flags.h"
 #include "commands/Output.h"
 #include "export/Exports.h"
+#include "export/Feedback.h"
+#include "format/Inputs.h"
 #include "support/Failure.h"
+#include "llvm/Support/FormatVariadic.h"
 
 using namespace llvm;
 
 namespace ppprofiler {
 namespace {
 
-enum class ExportFormat { Folded, Pprof, Callgrind, Speedscope, Chrome };
+enum class ExportFormat {
+  Folded,
+  Pprof,
+  Callgrind,
+  Speedscope,
+  Chrome,
+  LlvmSample,
+  SymbolOrder
+};
 
 struct ExportFlags {
   Command Sub;
@@ -25,7 +36,14 @@ struct ExportFlags {
                      "for KCachegrind and callgrind_annotate"),
           clEnumValN(ExportFormat::Speedscope, "speedscope", "for speedscope"),
           clEnumValN(ExportFormat::Chrome, "chrome",
-                     "a trace's timeline, for Perfetto"))};
+                     "a trace's timeline, for Perfetto"),
+          clEnumValN(ExportFormat::LlvmSample, "llvm-sample",
+                     "for clang's -fprofile-sample-use"),
+          clEnumValN(ExportFormat::SymbolOrder, "symbol-order",
+                     "for the linker's --symbol-ordering-file"))};
+  ListOption Newer{
+      Sub, "match", cl::value_desc("PROFILE"),
+      cl::desc("llvm-sample: say how much still matches this newer profile")};
   Option<bool> Short{
       Sub, "short",
       cl::desc("Shorten names and fold the standard library, as report does")};
@@ -120,7 +138,62 @@ static Error exportTree() {
                      [&](raw_ostream &Out) { return writeTree(Out, *Shown); });
 }
 
+/// One file at a time, so that any number of runs take the memory of one.
+static Error readFeedback(ArrayRef<std::string> Paths, Feedback &Sum) {
+  Reading How;
+  How.KeepsCode = true;
+  for (const std::string &Path : Paths) {
+    Expected<Profile> Source = readProfile(Path, How);
+    if (!Source)
+      return Source.takeError();
+    if (Error Failure = Sum.add(*Source))
+      return Failure;
+  }
+  return Error::success();
+}
+
+static Error printMatch(const Feedback &Older) {
+  Expected<std::vector<std::string>> Paths = findInputs(Export.Newer);
+  if (!Paths)
+    return Paths.takeError();
+  Feedback Newer;
+  if (Error Failure = readFeedback(*Paths, Newer))
+    return Failure;
+  Feedback::Match Found = Older.matchIn(Newer);
+  errs() << formatv("{0:P0} of the work is in functions that the newer profile "
+                    "has too, and {1:P0} of the counts are on lines that it "
+                    "has\n",
+                    Found.Functions, Found.Places);
+  return Error::success();
+}
+
+static Error exportFeedback() {
+  ViewOptions Chosen = Export.Filters.forPrograms();
+  if (!Chosen.Focus.empty() || !Chosen.Hide.empty() ||
+      !Chosen.Threads.empty() || Export.Filters.span().isGiven())
+    return failure("this format describes whole runs, and takes no --focus, "
+                   "--hide, --thread or span");
+  Expected<std::vector<std::string>> Paths = Export.Inputs.paths();
+  if (!Paths)
+    return Paths.takeError();
+  Feedback Sum;
+  if (Error Failure = readFeedback(*Paths, Sum))
+    return Failure;
+  printWarnings(Sum.warnings());
+  if (!Export.Newer.empty())
+    if (Error Failure = printMatch(Sum))
+      return Failure;
+  return writeOutput(Export.Output, [&](raw_ostream &Out) -> Error {
+    if (Export.Format == ExportFormat::LlvmSample)
+      return Sum.writeSampleProfile(Out);
+    Sum.writeSymbolOrder(Out);
+    return Error::success();
+  });
+}
+
 static Expected<ExitStatus> runExport() {
+  if (!Export.Newer.empty() && Export.Format != ExportFormat::LlvmSample)
+    return failure("--match needs --format=llvm-sample");
   if (Export.Libraries && Export.Format != ExportFormat::Folded &&
       Export.Format != ExportFormat::Speedscope)
     return failure("--libraries needs --format=folded or speedscope");
@@ -128,9 +201,13 @@ static Expected<ExitStatus> runExport() {
     return successUnless(exportTimeline());
   if (Export.MinDuration.getNumOccurrences())
     return failure("--min-duration needs --format=chrome");
-  if (Export.Format == ExportFormat::Pprof && Export.Output == "-" &&
-      outs().is_displayed())
-    return failure("pprof's format is binary; name a file with -o");
+  if (is_contained({ExportFormat::Pprof, ExportFormat::LlvmSample},
+                   Export.Format) &&
+      Export.Output == "-" && outs().is_displayed())
+    return failure("this format is binary; name a file with -o");
+  if (Export.Format == ExportFormat::LlvmSample ||
+      Export.Format == ExportFormat::SymbolOrder)
+    return successUnless(exportFeedback());
   return successUnless(exportTree());
 }
 

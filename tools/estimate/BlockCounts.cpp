@@ -88,27 +88,44 @@ CountReader::usesOf(const Block &Own, uint32_t Slot, uint32_t Slots) const {
   });
 }
 
-uint64_t CountReader::countOf(const Block &Own, format::Source From) const {
-  uint64_t Sum = 0;
+int64_t CountReader::balanceOf(const Block &Own, format::Source From) const {
+  uint32_t Index = format::indexOfSource(From);
+  uint64_t Count = 0;
   switch (format::kindOfSource(From)) {
-  case format::SourceKind::None:
-    break;
+  case format::SourceKind::Sum:
+    return Index && Index <= Sums.size() ? Sums[Index - 1] : 0;
   case format::SourceKind::Entries:
-    return Own.Flat ? Own.counter(format::EntryCounter) : Entries[indexOf(Own)];
+    Count =
+        Own.Flat ? Own.counter(format::EntryCounter) : Entries[indexOf(Own)];
+    break;
   case format::SourceKind::Slot:
-    for (const SlotUse &Use : usesOf(Own, format::indexOfSource(From), 1))
-      Sum += Use.Calls;
+    for (const SlotUse &Use : usesOf(Own, Index, 1))
+      Count += Use.Calls;
     break;
   case format::SourceKind::Counter:
-    return Own.counter(format::indexOfSource(From));
+    Count = Own.counter(Index);
   }
-  return Sum;
+  return static_cast<int64_t>(Count);
+}
+
+uint64_t CountReader::countOf(const Block &Own, format::Source From) const {
+  if (format::kindOfSource(From) != format::SourceKind::Sum)
+    return balanceOf(Own, From);
+  if (std::exchange(Summed, &Own) != &Own) {
+    Sums.clear();
+    for (const CodeDetails::Sum &Each : Own.Layout->Details.Sums) {
+      // The counts of a damaged file may overflow.
+      uint64_t Left = balanceOf(Own, Each.Left);
+      uint64_t Right = balanceOf(Own, Each.Right);
+      Sums.push_back(
+          static_cast<int64_t>(Each.Subtracts ? Left - Right : Left + Right));
+    }
+  }
+  return std::max<int64_t>(balanceOf(Own, From), 0);
 }
 
 void CountReader::addSite(NodePlace At, const void *Detail, Label Callee,
                           SiteFigures Figures, function_ref<Site()> Describe) {
-  if (Figures.isEmpty())
-    return;
   assert(At.Node != RootNode && "a site lies in a call");
   Label Owner = Places->at(At).Callee;
   auto [Known, IsNew] = KnownSites.try_emplace({Detail, Owner, Callee});
@@ -117,7 +134,8 @@ void CountReader::addSite(NodePlace At, const void *Detail, Label Callee,
     New.Owner = Owner;
     Known->second = Sites.add(New);
   }
-  Places->treeOf(At).Sites.push_back({At.Node, Known->second, Figures});
+  if (!Figures.isEmpty())
+    Places->treeOf(At).Sites.push_back({At.Node, Known->second, Figures});
 }
 
 Site librarySite(const CodeDetails::Call &Call, Label Owner) {
@@ -129,6 +147,8 @@ Site librarySite(const CodeDetails::Call &Call, Label Owner) {
 /// Callee is NoLabel for a library call.
 void CountReader::addSite(NodePlace At, const CodeDetails::Call &Call,
                           Label Callee, SiteFigures Figures) {
+  if (Figures.isEmpty())
+    return;
   addSite(At, &Call, Callee, Figures, [&] {
     return Callee == NoLabel
                ? librarySite(Call, 0)
@@ -163,47 +183,148 @@ void CountReader::addCall(const Block &Own, const CodeDetails::Call &Call,
   addSite(At, Call, NoLabel, Figures);
 }
 
-void CountReader::addBlock(const Block &Own) {
+void CountReader::addInlinedCalls(const Block &Own) {
   const CodeDetails &Details = Own.Layout->Details;
+  for (const CodeDetails::Entry &Entry : Details.Entries) {
+    std::optional<uint32_t> Around = Details.scopeAround(Entry.Scope);
+    uint64_t Calls =
+        Entry.LinePlusOne && Around ? countOf(Own, Entry.Count) : 0;
+    if (!Calls)
+      continue;
+    const NodePlace *At = Places->find(Own.nodeOf(*Around));
+    const NodePlace *To = Places->find(Own.nodeOf(Entry.Scope));
+    if (!At || !To)
+      continue;
+    Label Callee = Places->at(*To).Callee;
+    addSite(*At, &Entry, Callee, {Calls}, [&] {
+      return Site{SiteKind::Call,
+                  0,
+                  Callee,
+                  Entry.LinePlusOne - 1,
+                  format::SiteInlined,
+                  Entry.File.str(),
+                  {}};
+    });
+  }
+}
+
+/// The optimiser may have moved an inlined function's code to where it runs
+/// without a call of that function. Its work is then the caller's.
+std::vector<bool> CountReader::findEnteredScopes(const Block &Own) const {
+  const CodeDetails &Details = Own.Layout->Details;
+  std::vector<bool> IsEntered(Own.scopeCount());
+  for (uint32_t Scope = 0; Scope < IsEntered.size(); ++Scope)
+    IsEntered[Scope] = (!Own.Flat || !Details.scopeAround(Scope)) &&
+                       Places->find(Own.nodeOf(Scope));
+  if (Own.Flat)
+    for (const CodeDetails::Entry &Entry : Details.Entries)
+      if (Places->find(Own.nodeOf(Entry.Scope)) && countOf(Own, Entry.Count))
+        IsEntered[Entry.Scope] = true;
+  return IsEntered;
+}
+
+void CountReader::addWork(const Block &Own,
+                          const std::vector<bool> &IsEntered) {
+  const CodeDetails &Details = Own.Layout->Details;
+  SmallVector<uint64_t> OfLoops(Details.Loops.size());
+  for (const CodeDetails::Weight &Weight : Details.Weights) {
+    uint64_t Work =
+        countOf(Own, Weight.Count) * static_cast<uint64_t>(Weight.Work);
+    if (!Work || Weight.Scope >= IsEntered.size())
+      continue;
+    std::optional<uint32_t> Scope = Weight.Scope;
+    while (Scope && !IsEntered[*Scope])
+      Scope = Details.scopeAround(*Scope);
+    if (!Scope)
+      continue;
+    NodePlace At = *Places->find(Own.nodeOf(*Scope));
+    std::vector<uint64_t> &ByNode = CodeWork[At.Thread];
+    ByNode.resize(Places->treeOf(At).size());
+    ByNode[At.Node] += Work;
+    if (uint32_t Loop = Weight.LoopPlusOne - 1;
+        Loop < OfLoops.size() && Details.Loops[Loop].Scope == *Scope)
+      OfLoops[Loop] += Work;
+  }
+
+  for (auto [Loop, Work] : zip_equal(Details.Loops, OfLoops)) {
+    const NodePlace *At = Places->find(Own.nodeOf(Loop.Scope));
+    SiteFigures Figures{countOf(Own, Loop.Iterations), 0, instructionsOf(Work)};
+    if (!At || Figures.isEmpty())
+      continue;
+    Places->figure(Metric::Iterations, *At) += Figures.Count;
+    addSite(*At, &Loop, NoLabel, Figures, [&Loop = Loop] {
+      return Site{SiteKind::Loop, 0, 0, Loop.Line, 0, Loop.File.str(), {}};
+    });
+  }
+}
+
+ArrayRef<CountReader::LinePieces>
+CountReader::linesOf(const CodeDetails &Details) {
+  auto [Known, IsNew] = Lines.try_emplace(&Details);
+  std::vector<LinePieces> &Found = Known->second;
+  if (!IsNew)
+    return Found;
+  // By frame: the one that has its code's lines, and the offset in that if it
+  // is another.
+  std::vector<std::pair<uint32_t, uint32_t>> Holders;
+  for (auto [Index, Own] : enumerate(Details.Frames)) {
+    if (!Details.isFolded(Own))
+      Holders.emplace_back(Index, 0);
+    else if (Holders[Own.Caller].first == Own.Caller)
+      Holders.emplace_back(Own.Caller, Own.Call.OffsetPlusOne);
+    else
+      Holders.push_back(std::pair(Holders[Own.Caller]));
+  }
+  DenseMap<std::pair<uint64_t, uint64_t>, size_t> Indices;
+  for (const CodeDetails::Piece &Each : Details.Pieces) {
+    auto [Holder, Offset] = Holders[Each.Frame];
+    if (Holder == Each.Frame)
+      Offset = Each.At.OffsetPlusOne;
+    if (!Offset)
+      continue;
+    auto [Index, IsFirst] = Indices.try_emplace({Holder, Offset}, Found.size());
+    const CodeDetails::Frame &Frame = Details.Frames[Holder];
+    if (IsFirst)
+      Found.push_back({&Frame, Frame.FirstLine + Offset - 1, {}});
+    Found[Index->second].Pieces.push_back(&Each);
+  }
+  return Found;
+}
+
+// A line that never ran is a site without figures.
+void CountReader::addLines(const Block &Own,
+                           const std::vector<bool> &IsEntered) {
+  for (const LinePieces &Line : linesOf(Own.Layout->Details)) {
+    uint32_t Scope = Line.Frame->Scope;
+    if (Scope >= IsEntered.size() || !IsEntered[Scope])
+      continue;
+    SiteFigures Figures;
+    for (const CodeDetails::Piece *Each : Line.Pieces) {
+      uint64_t Runs = countOf(Own, Each->Count);
+      Figures.Count = std::max(Figures.Count, Runs);
+      Figures.Work += Runs * Each->Size;
+    }
+    Figures.Work /= format::SizeScale;
+    addSite(*Places->find(Own.nodeOf(Scope)), &Line, NoLabel, Figures, [&] {
+      return Site{SiteKind::Line,         0, 0, Line.Line, 0,
+                  Line.Frame->File.str(), {}};
+    });
+  }
+}
+
+void CountReader::addBlock(const Block &Own) {
   for (uint32_t Scope = 0; Scope < Own.scopeCount(); ++Scope)
     if (const NodePlace *At = Places->find(Own.nodeOf(Scope)))
       Counted.insert(Places->at(*At).Callee);
 
-  for (const CodeDetails::Call &Call : Details.Calls)
+  for (const CodeDetails::Call &Call : Own.Layout->Details.Calls)
     if (const NodePlace *At = Places->find(Own.nodeOf(Call.Scope)))
       addCall(Own, Call, *At);
-
-  // By source and scope. A loop has the work that its own count stands for.
-  SmallDenseMap<std::pair<uint64_t, uint64_t>, uint64_t, 16> Unclaimed;
-  for (const CodeDetails::Weight &Weight : Details.Weights) {
-    const NodePlace *At = Places->find(Own.nodeOf(Weight.Scope));
-    uint64_t Work =
-        countOf(Own, Weight.Count) * static_cast<uint64_t>(Weight.Work);
-    if (!At || !Work)
-      continue;
-    std::vector<uint64_t> &ByNode = CodeWork[At->Thread];
-    ByNode.resize(Places->treeOf(*At).size());
-    ByNode[At->Node] += Work;
-    if (!Details.Loops.empty())
-      Unclaimed[{Weight.Count, Weight.Scope}] += Work;
-  }
-
-  for (const CodeDetails::Loop &Loop : Details.Loops) {
-    const NodePlace *At = Places->find(Own.nodeOf(Loop.Scope));
-    SiteFigures Figures{countOf(Own, Loop.Iterations)};
-    if (!At || !Figures.Count)
-      continue;
-    Figures.Work = instructionsOf(
-        std::exchange(Unclaimed[{Loop.Iterations, Loop.Scope}], 0));
-    Places->figure(Metric::Iterations, *At) += Figures.Count;
-    addSite(*At, &Loop, NoLabel, Figures, [&] {
-      Site New;
-      New.Kind = SiteKind::Loop;
-      New.Line = Loop.Line;
-      New.File = Loop.File;
-      return New;
-    });
-  }
+  addInlinedCalls(Own);
+  std::vector<bool> IsEntered = findEnteredScopes(Own);
+  addWork(Own, IsEntered);
+  if (KeepsLines)
+    addLines(Own, IsEntered);
 }
 
 void CountReader::addBlocks(ArrayRef<const Block *> Some,
@@ -234,9 +355,9 @@ CountReader::functionsWithoutCounts(ArrayRef<Thread> Threads) const {
 }
 
 CountReader::CountReader(const ProcessInput &In, const BlockTable &Blocks,
-                         const NodePlaces &Places)
+                         const NodePlaces &Places, bool KeepsLines)
     : File(In.File), Blocks(Blocks), Places(&Places), Sites(In.Sites),
-      Entries(Blocks.blocks().size()) {
+      Entries(Blocks.blocks().size()), KeepsLines(KeepsLines) {
   findFunctions(In.Records, In.Labels);
   indexSlots(In.Records);
 }

@@ -13,11 +13,13 @@ namespace ppprofiler {
 class CountReader {
 public:
   CountReader(const ProcessInput &In, const BlockTable &Blocks,
-              const NodePlaces &Places);
+              const NodePlaces &Places, bool KeepsLines = false);
 
   /// Fills the columns of CountedMetrics and the sites. Into has the places of
   /// the blocks' nodeOf, and of their callees.
   void addBlocks(llvm::ArrayRef<const Block *> Some, const NodePlaces &Into);
+  /// Never less than 0, as a sum could be where a thread was stopped between
+  /// calls. Ask for one block's counts together.
   uint64_t countOf(const Block &Own, format::Source From) const;
   /// For a call by name; null if it leads to no function of the profile.
   const Label *calleeOf(const CodeDetails::Call &Call) const;
@@ -37,6 +39,14 @@ public:
   functionsWithoutCounts(llvm::ArrayRef<Thread> Threads) const;
 
 private:
+  /// The pieces of one line of a frame that is not folded.
+  struct LinePieces {
+    const CodeDetails::Frame *Frame;
+    uint32_t Line;
+    std::vector<const CodeDetails::Piece *> Pieces;
+  };
+
+  llvm::ArrayRef<LinePieces> linesOf(const CodeDetails &Details);
   size_t indexOf(const Block &Own) const {
     assert(&Own >= Blocks.blocks().begin() && &Own < Blocks.blocks().end() &&
            "the block is of another table");
@@ -45,7 +55,12 @@ private:
   void findFunctions(const ProcessRecords &Records,
                      const FunctionLabels &Labels);
   void indexSlots(const ProcessRecords &Records);
+  int64_t balanceOf(const Block &Own, format::Source From) const;
+  std::vector<bool> findEnteredScopes(const Block &Own) const;
   void addBlock(const Block &Own);
+  void addInlinedCalls(const Block &Own);
+  void addWork(const Block &Own, const std::vector<bool> &IsEntered);
+  void addLines(const Block &Own, const std::vector<bool> &IsEntered);
   void addCall(const Block &Own, const CodeDetails::Call &Call, NodePlace At);
   void addSite(NodePlace At, const CodeDetails::Call &Call, Label Callee,
                SiteFigures Figures);
@@ -68,6 +83,11 @@ private:
   /// By thread and node, in WorkScale. It wraps, as weights may be negative.
   llvm::DenseMap<uint32_t, std::vector<uint64_t>> CodeWork;
   llvm::DenseSet<Label> Counted;
+  bool KeepsLines;
+  llvm::DenseMap<const CodeDetails *, std::vector<LinePieces>> Lines;
+  /// The values of the sums of the block that was last asked about.
+  mutable const Block *Summed = nullptr;
+  mutable std::vector<int64_t> Sums;
 };
 
 /// The site of a library call, in the code of Owner.

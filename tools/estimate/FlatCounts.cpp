@@ -129,13 +129,13 @@ void Graph::addPath(NodeId Parent, NodeId Function, uint64_t Calls) {
 void Graph::findCallers() {
   for (const SiteCount &Own : Sums.Sites) {
     Functions[Own.Node].Sites.push_back(Own);
-    if (const Site &Place = In.Sites[Own.Site]; Place.Kind == SiteKind::Call)
+    if (const Site &Place = In.Sites[Own.Site]; Place.isMachineCall())
       if (uint64_t Calls = explain(Place.Callee, Own.Figures.Count))
         Functions[Own.Node].Callees[Numbers[Place.Callee]] += Calls;
   }
   // Code of the other levels knows its paths.
   for (const SiteCount &Own : Tree.Sites)
-    if (const Site &Place = In.Sites[Own.Site]; Place.Kind == SiteKind::Call)
+    if (const Site &Place = In.Sites[Own.Site]; Place.isMachineCall())
       if (uint64_t Calls = explain(Place.Callee, Own.Figures.Count))
         addPath(Own.Node, Numbers[Place.Callee], Calls);
   for (NodeId Function = 1; Function < Functions.size(); ++Function)

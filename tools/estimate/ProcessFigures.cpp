@@ -1,6 +1,7 @@
 #include "estimate/ProcessFigures.h"
 
 #include "estimate/BlockCounts.h"
+#include "estimate/CodeCounts.h"
 #include "estimate/FlatCounts.h"
 #include "estimate/LockRecords.h"
 #include "estimate/NodeTime.h"
@@ -40,7 +41,9 @@ void computeFigures(const ProcessInput &In, uint64_t EndNs,
                     const Reading &How) {
   BlockTable Blocks(In.Records, In.File.records());
   NodePlaces Places = readNodeRecords(In, Blocks);
-  CountReader Counts(In, Blocks, Places);
+  CountReader Counts(In, Blocks, Places, How.KeepsLines);
+  if (How.KeepsCode)
+    In.Owner.Code = readCountedCode(In, Blocks, Places, Counts);
   addCounts(In, Blocks, Places, Counts);
   // One in which nothing was counted has no layout to say so.
   if (In.Owner.IsInterval)

@@ -47,6 +47,7 @@ static Process describeProcess(const Recording &File,
   Result.IsRunning = File.isLive();
   Result.Losses = Record.Losses;
   Result.LacksThreadLinks = hasFlag(Record, format::ProcessLacksThreadLinks);
+  Result.CountsBranches = hasFlag(Record, format::ProcessCountsBranches);
   Result.IsSummary = !Records.Figures.empty();
   Result.IsInterval = hasFlag(Record, format::ProcessIsInterval);
   Result.IsSpan = hasFlag(Record, format::ProcessIsSpan);
@@ -228,7 +229,7 @@ Profile ProfileReader::take() {
   // Clang gives no line to what it makes up, such as a global's initializer.
   for (const Site &Place : Result.Sites)
     if (Function &Owner = Result.Functions[Place.Owner];
-        !Owner.Line && Place.Kind != SiteKind::Spot && Owner.File == Place.File)
+        !Owner.Line && Place.Kind < SiteKind::Spot && Owner.File == Place.File)
       Owner.Line = Place.Line;
   return std::move(Result);
 }

@@ -40,6 +40,10 @@ struct Reading {
   bool Stitches = false;
   /// Fills Module::Samples.
   bool KeepsAddresses = false;
+  /// Adds the sites of SiteKind::Line.
+  bool KeepsLines = false;
+  /// Fills Process::Code.
+  bool KeepsCode = false;
   /// Fills Thread::History. That needs Detail::EachThread, and no stitching.
   bool KeepsHistory = false;
   SpanChoice Span = {};

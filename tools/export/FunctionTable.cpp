@@ -173,6 +173,8 @@ static void writeLine(json::OStream &Json, MetricSet Metrics, SourceLine At,
                       const LineTotals &Line) {
   Json.attribute("file", validUtf8(At.File));
   Json.attribute("line", At.Number);
+  if (Line.Runs)
+    Json.attribute("runs", *Line.Runs);
   Totals Figures;
   for (Metric Which : Metrics.without({Metric::Calls}))
     Figures.Amounts.edit(Which) = {Line.Self[Which], Line.total(Which)};

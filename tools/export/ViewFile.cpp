@@ -63,6 +63,8 @@ ProcessWriter::ProcessWriter(RecordWriter &Out, const View &Shown,
     Record.Flags |= format::ProcessIsSpan;
   if (Subject.LacksThreadLinks)
     Record.Flags |= format::ProcessLacksThreadLinks;
+  if (Subject.CountsBranches)
+    Record.Flags |= format::ProcessCountsBranches;
   Record.SystemNs = Subject.SystemNs.value_or(0);
   Record.PeakResidentBytes = Subject.PeakResidentBytes.value_or(0);
   std::string Command;

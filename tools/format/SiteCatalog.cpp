@@ -16,6 +16,8 @@ SiteId SiteCatalog::add(const Site &Place) {
                             bytesOf(Place.Callee), bytesOf(Place.Line),
                             baseName(Place.File),  "/",
                             Place.Symbol};
+  if (Place.Kind == SiteKind::Call && !Place.isMachineCall())
+    Identity += "/inlined";
   if (const std::optional<LibraryFunction> &Inside = Place.Inside)
     Identity.append({"/", bytesOf(Inside->Address), Inside->BuildId, "/",
                      Inside->Symbol, "/", Inside->Module});

@@ -6,6 +6,7 @@
 
 #include "layout/CountRecords.h"
 #include "model/CallTree.h"
+#include "model/CountedCode.h"
 #include "llvm/Support/Error.h"
 #include <memory>
 #include <string>
@@ -155,6 +156,11 @@ struct Process {
   bool IsInterval = false;
   /// On its recording clock. Set only with the threads' History.
   std::optional<uint64_t> HistorySinceNs;
+  /// Its work comes from exact counts of branches, and not from guesses at
+  /// them.
+  bool CountsBranches = false;
+  /// Empty unless that was asked for.
+  std::vector<CountedCode> Code;
   /// It ran code of the light level.
   bool HasFlatCode = false;
   /// The time that was measured in the profiler's own code. Profiling costs

@@ -6,7 +6,9 @@ namespace ppprofiler {
 
 bool Site::allocates() const { return Flags & format::SiteAllocates; }
 bool Site::entersKernel() const { return Flags & format::SiteEntersKernel; }
-bool Site::isMachineCall() const { return Kind == SiteKind::Call; }
+bool Site::isMachineCall() const {
+  return Kind == SiteKind::Call && !(Flags & format::SiteInlined);
+}
 bool Site::mayWait() const { return Flags & format::SiteMayWait; }
 
 uint64_t SpotFigures::figureOf(Metric Which) const {

@@ -26,6 +26,9 @@ enum class SiteKind : uint32_t {
   Loop,
   /// A line's own instructions, or one library function below the line's call.
   Spot,
+  /// A line's own instructions, as they were counted. Only a Reading that asks
+  /// for lines has these.
+  Line,
 };
 
 /// A machine function without probes.
@@ -65,10 +68,11 @@ struct Site {
 };
 
 struct SiteFigures {
-  /// Calls, or a loop's iterations.
+  /// Calls, a loop's iterations, or a line's runs.
   uint64_t Count = 0;
   uint64_t Bytes = 0;
-  /// Of a library call, or of a loop's body without its calls and inner loops.
+  /// Of a library call, of a line's instructions, or of a loop's body without
+  /// its calls and inner loops.
   uint64_t Work = 0;
   /// The time that was seen inside a library call; 0 if none was.
   uint64_t Ns = 0;

@@ -37,7 +37,16 @@ private:
 
 /// The figures of a line, its number and its text.
 struct Printed {
-  enum Column { Time, Work, Calls, Iterations, Allocations, Number, Count };
+  enum Column {
+    Time,
+    Work,
+    Runs,
+    Calls,
+    Iterations,
+    Allocations,
+    Number,
+    Count
+  };
   std::array<std::string, Count> Cells;
   std::string Text;
   Style Look = Style::Plain;
@@ -67,8 +76,8 @@ private:
                         HeapMetrics.contains(Shown.metric())
                     ? Shown.metric()
                     : Metric::Time;
-  std::vector<Printed> Rows{{{describe(Seen).Name.str(), "work", "calls",
-                              "iterations", "allocs", "line"},
+  std::vector<Printed> Rows{{{describe(Seen).Name.str(), "work", "runs",
+                              "calls", "iterations", "allocs", "line"},
                              "",
                              Style::Strong}};
 };
@@ -134,6 +143,9 @@ Printed Annotation::figuresOf(const LineTotals &Line) const {
   Put(Printed::Work, Line.total(Metric::Work));
   if (IsShared)
     Result.Cells[Printed::Work].insert(0, "~");
+  if (Line.Runs)
+    Result.Cells[Printed::Runs] =
+        IsNarrow ? roundedCount(*Line.Runs) : formatCount(*Line.Runs);
   Put(Printed::Calls, Calls);
   Put(Printed::Iterations, Line.Self[Metric::Iterations]);
   Put(Printed::Allocations, Line.Self[Metric::Allocations]);
@@ -212,7 +224,7 @@ void Annotation::print(Screen &Out) const {
   };
   constexpr size_t LeastText = 16;
   for (Printed::Column Extra : {Printed::Allocations, Printed::Iterations,
-                                Printed::Calls, Printed::Time})
+                                Printed::Calls, Printed::Runs, Printed::Time})
     if (Out.FitsNames && Used() + LeastText > Out.Width)
       Widths[Extra] = 0;
   size_t Room = Out.FitsNames && Out.KnowsWidth

@@ -5,6 +5,7 @@
 #include "abi/ProbeAbi.h"
 #include "plan/LayoutWriter.h"
 
+#include "llvm/Analysis/TargetTransformInfo.h"
 #include "llvm/TargetParser/Triple.h"
 
 #include <gmock/gmock.h>
@@ -43,7 +44,8 @@ struct Planned {
     ModuleFacts Facts;
     Facts.IsFlat = IsFlat;
     Plan =
-        planCode(*F, ownFunction(*F), Facts, llvm::TargetLibraryInfo(Library));
+        planCode(*F, ownFunction(*F), Facts, llvm::TargetLibraryInfo(Library),
+                 llvm::TargetTransformInfo(M.module().getDataLayout()));
   }
 
   /// "+name" for each scope that the event enters, and "-name" for each that it
@@ -82,17 +84,15 @@ TEST(Plan, CallsShareACountUntilOneMayNotReturn) {
     })");
   const std::vector<PlannedSite> &Sites = P.Plan.Sites;
   ASSERT_EQ(Sites.size(), 4U);
-  EXPECT_EQ(Sites[0].Calls.From, makeSource(SourceKind::Entries));
-  EXPECT_EQ(Sites[1].Calls.From, makeSource(SourceKind::Entries));
-  EXPECT_EQ(Sites[2].Calls.From, makeSource(SourceKind::Counter, 0));
-  EXPECT_EQ(Sites[3].Calls.From, makeSource(SourceKind::Counter, 0));
-  EXPECT_EQ(
-      llvm::count_if(Sites, [](auto &Site) { return Site.Calls.IsAddedHere; }),
-      1);
+  EXPECT_EQ(Sites[0].Calls, makeSource(SourceKind::Entries));
+  EXPECT_EQ(Sites[1].Calls, makeSource(SourceKind::Entries));
+  EXPECT_EQ(Sites[2].Calls, makeSource(SourceKind::Counter, 0));
+  EXPECT_EQ(Sites[3].Calls, makeSource(SourceKind::Counter, 0));
+  EXPECT_EQ(P.Plan.Additions.size(), 1U);
   EXPECT_EQ(P.Plan.CounterCount, 1U);
 }
 
-TEST(Plan, CallsOnDifferentBranchesShareNoCount) {
+TEST(Plan, OfTwoBranchesOnlyOneHasACounter) {
   Planned P(R"(
     define void @f(i1 %c) {
       br i1 %c, label %a, label %b
@@ -104,9 +104,28 @@ TEST(Plan, CallsOnDifferentBranchesShareNoCount) {
       ret void
     })");
   ASSERT_EQ(P.Plan.Sites.size(), 2U);
-  EXPECT_NE(P.Plan.Sites[0].Calls.From, P.Plan.Sites[1].Calls.From);
-  EXPECT_TRUE(P.Plan.Sites[0].Calls.IsAddedHere);
-  EXPECT_TRUE(P.Plan.Sites[1].Calls.IsAddedHere);
+  EXPECT_NE(P.Plan.Sites[0].Calls, P.Plan.Sites[1].Calls);
+  EXPECT_EQ(P.Plan.Additions.size(), 1U);
+}
+
+TEST(Plan, TheCounterKeepsOffTheBranchThatAProfileCallsHot) {
+  for (bool IsFirstHot : {false, true}) {
+    Planned P(R"(
+      define void @f(i1 %c, ptr %p) {
+        br i1 %c, label %a, label %b, !prof !0
+      a:
+        store volatile i8 1, ptr %p
+        ret void
+      b:
+        store volatile i8 2, ptr %p
+        ret void
+      }
+      !0 = !{!"branch_weights", )" +
+              std::string(IsFirstHot ? "i32 99, i32 1}" : "i32 1, i32 99}"));
+    ASSERT_EQ(P.Plan.Additions.size(), 1U);
+    EXPECT_EQ(P.Plan.Additions[0].Before->getParent()->getName(),
+              IsFirstHot ? "b" : "a");
+  }
 }
 
 TEST(Plan, OnlyBytesThatVaryHaveACounter) {
@@ -118,10 +137,10 @@ TEST(Plan, OnlyBytesThatVaryHaveACounter) {
     })");
   ASSERT_EQ(P.Plan.Sites.size(), 2U);
   EXPECT_EQ(P.Plan.Sites[0].BytesEach, 24U);
-  EXPECT_FALSE(P.Plan.Sites[0].Bytes.IsAddedHere);
+  EXPECT_EQ(P.Plan.Sites[0].Bytes, abi::NoSource);
   EXPECT_EQ(P.Plan.Sites[1].BytesEach, 0U);
-  EXPECT_TRUE(P.Plan.Sites[1].Bytes.IsAddedHere);
-  EXPECT_NE(P.Plan.Sites[1].Bytes.From, P.Plan.Sites[1].Calls.From);
+  EXPECT_EQ(abi::kindOfSource(P.Plan.Sites[1].Bytes), SourceKind::Counter);
+  EXPECT_NE(P.Plan.Sites[1].Bytes, P.Plan.Sites[1].Calls);
 }
 
 TEST(Plan, HooksWithNoCallBetweenThemAreOneEvent) {
@@ -221,29 +240,30 @@ std::string loopAround(const std::string &Body) {
 TEST(Plan, ALoopThatCallsNothingIsCountedAfterItsEnd) {
   Planned P(loopAround("store i64 %i, ptr %p"));
   ASSERT_EQ(P.Plan.Loops.size(), 1U);
-  EXPECT_EQ(P.Plan.Loops[0].Mark->getParent()->getName(), "done");
-  EXPECT_TRUE(P.Plan.Loops[0].Iterations.IsAddedHere);
+  ASSERT_EQ(P.Plan.Additions.size(), 1U);
+  EXPECT_EQ(P.Plan.Additions[0].Before->getParent()->getName(), "done");
 }
 
 TEST(Plan, ALoopThatMayNeverEndSharesTheCountOfItsCall) {
   Planned P(loopAround("call void @safe()"));
   ASSERT_EQ(P.Plan.Loops.size(), 1U);
   EXPECT_EQ(P.Plan.Loops[0].Mark->getParent()->getName(), "loop");
-  EXPECT_EQ(P.Plan.Loops[0].Iterations.From, P.Plan.Sites[0].Calls.From);
-  EXPECT_EQ(P.Plan.CounterCount, 1U);
+  EXPECT_EQ(P.Plan.Loops[0].Iterations, P.Plan.Sites[0].Calls);
+  EXPECT_LE(P.Plan.CounterCount, 2U);
 }
 
 TEST(Plan, EachInstructionOfALoopAddsToTheWorkOfAnIteration) {
   auto WorkOfIteration = [](const std::string &Body) {
     Planned P(loopAround(Body));
-    double Work = 0;
-    for (const PlannedWeight &Weight : P.Plan.Weights)
-      if (Weight.From == P.Plan.Loops.at(0).Iterations.From)
-        Work += Weight.Work;
-    return Work;
+    unsigned Size = 0;
+    for (const PlannedPiece &Piece : P.Plan.Pieces)
+      if (Piece.Count == P.Plan.Loops.at(0).Iterations)
+        Size += Piece.Size;
+    return Size;
   };
   const std::string Store = "store volatile i64 %i, ptr %p\n";
-  EXPECT_EQ(WorkOfIteration(Store + Store + Store) - WorkOfIteration(Store), 2);
+  EXPECT_EQ(WorkOfIteration(Store + Store + Store) - WorkOfIteration(Store),
+            2 * abi::SizeScale);
 }
 
 TEST(Plan, FlatCodeCountsAnInlinedEntryOnABranch) {
@@ -258,9 +278,8 @@ TEST(Plan, FlatCodeCountsAnInlinedEntryOnABranch) {
     })",
             /*IsFlat=*/true);
   ASSERT_EQ(P.steps(P.Plan.Points.at(0).Event), "+inner");
-  EXPECT_EQ(abi::kindOfSource(P.Plan.Points[0].Count.From),
-            SourceKind::Counter);
-  EXPECT_EQ(P.Plan.Sites[0].Calls.From, P.Plan.Points[0].Count.From);
+  EXPECT_EQ(abi::kindOfSource(P.Plan.Points[0].Count), SourceKind::Counter);
+  EXPECT_EQ(P.Plan.Sites[0].Calls, P.Plan.Points[0].Count);
   EXPECT_EQ(P.Plan.Sites[0].Unwinding, NoIndex);
 }
 

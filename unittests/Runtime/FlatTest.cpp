@@ -49,10 +49,10 @@ TEST_F(Flat, AFrequentTargetIsLeftToTheProbes) {
   abi::Event Missed = {0, abi::EventKind::NewTarget, 0, 0, {}, 0};
   Missed.FirstCounter = 1;
   for (uint64_t I = 0; I < CallsToWinSlot; ++I) {
-    EXPECT_EQ(targetIn(Counters, 1, Address).Address, 0U);
+    EXPECT_EQ(targetsIn(Counters, 1)->Address, 0U);
     Recorder.countTarget(*Self, {code('A'), Missed, 0, 0}, Counters, Address);
   }
-  EXPECT_EQ(targetIn(Counters, 1, Address).Address, Address);
+  EXPECT_EQ(targetsIn(Counters, 1)->Address, Address);
   EXPECT_EQ(records<format::TargetRecord>(format::Tag::Target).at(0)->Calls,
             CallsToWinSlot);
 }

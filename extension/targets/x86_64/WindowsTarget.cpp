@@ -43,6 +43,11 @@ public:
 
   StringRef nestRegister() const override { return x86Target().nestRegister(); }
 
+  bool addAtOnce(IRBuilder<> &Builder, Value *Counter,
+                 Value *Amount) const override {
+    return x86Target().addAtOnce(Builder, Counter, Amount);
+  }
+
   SystemCall systemCall(uint64_t) const override { return SystemCall::Other; }
 
   bool keepsNestRegister(const Function &F) const override {

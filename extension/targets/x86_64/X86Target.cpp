@@ -2,6 +2,8 @@
 
 #include "targets/Target.h"
 
+#include "llvm/IR/InlineAsm.h"
+
 using namespace llvm;
 
 namespace ppprofiler {
@@ -15,6 +17,25 @@ public:
   }
 
   StringRef nestRegister() const override { return "{r10}"; }
+
+  bool addAtOnce(IRBuilder<> &Builder, Value *Counter,
+                 Value *Amount) const override {
+    Type *Word = Builder.getInt64Ty();
+    Type *Pointer = Builder.getPtrTy();
+    CallInst *Call = Builder.CreateCall(
+        InlineAsm::get(FunctionType::get(Builder.getVoidTy(),
+                                         {Pointer, Word, Pointer}, false),
+                       "addq $1, $0", "=*m,er,*m,~{flags}",
+                       /*hasSideEffects=*/true),
+        {Counter, Amount, Counter});
+    for (unsigned Operand : {0, 2})
+      Call->addParamAttr(Operand, Attribute::get(Builder.getContext(),
+                                                 Attribute::ElementType, Word));
+    Call->setDoesNotThrow();
+    Call->setCannotMerge();
+    Call->setNoSanitizeMetadata();
+    return true;
+  }
 
   SystemCall systemCall(uint64_t Number) const override {
     switch (Number) {

@@ -3,6 +3,7 @@
 #include "Moment.h"
 #include "ProfileRecorder.h"
 #include "paths/Context.h"
+#include "paths/Migration.h"
 #include "paths/Slots.h"
 
 namespace ppprofiler::rt {
@@ -57,6 +58,8 @@ abi::BlockHeader *ProfileRecorder::enter(Thread &Any, const Probe &Seen,
                                          abi::Slot &Given,
                                          uintptr_t ReturnAddress) {
   auto &Self = static_cast<LinkedThread &>(Any);
+  if (Self.Paths->BlocksMigrate)
+    considerEndOfMigration(Self);
   Spot From = callerSpot(Self, Given);
   if (!From.In->Caller && Self.Links->Handed.HasFunctions) {
     From = {&rootFor(Self, Seen), 0};
@@ -115,6 +118,8 @@ abi::BlockHeader *ProfileRecorder::step(Thread &Any, const Probe &Seen,
     return &Header;
   abi::BlockHeader *Next = &Header;
   noticeResumption(Self, Seen.Running, Own->nodeAround(Move.From));
+  if (Seen.Running.Resumes == Resumption::Untold)
+    checkForMovedCallers(Self, *Own);
   Moment Event(Self, Own->nodeAround(Move.From));
   // A region ends at the latest with the function that began it.
   while (Own->Region && Move.leavesScope(Seen.Running, Own->RegionScope)) {

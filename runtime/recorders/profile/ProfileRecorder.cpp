@@ -30,6 +30,7 @@ bool ProfileRecorder::beginRecording(Process &P) {
     zeroBytes(&Awaited, sizeof(Awaited));
   }
   Paths.BlocksMigrate = false;
+  Paths.Sightings = 0;
   Times.EventNs = calibrateEvents(P);
   return true;
 }

@@ -5,6 +5,7 @@
 #include "ProfileRecorder.h"
 #include "arch/Processor.h"
 #include "paths/Context.h"
+#include "paths/Migration.h"
 
 namespace ppprofiler::rt {
 
@@ -71,6 +72,7 @@ abi::BlockHeader *ProfileRecorder::resume(Thread &Any, Frame Where) {
     return nullptr;
   if (Own->Running->Resumes != Resumption::Told)
     Own->Running->Resumes = Resumption::Told;
+  checkForMovedCallers(Self, *Own);
   // After a call that returned as usual, the position is right already.
   if (Own->Running->MovesPosition &&
       (Self.Paths->BlocksMigrate ||

@@ -23,19 +23,54 @@ static FlatBlock *makeBlock(FlatThread &Self, Code &Running, void *End) {
   Record->Distance =
       static_cast<int64_t>(addressOf(End) - addressOf(Record.get()));
   Record->Excluded = {sizeof(format::CountersRecord), Size};
-  FlatBlock *Made = Self.FlatBlocks.add({{&Running},
-                                         static_cast<uint64_t *>(End),
-                                         Record.publish(format::Tag::Counters),
-                                         Self.NewestFlat,
-                                         nullptr},
-                                        Self);
-  if (Made)
-    Self.NewestFlat = Made;
-  return Made;
+  auto *Made = Self.make<FlatBlock>();
+  if (!Made)
+    return nullptr;
+  *Made = {{&Running},
+           static_cast<uint64_t *>(End),
+           Record.publish(format::Tag::Counters),
+           Self.NewestFlat,
+           nullptr,
+           false};
+  Self.NewestFlat = Made;
+  // An inherited block may come after the function has been given another.
+  return Self.FlatBlocks.find({&Running}) ? Made
+                                          : Self.FlatBlocks.insert(*Made, Self);
+}
+
+static void inherit(FlatThread &Self, FlatBlock &Parents) {
+  if (Parents.IsInherited)
+    return;
+  Parents.IsInherited = true;
+  if (Self.recording().File.takeOver(
+          reinterpret_cast<char *>(Parents.counters()),
+          reinterpret_cast<char *>(Parents.End)))
+    makeBlock(Self, *Parents.Running, Parents.End);
+}
+
+void inheritCounters(FlatThread &Self, Code &Running) {
+  const auto *Parent = static_cast<FlatThread *>(Self.ForkedFrom);
+  if (FlatBlock *Found = Parent->FlatBlocks.find({&Running}))
+    inherit(Self, *Found);
+}
+
+// The child's stack does not show a fiber's functions, nor those that returned
+// before it began its profile. They have counted in pages that were zeroed.
+void FlatRecorder::flush(Process &P) {
+  PathRecorder::flush(P);
+  auto *Self = knownThread<FlatThread>();
+  for (Thread *Parent = Self ? Self->ForkedFrom : nullptr; Parent;
+       Parent = Parent->ForkedFrom)
+    for (FlatBlock *Each = static_cast<FlatThread *>(Parent)->NewestFlat; Each;
+         Each = Each->Older)
+      for (const uint64_t *Count = Each->counters();
+           !Each->IsInherited && Count != Each->End; ++Count)
+        if (*Count)
+          inherit(*Self, *Each);
 }
 
 static void nameTarget(Process &P, TargetEdge &Edge) {
-  const Code *Callee = codeAt(P.Known, Edge.Address);
+  const Code *Callee = loadedCodeAt(P, Edge.Address);
   Function *Subject = Callee ? Callee->ownFunction() : nullptr;
   if (Subject && recordFunction(P, *Subject))
     Edge.Record->Function = Subject->Id;
@@ -51,13 +86,12 @@ void *FlatRecorder::enterFlat(Thread &Any, const Probe &Seen) {
   Uninterrupted Guard;
   if (Guard) {
     ProcessLock Lock(P);
-    if (!Self.Cells && !Self.NewestFlat)
-      Self.Cells = P.Cells.mapTable();
     notePlace(P, Seen.Running, Seen.What, Seen.Address);
     Own = Self.FlatBlocks.find({&Seen.Running});
     if (!Own)
       Own = makeBlock(Self, Seen.Running, nullptr);
-    if (TargetEdge *Edge = Self.Unnamed; Edge && !Edge->Record->Function)
+    if (TargetEdge *Edge = Self.Unnamed;
+        Edge && Edge->Record && !Edge->Record->Function)
       nameTarget(P, *Edge);
   }
   if (!Own)
@@ -70,31 +104,51 @@ static TargetEdge *addTarget(FlatThread &Self, FlatBlock &Own,
   Uninterrupted Guard;
   if (!Guard || !isUnderSizeCap(Self))
     return nullptr;
-  if (TargetEdge *Known = Self.Targets.find(Key))
-    return Known;
+  TargetEdge *Edge = Self.Targets.find(Key);
+  if (Edge && Edge->Record)
+    return Edge;
   RecordBuilder<format::TargetRecord> Record(Self);
   if (!Record)
     return nullptr;
+  ProcessLock Lock(Self.process());
+  if (!Edge) {
+    Edge = Self.Targets.add({Key, nullptr, nullptr, 0, Own.NewestTarget, false},
+                            Self);
+    if (!Edge)
+      return nullptr;
+    Own.NewestTarget = Edge;
+  }
   Record->Counters = Own.Record->Self;
   Record->Slot = Key.FirstCounter;
-  TargetEdge *Made = Self.Targets.add(
-      {Key, Record.publish(format::Tag::Target), Own.NewestTarget, false},
-      Self);
-  if (Made)
-    Own.NewestTarget = Made;
-  return Made;
+  Edge->Home = moduleAround(Self.process(), Key.Address);
+  Edge->Bias = Edge->Home ? Edge->Home->Bias : 0;
+  Edge->Record = Record.publish(format::Tag::Target);
+  return Edge;
+}
+
+/// A function may run in another thread's block, which a fiber has brought.
+static FlatBlock *ownBlock(FlatThread &Self, Code &Running) {
+  if (FlatBlock *Known = Self.FlatBlocks.find({&Running}))
+    return Known;
+  Uninterrupted Guard;
+  if (!Guard)
+    return nullptr;
+  ProcessLock Lock(Self.process());
+  if (Self.ForkedFrom)
+    inheritCounters(Self, Running);
+  FlatBlock *Known = Self.FlatBlocks.find({&Running});
+  return Known ? Known : makeBlock(Self, Running, nullptr);
 }
 
 void FlatRecorder::countTarget(Thread &Any, const Probe &Seen, void *Given,
                                uintptr_t Address) {
   auto &Self = static_cast<FlatThread &>(Any);
-  // A fiber may have brought another thread's block.
-  FlatBlock *Own = Self.FlatBlocks.find({&Seen.Running});
+  FlatBlock *Own = ownBlock(Self, Seen.Running);
   if (!Own)
     return;
   TargetKey Key = {Own->End, Seen.What.FirstCounter, Address};
   TargetEdge *Edge = Self.Targets.find(Key);
-  if (!Edge)
+  if (!Edge || !Edge->Record)
     Edge = addTarget(Self, *Own, Key);
   // The callee counts itself, so only its caller is lost.
   if (!Edge) {
@@ -116,37 +170,57 @@ void FlatRecorder::countTarget(Thread &Any, const Probe &Seen, void *Given,
     return;
   Edge->IsSettled = true;
   Self.allowFastPath();
-  abi::Target &Way = targetIn(Own->End, Seen.What.FirstCounter, Address);
-  if (Given != Own->End || Way.Address)
+  abi::Target *Ways = targetsIn(Own->End, Seen.What.FirstCounter);
+  for (unsigned I = 0; Given == Own->End && I < abi::SlotsOfIndirectCall; ++I) {
+    if (Ways[I].Address)
+      continue;
+    if (Uninterrupted Guard; Guard && !Ways[I].Address && !Record.Counter) {
+      Record.Counter = Own->End - &Ways[I].Count - 1;
+      Ways[I].Address = Address;
+    }
     return;
-  if (Uninterrupted Guard; Guard && !Way.Address) {
-    Record.Counter = Own->End - &Way.Count - 1;
-    Way.Address = Address;
   }
 }
 
-// Any of a forked child's running functions may still count in its parent's
-// blocks, so it takes them all over.
-bool FlatRecorder::beginThread(Thread &Any) {
-  auto &Self = static_cast<FlatThread &>(Any);
-  const auto *Parent = static_cast<FlatThread *>(Self.ForkedFrom);
-  for (FlatBlock *Each = Parent ? Parent->NewestFlat : nullptr; Each;
-       Each = Each->Older)
-    if (Self.recording().File.takeOver(
-            reinterpret_cast<char *>(Each->counters()),
-            reinterpret_cast<char *>(Each->End)))
-      makeBlock(Self, *Each->Running, Each->End);
-  return PathRecorder::beginThread(Self);
+/// See format::CountersRecord::Excluded.
+static uint64_t *excludedOf(const FlatBlock &Own) {
+  return reinterpret_cast<uint64_t *>(Own.Record + 1);
 }
 
-/// See format::CountersRecord::Excluded.
+/// No thread is calling its address, as the code that was there is gone.
+static void retire(const Process &P, const FlatBlock &Own, TargetEdge &Edge) {
+  format::TargetRecord &Record = *Edge.Record;
+  Edge.IsSettled = false;
+  Edge.Record = nullptr;
+  if (!Record.Counter)
+    return;
+  uint32_t Index = Own.Running->CounterCount - 1 - Record.Counter;
+  uint64_t &Count = Own.counters()[Index];
+  Record.Calls += (P.Clock.isStopped() ? 0 : Count) - excludedOf(Own)[Index];
+  Record.Counter = 0;
+  Count = excludedOf(Own)[Index] = 0;
+  static_assert(offsetof(abi::Target, Count) == sizeof(uint64_t));
+  (&Count)[-1] = 0;
+}
+
+void FlatRecorder::noteLoad(Process &P, const Module &Loaded) {
+  forEachThread<FlatThread>(P, [&](FlatThread &Any) {
+    for (FlatBlock *Own = Any.NewestFlat; Own; Own = Own->Older)
+      for (TargetEdge *Each = Own->NewestTarget; Each; Each = Each->Older)
+        if (Each->Record && Each->Address >= Loaded.Start &&
+            Each->Address < Loaded.End &&
+            (Each->Home != &Loaded || Each->Bias != Loaded.Bias ||
+             Loaded.BuildId.empty()))
+          retire(P, *Own, *Each);
+  });
+}
+
 template <typename Change>
 static void changeExcluded(Process &P, Change Apply) {
   forEachThread<FlatThread>(P, [&](FlatThread &Any) {
     for (FlatBlock *Each = Any.NewestFlat; Each; Each = Each->Older) {
-      auto *Excluded = reinterpret_cast<uint64_t *>(Each->Record + 1);
       for (uint32_t I = 0; I < Each->Running->CounterCount; ++I)
-        Apply(Excluded[I],
+        Apply(excludedOf(*Each)[I],
               __atomic_load_n(&Each->counters()[I], __ATOMIC_RELAXED));
     }
   });

@@ -18,7 +18,11 @@ struct TargetKey {
 
 /// The calls from an indirect call site to one address.
 struct TargetEdge : TargetKey {
+  /// Null once other code has been loaded at the address.
   format::TargetRecord *Record;
+  /// The module that was there, if any, and its bias then.
+  const Module *Home;
+  uintptr_t Bias;
   /// Of the same block.
   TargetEdge *Older;
   /// Counting is all that a call needs.
@@ -30,6 +34,9 @@ struct FlatBlock : CodeKey {
   format::CountersRecord *Record;
   FlatBlock *Older;
   TargetEdge *NewestTarget;
+  /// This process, or one that it was forked from, has made the same counters
+  /// a block of its own.
+  bool IsInherited;
 
   uint64_t *counters() const { return End - Running->CounterCount; }
 };
@@ -43,12 +50,17 @@ struct FlatThread : PathThread {
   TargetEdge *Unnamed;
 };
 
+/// In a forked child, for a function that may have been running at the fork,
+/// and so counts where its parent did. Needs the ProcessLock.
+void inheritCounters(FlatThread &Self, Code &Running);
+
 class FlatRecorder : public PathRecorder {
 public:
   void pause(Process &P) override;
   void unpause(Process &P) override;
   void reset(Process &P) override;
-  bool beginThread(Thread &Any) override;
+  void noteLoad(Process &P, const Module &Loaded) override;
+  void flush(Process &P) override;
   void *enterFlat(Thread &Any, const Probe &Seen) override;
   void countTarget(Thread &Any, const Probe &Seen, void *Given,
                    uintptr_t Address) override;

@@ -242,13 +242,17 @@ static Block *adoptBelow(PathThread &Self, Block &Caller, Block &Foreign) {
     if (Node *Region = childOf(Self, *Around, *Foreign.Region).Reached)
       Own = regionBlock(Self, Caller, Foreign.RegionScope, *Region, Inherited);
   }
+  if (Own && Foreign.Home->Generation == Self.Generation)
+    Own->Moved = &Foreign;
   return Own && Self.Blocks.Adopted.add({{&Foreign}, Own}, Self) ? Own
                                                                  : nullptr;
 }
 
 Block *adopt(PathThread &Self, Block &Any) {
-  if (Any.Home != &Self && Any.Home->Generation == Self.Generation)
+  if (Any.Home != &Self && Any.Home->Generation == Self.Generation) {
+    __atomic_add_fetch(&Self.Paths->Sightings, 1, __ATOMIC_SEQ_CST);
     beginMigration(Self.process(), *Self.Paths);
+  }
   // Outermost first, without recursing, as the stack may be small.
   while (!findAdopted(Self, Any)) {
     Block *Next = &Any;

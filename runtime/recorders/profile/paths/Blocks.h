@@ -27,6 +27,9 @@ struct Block : BlockKey {
   /// Where the thread was before the last entry that the runtime saw.
   abi::Slot *EnteredFrom;
   Block *Older;
+  /// Another thread's block that it has last stood in for, as a fiber had
+  /// brought that along.
+  Block *Moved;
   /// Its counters as they were when recording stopped.
   uint64_t *HeldCounters;
   /// In its record. Both are zero for a block that has none.

@@ -1,12 +1,18 @@
 #include "Context.h"
 
+#include "Migration.h"
 #include "core/Locks.h"
 
 namespace ppprofiler::rt {
 
 static Block *adopted(PathThread &Self, Block &Any) {
-  if (Block *Known = findAdopted(Self, Any))
+  if (Block *Known = findAdopted(Self, Any)) {
+    if (Known->Moved && Known != &Any) {
+      Known->Moved = &Any;
+      noteMovedFiber(Self);
+    }
     return Known;
+  }
   Uninterrupted Guard;
   // The sampler comes here with signals held already.
   return Guard || Self.IsSampling ? adopt(Self, Any) : nullptr;
@@ -26,8 +32,14 @@ Spot currentSpot(PathThread &Self) {
   // The stored position knows the call site, if it is this thread's at all.
   Spot Found = ownSpot(Self, Self.Paths->BlocksMigrate ? *Self.Tracked
                                                        : **Self.Position);
-  if (Found.In && Found.In == Stored.In)
+  if (Found.In && Found.In == Stored.In &&
+      (!Found.In->Moved || &Stored.slot() != Self.Tracked))
     return Stored;
+  // A fiber that has moved stores it for the thread that it came from.
+  if (const Block *Brought = Found.In ? Found.In->Moved : nullptr)
+    if (Spot There = Self.Paths->Blocks.find(**Brought->Home->Position);
+        There.In == Brought && There.scope() == Found.scope())
+      return {Found.In, There.Index};
   return Found.In ? Found : Spot{Self.Root, 0};
 }
 

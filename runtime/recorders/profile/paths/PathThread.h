@@ -23,6 +23,8 @@ struct PathState {
   /// A fiber has moved between threads. Probes can no longer trust that their
   /// block is their own thread's, so they all call out.
   bool BlocksMigrate;
+  /// How often a thread has been seen in a fiber that has moved.
+  uint64_t Sightings;
   /// A forked child keeps this, to know the blocks that its functions run in.
   BlockMap Blocks;
 };
@@ -45,6 +47,10 @@ struct PathThread : Thread {
   /// The position that the runtime last gave the thread. Only this can be
   /// trusted once blocks migrate, as a fiber stores into its first thread's.
   abi::Slot *Tracked;
+  /// While blocks migrate: its entries, and PathState::Sightings as of the last
+  /// time that it looked.
+  uint64_t MigratingEntries;
+  uint64_t SightingsSeen;
   /// It is Uninterrupted on behalf of a sample, and so may adopt blocks.
   bool IsSampling;
 

@@ -10,6 +10,8 @@
 #include "recorders/profile/paths/RunningBlock.h"
 #include "unwind/Walker.h"
 
+#include <initializer_list>
+
 namespace ppprofiler::rt {
 
 /// A deeper stack is cut, so that a sample stays short.
@@ -259,6 +261,22 @@ Location Locator::caller(const Frame *Told, ReturnAddresses *Returns) {
   if (!Anchor.Running && Walk->Frames.isCut())
     bridgeCut();
   return result();
+}
+
+void inheritRunningCounters(TimeThread &Self) {
+  Process &P = Self.process();
+  StackWalk *Walk = P.Known.HasFlatCode ? walkOf(Self) : nullptr;
+  if (!Walk)
+    return;
+  arch::Registers Here;
+  arch::captureRegisters(Here);
+  Walk->Frames.begin(Here);
+  unwind::Frame Each;
+  for (unsigned Seen = 0; Seen < MostFrames && Walk->Frames.next(Each); ++Seen)
+    for (Code *Running : {P.Labels.find(P, Each.Address, Each.Function).Running,
+                          codeAt(P.Known, Each.Function)})
+      if (Running && Running->IsFlat)
+        inheritCounters(Self, *Running);
 }
 
 Location locateSample(TimeThread &Self, const arch::Registers &Interrupted) {

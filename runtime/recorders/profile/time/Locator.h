@@ -41,6 +41,9 @@ struct SpelledPath {
 void spellPath(TimeThread &Self, const arch::Registers *Interrupted,
                SpelledPath &Path);
 
+/// In a forked child, calls inheritCounters for the flat code on the stack.
+void inheritRunningCounters(TimeThread &Self);
+
 } // namespace ppprofiler::rt
 
 #endif

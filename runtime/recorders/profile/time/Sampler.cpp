@@ -202,6 +202,8 @@ bool TimeRecorder::beginThread(Thread &Any) {
   Self.Sampler.RepresentingNs = 0;
   if (!FlatRecorder::beginThread(Self))
     return false;
+  if (Self.ForkedFrom)
+    inheritRunningCounters(Self);
   if (!Intervals.Outside)
     Intervals.Outside = addRoot(Self, format::NodeOutside);
   if (!Intervals.Outside)
