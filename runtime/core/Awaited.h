@@ -4,10 +4,33 @@
 #ifndef PPPROFILER_CORE_AWAITED_H
 #define PPPROFILER_CORE_AWAITED_H
 
+#include "layout/CountRecords.h"
+
 #include <stddef.h>
 #include <stdint.h>
 
 namespace ppprofiler::rt {
+
+/// What an awaited lock's holder writes, with no other guard than that lock.
+struct LockTurns {
+  /// While a woken thread waits for a core, others may take turns a million
+  /// times. Only one in so many goes to the recorder, which reads the clock. So
+  /// a holder's time may include that of a few just before it.
+  static constexpr uint32_t TurnsForEachMark = 32;
+
+  bool needsMark() const { return Turns % TurnsForEachMark == 0; }
+  void take(int Tid) {
+    ++Turns;
+    Record->OwnerTid = Tid;
+  }
+
+  LockTurns *Next;
+  /// Zero while it has no waiters.
+  uintptr_t Address;
+  /// How often it has been taken since the last release that woke a thread.
+  uint32_t Turns;
+  format::AwaitedLockRecord *Record;
+};
 
 /// All zero bytes says that nothing was ever awaited.
 class AwaitedFilter {
@@ -30,6 +53,20 @@ public:
     __atomic_fetch_sub(&Cells[indexOf(Lock)], OneWaiter, __ATOMIC_RELAXED);
   }
 
+  /// The one in Lock's cell that has that Address, or null.
+  LockTurns *find(uintptr_t Lock, uintptr_t Address) const {
+    LockTurns *Each = __atomic_load_n(&Lists[indexOf(Lock)], __ATOMIC_ACQUIRE);
+    while (Each && __atomic_load_n(&Each->Address, __ATOMIC_RELAXED) != Address)
+      Each = Each->Next;
+    return Each;
+  }
+  LockTurns *find(uintptr_t Lock) const { return find(Lock, Lock); }
+  /// One thread adds to a cell at a time. Nothing is ever taken out.
+  void add(uintptr_t Lock, LockTurns &Unused) {
+    Unused.Next = Lists[indexOf(Lock)];
+    __atomic_store_n(&Lists[indexOf(Lock)], &Unused, __ATOMIC_RELEASE);
+  }
+
 private:
   static constexpr uint32_t EverAwaited = 1;
   static constexpr uint32_t OneWaiter = 2;
@@ -39,6 +76,7 @@ private:
   }
 
   uint32_t Cells[CellCount];
+  LockTurns *Lists[CellCount];
 };
 
 extern AwaitedFilter Awaited __attribute__((visibility("hidden")));

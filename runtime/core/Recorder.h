@@ -175,14 +175,12 @@ public:
   virtual void beginLockWait(Thread &, const LockUse &, const int * /*Owner*/) {
   }
   virtual void endLockWait(Thread &, bool /*HasFailed*/) {}
-  // These three are needed only if core/Awaited.h says that a thread may wait.
+  // These two are needed only if core/Awaited.h says that a thread may wait.
 
   /// After the thread has got the lock with no wait.
   virtual void takeLock(Thread &, const LockUse &) {}
   /// Before it unlocks, signals or posts, in a way that lets a sleeper go on.
   virtual void release(Thread &, const LockUse &) {}
-  /// Before it unlocks in a way that wakes nobody.
-  virtual void releaseQuietly(Thread &, uintptr_t /*Lock*/) {}
   /// A request of the thread's has needed nothing, so the next may be quicker.
   virtual void skipRequest(Thread &) {}
 

@@ -34,16 +34,21 @@ void prepareLockHooks() {
 /// All of these functions return an int, which is zero for success.
 static bool hasFailed(Word Result) { return static_cast<int>(Result) != 0; }
 
-/// Null unless a thread may be waiting for the lock.
-static Thread *threadIfAwaited(Word Lock) {
-  return Awaited.mayBeAwaited(Lock) ? hookedThread() : nullptr;
+/// Null unless a thread waits for the lock. A forked child has its parent's
+/// until it has a thread of its own.
+static LockTurns *turnsOf(Word Lock) {
+  return MayUseThreadLocals && knownThread() ? Awaited.find(Lock) : nullptr;
 }
 
-static void afterTaking(const LockUse &Use) {
-  if (Use.Kind == WaitKind::Mutex && os::mutexAt(Use.Lock).Depth > 1)
+__attribute__((always_inline)) inline static void afterTaking(Word Lock,
+                                                              WaitKind Kind) {
+  LockTurns *Own = Awaited.mayBeAwaited(Lock) ? turnsOf(Lock) : nullptr;
+  if (!Own || (Kind == WaitKind::Mutex && os::mutexAt(Lock).Depth > 1))
     return;
-  if (Thread *Self = threadIfAwaited(Use.Lock))
-    TheProcess.Mode->takeLock(*Self, Use);
+  if (Kind == WaitKind::Mutex && !Own->needsMark())
+    Own->take(Local.Self->Tid);
+  else if (Thread *Self = hookedThread())
+    TheProcess.Mode->takeLock(*Self, {Lock, Kind});
 }
 
 static const int *ownerOf(const LockUse &Use) {
@@ -75,7 +80,7 @@ __attribute__((noinline)) static Word
 takesTurn(Word Lock, Word B, Word C, const Binding &Called, WaitKind Kind) {
   Word Result = Called.passOn(Lock, B, C);
   if (!hasFailed(Result))
-    afterTaking({Lock, Kind});
+    afterTaking(Lock, Kind);
   return Result;
 }
 
@@ -101,7 +106,7 @@ __attribute__((noinline)) static Word locksBusyMutex(Word Lock, Word B, Word C,
     return locksMutexInTime(Lock, B, C, Called);
   if (TryMutex(Lock) != 0)
     return waits(Lock, B, C, Called, WaitKind::Mutex);
-  afterTaking({Lock, WaitKind::Mutex});
+  afterTaking(Lock, WaitKind::Mutex);
   return 0;
 }
 
@@ -131,36 +136,40 @@ static Word takesSemaphore(Word Lock, Word B, Word C, const Binding &Called) {
   return Called.passOn(Lock, B, C);
 }
 
-static void beforeUnlocking(Thread &Self, Word Lock) {
+__attribute__((noinline)) static void beforeWaking(Word Lock, WaitKind Kind) {
+  if (Thread *Self = hookedThread())
+    TheProcess.Mode->release(*Self, {Lock, Kind});
+}
+
+__attribute__((always_inline)) inline static void beforeUnlocking(Word Lock) {
   const os::LibcMutex &Mutex = os::mutexAt(Lock);
   if (Mutex.Depth > 1)
     return;
   if (Mutex.mayHaveSleeper())
-    TheProcess.Mode->release(Self, {Lock, WaitKind::Mutex});
-  else
-    TheProcess.Mode->releaseQuietly(Self, Lock);
+    beforeWaking(Lock, WaitKind::Mutex);
+  else if (LockTurns *Own = turnsOf(Lock))
+    Own->Record->OwnerTid = 0;
 }
 
 /// Only the last reader lets a writer in.
-static void beforeUnlockingShared(Thread &Self, Word Lock) {
+static void beforeUnlockingShared(Word Lock) {
   const os::LibcSharedLock &Shared = os::sharedLockAt(Lock);
-  if (Shared.Writer == Self.Tid || Shared.hasOneReader())
-    TheProcess.Mode->release(Self, {Lock, WaitKind::WriteLock});
+  if (Shared.Writer || Shared.hasOneReader())
+    beforeWaking(Lock, WaitKind::WriteLock);
 }
 
-static void beforeSignalling(Thread &Self, Word Lock) {
-  TheProcess.Mode->release(Self, {Lock, WaitKind::Condition});
+static void beforeSignalling(Word Lock) {
+  beforeWaking(Lock, WaitKind::Condition);
 }
 
-template <void (*Before)(Thread &, Word)>
+template <void (*Before)(Word)>
 __attribute__((noinline)) static Word releasesAwaited(Word Lock, Word B, Word C,
                                                       const Binding &Called) {
-  if (Thread *Self = hookedThread())
-    Before(*Self, Lock);
+  Before(Lock);
   return Called.passOn(Lock, B, C);
 }
 
-template <void (*Before)(Thread &, Word)>
+template <void (*Before)(Word)>
 static Word releases(Word Lock, Word B, Word C, const Binding &Called) {
   if (__builtin_expect(Awaited.mayBeAwaited(Lock), false))
     return releasesAwaited<Before>(Lock, B, C, Called);
@@ -198,14 +207,14 @@ Binding::Handler lockHandlerFor(LibcCall Treatment) {
 
 void beforeConditionWait(Thread &Self, const arch::OpenCall &Call) {
   if (Word Mutex = Call.Registers[1]; Awaited.mayBeAwaited(Mutex))
-    beforeUnlocking(Self, Mutex);
+    beforeUnlocking(Mutex);
   TheProcess.Mode->beginLockWait(Self, {Call.Registers[0], WaitKind::Condition},
                                  nullptr);
 }
 
 void afterConditionWait(Thread &Self, const arch::OpenCall &Call) {
   TheProcess.Mode->endLockWait(Self, hasFailed(Call.Result));
-  afterTaking({Call.Registers[1], WaitKind::Mutex});
+  afterTaking(Call.Registers[1], WaitKind::Mutex);
 }
 
 static int commandOf(Word Operation) {

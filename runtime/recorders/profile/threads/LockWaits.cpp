@@ -7,21 +7,20 @@ static constexpr uintptr_t AnyFutex = 1;
 
 namespace {
 
-/// A bucket's Guard, unless it cannot be had.
-class BucketHeld {
+/// The guard of a lock's cell, unless it cannot be had.
+class CellHeld {
 public:
-  BucketHeld(LinkedThread &Self, uintptr_t Lock)
-      : Bucket(Self.Links->Locks[AwaitedFilter::indexOf(Lock)]),
-        IsHeld(Bucket.Guard.tryAcquire()) {}
-  ~BucketHeld() {
+  CellHeld(LinkedThread &Self, uintptr_t Lock)
+      : Guard(Self.Links->LockGuards[AwaitedFilter::indexOf(Lock)]),
+        IsHeld(Guard.tryAcquire()) {}
+  ~CellHeld() {
     if (IsHeld)
-      Bucket.Guard.release();
+      Guard.release();
   }
   explicit operator bool() const { return IsHeld; }
-  LockBucket &bucket() const { return Bucket; }
 
 private:
-  LockBucket &Bucket;
+  ImpatientLock &Guard;
   bool IsHeld;
 };
 
@@ -46,23 +45,17 @@ private:
 
 } // namespace
 
-/// An Address of zero finds one that is free.
-static AwaitedLock *findIn(const LockBucket &Bucket, uintptr_t Address) {
-  AwaitedLock *Each = __atomic_load_n(&Bucket.Locks, __ATOMIC_ACQUIRE);
-  while (Each && __atomic_load_n(&Each->Address, __ATOMIC_RELAXED) != Address)
-    Each = Each->Next;
-  return Each;
-}
-
-static AwaitedLock *findAwaited(LinkedThread &Self, uintptr_t Lock) {
-  return findIn(Self.Links->Locks[AwaitedFilter::indexOf(Lock)], Lock);
+static AwaitedLock *findAwaited(uintptr_t Lock) {
+  return static_cast<AwaitedLock *>(Awaited.find(Lock));
 }
 
 static void setOwner(AwaitedLock &Lock, int Tid) {
   __atomic_store_n(&Lock.Record->OwnerTid, Tid, __ATOMIC_SEQ_CST);
 }
 
-static AwaitedLock *addAwaited(LinkedThread &Self, LockBucket &Bucket) {
+static AwaitedLock *unusedInCellOf(LinkedThread &Self, uintptr_t Lock) {
+  if (LockTurns *Unused = Awaited.find(Lock, 0))
+    return static_cast<AwaitedLock *>(Unused);
   Uninterrupted Guard;
   AwaitedLock *Made = Guard ? Self.make<AwaitedLock>() : nullptr;
   if (!Made)
@@ -72,19 +65,17 @@ static AwaitedLock *addAwaited(LinkedThread &Self, LockBucket &Bucket) {
     return nullptr;
   Record->Self = Self.recording().newId();
   Made->Record = Record.publish(format::Tag::AwaitedLock);
-  Made->Next = Bucket.Locks;
-  __atomic_store_n(&Bucket.Locks, Made, __ATOMIC_RELEASE);
+  Awaited.add(Lock, *Made);
   return Made;
 }
 
 static bool join(LinkedThread &Self, uintptr_t Address) {
-  BucketHeld Held(Self, Address);
+  CellHeld Held(Self, Address);
   if (!Held)
     return false;
-  AwaitedLock *Lock = findIn(Held.bucket(), Address);
+  AwaitedLock *Lock = findAwaited(Address);
   if (!Lock) {
-    Lock = findIn(Held.bucket(), 0);
-    Lock = Lock ? Lock : addAwaited(Self, Held.bucket());
+    Lock = unusedInCellOf(Self, Address);
     if (!Lock)
       return false;
     // Whoever has the lock took it before this wait.
@@ -139,7 +130,7 @@ static bool leave(LinkedThread &Self, uint64_t WokenAtNs = 0) {
     return true;
   Own.Record->Awaited = 0;
   AwaitedLock &Lock = *Own.On;
-  BucketHeld Held(Self, Lock.Address);
+  CellHeld Held(Self, Lock.Address);
   if (!Held)
     return false;
   if (WokenAtNs)
@@ -314,26 +305,15 @@ void ThreadsRecorder::endLockWait(Thread &Any, bool HasFailed) {
   Own.WokenBy = {Culprit, Now};
 }
 
-// While a woken thread waits for a core, others may take turns a million times.
-// Only some of those read the clock, so a holder's time may include that of a
-// few just before it.
-void ThreadsRecorder::takeLock(Thread &Any, const LockUse &Use) {
-  constexpr uint32_t TurnsForEachMark = 32;
-  auto &Self = static_cast<LinkedThread &>(Any);
-  AwaitedLock *Lock = findAwaited(Self, Use.Lock);
+void ThreadsRecorder::takeLock(Thread &Self, const LockUse &Use) {
+  AwaitedLock *Lock = findAwaited(Use.Lock);
   // Readers hold it together, from when the first of them took it.
   bool IsShared = Use.Kind == format::WaitKind::ReadLock;
   if (!Lock || (IsShared && Lock->Turns))
     return;
-  if (Lock->Turns++ % TurnsForEachMark == 0)
+  if (Lock->needsMark())
     Lock->MarkNs = Self.process().Clock.now();
-  if (!IsShared)
-    Lock->Record->OwnerTid = Self.Tid;
-}
-
-void ThreadsRecorder::releaseQuietly(Thread &Any, uintptr_t Address) {
-  if (auto *Lock = findAwaited(static_cast<LinkedThread &>(Any), Address))
-    Lock->Record->OwnerTid = 0;
+  Lock->take(IsShared ? 0 : Self.Tid);
 }
 
 static void chargeHold(AwaitedLock &Lock, const CallPoint *Holder,
@@ -355,7 +335,7 @@ void ThreadsRecorder::release(Thread &Any, const LockUse &Use) {
   auto &Self = static_cast<LinkedThread &>(Any);
   Self.allowFastPath();
   Busy Guard(Self);
-  if (!Guard || !findAwaited(Self, Use.Lock))
+  if (!Guard || !findAwaited(Use.Lock))
     return;
   uint64_t Now = Self.process().Clock.now();
   CallPoint *Own = callingPoint(Self, Use.Told);
@@ -364,8 +344,8 @@ void ThreadsRecorder::release(Thread &Any, const LockUse &Use) {
   bool IsHeld = format::isHeld(Use.Kind);
   // Otherwise each pair of a pool's threads would need a record.
   const CallPoint *Point = Own && IsHeld ? &firstOfItsPath(Self, *Own) : Own;
-  BucketHeld Held(Self, Use.Lock);
-  AwaitedLock *Lock = Held ? findIn(Held.bucket(), Use.Lock) : nullptr;
+  CellHeld Held(Self, Use.Lock);
+  AwaitedLock *Lock = Held ? findAwaited(Use.Lock) : nullptr;
   if (!Lock)
     return;
   if (IsHeld)

@@ -31,29 +31,16 @@ struct Cause {
   uint64_t UntilNs;
 };
 
-/// It changes under its bucket's Guard, but for what the lock's own holder
-/// writes: MarkNs, Turns and the record's OwnerTid.
-struct AwaitedLock {
-  AwaitedLock *Next;
-  /// Zero while it has no waiters.
-  uintptr_t Address;
+/// It changes under the guard of its cell of the AwaitedFilter, but for what
+/// the lock's own holder writes: MarkNs and the LockTurns.
+struct AwaitedLock : LockTurns {
   LockWaiter *Waiters;
   uint32_t WaiterCount;
-  /// How often it has been taken since the last release that woke a thread.
-  uint32_t Turns;
   /// Its present holder has had it since no earlier than this.
   uint64_t MarkNs;
-  format::AwaitedLockRecord *Record;
   /// For what is not held: the last call that woke, and what had woken that.
   Cause Waker;
   Cause WakersOwn;
-};
-
-/// The locks that share a cell of the AwaitedFilter. The list only grows, and
-/// may be read without the Guard.
-struct LockBucket {
-  ImpatientLock Guard;
-  AwaitedLock *Locks;
 };
 
 struct HolderShare {
@@ -65,7 +52,7 @@ struct HolderShare {
 /// A wait keeps this many of its holders, those with the greatest shares.
 inline constexpr unsigned MostHoldersOfWait = 8;
 
-/// A thread's wait. While On is set, the first four change under that Guard.
+/// A thread's wait. While On is set, the first four change under that guard.
 struct LockWaiter {
   AwaitedLock *On;
   LockWaiter *Next;

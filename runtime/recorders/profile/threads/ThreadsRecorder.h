@@ -13,7 +13,7 @@ namespace ppprofiler::rt {
 struct ThreadLinks {
   Handovers Handed;
   SharedCallPoints Points;
-  LockBucket Locks[AwaitedFilter::CellCount];
+  ImpatientLock LockGuards[AwaitedFilter::CellCount];
 };
 
 struct LinkedThread : TimeThread {
@@ -43,7 +43,6 @@ public:
   void endLockWait(Thread &Any, bool HasFailed) override;
   void takeLock(Thread &Any, const LockUse &Use) override;
   void release(Thread &Any, const LockUse &Use) override;
-  void releaseQuietly(Thread &Any, uintptr_t Address) override;
   void skipRequest(Thread &Any) override;
 
 protected:
