@@ -6,6 +6,7 @@
 #include "analysis/Options.h"
 #include "analysis/TailCalls.h"
 #include "analysis/Unwinding.h"
+#include "passes/OwnAllocators.h"
 #include "passes/Passes.h"
 #include "passes/Remarks.h"
 #include "probes/DirectCalls.h"
@@ -229,6 +230,7 @@ PreservedAnalyses LowerPass::run(Module &M, ModuleAnalysisManager &Analyses) {
     forgetInferredEffects(M);
     eraseUnusedNames(M);
   }
+  HasWork |= addDetoursToAllocators(M);
   bool Stripped = stripLinesOnlyDebugInfo(M);
   return HasWork || Stripped ? PreservedAnalyses::none()
                              : PreservedAnalyses::all();

@@ -30,6 +30,9 @@ struct ThreadsBlocks {
   uint64_t Allocating;
   /// Inside a hooked call that frees: its block. Else zero.
   uintptr_t Freeing;
+  /// A function of the program's that has jumped to its hook, until the hook
+  /// has called it.
+  const abi::OwnAllocator *Entering;
   bool IsCounting;
 };
 
@@ -220,6 +223,12 @@ static os::Hook hookFor(const char *Symbol) {
   return {};
 }
 
+/// Each hook calls its function exactly once.
+static int takesCall(const abi::OwnAllocator *Called) {
+  Own.Entering = Own.Entering == Called ? nullptr : Called;
+  return Own.Entering != nullptr;
+}
+
 static void noteLoss(Process &P, format::Loss What) {
   P.FirstLosses |= What;
   P.recording().noteLoss(What);
@@ -238,10 +247,8 @@ void followHeap(Process &P) {
   Allocator = os::libraryThatDefines("malloc").Whole;
   TheHeap = static_cast<Heap *>(Pages);
   P.FirstFlags |= format::ProcessHasHeap;
-  for (size_t I = 0; const char *Symbol = allocatorSymbol(I); ++I)
-    if (os::Hook With = hookFor(Symbol);
-        With.Function && !os::redirectProgramsCalls(Symbol, With))
-      noteMissedAllocations(P);
+  if (!os::hookProgramsAllocator(hookFor, allocatorSymbol, takesCall))
+    noteMissedAllocations(P);
 }
 
 void noteMissedAllocations(Process &P) { noteLoss(P, format::LossHeapBlocks); }

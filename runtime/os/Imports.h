@@ -18,6 +18,7 @@
 #define PPPROFILER_OS_IMPORTS_H
 
 #include "LoadedCode.h"
+#include "abi/OwnAllocator.h"
 #include "arch/ImportStubs.h"
 
 namespace ppprofiler::rt::os {
@@ -58,9 +59,11 @@ using SymbolList = const char *(*)(size_t Index);
 /// that is not linked dynamically with glibc.
 bool addHooks(HookChooser Choose, bool MayTakePointers = false,
               SymbolList Definitions = nullptr);
-/// For a function that the program itself defines, and calls directly. It needs
-/// addHooks, and no other thread may be running. False if it misses some calls.
-bool redirectProgramsCalls(const char *Symbol, Hook With);
+/// Hooks the functions among Symbols that the program itself defines. Those
+/// that this compiler has built get TakesCall. It needs addHooks, and no other
+/// thread may be running. False if it misses some calls.
+bool hookProgramsAllocator(HookChooser Choose, SymbolList Symbols,
+                           int (*TakesCall)(const abi::OwnAllocator *));
 /// Whether a sanitizer stands in for the allocator, and for much of libc.
 bool hasSanitizersAllocator();
 

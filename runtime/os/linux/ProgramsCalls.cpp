@@ -1,5 +1,6 @@
-// Redirects the calls that an executable makes to a function of its own. They
-// go through no slot, so its machine code is changed.
+// Hooks an allocator that is part of the executable, whose calls go through no
+// slot. If this compiler has built it, it asks the runtime at each call. Only
+// for one from another compiler's archive is the machine code changed.
 
 #include "ImportSlots.h"
 #include "Internal.h"
@@ -8,6 +9,12 @@
 #include "os/Image.h"
 #include "os/LoadedCode.h"
 #include "os/Memory.h"
+
+// The linker defines them if the section is there.
+extern "C"
+    __attribute__((weak, visibility("hidden"))) ppprofiler::abi::OwnAllocator
+        FirstOwnAllocator[] asm("__start_" PPPROFILER_OWN_ALLOCATORS),
+    EndOfOwnAllocators[] asm("__stop_" PPPROFILER_OWN_ALLOCATORS);
 
 namespace ppprofiler::rt::os {
 
@@ -32,7 +39,14 @@ static bool redirectCalls(AddressRange Code, uintptr_t FrameIndex,
   return IsWhole;
 }
 
-bool redirectProgramsCalls(const char *Symbol, Hook With) {
+static bool asksRuntime(uintptr_t Function) {
+  for (auto *Each = FirstOwnAllocator; Each != EndOfOwnAllocators; ++Each)
+    if (Each->Function == Function)
+      return true;
+  return false;
+}
+
+static bool redirectProgramsCalls(const char *Symbol, Hook With) {
   const auto *Segments = pointerAt<const Elf64_Phdr>(auxiliaryValue(AT_PHDR));
   size_t Count = auxiliaryValue(AT_PHNUM);
   LoadedModule Program;
@@ -40,8 +54,9 @@ bool redirectProgramsCalls(const char *Symbol, Hook With) {
   const Elf64_Sym *Own = Program.find(WantedSymbol(Symbol));
   uintptr_t Original = Own ? Program.addressOfDefinition(*Own) : 0;
   const Elf64_Phdr *Code = Own ? Program.segment(PT_LOAD, Original) : nullptr;
-  if (!Code || (With.Takes == Hook::Reach::OfAllocator &&
-                !Program.find(WantedSymbol("malloc"))))
+  if (!Code || asksRuntime(Original) ||
+      (With.Takes == Hook::Reach::OfAllocator &&
+       !Program.find(WantedSymbol("malloc"))))
     return true;
   const Elf64_Phdr *Index = Program.segment(PT_GNU_EH_FRAME);
   uintptr_t Stub = stubFor(With, Original);
@@ -56,6 +71,20 @@ bool redirectProgramsCalls(const char *Symbol, Hook With) {
   protectAsLoaded(
       {PPPROFILER_ABI_VERSION, Program.bias(), Segments, Count, nullptr}, *Code,
       Pages, Size);
+  return IsWhole;
+}
+
+bool hookProgramsAllocator(HookChooser Choose, SymbolList Symbols,
+                           int (*TakesCall)(const abi::OwnAllocator *)) {
+  bool IsWhole = true;
+  for (auto *Each = FirstOwnAllocator; Each != EndOfOwnAllocators; ++Each) {
+    Each->Hook = stubFor(Choose(Each->Symbol), Each->Function);
+    Each->TakesCall = Each->Hook ? TakesCall : nullptr;
+    IsWhole &= Each->Hook != 0;
+  }
+  for (size_t Index = 0; const char *Symbol = Symbols(Index); ++Index)
+    if (Hook With = Choose(Symbol); With.Function)
+      IsWhole &= redirectProgramsCalls(Symbol, With);
   return IsWhole;
 }
 

@@ -8,7 +8,10 @@ namespace ppprofiler::rt::os {
 const char *IsSingleThreaded;
 
 bool addHooks(HookChooser, bool, SymbolList) { return false; }
-bool redirectProgramsCalls(const char *, Hook) { return false; }
+bool hookProgramsAllocator(HookChooser, SymbolList,
+                           int (*)(const abi::OwnAllocator *)) {
+  return false;
+}
 bool hasSanitizersAllocator() { return false; }
 bool redirectImports() { return true; }
 LoadedLibrary libraryThatDefines(const char *) { return {}; }
