@@ -107,6 +107,7 @@ set(portable_sources
   recorders/profile/threads/CallPoints.cpp
   recorders/profile/threads/Handover.cpp
   recorders/profile/threads/LockWaits.cpp
+  recorders/profile/time/HeapLooks.cpp
   recorders/profile/time/History.cpp
   recorders/profile/time/Instances.cpp
   recorders/profile/time/Intervals.cpp

@@ -28,6 +28,7 @@ set(PPPROFILER_READER_SOURCES
   estimate/FlatCounts.cpp
   estimate/IntervalParts.cpp
   estimate/Intervals.cpp
+  estimate/LastIntervals.cpp
   estimate/LibraryNames.cpp
   estimate/LockRecords.cpp
   estimate/ManyFiles.cpp
@@ -43,6 +44,7 @@ set(PPPROFILER_READER_SOURCES
   estimate/Warnings.cpp)
 
 set(PPPROFILER_ANALYSIS_SOURCES
+  analysis/HeapGrowth.cpp
   analysis/Lines.cpp
   analysis/LockTotals.cpp
   analysis/Matching.cpp

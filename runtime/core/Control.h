@@ -14,7 +14,7 @@ namespace ppprofiler::rt {
 /// each sample, and at each call that may enter the kernel. It needs no lock.
 inline bool hasOutsideRequest(const Recording &Now) {
   return __atomic_load_n(&Now.Record->Request, __ATOMIC_RELAXED) !=
-         Now.ServedRequest;
+         __atomic_load_n(&Now.ServedRequest, __ATOMIC_RELAXED);
 }
 
 void stopRecording(Process &P);

@@ -56,8 +56,12 @@ struct Recording {
   uint64_t ThreadBytes;
   /// The part of the file that does not, as it has a bound of its own.
   uint64_t HistoryBytes;
+  /// All that have a record, the newest first.
+  const struct HeapOwner *HeapOwners;
   /// The last format::ProcessRecord::Request that has been served.
   uint32_t ServedRequest;
+  /// One thread at a time serves them, and no other waits for it.
+  bool IsServingRequest;
   /// The system's figures: what is no part of the profile, and what they were
   /// when recording stopped.
   ProcessTimes SkippedTimes;
@@ -89,8 +93,10 @@ struct Process {
   /// These three are set once, before IsOn.
   Recording *Current = nullptr;
   Recorder *Mode = nullptr;
-  /// Call it while Uninterrupted, if hasOutsideRequest.
-  void (*ServeOutsideRequest)(bool IsInSample) = nullptr;
+  /// For a sample that finds hasOutsideRequest, with where it has interrupted.
+  void (*ServeOutsideRequest)(uintptr_t Address) = nullptr;
+  /// What the heap holds; null until it is followed.
+  const uint64_t *HeapBytes = nullptr;
   /// False in mode off, and for good once a recording could not begin.
   bool IsOn = false;
   int FirstPid = 0;

@@ -81,6 +81,8 @@ struct HeapOwner {
   BlockKind Kind;
   /// For the heap's own use; zero at first.
   uint32_t Number;
+  /// In Recording::HeapOwners.
+  const HeapOwner *Next = nullptr;
 };
 
 class Recorder {

@@ -262,6 +262,11 @@ Passing arch::ppprofilerBeginCall(OpenCall &Call) {
   default:
     break;
   }
+  // Whoever maps memory may be an allocator that holds its lock.
+  if (Thread *Caller = MayUseThreadLocals ? knownThread() : nullptr;
+      Caller && Treatment != LibcCall::Syscall &&
+      (Kind == CallKind::Waiting || Treatment == LibcCall::System))
+    pollOutsideRequest(*Caller, Loader::MayBeCalled);
   bool ChangesHeap =
       Kind == CallKind::System && MayUseThreadLocals && beforeMapping(Call);
   Thread *Self = hookedThread();

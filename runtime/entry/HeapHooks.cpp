@@ -8,6 +8,7 @@
 #include "arch/Processor.h"
 #include "os/Imports.h"
 #include "os/Memory.h"
+#include "os/Process.h"
 #include "recorders/heap/LibraryBuffers.h"
 
 namespace ppprofiler::rt {
@@ -40,6 +41,8 @@ struct ThreadsBlocks {
 
 /// In pages that are zeroed in a forked child. Null unless it is followed.
 static Heap *TheHeap;
+/// No new block is followed.
+static bool IsSwitchedOff;
 static __thread ThreadsBlocks Own __attribute__((tls_model("initial-exec")));
 
 /// A symbol of glibc's, of the C++ runtime's, and of libc++'s, which is apart
@@ -72,7 +75,7 @@ __attribute__((noinline)) static Thread *startRecordingThread(Process &P) {
 
 HeapOwner *HeapAccess::owner(BlockKind Kind, const Frame *Asking) const {
   Process &P = TheProcess;
-  if (!Entered || P.Clock.isStopped())
+  if (!Entered || IsSwitchedOff || P.Clock.isStopped())
     return nullptr;
   Thread *Self = knownThread();
   if (!Self)
@@ -122,9 +125,10 @@ ALWAYS_INLINE static Word allocate(uint64_t Size, Function Call) {
 
 ALWAYS_INLINE static LiveBlock remove(Word Block) {
   HeapAccess Blocks;
-  return Blocks && Block ? Blocks->remove(TheProcess.recording(), Block,
-                                          Block == Own.Latest)
-                         : LiveBlock();
+  return Blocks && Block && (!IsSwitchedOff || Blocks->liveBytes())
+             ? Blocks->remove(TheProcess.recording(), Block,
+                              Block == Own.Latest)
+             : LiveBlock();
 }
 
 template <typename Function>
@@ -234,22 +238,68 @@ static void noteLoss(Process &P, format::Loss What) {
   P.recording().noteLoss(What);
 }
 
-void followHeap(Process &P) {
+/// Pages for an empty heap; null if there can be none.
+static Heap *makeHeap() {
   size_t Size = alignUp(sizeof(Heap), os::pageSize());
-  void *Pages = os::mapPages(Size);
-  if (os::hasSanitizersAllocator() || !Pages || !os::wipeOnFork(Pages, Size) ||
-      !os::addHooks(hookFor, /*MayTakePointers=*/true, allocatorSymbol)) {
-    noteLoss(P, format::LossHeap);
-    return;
-  }
+  void *Pages = os::hasSanitizersAllocator() ? nullptr : os::mapPages(Size);
+  if (!Pages || os::wipeOnFork(Pages, Size))
+    return static_cast<Heap *>(Pages);
+  os::unmapPages(Pages, Size);
+  return nullptr;
+}
+
+/// Call it once the hooks have been added.
+static void beginFollowing(Process &P, Heap &Empty, bool MayChangeCode) {
   for (size_t I = 0; I < LibraryCount; ++I)
     StandardLibraries[I] = os::libraryThatDefines(SymbolsOfLibraries[I]);
   Allocator = os::libraryThatDefines("malloc").Whole;
-  TheHeap = static_cast<Heap *>(Pages);
-  P.FirstFlags |= format::ProcessHasHeap;
-  if (!os::hookProgramsAllocator(hookFor, allocatorSymbol, takesCall))
+  if (!os::hookProgramsAllocator(hookFor, allocatorSymbol, takesCall,
+                                 MayChangeCode))
     noteMissedAllocations(P);
+  P.HeapBytes = &Empty.liveBytes();
+  P.FirstFlags |= format::ProcessHasHeap;
+  __atomic_store_n(&TheHeap, &Empty, __ATOMIC_RELEASE);
 }
+
+void followHeap(Process &P) {
+  Heap *Empty = makeHeap();
+  if (Empty && os::addHooks(hookFor, /*MayTakePointers=*/true, allocatorSymbol))
+    beginFollowing(P, *Empty, /*MayChangeCode=*/true);
+  else
+    noteLoss(P, format::LossHeap);
+}
+
+bool switchHeapOn(Process &P) {
+  if (!TheHeap) {
+    Heap *Empty =
+        os::isSandboxed() || !os::canHookLate() ? nullptr : makeHeap();
+    if (!Empty)
+      return false;
+    // No block is followed before every call that could free it is hooked.
+    if (!os::hookLate(hookFor, allocatorSymbol))
+      noteMissedAllocations(P);
+    beginFollowing(P, *Empty, /*MayChangeCode=*/os::isOnlyThread());
+  }
+  ProcessLock Lock(P);
+  format::ProcessRecord &Record = *P.recording().Record;
+  if (!(Record.Flags & format::ProcessHasHeap))
+    Record.HeapSinceNs = P.Clock.now();
+  Record.HeapUntilNs = 0;
+  Record.Flags |= format::ProcessHasHeap;
+  P.FirstFlags |= format::ProcessHasHeap;
+  IsSwitchedOff = false;
+  return true;
+}
+
+void switchHeapOff(Process &P) {
+  if (!TheHeap || IsSwitchedOff)
+    return;
+  IsSwitchedOff = true;
+  P.FirstFlags &= ~format::ProcessHasHeap;
+  P.recording().Record->HeapUntilNs = P.Clock.now();
+}
+
+bool isChangingHeap() { return Own.IsCounting; }
 
 void noteMissedAllocations(Process &P) { noteLoss(P, format::LossHeapBlocks); }
 

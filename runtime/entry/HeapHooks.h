@@ -10,6 +10,14 @@ namespace ppprofiler::rt {
 
 /// As the runtime starts, before followNewModules. It uses libc.
 void followHeap(Process &P);
+/// For a running process. It takes the lock on the loader's list. Call these
+/// two while Uninterrupted, one at a time. False if the heap cannot be
+/// followed.
+bool switchHeapOn(Process &P);
+/// The blocks that are known still leave when they are freed.
+void switchHeapOff(Process &P);
+/// Whether a signal has interrupted the thread in a change to the heap.
+bool isChangingHeap();
 /// Makes the report say that some calls of the allocator were out of reach.
 void noteMissedAllocations(Process &P);
 /// Call it without the ProcessLock.

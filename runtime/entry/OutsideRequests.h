@@ -10,16 +10,22 @@
 
 namespace ppprofiler::rt {
 
-/// For Process::ServeOutsideRequest. What a sample cannot do safely stays for a
-/// later call.
-void serveOutsideRequest(bool IsInSample);
+/// Whether the thread is at a point where the program itself could call the
+/// loader, with its vector registers saved. Only switching the heap on needs
+/// that.
+enum class Loader : bool { OutOfReach, MayBeCalled };
+
+/// What cannot be done safely now stays for a later call.
+void serveOutsideRequest(Loader Reach);
+/// For Process::ServeOutsideRequest. Call it while Uninterrupted.
+void serveOutsideRequestInSample(uintptr_t Address);
 
 /// For a thread that is about to make a library call, or has just made one.
-inline void pollOutsideRequest(Thread &Self) {
+inline void pollOutsideRequest(Thread &Self,
+                               Loader Reach = Loader::OutOfReach) {
   if (__builtin_expect(hasOutsideRequest(Self.recording()), false) &&
-      Self.process().IsOn && !Local.IsAccounting)
-    if (Uninterrupted Guard; Guard)
-      serveOutsideRequest(/*IsInSample=*/false);
+      !Local.IsAccounting)
+    serveOutsideRequest(Reach);
 }
 
 } // namespace ppprofiler::rt

@@ -106,7 +106,7 @@ static void start(Process &P, const abi::ProgramArguments &Arguments) {
     return;
   os::prepareToFindCode();
   P.FirstPid = os::processId();
-  P.ServeOutsideRequest = serveOutsideRequest;
+  P.ServeOutsideRequest = serveOutsideRequestInSample;
   rememberInvocation(P, Arguments);
   watchThreadEnds();
   os::setForkHandler([] { leaveParent(TheProcess); });

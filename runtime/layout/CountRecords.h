@@ -118,6 +118,9 @@ struct LockWaitRecord {
   LockName Lock;
   /// The longest that Holder kept the lock, without a break, during a wait.
   uint64_t LongestHoldNs;
+  /// For the history to name it by.
+  Id Self;
+  uint32_t Reserved;
 };
 
 /// The wait that a thread is in.
@@ -168,6 +171,8 @@ struct HeapRecord {
   /// Of HeapFlag.
   uint32_t Flags;
   uint32_t Reserved;
+  /// Its LiveBytes at each of the process's HeapLooksNs.
+  uint64_t HeldBytes[HeapLooks];
 };
 
 /// The samples at one instruction of code with probes.

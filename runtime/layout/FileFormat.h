@@ -141,6 +141,9 @@ enum class Outcome : uint8_t { Done = 1, Impossible };
 /// above an Outcome.
 inline constexpr unsigned RequestCodeBits = 8;
 
+/// So many earlier moments are kept of what each path holds on the heap.
+inline constexpr unsigned HeapLooks = 8;
+
 /// The records after this one, up to the next Process, belong to it.
 /// Times named ...Ns without "Unix" or "Cpu" are on the recording clock:
 /// CLOCK_MONOTONIC less PausedNs.
@@ -188,6 +191,14 @@ struct ProcessRecord {
   /// The only word that another process writes.
   uint32_t Request;
   uint32_t Answer;
+  /// When `control` first switched the heap on; 0 if it was on from the start.
+  uint64_t HeapSinceNs;
+  /// When it switched the heap off; 0 while that is on.
+  uint64_t HeapUntilNs;
+  /// The moments of each HeapRecord's HeldBytes, in no order; 0 for none.
+  uint64_t HeapLooksNs[HeapLooks];
+  /// In an interval, the StartUnixNs of the recording that it was cut from.
+  uint64_t WholeStartUnixNs;
 };
 
 /// The 64-bit FNV-1a hash of the part of a path that follows its last slash.
@@ -470,7 +481,7 @@ struct TraceBlockRecord {
   uint32_t Reserved;
 };
 
-static_assert(sizeof(FileHeader) == 24 && sizeof(ProcessRecord) == 168 &&
+static_assert(sizeof(FileHeader) == 24 && sizeof(ProcessRecord) == 256 &&
                   sizeof(ModuleRecord) == 32 && sizeof(FunctionRecord) == 48 &&
                   sizeof(ThreadRecord) == 192 && sizeof(NodeRecord) == 80 &&
                   sizeof(EdgeRecord) == 24 && sizeof(SharedEdgeRecord) == 24 &&

@@ -28,7 +28,7 @@ enum class HistoryKind : uint8_t {
   LongSystem,
   LongWait,
   /// A LockWaitRecord's Id, the time that the entry stands for, and the length
-  /// of the wait that has just ended.
+  /// of the wait that has just ended, as far as that record has it.
   LockWait,
   /// The length of a stretch that ends with the entry, and then the three
   /// ThreadClocks of that stretch.

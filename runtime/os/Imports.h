@@ -53,17 +53,19 @@ using SymbolList = const char *(*)(size_t Index);
 // module.
 
 /// The hooks that Choose gives are put in by the next redirectImports. Of two
-/// for one symbol, the one that was added first wins. Unless MayTakePointers,
-/// they see only the calls that one module makes of another. Those of
-/// Definitions take their definitions' places. False in a program
-/// that is not linked dynamically with glibc.
+/// for one symbol, the one with Definitions wins, or else the one that was
+/// added first. Unless MayTakePointers, they see only the calls that one module
+/// makes of another. Those of Definitions take their definitions' places. False
+/// in a program that is not linked dynamically with glibc.
 bool addHooks(HookChooser Choose, bool MayTakePointers = false,
               SymbolList Definitions = nullptr);
 /// Hooks the functions among Symbols that the program itself defines. Those
-/// that this compiler has built get TakesCall. It needs addHooks, and no other
-/// thread may be running. False if it misses some calls.
+/// that this compiler has built get TakesCall. It needs addHooks.
+/// MayChangeCode only if no other thread is running. False if it misses some
+/// calls.
 bool hookProgramsAllocator(HookChooser Choose, SymbolList Symbols,
-                           int (*TakesCall)(const abi::OwnAllocator *));
+                           int (*TakesCall)(const abi::OwnAllocator *),
+                           bool MayChangeCode);
 /// Whether a sanitizer stands in for the allocator, and for much of libc.
 bool hasSanitizersAllocator();
 
@@ -82,6 +84,14 @@ uintptr_t nextOpenStream(uintptr_t Stream);
 /// Does nothing unless a module has been loaded since the last call. It takes
 /// the loader's locks. False if a hook that takes pointers misses some calls.
 bool redirectImports();
+
+/// Whether hookLate can be called: hooks have been added, and no fork has left
+/// the loader's list locked.
+bool canHookLate();
+/// As addHooks, with pointers, and then redirectImports, while other threads
+/// run. It takes only the lock on the loader's list, which no constructor runs
+/// under.
+bool hookLate(HookChooser Choose, SymbolList Definitions);
 
 using SymbolTest = bool (*)(const char *Symbol);
 

@@ -29,6 +29,8 @@ struct Sums {
   BlamedWaits ranked() const;
 };
 
+using ByPath = std::map<std::pair<CallingPath, format::WaitKind>, Sums>;
+
 } // namespace
 
 PathFinder::PathFinder(const View &Shown)
@@ -85,6 +87,14 @@ BlamedWaits Sums::ranked() const {
   return Result;
 }
 
+static std::vector<WaiterTotals> rankedWaiters(const ByPath &ByWaiter) {
+  std::vector<WaiterTotals> All;
+  for (const auto &[Key, Own] : ByWaiter)
+    All.push_back({Own.ranked(), Key.first, Key.second});
+  rankBy(All, [](const WaiterTotals &Own) { return Own.All.Ns; });
+  return All;
+}
+
 StringRef kindName(format::WaitKind Kind) {
   switch (Kind) {
   case format::WaitKind::Mutex:
@@ -116,6 +126,18 @@ static std::string nameOf(const LockIdentity &Lock, const Process &Owner,
   return NeedsPid ? Address + " in pid " + utostr(Owner.Pid) : Address;
 }
 
+std::vector<WaiterTotals> totalsByWaiter(const View &Shown,
+                                         ArrayRef<LockWait> Waits) {
+  if (Waits.empty())
+    return {};
+  PathFinder PathOf(Shown);
+  ByPath ByWaiter;
+  for (const LockWait &Wait : Waits)
+    ByWaiter[{PathOf(Wait.Waiter), Wait.Lock.Kind}].add(PathOf(Wait.Holder),
+                                                        Wait);
+  return rankedWaiters(ByWaiter);
+}
+
 LockSummary summarizeLocks(const View &Shown) {
   const Profile &Source = Shown.profile();
   LockSummary Result;
@@ -128,7 +150,7 @@ LockSummary summarizeLocks(const View &Shown) {
       IsShown[Index] = true;
 
   PathFinder PathOf(Shown);
-  std::map<std::pair<CallingPath, format::WaitKind>, Sums> ByWaiter;
+  ByPath ByWaiter;
   std::map<std::pair<std::string, uint64_t>, Sums> ByLock;
   for (auto [Index, Subject] : enumerate(Source.Processes)) {
     size_t FirstThread = partition_point(Source.Threads,
@@ -157,13 +179,10 @@ LockSummary summarizeLocks(const View &Shown) {
     }
   }
 
-  for (const auto &[Key, Own] : ByWaiter)
-    Result.Waiters.push_back({Own.ranked(), Key.first, Key.second});
+  Result.Waiters = rankedWaiters(ByWaiter);
   for (const auto &[Key, Own] : ByLock)
     Result.Locks.push_back({Own.ranked(), Key.first});
-  auto Waited = [](const BlamedWaits &Own) { return Own.All.Ns; };
-  rankBy(Result.Waiters, Waited);
-  rankBy(Result.Locks, Waited);
+  rankBy(Result.Locks, [](const LockTotals &Own) { return Own.All.Ns; });
   rankBy(Result.Unended, [](const UnendedWait &Own) { return Own.Wait->Ns; });
   return Result;
 }

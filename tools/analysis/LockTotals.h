@@ -66,6 +66,10 @@ struct LockSummary {
 
 LockSummary summarizeLocks(const View &Shown);
 
+/// The same for some ended waits of one process, such as those of one request.
+std::vector<WaiterTotals> totalsByWaiter(const View &Shown,
+                                         llvm::ArrayRef<LockWait> Waits);
+
 /// "mutex", "read lock", "condition" and so on.
 llvm::StringRef kindName(format::WaitKind Kind);
 

@@ -136,8 +136,11 @@ static Error await(const Posted &Own, StringRef Name, uint64_t LimitNs,
       if (format::Outcome{codeOf(Head->Process.Answer)} ==
           format::Outcome::Done)
         return Error::success();
-      return failure(Who + " cannot follow its heap: it is static, runs under "
-                           "a sanitizer, or has no memory to spare");
+      return failure(
+          Who +
+          " cannot follow its heap: it is static, runs under "
+          "a sanitizer or in a sandbox, was forked by a process with threads, "
+          "or has no memory to spare. Start it with PPPROFILER_HEAP=on");
     }
     if (!IsSame || !Head->IsLive)
       return failure(Who + " ended before it acted on '" + Name + "'");

@@ -1,5 +1,7 @@
+#include "analysis/HeapGrowth.h"
 #include "commands/Flags.h"
 #include "commands/Output.h"
+#include "support/Failure.h"
 
 using namespace llvm;
 
@@ -22,6 +24,15 @@ static HeapFlags Heap{
      runHeap}};
 
 static Error showHeap(const View &Shown) {
+  if (Heap.Views.span().isGiven()) {
+    if (heapSizes(Shown.profile()).empty())
+      return failure("the history has no size of the heap in that span: the "
+                     "heap was not followed then, or no thread ran. "
+                     "'ppprofiler control heap-on' follows it");
+    Screen Out = Heap.Views.screen();
+    printHeapOfSpan(Out, Shown, Heap.Limit);
+    return Error::success();
+  }
   if (Error Failure = Shown.profile().require(Metric::Leaked)) {
     printWarnings(Shown.profile().Warnings);
     return Failure;
@@ -34,8 +45,9 @@ static Error showHeap(const View &Shown) {
 static Expected<ExitStatus> runHeap() {
   ViewOptions Options = Heap.Views.forPeople();
   Options.SkipWaitingThreads = false;
-  return showProfile(Heap.Inputs, Options, showHeap,
-                     Heap.Views.summedReading());
+  Reading How = Heap.Views.summedReading();
+  How.KeepsHistory = true;
+  return showProfile(Heap.Inputs, Options, showHeap, How);
 }
 
 } // namespace ppprofiler

@@ -1,6 +1,7 @@
 #include "commands/Flags.h"
 #include "commands/Output.h"
 #include "commands/WatchSender.h"
+#include "format/History.h"
 #include "format/Inputs.h"
 #include "support/Failure.h"
 #include "support/Platform.h"
@@ -176,8 +177,7 @@ Error Watcher::write(const std::string &Path, const Recording::Peek &Head,
   if (!After || StateOf(After->Process) != StateOf(Head.Process))
     return Error::success();
   if (File->processes().size() != 1 ||
-      !fieldOf(*File->processes().front().Process,
-               &format::ProcessRecord::Answer))
+      !hasHistory(*File->processes().front().Process))
     return failure(Own.Path + ": damaged: no process writes such a file");
   Expected<std::string> Interval =
       Directory.addInterval(*File, Own.Path, IsLast);

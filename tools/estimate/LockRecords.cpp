@@ -6,31 +6,6 @@
 using namespace llvm;
 
 namespace ppprofiler {
-namespace {
-
-class LockReader {
-public:
-  LockReader(const ProcessInput &In, const BlockTable &Blocks,
-             const NodePlaces &Places);
-
-  void readEnded() const;
-  void readOpen(uint64_t EndNs) const;
-
-private:
-  CallChain chainOf(const format::CallPlace &Call) const;
-  std::optional<LockIdentity> identityOf(const format::LockName &Name) const;
-  CallChain sleepOf(const format::ThreadRecord &Running) const;
-
-  const ProcessInput &In;
-  const BlockTable &Blocks;
-  const NodePlaces &Places;
-  /// By thread, node and callee, the site with most of those calls.
-  DenseMap<std::tuple<uint32_t, NodeId, Label>, const SiteCount *> Busiest;
-  IdMap<uint32_t> ModuleIndices;
-  IdMap<const format::TimeRecord *> Times;
-};
-
-} // namespace
 
 /// Enough to get out of any library's wrappers.
 static constexpr size_t LongestChain = 24;
@@ -96,24 +71,33 @@ static format::WaitKind kindInFormat2(StringRef Symbol) {
                                     : format::WaitKind::Mutex;
 }
 
-void LockReader::readEnded() const {
+std::optional<LockWait>
+LockReader::waitOf(const format::LockWaitRecord &Record) const {
   using format::LockWaitRecord;
-  for (const LockWaitRecord *Record : In.Records.LockWaits) {
-    CallChain Waiter = chainOf(Record->Waiter);
-    std::optional<format::LockName> Name =
-        fieldOf(*Record, &LockWaitRecord::Lock);
-    if (!Name && !Waiter.empty() && Waiter.front().second != NoSite)
-      Name = {kindInFormat2(In.Sites[Waiter.front().second].Symbol), 0, 0};
-    std::optional<LockIdentity> Lock = Name ? identityOf(*Name) : std::nullopt;
-    if (Waiter.empty() || !Lock)
+  CallChain Waiter = chainOf(Record.Waiter);
+  std::optional<format::LockName> Name = fieldOf(Record, &LockWaitRecord::Lock);
+  if (!Name && !Waiter.empty() && Waiter.front().second != NoSite)
+    Name = {kindInFormat2(In.Sites[Waiter.front().second].Symbol), 0, 0};
+  std::optional<LockIdentity> Lock = Name ? identityOf(*Name) : std::nullopt;
+  if (Waiter.empty() || !Lock)
+    return std::nullopt;
+  return LockWait{Places.find(Record.Waiter.Node)->Thread,
+                  std::move(Waiter),
+                  chainOf(Record.Holder),
+                  Record.Waits,
+                  Record.WaitNs,
+                  Record.LongestNs,
+                  fieldOf(Record, &LockWaitRecord::LongestHoldNs).value_or(0),
+                  *Lock};
+}
+
+void LockReader::readEnded() const {
+  for (const format::LockWaitRecord *Record : In.Records.LockWaits) {
+    std::optional<LockWait> Wait = waitOf(*Record);
+    if (!Wait)
       ++In.Owner.OrphanRecords;
-    else if (Record->Waits || Record->WaitNs)
-      In.Owner.LockWaits.push_back(
-          {Places.find(Record->Waiter.Node)->Thread, std::move(Waiter),
-           chainOf(Record->Holder), Record->Waits, Record->WaitNs,
-           Record->LongestNs,
-           fieldOf(*Record, &LockWaitRecord::LongestHoldNs).value_or(0),
-           *Lock});
+    else if (Wait->Waits || Wait->Ns)
+      In.Owner.LockWaits.push_back(std::move(*Wait));
   }
 }
 
@@ -156,7 +140,8 @@ void LockReader::readOpen(uint64_t EndNs) const {
     const uint32_t *Owner = Owners.find(Record->Awaited);
     const NodePlace *Where = Places.find(Record->Waiter.Node);
     std::optional<LockIdentity> Lock = identityOf(Record->Lock);
-    if (!Owner || !Where || !Lock)
+    if (!Owner || !Where || !Lock ||
+        (In.Owner.IsSpan && Record->SinceNs >= EndNs))
       continue;
     // It may have got the lock, and not yet have said so.
     OpenWait State;
@@ -188,7 +173,8 @@ void readLockRecords(const ProcessInput &In, const BlockTable &Blocks,
     return;
   LockReader Reader(In, Blocks, Places);
   Reader.readEnded();
-  Reader.readOpen(EndNs);
+  if (!In.Owner.HasLaterInterval)
+    Reader.readOpen(EndNs);
 }
 
 void subtractLockWaits(std::vector<LockWait> &Later,

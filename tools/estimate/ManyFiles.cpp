@@ -22,10 +22,13 @@ Error ProfileReader::addFiles(ArrayRef<std::string> Paths) {
     Expected<std::vector<Recording>> Files = Recording::openAll(Paths);
     return Files ? addRun(*Files).takeError() : Files.takeError();
   }
+  Intervals = std::make_shared<LastIntervals>(Paths.vec());
+  How.KeepsHistory &= Paths.size() <= MostUnpooled;
   // Fewer are not worth a thread, which a tight limit on memory may refuse.
   constexpr size_t LeastInParallel = 16;
-  return Paths.size() < LeastInParallel ? addInOrder(Paths, false)
-                                        : addInParallel(Paths);
+  return Paths.size() < LeastInParallel || How.KeepsHistory
+             ? addInOrder(Paths, false)
+             : addInParallel(Paths);
 }
 
 Error ProfileReader::addInOrder(ArrayRef<std::string> Paths, bool MustPool) {
@@ -94,6 +97,7 @@ Error ProfileReader::addInParallel(ArrayRef<std::string> Paths) {
       Batch &Next = Pending.emplace_back();
       Next.Done = Workers.async([this, &Next, Own, MustPool] {
         ProfileReader Reader(How);
+        Reader.Intervals = Intervals;
         Next.Problem = toString(Reader.addInOrder(Own, MustPool));
         Next.Part = Reader.take();
       });

@@ -99,6 +99,7 @@ void computeFiguresOfSpan(const ProcessInput &In, TimeSpan Span,
   std::vector<ThreadEvidence> Evidence = Recent.evidence();
   takeUsage(In, Evidence);
   estimateNodeTime(In, Counts, Evidence);
+  Recent.readLockWaits();
   if (How.Stitches)
     stitchThreads(In, Places);
   else if (How.KeepsHistory)

@@ -4,6 +4,7 @@
 #include "estimate/ProcessFigures.h"
 #include "estimate/TraceTree.h"
 #include "estimate/Warnings.h"
+#include "format/History.h"
 #include "format/TimeEvidence.h"
 #include "support/Text.h"
 #include "llvm/ADT/StringExtras.h"
@@ -54,6 +55,16 @@ static Process describeProcess(const Recording &File,
   if (Result.IsSpan)
     Result.Metrics = {Metric::Time};
   Result.Start = StartTime(Record);
+  if (hasHistory(Record) && hasFlag(Record, format::ProcessHasHeap)) {
+    uint64_t EarlierNs = Result.IsInterval ? lessOrZero(Record.StartUnixNs,
+                                                        Record.WholeStartUnixNs)
+                                           : 0;
+    if (Record.HeapSinceNs && Record.HeapSinceNs + EarlierNs > Record.StartNs)
+      Result.HeapOnNs = Record.HeapSinceNs + EarlierNs - Record.StartNs;
+    if (Record.HeapUntilNs)
+      Result.HeapOffNs =
+          lessOrZero(Record.HeapUntilNs + EarlierNs, Record.StartNs);
+  }
   Result.Samples = samplesOf(Records);
   Result.Sampler = samplerOf(Records);
   Result.MinDurationNs = Record.MinDurationNs;
@@ -104,8 +115,15 @@ FunctionLabels ProfileReader::beginProcess(const Recording &File,
                                            const ProcessRecords &Records) {
   for (const format::ThreadRecord *Running : Records.Threads)
     Result.Threads.push_back(describeThread(*Running, Result.Processes.size()));
-  Result.Processes.push_back(describeProcess(File, Records));
-  return Catalog.add(Records, Result.Processes.back());
+  Process &Owner =
+      Result.Processes.emplace_back(describeProcess(File, Records));
+  if (Intervals && Owner.IsInterval && hasHistory(*Records.Process)) {
+    format::ProcessRecord Last = Intervals->lastOf(File, *Records.Process);
+    Owner.HasLaterInterval = Last.StartNs > Records.Process->StartNs;
+    if (Last.Flags & format::ProcessHasHeap)
+      Owner.Metrics |= HeapMetrics;
+  }
+  return Catalog.add(Records, Owner);
 }
 
 FunctionLabels ProfileReader::addProcess(const Recording &File,

@@ -3,6 +3,7 @@
 #ifndef PPPROFILER_TOOLS_ESTIMATE_PROFILEREADER_H
 #define PPPROFILER_TOOLS_ESTIMATE_PROFILEREADER_H
 
+#include "estimate/LastIntervals.h"
 #include "estimate/Reading.h"
 #include "format/FunctionCatalog.h"
 #include "format/SiteCatalog.h"
@@ -59,6 +60,8 @@ private:
                    const Recording &Earlier, const ProcessRecords &Then);
 
   Reading How;
+  /// Of the files that are being added together; null for one that comes alone.
+  std::shared_ptr<LastIntervals> Intervals;
   Profile Result;
   FunctionCatalog Catalog;
   SiteCatalog Sites;

@@ -44,7 +44,7 @@ struct Reading {
   bool KeepsLines = false;
   /// Fills Process::Code.
   bool KeepsCode = false;
-  /// Fills Thread::History. That needs Detail::EachThread, and no stitching.
+  /// Fills Thread::History. A thread that is pooled or stitched has none.
   bool KeepsHistory = false;
   SpanChoice Span = {};
 };

@@ -2,6 +2,7 @@
 
 #include "estimate/IntervalParts.h"
 #include "estimate/NodeTime.h"
+#include "format/HeapRecords.h"
 #include "llvm/ADT/MapVector.h"
 
 using namespace llvm;
@@ -16,6 +17,9 @@ RecentTime::RecentTime(const ProcessInput &In, const BlockTable &Blocks,
       Threads(In.Threads.size()) {
   for (const format::TimeRecord *Record : In.Records.Times)
     Times.set(Record->Self, Record);
+  for (const format::LockWaitRecord *Record : In.Records.LockWaits)
+    if (auto Self = fieldOf(*Record, &format::LockWaitRecord::Self))
+      LockWaits.set(*Self, Record);
   for (const format::HistoryRecord *Record :
        historyAfter(In.Records, Span.FromNs))
     if (const uint32_t *Thread = Places.ThreadById.find(Record->Thread))
@@ -65,6 +69,15 @@ void RecentTime::add(uint32_t Thread, const HistoryEntry &Entry) {
         Entry.AtNs <= fieldOf(*In.Records.Threads[Thread],
                               &format::ThreadRecord::RecentSinceNs))
       Own.Stretches.push_back({When, {Entry.ns(1), Entry.ns(2), Entry.ns(3)}});
+  } else if (Entry.Kind == HistoryKind::LockWait) {
+    // A wait that stands only for itself lies right before its entry.
+    uint64_t Ns = Span.holds(Entry.AtNs) ? Entry.ns(1) : 0;
+    if (Entry.Values[1] == Entry.Values[2])
+      Ns = Span.overlapNs({lessOrZero(Entry.AtNs, Entry.ns(1)), Entry.AtNs});
+    if (!Ns)
+      return;
+    LockedFor &Sum = Own.LockWaits[Entry.record()];
+    Sum = {SaturatingAdd(Sum.Ns, Ns), std::max(Sum.LongestNs, Entry.ns(2))};
   } else if (Entry.Kind == HistoryKind::HeapSize && Span.holds(Entry.AtNs)) {
     Own.HeapSizes.emplace_back(Entry.AtNs, Entry.Values[0]);
   }
@@ -230,6 +243,32 @@ void RecentTime::restorePaths(MutableArrayRef<ThreadEvidence> Evidence) const {
   }
 }
 
+std::optional<LockWait> RecentTime::lockWaitOf(const LockReader &Locks,
+                                               uint32_t Thread,
+                                               format::Id Id) const {
+  const format::LockWaitRecord *const *Record = LockWaits.find(Id);
+  std::optional<LockWait> Wait = Record ? Locks.waitOf(**Record) : std::nullopt;
+  if (!Wait || Wait->Thread != Thread)
+    return std::nullopt;
+  Wait->Waits = Wait->Ns = Wait->LongestNs = Wait->LongestHoldNs = 0;
+  return Wait;
+}
+
+void RecentTime::readLockWaits() const {
+  LockReader Locks(In, Blocks, Places);
+  for (auto [Index, Own] : enumerate(Threads)) {
+    for (auto [Id, Sum] : Own.LockWaits) {
+      if (std::optional<LockWait> Wait = lockWaitOf(Locks, Index, Id)) {
+        Wait->Ns = Sum.Ns;
+        Wait->LongestNs = Sum.LongestNs;
+        In.Owner.LockWaits.push_back(std::move(*Wait));
+      }
+    }
+  }
+  if (!In.Owner.HasLaterInterval)
+    Locks.readOpen(Span.ToNs);
+}
+
 SiteId RecentTime::spotOf(const CountReader &Counts, uint32_t Thread,
                           const Position &At) const {
   if (At.Node == RootNode)
@@ -240,14 +279,17 @@ SiteId RecentTime::spotOf(const CountReader &Counts, uint32_t Thread,
 }
 
 SlowInstance RecentTime::explain(const format::SlowInstanceRecord &Record,
-                                 NodePlace Where,
-                                 const CountReader &Counts) const {
+                                 NodePlace Where, const CountReader &Counts,
+                                 const LockReader &Locks) const {
   SlowInstance Result{Where.Node, {Record.StartNs, Record.EndNs}, {}, {}, {}};
   const format::ThreadRecord &Running = *In.Records.Threads[Where.Thread];
   uint64_t PeriodNs = std::max(Running.TickNs, 1U);
   OwnedInterval Whole{Where.Node};
   for (const format::InstancePart &Part : partsOf(Record)) {
     auto Kind = static_cast<HistoryKind>(Part.Kind);
+    if (Kind == HistoryKind::LockWait)
+      if (auto Wait = lockWaitOf(Locks, Where.Thread, Part.Record))
+        Result.LockWaits.emplace_back(std::move(*Wait)).Ns = Part.Ns;
     const format::TimeRecord *Time = timeRecordOf(Where.Thread, Part.Record);
     if (!Time || Kind > HistoryKind::Fault)
       continue;
@@ -297,10 +339,20 @@ void RecentTime::keep(const CountReader &Counts, TimeSpan OfInstances) const {
                                One.isWhole()});
     }
   }
+  // An interval has the looks from before its start, too.
+  TimeSpan OfLooks = OfInstances;
+  if (In.Owner.IsInterval && !In.Owner.IsSpan)
+    OfLooks.FromNs = 0;
+  for (auto [Kept, Owners] :
+       zip_equal(All, readHeapLooks(In, Blocks, Places, OfLooks,
+                                    lastKnownNs(In.Records))))
+    Kept.HeapOwners = std::move(Owners);
+  LockReader Locks(In, Blocks, Places);
   for (const format::SlowInstanceRecord *Record :
        instancesIn(In.Records, OfInstances))
     if (const NodePlace *Where = Places.find(Record->Node))
-      All[Where->Thread].Instances.push_back(explain(*Record, *Where, Counts));
+      All[Where->Thread].Instances.push_back(
+          explain(*Record, *Where, Counts, Locks));
   for (auto [Running, Kept] : zip_equal(In.Threads, All))
     Running.History = std::make_shared<ThreadHistory>(std::move(Kept));
 }

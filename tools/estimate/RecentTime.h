@@ -4,9 +4,10 @@
 #ifndef PPPROFILER_ESTIMATE_RECENTTIME_H
 #define PPPROFILER_ESTIMATE_RECENTTIME_H
 
-#include "estimate/BlockCounts.h"
+#include "estimate/LockRecords.h"
 #include "format/History.h"
 #include "format/TimeEvidence.h"
+#include <map>
 
 namespace ppprofiler {
 
@@ -23,6 +24,9 @@ public:
   /// Divides what was seen below the unknown callers among the paths that the
   /// history has for it. The history must cover all of Evidence.
   void restorePaths(llvm::MutableArrayRef<ThreadEvidence> Evidence) const;
+
+  /// Fills Process::LockWaits with the span's. Their number is not known.
+  void readLockWaits() const;
 
   /// Gives the threads their History. The instances are those that have ended
   /// in OfInstances, which may reach further back.
@@ -50,6 +54,11 @@ private:
     }
   };
 
+  struct LockedFor {
+    uint64_t Ns = 0;
+    uint64_t LongestNs = 0;
+  };
+
   struct OfThread {
     /// Those outside the span too.
     std::vector<TimeSpan> LongWaits;
@@ -57,6 +66,8 @@ private:
     std::vector<Seen> Sightings;
     std::vector<Stretch> Stretches;
     std::vector<std::pair<uint64_t, uint64_t>> HeapSizes;
+    /// By the id of a LockWaitRecord.
+    std::map<format::Id, LockedFor> LockWaits;
     llvm::DenseMap<std::pair<NodeId, Label>, NodeId> SpelledNodes;
   };
 
@@ -70,7 +81,11 @@ private:
   SiteId spotOf(const CountReader &Counts, uint32_t Thread,
                 const Position &At) const;
   SlowInstance explain(const format::SlowInstanceRecord &Record,
-                       NodePlace Where, const CountReader &Counts) const;
+                       NodePlace Where, const CountReader &Counts,
+                       const LockReader &Locks) const;
+  /// With no figures; none if there is no such record of that thread.
+  std::optional<LockWait> lockWaitOf(const LockReader &Locks, uint32_t Thread,
+                                     format::Id Id) const;
 
   const ProcessInput &In;
   const BlockTable &Blocks;
@@ -78,6 +93,7 @@ private:
   LibraryTable Libraries;
   TimeSpan Span;
   IdMap<const format::TimeRecord *> Times;
+  IdMap<const format::LockWaitRecord *> LockWaits;
   std::vector<OfThread> Threads;
 };
 

@@ -64,6 +64,10 @@ static Error checkIsKept(const Life &Own, TimeSpan Span, uint64_t RunNs) {
 
 Expected<std::vector<ProfileReader::Added>>
 ProfileReader::addRun(ArrayRef<Recording> Files) {
+  std::vector<std::string> Paths;
+  for (const Recording &File : Files)
+    Paths.push_back(File.path());
+  Intervals = std::make_shared<LastIntervals>(std::move(Paths));
   std::vector<Added> All;
   std::vector<Life> Lives;
   for (const Recording &File : Files) {

@@ -27,6 +27,7 @@ void ThreadPools::collect() {
     if (IsNew)
       Own.Holder = NextThread;
     Running.Pool = Thread::Membership{Own.Holder, Running.totalNs()};
+    Running.History.reset();
     Own.Paths.addTree(std::exchange(Running.Tree, {}));
   }
   // It is enough that one process of a run says what was inlined.

@@ -94,6 +94,10 @@ static void writeProcess(json::OStream &Json, const Process &Subject,
   Json.attribute("start_unix_ns", Subject.Start.UnixNs);
   if (Subject.SpanFromNs)
     Json.attribute("span_from_ns", *Subject.SpanFromNs);
+  if (Subject.HeapOnNs)
+    Json.attribute("heap_on_ns", *Subject.HeapOnNs);
+  if (Subject.HeapOffNs)
+    Json.attribute("heap_off_ns", *Subject.HeapOffNs);
   Json.attribute("wall_ns", Subject.WallNs);
   Json.attribute("cpu_ns", Subject.CpuNs);
   if (Subject.SystemNs)

@@ -117,6 +117,20 @@ private:
 
 } // namespace
 
+template <typename Record>
+static const Record &as(const format::RecordHeader &Header) {
+  return reinterpret_cast<const Record &>(Header);
+}
+
+/// For a record without an id, whatever its first field holds.
+static Id idOf(const format::RecordHeader &Header) {
+  using format::LockWaitRecord;
+  if (Header.Kind == Tag::LockWait)
+    return fieldOf(as<LockWaitRecord>(Header), &LockWaitRecord::Self)
+        .value_or(0);
+  return as<format::TextRecord>(Header).Self;
+}
+
 Cutter::Cutter(const Recording &File, Baseline &Before)
     : Bytes(File.records()), Records(File.processes().front()),
       Blocks(Records, Bytes, /*DecodesDetails=*/false), Before(Before) {
@@ -127,11 +141,12 @@ Cutter::Cutter(const Recording &File, Baseline &Before)
 
   auto Index = [&](const auto &List) {
     for (const auto *Record : List) {
+      Id Own = idOf(Record->Header);
       // No file has more ids than words.
-      if (Record->Self > Before.Words.size())
+      if (!Own || Own > Before.Words.size())
         continue;
-      ById.resize(std::max<size_t>(ById.size(), Record->Self + size_t{1}));
-      ById[Record->Self].Header = &Record->Header;
+      ById.resize(std::max<size_t>(ById.size(), Own + size_t{1}));
+      ById[Own].Header = &Record->Header;
     }
   };
   Index(Records.Modules);
@@ -144,6 +159,7 @@ Cutter::Cutter(const Recording &File, Baseline &Before)
   Index(Records.Times);
   Index(Records.LibraryFunctions);
   Index(Records.Threads);
+  Index(Records.LockWaits);
 
   for (const format::ThreadRecord *Record : Records.Threads) {
     if ((Record->Flags & format::ThreadEnded) ||
@@ -324,11 +340,6 @@ void Cutter::write(const Block &Own) {
   }
 }
 
-template <typename Record>
-static const Record &as(const format::RecordHeader &Header) {
-  return reinterpret_cast<const Record &>(Header);
-}
-
 // There is no default, so that no new kind of record can be forgotten.
 void Cutter::write(const format::RecordHeader &Header) {
   switch (Header.Kind) {
@@ -402,6 +413,7 @@ void Cutter::offer(const format::RecordHeader &Header, bool IsNeeded) {
 void Cutter::writeProcess(uint64_t NowUnixNs) {
   const format::ProcessRecord &Whole = *Records.Process;
   format::ProcessRecord &Copy = Out.copy(Whole);
+  Copy.WholeStartUnixNs = Whole.StartUnixNs;
   Copy.StartNs = Span.FromNs;
   Copy.EndNs = Span.ToNs;
   if (Before.EndUnixNs)
@@ -446,7 +458,7 @@ void Cutter::writeHistory() {
       if (!Span.holds(Entry.AtNs))
         return;
       Stays = true;
-      if (Entry.isOfTime())
+      if (Entry.isOfTime() || Entry.Kind == format::HistoryKind::LockWait)
         need(Entry.record());
       for (Id Function : Entry.Path)
         need(Function);
@@ -486,9 +498,7 @@ std::string Cutter::cut(uint64_t NowUnixNs) {
     offer(Header, /*IsNeeded=*/false);
     if (Out.size() == Start)
       continue;
-    // Every record that has an id begins with it.
-    if (Id Own = as<format::TextRecord>(Header).Self;
-        Own < ById.size() && ById[Own].Header == &Header)
+    if (Id Own = idOf(Header); Own < ById.size() && ById[Own].Header == &Header)
       ById[Own].Is = State::Written;
   }
   writeHistory();

@@ -22,7 +22,10 @@ void readHeapRecords(const ProcessInput &In, const BlockTable &Blocks,
   const format::ProcessRecord &Whole = *In.Records.Process;
   std::optional<uint64_t> Peaks =
       fieldOf(Whole, &format::ProcessRecord::HeapPeaks);
-  if (!Peaks || !hasFlag(Whole, format::ProcessHasHeap))
+  // An interval from before the heap was switched on adds nothing to later
+  // ones.
+  if (!Peaks || !(hasFlag(Whole, format::ProcessHasHeap) ||
+                  In.Owner.Metrics.contains(Metric::Leaked)))
     return;
   In.Owner.Metrics |= HeapMetrics;
   for (Thread &Running : In.Threads)
@@ -47,6 +50,8 @@ void readHeapRecords(const ProcessInput &In, const BlockTable &Blocks,
     Figures.LeakedBytes = Record->LiveBytes;
     Figures.PeakBytes =
         Record->Peak == *Peaks ? Record->PeakBytes : Record->LiveBytes;
+    if (In.Owner.HasLaterInterval)
+      Figures.LeakedBytes = Figures.PeakBytes = 0;
     for (Metric Which : HeapMetrics)
       Places.figure(Which, Where) += Figures.figureOf(Which);
     if (fieldOf(*Record, &format::HeapRecord::Flags).value_or(0) &
@@ -60,6 +65,41 @@ void readHeapRecords(const ProcessInput &In, const BlockTable &Blocks,
       Places.treeOf(Where).Spots.push_back(
           {Where.Node, In.Sites.add(*Spot), Figures});
   }
+}
+
+std::vector<std::vector<HeldBytes>>
+readHeapLooks(const ProcessInput &In, const BlockTable &Blocks,
+              const NodePlaces &Places, TimeSpan Span, uint64_t EndNs) {
+  const format::ProcessRecord &Whole = *In.Records.Process;
+  std::vector<std::vector<HeldBytes>> ByThread(In.Threads.size());
+  if (!hasFlag(Whole, format::ProcessHasHeap) || In.Owner.HasLaterInterval)
+    return ByThread;
+  constexpr unsigned Present = format::HeapLooks;
+  std::vector<std::pair<uint64_t, unsigned>> Looks;
+  for (unsigned Look = 0; Look < format::HeapLooks; ++Look)
+    if (Span.holds(Whole.HeapLooksNs[Look]))
+      Looks.emplace_back(Whole.HeapLooksNs[Look], Look);
+  if (Span.holds(EndNs) && Whole.End != format::Ending::Exit)
+    Looks.emplace_back(EndNs, Present);
+  llvm::sort(Looks);
+  llvm::append_range(In.Owner.HeapLooksNs, llvm::make_first_range(Looks));
+
+  for (const format::HeapRecord *Record : In.Records.HeapOwners) {
+    const NodePlace *Where = Places.find(Record->Node);
+    if (!Where || Record->Header.Size < sizeof *Record)
+      continue;
+    HeldBytes Own = {Where->Node, NoSite, {}};
+    for (unsigned Look : llvm::make_second_range(Looks))
+      Own.Bytes.push_back(Look == Present ? Record->LiveBytes
+                                          : Record->HeldBytes[Look]);
+    if (llvm::all_of(Own.Bytes, std::logical_not<>()))
+      continue;
+    if (std::optional<Site> Spot =
+            spotOf(*Record, Blocks, Places.at(*Where).Callee))
+      Own.Site = In.Sites.add(*Spot);
+    ByThread[Where->Thread].push_back(std::move(Own));
+  }
+  return ByThread;
 }
 
 } // namespace ppprofiler

@@ -10,7 +10,7 @@ namespace ppprofiler {
 
 bool hasHistory(const format::ProcessRecord &Record) {
   return hasFlag(Record, format::ProcessHasHistory) &&
-         fieldOf(Record, &format::ProcessRecord::Answer);
+         fieldOf(Record, &format::ProcessRecord::WholeStartUnixNs);
 }
 
 uint64_t historySinceNs(const format::ProcessRecord &Record) {

@@ -1,8 +1,8 @@
 #include "html/History.h"
 
+#include "analysis/HeapGrowth.h"
 #include "model/History.h"
 #include "llvm/ADT/MapVector.h"
-#include <map>
 
 using namespace llvm;
 
@@ -141,32 +141,14 @@ void HistoryWriter::writePlaces(const LineNumbers &Lines) {
               [&, Column = Column](size_t At) { return All[At][Column]; });
 }
 
-/// The sum over all processes, each of which keeps its size until its next one.
 void HistoryWriter::writeHeap() {
-  std::vector<std::tuple<uint64_t, uint32_t, uint64_t>> Changes;
-  for (const Thread &Running : Source.Threads) {
-    if (!Running.History || Running.History->HeapSizes.empty())
-      continue;
-    const Process &Owner = Source.Processes[Running.Owner];
-    uint64_t ShiftNs = Source.shiftNs(Owner);
-    for (auto [Ns, Bytes] : Running.History->HeapSizes)
-      Changes.emplace_back(Ns + ShiftNs, Owner.Pid, Bytes);
-    if (Owner.End != format::Ending::Snapshot)
-      Changes.emplace_back(Owner.Start.ClockNs + Owner.WallNs + ShiftNs + 1,
-                           Owner.Pid, 0);
-  }
-  sort(Changes);
-  std::map<uint32_t, uint64_t> ByPid;
-  uint64_t Sum = 0;
-  for (auto &[Ns, Pid, Bytes] : Changes)
-    Bytes = Sum += Bytes - std::exchange(ByPid[Pid], Bytes);
+  std::vector<std::pair<uint64_t, uint64_t>> Sizes = heapSizes(Source);
   Data.list(
-      "heapMoments", Changes.size(),
-      [&](size_t At) { return microseconds(std::get<0>(Changes[At])); },
+      "heapMoments", Sizes.size(),
+      [&](size_t At) { return microseconds(Sizes[At].first); },
       Packing::Differences);
   Data.list(
-      "heapBytes", Changes.size(),
-      [&](size_t At) { return std::get<2>(Changes[At]); },
+      "heapBytes", Sizes.size(), [&](size_t At) { return Sizes[At].second; },
       Packing::Differences);
 }
 

@@ -64,13 +64,23 @@ struct SlowInstance {
   }
 };
 
-/// All but the instances are in the order of time.
+/// What one line on one path held on the heap, at each of its process's
+/// HeapLooksNs.
+struct HeldBytes {
+  NodeId Node;
+  /// Its spot, or NoSite.
+  SiteId Site;
+  llvm::SmallVector<uint64_t, format::HeapLooks + 1> Bytes;
+};
+
+/// The first three are in the order of time.
 struct ThreadHistory {
   std::vector<Stretch> Stretches;
   std::vector<Glimpse> Glimpses;
   /// Moments, and the bytes that the whole process held then.
   std::vector<std::pair<uint64_t, uint64_t>> HeapSizes;
   std::vector<SlowInstance> Instances;
+  std::vector<HeldBytes> HeapOwners;
 };
 
 } // namespace ppprofiler

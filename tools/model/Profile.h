@@ -154,6 +154,15 @@ struct Process {
   std::optional<uint64_t> SpanFromNs;
   /// `watch` wrote it.
   bool IsInterval = false;
+  /// The profile has a later interval of the same process, and so takes from
+  /// that one what is a state: the bytes on the heap, and the open waits.
+  bool HasLaterInterval = false;
+  /// Since the start of its recording: when its heap was switched on, if that
+  /// was later, and off.
+  std::optional<uint64_t> HeapOnNs;
+  std::optional<uint64_t> HeapOffNs;
+  /// The moments of each HeldBytes, in their order. Set only with the History.
+  std::vector<uint64_t> HeapLooksNs;
   /// On its recording clock. Set only with the threads' History.
   std::optional<uint64_t> HistorySinceNs;
   /// Its work comes from exact counts of branches, and not from guesses at

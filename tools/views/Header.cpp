@@ -71,6 +71,20 @@ std::string spanText(const Profile &Source) {
   return StringRef(Text).rtrim().str();
 }
 
+/// Says when the heap's figures are those of only a part of the run.
+static std::string heapSwitchText(const Profile &Source) {
+  for (const Process &Own : reverse(Source.Processes)) {
+    if (!Own.HeapOnNs && !Own.HeapOffNs)
+      continue;
+    return "The heap has only the blocks that were allocated" +
+           (Own.HeapOnNs ? " after " + momentText(*Own.HeapOnNs) : "") +
+           (Own.HeapOnNs && Own.HeapOffNs ? " and" : "") +
+           (Own.HeapOffNs ? " before " + momentText(*Own.HeapOffNs) : "") +
+           " of the run.";
+  }
+  return {};
+}
+
 std::string samplingText(const Profile &Source) {
   constexpr uint64_t LeastNs = 1'000'000;
   uint64_t WholeNs = 0;
@@ -180,8 +194,9 @@ void printHeader(Screen &Out, const View &Shown) {
             Style::Strong);
   Out.line(State);
   Out.paragraph(summaryText(Source));
-  for (const std::string &Text : {spanText(Source), usageText(Source),
-                                  scarcityText(Source), samplingText(Source)})
+  for (const std::string &Text :
+       {spanText(Source), usageText(Source), scarcityText(Source),
+        samplingText(Source), heapSwitchText(Source)})
     if (!Text.empty())
       Out.paragraph(Text);
   if (any_of(Source.Processes,

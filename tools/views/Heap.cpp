@@ -2,6 +2,7 @@
 
 #include "views/Views.h"
 
+#include "analysis/HeapGrowth.h"
 #include "analysis/SpotTotals.h"
 #include "support/Ranking.h"
 #include "support/Text.h"
@@ -48,6 +49,14 @@ static std::vector<Owner> ownersIn(const View &Shown, const CallTree &Tree) {
   return Owners;
 }
 
+static Cell pathCell(Screen &Out, const View &Shown, const CallTree &Tree,
+                     NodeId Node) {
+  OutlineLine Line = {Node, Node};
+  while (Tree.Nodes[Line.First].Parent != RootNode)
+    Line.First = Tree.Nodes[Line.First].Parent;
+  return outlineCells(Out, Shown, Tree, Line).front();
+}
+
 static void printPaths(Screen &Out, const View &Shown, const CallTree &Tree,
                        ArrayRef<Owner> All, Metric Which, StringRef Heading,
                        size_t MostRows) {
@@ -69,13 +78,10 @@ static void printPaths(Screen &Out, const View &Shown, const CallTree &Tree,
   uint64_t Whole = Tree.sum(Which);
   Metric Beside = IsCount ? Metric::Allocated : Metric::Allocations;
   for (const Owner *Own : ArrayRef(Ranked).take_front(MostRows)) {
-    OutlineLine Line = {Own->Node, Own->Node};
-    while (Tree.Nodes[Line.First].Parent != RootNode)
-      Line.First = Tree.Nodes[Line.First].Parent;
     Paths.add({formatPercent(Own->Figures[Which], Whole),
                formatFigure(Which, Own->Figures[Which]),
                formatFigure(Beside, Own->Figures[Beside]),
-               outlineCells(Out, Shown, Tree, Line).front(),
+               pathCell(Out, Shown, Tree, Own->Node),
                {Own->At.text(), Style::Faint}});
   }
   Out.endLine();
@@ -95,6 +101,8 @@ static std::string bytesText(uint64_t Bytes) {
 static std::string residentText(const Profile &Source) {
   uint64_t Resident = 0;
   for (const Process &Own : Source.Processes) {
+    if (Own.HasLaterInterval)
+      continue;
     if (!Own.PeakResidentBytes)
       return "How much of the resident size is unexplained is unknown, as " +
              Own.title() + " did not live to note that size.";
@@ -110,6 +118,46 @@ static std::string residentText(const Profile &Source) {
   return Text + "of which " + bytesText(Resident - Peak) +
          " is unexplained by the heap: code, variables, stacks, files, the "
          "allocator's overhead and the profiler's.";
+}
+
+static void printGrowth(Screen &Out, const View &Shown, size_t MostRows) {
+  HeapGrowth Found = findHeapGrowth(Shown);
+  Out.endLine();
+  if (!Found.WatchedNs) {
+    Out.paragraph("Too few looks at the heap lie in this time to tell which "
+                  "paths keep growing.",
+                  Style::Faint);
+    return;
+  }
+  std::string Watched = formatDuration(Found.WatchedNs);
+  if (Found.Growing.empty()) {
+    Out.paragraph("No path has kept growing over the last " + Watched + ".");
+    return;
+  }
+  std::string Heading = "keeps growing, over the last " + Watched;
+  Table Paths{{"gained"},
+              {"holds"},
+              {Heading, Table::Name},
+              {"location", Table::Remark}};
+  for (const HeapGrowth::Owner &Own :
+       ArrayRef(Found.Growing).take_front(MostRows))
+    Paths.add({bytesText(Own.LastBytes - Own.FirstBytes),
+               bytesText(Own.LastBytes),
+               pathCell(Out, Shown, Found.Paths, Own.Node),
+               {Own.At.text(), Style::Faint}});
+  Paths.print(Out);
+}
+
+void printHeapOfSpan(Screen &Out, const View &Shown, size_t MostRows) {
+  printHeader(Out, Shown);
+  std::vector<std::pair<uint64_t, uint64_t>> Sizes = heapSizes(Shown.profile());
+  assert(!Sizes.empty() && "the command has checked that");
+  Out.paragraph("Heap: " + bytesText(Sizes.front().second) +
+                " when first seen in the span, " +
+                bytesText(Sizes.back().second) +
+                " when last seen, and at most " +
+                bytesText(max_element(Sizes, less_second())->second));
+  printGrowth(Out, Shown, MostRows);
 }
 
 void printHeap(Screen &Out, const View &Shown, size_t MostRows) {
@@ -139,6 +187,12 @@ void printHeap(Screen &Out, const View &Shown, size_t MostRows) {
   if (HasPeak && Source.Processes.size() > 1)
     Out.paragraph("The peak is the sum of each process's own.", Style::Faint);
 
+  // Whatever a program that has ended by itself did not free is listed as such.
+  if (any_of(Source.Processes, [](const Process &Own) {
+        return Own.HistorySinceNs && !Own.HasLaterInterval &&
+               Own.End != format::Ending::Exit;
+      }))
+    printGrowth(Out, Shown, MostRows);
   std::vector<Owner> Owners = ownersIn(Shown, Tree);
   auto Print = [&](Metric Which, StringRef Heading) {
     printPaths(Out, Shown, Tree, Owners, Which, Heading, MostRows);

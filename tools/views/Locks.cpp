@@ -48,16 +48,21 @@ static void printWaiters(Screen &Out, const View &Shown,
   if (All.empty())
     return;
   bool IsHeld = format::isHeld(All.front().Kind);
+  // The history, which spans and instances come from, has no counts.
+  bool HasCounts =
+      any_of(All, [](const WaiterTotals &Own) { return Own.All.Waits; });
+  bool HasLongest =
+      any_of(All, [](const WaiterTotals &Own) { return Own.All.LongestNs; });
   Table Waits{{"waited"},
-              {"waits"},
-              {"longest", Table::Extra},
+              {HasCounts ? "waits" : ""},
+              {HasLongest ? "longest" : "", Table::Extra},
               {"for", Table::Extra},
               {IsHeld ? "waits for a lock" : "waits to be woken", Table::Name},
               {"location", Table::Remark}};
   auto Add = [&](const WaitTotals &Sum, StringRef Kind, Cell Name,
                  const CallingPath &Path) {
     Waits.add({{formatDuration(Sum.Ns), Name.Look},
-               formatCount(Sum.Waits),
+               HasCounts ? formatCount(Sum.Waits) : "",
                durationIfKnown(Sum.LongestNs),
                Kind.str(),
                std::move(Name),
@@ -87,11 +92,12 @@ static void printByLock(Screen &Out, const View &Shown,
                         ArrayRef<LockTotals> All, size_t MostRows) {
   if (All.empty())
     return;
+  bool HasCounts = Shown.profile().hasCounts();
   Table Locks{{"waited"},
-              {"waits"},
-              {"longest hold"},
+              {HasCounts ? "waits" : ""},
+              {HasCounts ? "longest hold" : ""},
               {"lock", Table::Name},
-              {"longest holder", Table::Remark}};
+              {HasCounts ? "longest holder" : "", Table::Remark}};
   for (const LockTotals &Own : All.take_front(MostRows)) {
     const CallingPath &Holder =
         max_element(Own.Holders, [](const auto &A, const auto &B) {
@@ -99,7 +105,7 @@ static void printByLock(Screen &Out, const View &Shown,
         })->first;
     bool IsKnown = Own.All.LongestHoldNs && !Holder.empty();
     Locks.add({formatDuration(Own.All.Ns),
-               formatCount(Own.All.Waits),
+               HasCounts ? formatCount(Own.All.Waits) : "",
                IsKnown ? ">" + formatDuration(Own.All.LongestHoldNs) : "",
                {Own.Name, Style::Strong},
                IsKnown ? Shown.rows()[Holder.front().Caller].Name : ""});
@@ -145,6 +151,20 @@ static void printUnended(Screen &Out, const View &Shown,
   Out.endLine();
   Waits.print(Out);
   printRest(Out, All.size(), MostRows, "thread");
+}
+
+void printLockWaits(Screen &Out, const View &Shown, ArrayRef<LockWait> Waits,
+                    uint64_t LeastNs) {
+  constexpr size_t MostRows = 3;
+  std::vector<WaiterTotals> All = totalsByWaiter(Shown, Waits);
+  erase_if(All, [&](const WaiterTotals &Own) { return Own.All.Ns < LeastNs; });
+  for (bool IsHeld : {true, false}) {
+    std::vector<WaiterTotals> Some = All;
+    erase_if(Some, [&](const WaiterTotals &Own) {
+      return format::isHeld(Own.Kind) != IsHeld;
+    });
+    printWaiters(Out, Shown, Some, MostRows);
+  }
 }
 
 void printLocks(Screen &Out, const View &Shown, size_t MostRows) {

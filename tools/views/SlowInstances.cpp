@@ -43,7 +43,7 @@ static std::vector<KeptInstance> instancesOf(const View &Shown) {
 }
 
 /// Its parts as a tree of functions, with the region on top. Time short of a
-/// core is spread by the time on one, as in every view.
+/// core is the region's own: one sample is too little to spread that by.
 static CallTree treeOf(const KeptInstance &Own) {
   const CallTree &Whole = Own.Running->Tree;
   const SlowInstance &Instance = *Own.Instance;
@@ -51,10 +51,9 @@ static CallTree treeOf(const KeptInstance &Own) {
   NodeId Top = Merged.child(RootNode, Whole.Nodes[Instance.Region].Callee);
   auto Add = [&](NodeId Node, uint64_t CpuNs, uint64_t AsleepNs) {
     Merged.edit(Metric::Cpu, Node) += CpuNs;
-    Merged.edit(Metric::Time, Node) +=
-        CpuNs + AsleepNs +
-        shareOf(Instance.Clocks.RunnableNs, CpuNs, Instance.Clocks.RanNs);
+    Merged.edit(Metric::Time, Node) += CpuNs + AsleepNs;
   };
+  Add(Top, 0, Instance.Clocks.RunnableNs);
   format::ThreadClocks Rest = Instance.Clocks;
   for (const SlowInstance::Part &Part : Instance.Parts) {
     SmallVector<Label, 32> Path;
@@ -169,6 +168,7 @@ static void printInstance(Screen &Out, const View &Shown,
   CallTree Tree = Rows.reshape(treeOf(Own));
   printPaths(Out, Rows, Tree, LeastNs);
   printLibraryCalls(Out, Rows, Tree, LeastNs);
+  printLockWaits(Out, Rows, Instance.LockWaits, LeastNs);
   if (Instance.Clocks.RunnableNs > Instance.ns() / 10)
     Out.paragraph("  It was ready but short of a core for " +
                       formatDuration(Instance.Clocks.RunnableNs) + ".",

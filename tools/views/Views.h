@@ -49,9 +49,14 @@ void printReport(Screen &Out, const View &Shown, const ListOptions &Options);
 void printTree(Screen &Out, const View &Shown, const ListOptions &Options);
 void printThreads(Screen &Out, const View &Shown, size_t MostRows);
 void printLocks(Screen &Out, const View &Shown, size_t MostRows);
+/// Some waits that have ended, by the path that waited, with who is to blame.
+void printLockWaits(Screen &Out, const View &Shown,
+                    llvm::ArrayRef<LockWait> Waits, uint64_t LeastNs);
 /// Whether what is not freed may be yet, as some process was still running.
 bool isHeapLive(const Profile &Source);
 void printHeap(Screen &Out, const View &Shown, size_t MostRows);
+/// The span must have some of the heap's sizes.
+void printHeapOfSpan(Screen &Out, const View &Shown, size_t MostRows);
 void printSpread(Screen &Out, const View &Shown, const Spread &Across,
                  const ListOptions &Options);
 void printGrowth(Screen &Out, const View &Shown, const Growth &Found,

@@ -49,6 +49,12 @@ static bool isWritable(uintptr_t &Slot) {
                 FUTEX_OP(FUTEX_OP_ADD, 0, FUTEX_OP_CMP_EQ, 0)) >= 0;
 }
 
+bool LoadedModule::isSealed() const {
+  const Elf64_Phdr *Fixed = segment(PT_GNU_RELRO);
+  return Fixed && !isWritable(*pointerAt<uintptr_t>(
+                      alignDown(startOf(*Fixed), sizeof(uintptr_t))));
+}
+
 void SlotWriter::protect() {
   if (OpenPage)
     sys(SYS_mprotect, OpenPage, pageSize(), PROT_READ);

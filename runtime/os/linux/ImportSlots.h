@@ -19,6 +19,10 @@ struct LoadedModule : LinkedImage {
   /// From the first to the last of the loaded segments that have those flags.
   AddressRange extentOf(uint32_t Flags) const;
 
+  /// Whether the loader has protected its slots, which it does once it has
+  /// relocated the module. False if it has none to protect.
+  bool isSealed() const;
+
   const Elf64_Phdr *Segments;
   size_t SegmentCount;
 };

@@ -60,6 +60,10 @@ public:
   /// Needs the loader's lock on its list. False as for redirectImports.
   bool run(const dl_phdr_info &Counts);
 
+  /// The count of loads up to which the modules are known to be relocated. Of
+  /// later ones, only the sealed ones are changed.
+  uint64_t RelocatedLoads = UINT64_MAX;
+
 private:
   void findFirstModules(const dl_phdr_info &Counts);
   const LoadedModule *definerOf(const WantedSymbol &Wanted,
@@ -236,12 +240,17 @@ bool Pass::run(const dl_phdr_info &Counts) {
 
   bool IsWhole = true;
   for (size_t I = lessOrZero<size_t>(Count, Counts.dlpi_adds - LoadsSeen);
-       I < Count; ++I)
-    IsWhole &= redirectModule(I);
+       I < Count; ++I) {
+    bool IsRelocated =
+        I < FirstModules ||
+        Count - I > lessOrZero<uint64_t>(Counts.dlpi_adds, RelocatedLoads) ||
+        Modules[I].isSealed();
+    IsWhole &= IsRelocated && redirectModule(I);
+  }
   if (Redefined)
     IsWhole &= redirectDefinitions();
   Redefined = nullptr;
-  LoadsSeen = Counts.dlpi_adds;
+  LoadsSeen = min<uint64_t>(Counts.dlpi_adds, RelocatedLoads);
   if (Modules != Few)
     unmapPages(Modules, alignUp(Size, pageSize()));
   return IsWhole;
@@ -277,10 +286,13 @@ bool addHooks(HookChooser Choose, bool MayTakePointers,
   PPPROFILER_ASSERT(Used < MostChoosers && !(Definitions && Redefined));
   if (!ForEachModule || Used == MostChoosers)
     return false;
+  if (Definitions) {
+    Redefined = Definitions;
+    for (; Used; --Used)
+      Choosers[Used] = Choosers[Used - 1];
+  }
   Choosers[Used] = Choose;
   ReadsData |= MayTakePointers;
-  if (Definitions)
-    Redefined = Definitions;
   // The next pass goes through all modules again.
   LoadsSeen = 0;
   return true;
@@ -347,6 +359,30 @@ bool redirectImports() {
     if (Dl_info Unused; DescribeAddress)
       DescribeAddress(nullptr, &Unused);
   }
+}
+
+bool canHookLate() {
+  return FirstModules && !(InheritedList && InheritedList == currentList());
+}
+
+bool hookLate(HookChooser Choose, SymbolList Definitions) {
+  struct Wanted {
+    HookChooser Choose;
+    SymbolList Definitions;
+    bool IsWhole;
+  } Asked = {Choose, Definitions, false};
+  ForEachModule(
+      [](dl_phdr_info *Counts, size_t, void *Argument) {
+        auto &Asked = *static_cast<Wanted *>(Argument);
+        Pass Late;
+        Late.RelocatedLoads = LoadsSeen;
+        Asked.IsWhole = addHooks(Asked.Choose, /*MayTakePointers=*/true,
+                                 Asked.Definitions) &&
+                        Late.run(*Counts);
+        return 1;
+      },
+      &Asked);
+  return Asked.IsWhole;
 }
 
 static bool hasUnhookedCalls(const LinkedImage &Module, SymbolTest Matters) {

@@ -46,7 +46,8 @@ static bool asksRuntime(uintptr_t Function) {
   return false;
 }
 
-static bool redirectProgramsCalls(const char *Symbol, Hook With) {
+static bool redirectProgramsCalls(const char *Symbol, Hook With,
+                                  bool MayChangeCode) {
   const auto *Segments = pointerAt<const Elf64_Phdr>(auxiliaryValue(AT_PHDR));
   size_t Count = auxiliaryValue(AT_PHNUM);
   LoadedModule Program;
@@ -58,6 +59,8 @@ static bool redirectProgramsCalls(const char *Symbol, Hook With) {
       (With.Takes == Hook::Reach::OfAllocator &&
        !Program.find(WantedSymbol("malloc"))))
     return true;
+  if (!MayChangeCode)
+    return false;
   const Elf64_Phdr *Index = Program.segment(PT_GNU_EH_FRAME);
   uintptr_t Stub = stubFor(With, Original);
   uintptr_t Start = Program.startOf(*Code);
@@ -75,16 +78,18 @@ static bool redirectProgramsCalls(const char *Symbol, Hook With) {
 }
 
 bool hookProgramsAllocator(HookChooser Choose, SymbolList Symbols,
-                           int (*TakesCall)(const abi::OwnAllocator *)) {
+                           int (*TakesCall)(const abi::OwnAllocator *),
+                           bool MayChangeCode) {
   bool IsWhole = true;
   for (auto *Each = FirstOwnAllocator; Each != EndOfOwnAllocators; ++Each) {
     Each->Hook = stubFor(Choose(Each->Symbol), Each->Function);
-    Each->TakesCall = Each->Hook ? TakesCall : nullptr;
+    __atomic_store_n(&Each->TakesCall, Each->Hook ? TakesCall : nullptr,
+                     __ATOMIC_RELEASE);
     IsWhole &= Each->Hook != 0;
   }
   for (size_t Index = 0; const char *Symbol = Symbols(Index); ++Index)
     if (Hook With = Choose(Symbol); With.Function)
-      IsWhole &= redirectProgramsCalls(Symbol, With);
+      IsWhole &= redirectProgramsCalls(Symbol, With, MayChangeCode);
   return IsWhole;
 }
 

@@ -9,9 +9,11 @@ const char *IsSingleThreaded;
 
 bool addHooks(HookChooser, bool, SymbolList) { return false; }
 bool hookProgramsAllocator(HookChooser, SymbolList,
-                           int (*)(const abi::OwnAllocator *)) {
+                           int (*)(const abi::OwnAllocator *), bool) {
   return false;
 }
+bool canHookLate() { return false; }
+bool hookLate(HookChooser, SymbolList) { return false; }
 bool hasSanitizersAllocator() { return false; }
 bool redirectImports() { return true; }
 LoadedLibrary libraryThatDefines(const char *) { return {}; }

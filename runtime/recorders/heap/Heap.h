@@ -52,7 +52,7 @@ public:
   /// Forgets all blocks, and clears their owners' figures.
   void reset(Recording &Now);
 
-  uint64_t liveBytes() const { return LiveBytes; }
+  const uint64_t &liveBytes() const { return LiveBytes; }
 
 private:
   class Held;

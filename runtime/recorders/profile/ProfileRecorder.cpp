@@ -53,8 +53,12 @@ addHeapRecord(Thread &Self, CallPoint &Point, BlockKind Kind) {
   Record->Site = Point.Call.Site;
   if (Kind == BlockKind::Mapped)
     Record->Flags = format::HeapMapped;
-  Point.Heap[static_cast<unsigned>(Kind)] = {Record.publish(format::Tag::Heap),
-                                             Kind, 0};
+  HeapOwner &Added = Point.Heap[static_cast<unsigned>(Kind)];
+  Added = {Record.publish(format::Tag::Heap), Kind, 0};
+  while (!__atomic_compare_exchange_n(&Self.recording().HeapOwners, &Added.Next,
+                                      &Added, true, __ATOMIC_RELEASE,
+                                      __ATOMIC_RELAXED)) {
+  }
   return true;
 }
 

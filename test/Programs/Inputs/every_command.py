@@ -47,7 +47,8 @@ REFUSALS = (
     ("^diff --sort=(per-call|longest)", "diff sorts by"),
     ("^report --by=rank", "no MPI or Slurm launcher"),
     ("^slowest --metric=(?!time)", "knows only --metric=time"),
-    ("^(growth|heap) --(last|from|to)=", "a span of a run has only times"),
+    ("^growth --(last|from|to)=", "a span of a run has only times"),
+    ("^heap --(last|from|to)=", "no size of the heap in that span"),
     ("^top --(last|from|to)=", "top shows the present"),
     # Code of the light level leaves no events in a trace.
     ("^slowest .*-light/trace", "matches nothing"),

@@ -4,15 +4,7 @@ import os
 import signal
 import sys
 
-from operating import TOOL, Server, figures, run, server, started
-
-
-def control(live: Server, *words: str) -> None:
-    """The server is idle between its requests, so it gets empty ones."""
-    with started(TOOL, "control", "--timeout=2min", *words) as command:
-        while command.poll() is None:
-            live.ask("answer 0")
-        assert command.returncode == 0
+from operating import control, figures, run, server
 
 
 with server(sys.argv[1]) as live:

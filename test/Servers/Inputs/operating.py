@@ -79,3 +79,11 @@ def server(*command: str, path: str = "live.ppp", **variables: str) -> Iterator[
         running = Server(process, path)
         running.ask("answer 0")
         yield running
+
+
+def control(live: Server, *words: str) -> None:
+    """The server is idle between its requests, so it gets empty ones."""
+    with started(TOOL, "control", "--timeout=2min", *words) as command:
+        while command.poll() is None:
+            live.ask("answer 0")
+        assert command.returncode == 0

@@ -93,6 +93,15 @@ ROW static void *doze(void *Unused) {
 ROW static void remember(void) { Kept = malloc(1000); }
 ROW static void churn(void) { free(Kept = malloc(1000)); }
 
+ROW static void fillCache(void) {
+  static void *Cache[100];
+  static unsigned Next;
+  free(Cache[++Next % 100]);
+  Cache[Next % 100] = malloc(1000);
+}
+
+ROW static void forget(void) { free(Kept); }
+
 int main(void) {
   char Word[16];
   long N = 0;
@@ -125,6 +134,10 @@ int main(void) {
           remember();
         else if (same(Word, "churn"))
           churn();
+        else if (same(Word, "cache"))
+          fillCache();
+        else if (same(Word, "forget"))
+          forget();
       }
     puts("done");
     fflush(stdout);

@@ -1,4 +1,5 @@
 #include "ThreadsRecorder.h"
+#include "recorders/profile/time/Intervals.h"
 
 namespace ppprofiler::rt {
 
@@ -243,6 +244,7 @@ static format::LockWaitRecord *recordOf(LinkedThread &Self, LockWaitKey Key,
   if (Key.Holder)
     Record->Holder = Key.Holder->Call;
   Record->Lock = Key.Lock;
+  Record->Self = Self.recording().newId();
   Self.LockWaits.add({Key, Record.get()}, Self);
   ++Self.Waiter.RecordCount;
   return Record.publish(format::Tag::LockWait);
@@ -251,7 +253,7 @@ static format::LockWaitRecord *recordOf(LinkedThread &Self, LockWaitKey Key,
 /// Gives the holder with the greatest share, or null. A reset may have cut the
 /// wait to Ns, which is then less than the sum of its shares.
 static const CallPoint *recordWait(LinkedThread &Self, const CallPoint &From,
-                                   uint64_t Ns) {
+                                   uint64_t Ns, uint64_t Now) {
   const LockWaiter &Own = Self.Waiter;
   const HolderShare *Greatest = Own.Shares;
   for (const HolderShare &Each : Own.Shares)
@@ -270,6 +272,10 @@ static const CallPoint *recordWait(LinkedThread &Self, const CallPoint &From,
     Sums->LongestHoldNs = max(Sums->LongestHoldNs, min(Share.LongestNs, Ns));
     Sums->Waits += Counts;
     Sums->LongestNs = max(Sums->LongestNs, Counts ? Ns : 0);
+    if (!Local.IsAccounting) {
+      Accounting Scope;
+      rememberLockWait(Self, Sums->Self, PartNs, Now);
+    }
   };
   for (const HolderShare &Each : Own.Shares)
     if (Each.Holder)
@@ -298,7 +304,7 @@ void ThreadsRecorder::endLockWait(Thread &Any, bool HasFailed) {
   constexpr uint64_t LeastSleepNs = 10'000;
   if (HasFailed && Ns < LeastSleepNs)
     return;
-  const CallPoint *Culprit = recordWait(Self, *From, Ns);
+  const CallPoint *Culprit = recordWait(Self, *From, Ns, Now);
   if (IsHeld || !Culprit)
     return;
   Own.WokenFrom = Own.Name.Kind == format::WaitKind::Futex ? AnyFutex : Lock;

@@ -1,5 +1,6 @@
 #include "History.h"
 
+#include "HeapLooks.h"
 #include "Locator.h"
 #include "core/Locks.h"
 #include "os/Process.h"
@@ -213,6 +214,8 @@ void rememberTime(TimeThread &Self, HistoryKind Kind,
 
 void rememberLockWait(TimeThread &Self, format::Id Record, uint64_t Ns,
                       uint64_t Now) {
+  if (!Ns)
+    return;
   Self.Instances.addLockWait(Record, Ns);
   if (uint64_t DueNs = takeDue(Self.History, HistoryKind::LockWait, Ns, Now))
     withSignalsHeld(Self, [&] {
@@ -245,13 +248,37 @@ static void writeClocks(TimeThread &Self, uint64_t Now) {
   Record.RecentSinceNs = Now;
 }
 
+static void writeHeap(TimeThread &Self, uint64_t Now) {
+  const uint64_t *Followed = Self.process().HeapBytes;
+  if (!Followed)
+    return;
+  lookAtHeapIfDue(Self.process(), Now);
+  // One thread's entry serves all. An unchanged size is repeated, so that every
+  // span of a busy process has one.
+  constexpr uint64_t RepeatNs = 500'000'000;
+  HistoryRing &Ring = Self.Times->Ring;
+  uint64_t Bytes = __atomic_load_n(Followed, __ATOMIC_RELAXED);
+  uint64_t LastNs = __atomic_load_n(&Ring.HeapAtNs, __ATOMIC_RELAXED);
+  bool IsSame = Bytes == __atomic_load_n(&Ring.HeapBytes, __ATOMIC_RELAXED);
+  if (Now < LastNs + (IsSame ? RepeatNs : periodOf(Self.History)))
+    return;
+  __atomic_store_n(&Ring.HeapAtNs, Now, __ATOMIC_RELAXED);
+  __atomic_store_n(&Ring.HeapBytes, Bytes, __ATOMIC_RELAXED);
+  EntryWriter Entry(Self, Now);
+  Entry.begin(HistoryKind::HeapSize, 1);
+  Entry.add(Bytes);
+}
+
 void rememberClocks(TimeThread &Self, format::ThreadClocks Interval,
                     uint64_t Now) {
   add(Self.Record->Recent, Interval);
   if (Now > Self.Record->RecentSinceNs +
                 PeriodsBetweenClocks * periodOf(Self.History) &&
       (Self.IsSampling || !Local.IsChanging))
-    withSignalsHeld(Self, [&] { writeClocks(Self, Now); });
+    withSignalsHeld(Self, [&] {
+      writeClocks(Self, Now);
+      writeHeap(Self, Now);
+    });
 }
 
 format::ThreadClocks clocksOf(const TimeThread &Self) {

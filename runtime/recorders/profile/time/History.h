@@ -30,6 +30,9 @@ struct HistoryRing {
   HistoryChunk *Newest;
   /// Of all chunks, the open ones too.
   uint64_t Bytes;
+  /// The last entry of the heap's size. These two need no lock.
+  uint64_t HeapAtNs;
+  uint64_t HeapBytes;
 };
 
 struct ThreadHistory {

@@ -115,7 +115,7 @@ static void onSample(const os::Sample &Taken) {
   if (!Guard)
     return;
   if (!Local.IsAccounting && hasOutsideRequest(Self->recording()))
-    Self->process().ServeOutsideRequest(/*IsInSample=*/true);
+    Self->process().ServeOutsideRequest(Taken.Interrupted.ProgramCounter);
   uint64_t WeightNs = takeWeight(*Self, Taken);
   if (Local.IsAccounting || Self->process().Clock.isStopped()) {
     // That time is in no interval. Clearing the flag mends it after a handler
