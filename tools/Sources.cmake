@@ -49,6 +49,7 @@ set(PPPROFILER_ANALYSIS_SOURCES
   analysis/LockTotals.cpp
   analysis/Matching.cpp
   analysis/Names.cpp
+  analysis/Neighbours.cpp
   analysis/Outline.cpp
   analysis/SampledLines.cpp
   analysis/SiteTotals.cpp
@@ -102,6 +103,7 @@ set(PPPROFILER_OUTPUT_SOURCES
   export/ViewFile.cpp
   html/History.cpp
   html/Lines.cpp
+  html/Locks.cpp
   html/Page.cpp
   html/PageData.cpp
   html/Series.cpp

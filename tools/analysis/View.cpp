@@ -152,6 +152,11 @@ Error View::chooseThreads(const ViewOptions &Options) {
     if (Options.SkipWaitingThreads && LibrarySubjects.empty() &&
         Subject.CpuNs / Subject.Count >= LeastWorkNs)
       MostCpuNs = std::max(MostCpuNs, Subject.CpuNs / Subject.Count);
+  // Its wall time is what would drown the others'. Of any other metric, its
+  // share may be the answer.
+  auto HasShare = [&](const Thread &Subject) {
+    return Measure != Metric::Time && Subject.Tree.sum(Measure);
+  };
   // A thread only waits if it hardly runs, both for its own life and beside the
   // busiest.
   std::vector<bool> OnlyWaits;
@@ -159,7 +164,8 @@ Error View::chooseThreads(const ViewOptions &Options) {
     OnlyWaits.push_back(Subject.Pool && Subject.Pool->Holder != Index
                             ? OnlyWaits[Subject.Pool->Holder]
                             : Subject.CpuNs / Subject.Count < MostCpuNs / 10 &&
-                                  Subject.isIdle() && !RunsNamed(Subject));
+                                  Subject.isIdle() && !HasShare(Subject) &&
+                                  !RunsNamed(Subject));
     (OnlyWaits.back() ? Waiting : Threads).push_back(Index);
   }
   return Error::success();

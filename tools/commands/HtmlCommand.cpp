@@ -34,9 +34,13 @@ static Expected<ExitStatus> runHtml();
 static HtmlFlags Html{
     {"html", "Write flame graphs, tables and a timeline as one page", runHtml}};
 
-static Error savePage(Profile &Source, const ViewOptions &Filters,
+static Error savePage(Profile &Source, ViewOptions Filters,
                       PageOptions Options) {
   Html.WithArguments.apply(Source);
+  if (Error Failure = Source.require(Filters.Measure))
+    return Failure;
+  // The page has every metric, and leaves out waiting threads only under time.
+  Options.FirstMetric = std::exchange(Filters.Measure, Metric::Time);
   Expected<View> Shown = View::create(Source, Filters);
   if (!Shown)
     return Shown.takeError();

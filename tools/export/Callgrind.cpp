@@ -5,7 +5,6 @@
 #include "analysis/Lines.h"
 #include "support/Text.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/ADT/StringMap.h"
 
 using namespace llvm;
 
@@ -13,8 +12,10 @@ namespace ppprofiler {
 
 /// A name is spelled out once, and is a number from then on. That also keeps
 /// one that starts with a parenthesis from being taken for a number.
-static std::string compressed(StringMap<size_t> &Numbers, StringRef Name) {
-  auto [Slot, IsNew] = Numbers.try_emplace(Name, Numbers.size() + 1);
+template <typename Key>
+static std::string compressed(DenseMap<Key, size_t> &Numbers, Key Identity,
+                              StringRef Name) {
+  auto [Slot, IsNew] = Numbers.try_emplace(Identity, Numbers.size() + 1);
   std::string Text = "(" + utostr(Slot->second) + ")";
   return IsNew ? Text + " " + printable(Name) : Text;
 }
@@ -54,10 +55,15 @@ void writeCallgrind(raw_ostream &Out, const View &Shown) {
   Out << "summary:";
   WriteEach([&](Metric Which) { return Tree.sum(Which); });
 
-  StringMap<size_t> Files;
-  StringMap<size_t> Names;
+  DenseMap<StringRef, size_t> Files;
   auto FileOf = [&](StringRef File) {
-    return compressed(Files, File.empty() ? "???" : File);
+    return compressed(Files, File, File.empty() ? "???" : File);
+  };
+  // KCachegrind takes the number for the function, whatever file stands before
+  // it.
+  DenseMap<std::pair<StringRef, StringRef>, size_t> Names;
+  auto NameOf = [&](const Row &Own) {
+    return compressed(Names, {Own.Source->File, Own.Name}, Own.Name);
   };
   LineTable Table(Shown, Tree);
   auto WriteFunction = [&](Label Index, const Row &Caller) {
@@ -66,8 +72,7 @@ void writeCallgrind(raw_ostream &Out, const View &Shown) {
         Lines.size() == 1 && Lines.begin()->second.Edges.empty())
       return;
     StringRef File = Caller.Source->File;
-    Out << "\nfl=" << FileOf(File) << "\nfn=" << compressed(Names, Caller.Name)
-        << '\n';
+    Out << "\nfl=" << FileOf(File) << "\nfn=" << NameOf(Caller) << '\n';
     for (const auto &Entry : Lines) {
       const LineTotals &Line = Entry.second;
       // Readers take a line of another file for another function.
@@ -79,7 +84,7 @@ void writeCallgrind(raw_ostream &Out, const View &Shown) {
         const Row &Callee = Rows[Edge.Callee];
         // With no calls, readers would take the time for the caller's own.
         Out << "cfi=" << FileOf(Callee.Source->File)
-            << "\ncfn=" << compressed(Names, Callee.Name)
+            << "\ncfn=" << NameOf(Callee)
             << "\ncalls=" << std::max<uint64_t>(Edge.Calls, 1) << ' '
             << Callee.Source->Line << '\n'
             << Number;

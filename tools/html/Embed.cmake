@@ -1,24 +1,6 @@
 # Joins the page, its styles and its scripts into PageTemplate.inc, the
 # characters of a C array.
 
-# Appends a module to `script`, after those that it imports. The modules become
-# one, so a name at the top of one must not be at the top of another.
-function(ppprofiler_append_module file)
-  if(file IN_LIST modules)
-    return()
-  endif()
-  list(APPEND modules "${file}")
-  file(READ "${directory}/script/${file}" text)
-  string(REGEX MATCHALL "from \"\\./[a-z]+\\.js" imports "${text}")
-  foreach(import IN LISTS imports)
-    cmake_path(GET import FILENAME imported)
-    ppprofiler_append_module("${imported}")
-  endforeach()
-  string(REGEX REPLACE "\nimport [^;]*;" "" text "${text}")
-  set(script "${script}${text}" PARENT_SCOPE)
-  set(modules "${modules}" PARENT_SCOPE)
-endfunction()
-
 function(ppprofiler_embed_page output)
   set(directory "${CMAKE_CURRENT_FUNCTION_LIST_DIR}")
   file(READ "${directory}/page.html" page)
@@ -29,13 +11,18 @@ function(ppprofiler_embed_page output)
       "<style>\n${style}</style>" page "${page}")
   endforeach()
 
-  set(script "")
-  set(modules "")
-  ppprofiler_append_module(page.js)
-  string(REPLACE [[<script type="module" src="script/page.js">]]
-    "<script type=\"module\">\n${script}" page "${page}")
+  # The modules go in as they are, and the page gives them to the browser by name.
+  file(GLOB modules CONFIGURE_DEPENDS RELATIVE "${directory}" "${directory}/script/*.js")
+  set(elements "")
+  foreach(file IN LISTS modules)
+    file(READ "${directory}/${file}" text)
+    if(text MATCHES "</script|<!--")
+      message(FATAL_ERROR "${file} holds '${CMAKE_MATCH_0}', which would end its element")
+    endif()
+    string(APPEND elements "<script type=\"text/plain\" data-module=\"${file}\">${text}</script>\n")
+  endforeach()
+  string(REPLACE "<!-- MODULES -->" "${elements}" page "${page}")
 
-  list(TRANSFORM modules PREPEND "script/")
   set(parts page.html ${styles} ${modules})
   list(TRANSFORM parts PREPEND "${directory}/")
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${parts})

@@ -1,6 +1,6 @@
 #include "html/Lines.h"
 
-#include "analysis/SpotTotals.h"
+#include "analysis/Lines.h"
 #include "support/Text.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringMap.h"
@@ -40,6 +40,17 @@ struct Entry {
 /// Each entry's number in the page.
 using Entries = std::map<Entry, size_t>;
 
+struct EntryFigures {
+  /// Calls or iterations.
+  uint64_t Count = 0;
+  uint64_t Bytes = 0;
+  /// With those of the callees, for a call.
+  PerMetric<uint64_t> Amounts;
+  MetricSet Sampled;
+};
+
+using FiguresByEntry = std::map<Entry, EntryFigures>;
+
 } // namespace
 
 static Entry entryOf(const View &Shown, const SiteTotals &Own) {
@@ -66,12 +77,89 @@ static bool isOnlyTheCall(const View &Shown, const Site &Spot) {
   return !Spot.Symbol.empty() && libraryNamesOf(Shown, Spot).size() == 1;
 }
 
-std::vector<SiteTotals> sitesAndSpots(const View &Shown, const CallTree &Tree) {
-  std::vector<SiteTotals> All = totalsBySite(Shown, Tree);
-  for (const SpotTotals &Own : totalsBySpot(Shown, Tree)) {
-    if (!isOnlyTheCall(Shown, *Own.Place) && Own.Figures.hasTime())
-      All.push_back({Own.Holder, Own.Place, Own.At, {0, 0, 0, Own.Figures.Ns}});
+/// That of the library call which a spot lies in.
+static Entry entryOfCall(const View &Shown, SiteTotals Spot) {
+  Site Call = *Spot.Place;
+  Call.Kind = SiteKind::LibraryCall;
+  Spot.Place = &Call;
+  return entryOf(Shown, Spot);
+}
+
+/// Divides what `annotate` has for a line among its entries. They add up to
+/// that, but for the functions inside a library call, whose figures it has too.
+static void addLine(const View &Shown, Label Holder, SourceLine At,
+                    const LineTotals &Line, FiguresByEntry &All) {
+  MetricSet Metrics = Shown.profile().metrics().without({Metric::Calls});
+  PerMetric<uint64_t> Rest = Line.Self;
+  auto Take = [&](EntryFigures &Into, auto &&Source, MetricSet Some) {
+    for (Metric Which : Some) {
+      uint64_t Part = std::min(Source.figureOf(Which), Rest[Which]);
+      Rest.edit(Which) -= Part;
+      Into.Amounts.edit(Which) += Part;
+    }
+  };
+  for (const SiteTotals *Own : Line.Sites) {
+    EntryFigures &Into = All[entryOf(Shown, *Own)];
+    Into.Count += Own->Figures.Count;
+    Into.Bytes += Own->Figures.Bytes;
+    Take(Into, *Own, Metrics);
+    Into.Sampled |= Own->Figures.Ns ? SpotMetrics : MetricSet();
   }
+  for (const SpotTotals *Own : Line.Spots) {
+    SiteTotals Spot = {Own->Holder, Own->Place, Own->At, {}};
+    bool IsInCall = !Own->Place->Symbol.empty();
+    EntryFigures &Into =
+        All[IsInCall ? entryOfCall(Shown, Spot) : entryOf(Shown, Spot)];
+    // The call's site has its time already.
+    Take(Into, Own->Figures,
+         IsInCall ? Metrics.without({Metric::Time}) : Metrics);
+    Into.Sampled |= SpotMetrics;
+    if (!IsInCall || isOnlyTheCall(Shown, *Own->Place))
+      continue;
+    EntryFigures &Inside = All[entryOf(Shown, Spot)];
+    for (Metric Which : Metrics)
+      Inside.Amounts.edit(Which) += Own->Figures.figureOf(Which);
+    Inside.Sampled |= SpotMetrics;
+  }
+  Entry Own{Holder,
+            At.File != Shown.rows()[Holder].Source->File,
+            At.File,
+            At.Number,
+            EntryKind::Source,
+            "",
+            NoLabel};
+  for (Metric Which : Metrics)
+    if (Rest[Which])
+      All[Own].Amounts.edit(Which) += Rest[Which];
+  for (const EdgeTotals &Edge : Line.Edges) {
+    Own.Kind = EntryKind::Call;
+    Own.Text = Shown.rows()[Edge.Callee].Name;
+    Own.Callee = Edge.Callee;
+    EntryFigures &Into = All[Own];
+    Into.Count = std::max(Into.Count, Edge.Calls);
+    for (Metric Which : Metrics)
+      Into.Amounts.edit(Which) += Edge.Total[Which];
+    Into.Sampled |= Edge.Sampled;
+  }
+}
+
+static FiguresByEntry figuresByEntry(const View &Shown, const CallTree &Tree) {
+  FiguresByEntry All;
+  if (Tree.Sites.empty() && Tree.Spots.empty())
+    return All;
+  LineTable Table(Shown, Tree);
+  std::vector<bool> IsDone(Shown.rows().size());
+  for (const CallNode &Node : drop_begin(Tree.Nodes)) {
+    if (IsDone[Node.Callee])
+      continue;
+    IsDone[Node.Callee] = true;
+    for (const auto &[At, Line] : Table.linesOf(Node.Callee))
+      addLine(Shown, Node.Callee, At, Line, All);
+  }
+  // What is left of a sampled figure is an estimate too.
+  for (auto &[Own, Figures] : All)
+    if (Own.Kind == EntryKind::Source)
+      Figures.Sampled |= Table.figuresOf(Own.Holder).SelfSampled;
   return All;
 }
 
@@ -192,41 +280,47 @@ static void writeEntries(PageData &Data, const Entries &All) {
 }
 
 static void writeFigures(PageData &Data, const View &Shown, const Entries &All,
-                         ArrayRef<SiteTotals> Sites) {
+                         const FiguresByEntry &OfSeries) {
+  std::vector<std::pair<size_t, const EntryFigures *>> List;
+  for (const auto &[Own, Figures] : OfSeries)
+    List.emplace_back(All.at(Own), &Figures);
+  MetricSet Metrics = Shown.profile().metrics();
   Data.list(
-      "places", Sites.size(),
-      [&](size_t At) { return All.at(entryOf(Shown, Sites[At])); },
+      "places", List.size(), [&](size_t At) { return List[At].first; },
       PageData::Packing::Differences);
   Data.Json.attributeArray("self", [&] {
-    for (auto Field : {&SiteFigures::Count, &SiteFigures::Bytes,
-                       &SiteFigures::Work, &SiteFigures::Ns})
-      Data.list(Sites.size(),
-                [&](size_t At) { return Sites[At].Figures.*Field; });
+    for (Metric Which : Metrics)
+      Data.listUnlessZero(List.size(), [&](size_t At) {
+        return List[At].second->Amounts[Which];
+      });
+    for (auto Field : {&EntryFigures::Count, &EntryFigures::Bytes})
+      Data.listUnlessZero(List.size(),
+                          [&](size_t At) { return List[At].second->*Field; });
+  });
+  Data.list("selfSampled", List.size(), [&](size_t At) {
+    return bitsOf(List[At].second->Sampled, Metrics);
   });
 }
 
 static std::array<size_t, 2> numbersOf(const View &Shown, const Entries &All,
-                                       SiteTotals Spot) {
-  auto NumberOf = [&](const SiteTotals &Own) -> size_t {
-    auto Found = All.find(entryOf(Shown, Own));
+                                       const SiteTotals &Spot) {
+  auto NumberOf = [&](const Entry &Own) -> size_t {
+    auto Found = All.find(Own);
     return Found == All.end() ? 0 : Found->second + 1;
   };
-  size_t OfSpot = isOnlyTheCall(Shown, *Spot.Place) ? 0 : NumberOf(Spot);
-  if (Spot.Place->Symbol.empty())
-    return {OfSpot, 0};
-  Site Call = *Spot.Place;
-  Call.Kind = SiteKind::LibraryCall;
-  Spot.Place = &Call;
-  return {OfSpot, NumberOf(Spot)};
+  return {isOnlyTheCall(Shown, *Spot.Place) ? 0
+                                            : NumberOf(entryOf(Shown, Spot)),
+          Spot.Place->Symbol.empty() ? 0 : NumberOf(entryOfCall(Shown, Spot))};
 }
 
 LineNumbers writeLines(PageData &Data, const View &Shown,
-                       ArrayRef<std::vector<SiteTotals>> OfSeries,
-                       SourceFinder *Sources) {
+                       ArrayRef<CallTree> Trees, SourceFinder *Sources) {
   Entries All;
-  for (ArrayRef<SiteTotals> Sites : OfSeries)
-    for (const SiteTotals &Own : Sites)
-      All.emplace(entryOf(Shown, Own), 0);
+  std::vector<FiguresByEntry> OfSeries;
+  for (const CallTree &Tree : Trees)
+    for (const Entry &Own :
+         make_first_range(OfSeries.emplace_back(figuresByEntry(Shown, Tree))))
+      All.emplace(Own, 0);
   if (Sources) {
     addSource(All, Shown, *Sources);
     append_range(Data.Warnings, sourceWarnings(*Sources));
@@ -242,8 +336,8 @@ LineNumbers writeLines(PageData &Data, const View &Shown,
     Json.attribute("hasSource", Sources != nullptr);
     writeEntries(Data, All);
     Json.attributeArray("figures", [&] {
-      for (ArrayRef<SiteTotals> Sites : OfSeries)
-        Json.object([&] { writeFigures(Data, Shown, All, Sites); });
+      for (const FiguresByEntry &Own : OfSeries)
+        Json.object([&] { writeFigures(Data, Shown, All, Own); });
     });
   });
   return [&Shown, All = std::move(All)](const SiteTotals &Spot) {

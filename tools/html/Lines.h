@@ -10,18 +10,14 @@
 
 namespace ppprofiler {
 
-/// The sites of a tree, and its spots as sites that have only a time.
-std::vector<SiteTotals> sitesAndSpots(const View &Shown, const CallTree &Tree);
-
 /// For a spot, one more than the numbers in the page of the two entries that
 /// have its time: its own, and its library call's. 0 stands for none.
 using LineNumbers = std::function<std::array<size_t, 2>(const SiteTotals &)>;
 
-/// Takes the sites of each series. Writes nothing if there is nothing to list.
+/// Takes the tree of each series. Writes nothing if there is nothing to list.
 /// Without Sources, no text of the program gets into the page.
 LineNumbers writeLines(PageData &Data, const View &Shown,
-                       llvm::ArrayRef<std::vector<SiteTotals>> OfSeries,
-                       SourceFinder *Sources);
+                       llvm::ArrayRef<CallTree> Trees, SourceFinder *Sources);
 
 } // namespace ppprofiler
 

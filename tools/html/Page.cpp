@@ -1,7 +1,7 @@
 #include "html/Page.h"
 
-#include "analysis/LockTotals.h"
 #include "html/History.h"
+#include "html/Locks.h"
 #include "html/Series.h"
 #include "html/Tracks.h"
 #include "support/Text.h"
@@ -29,7 +29,6 @@ static StringRef unitName(Unit In) {
 }
 
 static void writeMetrics(json::OStream &Json, const View &Shown) {
-  Json.attribute("firstMetric", describe(Shown.metric()).Name);
   Json.attributeArray("metrics", [&] {
     for (Metric Which : Shown.profile().metrics())
       Json.object([&] {
@@ -60,12 +59,12 @@ static std::string sideTitle(const PageOptions &Options, bool IsNew) {
 static void writeHeading(json::OStream &Json, const Profile &Source,
                          const PageOptions &Options) {
   Json.attribute("command", printable(commandText(Source)));
-  std::string Summary = summaryText(Source);
-  if (std::string More =
-          StringRef(spanText(Source) + " " + samplingText(Source)).trim().str();
-      !More.empty())
-    Summary += ". " + More;
-  Json.attribute("summary", Options.Compared ? "" : Summary);
+  Json.attribute("state", Options.Compared ? "" : stateText(Source));
+  Json.attributeArray("summary", [&] {
+    if (!Options.Compared)
+      for (const Cell &Line : headerLines(Source))
+        Json.value(printable(Line.Text));
+  });
   Json.attributeArray("sides", [&] {
     if (!Options.Compared)
       return;
@@ -97,42 +96,21 @@ static void writeFunction(PageData &Data, StringRef Name,
   });
 }
 
-/// A line for each path that waited, and each that is to blame for that.
-static void writeLocks(json::OStream &Json, const View &Shown) {
-  auto WriteCall = [&](StringRef Role, const CallingPath &Path) {
-    if (!Path.empty())
-      Json.attributeObject(Role, [&] {
-        Json.attribute("function", Path.front().Caller);
-        Json.attribute("location", printable(Path.front().At.text()));
-      });
-  };
-  for (const WaiterTotals &Own : summarizeLocks(Shown).Waiters)
-    for (const auto &Holder : Own.Holders)
-      Json.object([&] {
-        WriteCall("waiter", Own.Waiter);
-        WriteCall("holder", Holder.first);
-        Json.attribute("kind", kindName(Own.Kind));
-        Json.attribute("waits", Holder.second.Waits);
-        Json.attribute("ns", Holder.second.Ns);
-      });
-}
-
 static void writeProfile(PageData &Data, const View &Shown,
                          const PageOptions &Options) {
   json::OStream &Json = Data.Json;
   writeHeading(Json, Shown.profile(), Options);
+  Data.optionalText("waitingThreads", waitingThreadsText(Shown));
   Json.attribute("minPercent", Options.MinPercent);
   Json.attribute("foldsLibrary", Options.FoldsLibrary);
+  Json.attribute("firstMetric", describe(Options.FirstMetric).Name);
   writeMetrics(Json, Shown);
-  Json.attributeArray("locks", [&] {
-    if (!Options.Compared)
-      writeLocks(Json, Shown);
-  });
+  if (!Options.Compared)
+    writeLocks(Data, Shown);
 
   std::vector<Series> All = seriesOf(Shown, Options.Compared);
   Label SmallPaths = Shown.rows().size();
   std::vector<CallTree> Trees;
-  std::vector<std::vector<SiteTotals>> Sites;
   for (const Series &Own : All) {
     Trees.push_back(Shown.treeOf(Own.Threads));
     // Lines move between the sides of a comparison, so only one is listed.
@@ -140,9 +118,8 @@ static void writeProfile(PageData &Data, const View &Shown,
       Trees.back().Sites.clear();
       Trees.back().Spots.clear();
     }
-    Sites.push_back(sitesAndSpots(Shown, Trees.back()));
   }
-  LineNumbers Lines = writeLines(Data, Shown, Sites, Options.Sources);
+  LineNumbers Lines = writeLines(Data, Shown, Trees, Options.Sources);
   writeHistory(Data, Shown, All, Lines);
   if (writeSeries(Data, Shown, All, Trees, Options.MostPaths, SmallPaths))
     Json.attribute("smallPaths", SmallPaths);

@@ -15,6 +15,7 @@ namespace ppprofiler {
 struct PageOptions {
   /// The table of functions leaves out those with less of the total.
   double MinPercent = 0;
+  Metric FirstMetric = Metric::Time;
   size_t MostPaths = 0;
   size_t MostCalls = 0;
   bool FoldsLibrary = false;

@@ -2,6 +2,7 @@
 
 #include "support/Failure.h"
 #include "support/Text.h"
+#include "llvm/ADT/Sequence.h"
 #include "llvm/Support/Base64.h"
 #include "llvm/Support/LEB128.h"
 #include <zlib.h>
@@ -9,6 +10,14 @@
 using namespace llvm;
 
 namespace ppprofiler {
+
+uint64_t bitsOf(MetricSet Some, MetricSet OfPage) {
+  uint64_t Bits = 0;
+  unsigned Bit = 0;
+  for (Metric Which : OfPage)
+    Bits |= uint64_t{Some.contains(Which)} << Bit++;
+  return Bits;
+}
 
 void PageData::list(size_t Size, Reader Read, Packing How) {
   Json.object([&] {
@@ -30,6 +39,10 @@ void PageData::list(StringRef Key, size_t Size, Reader Read, Packing How) {
   Json.attributeBegin(Key);
   list(Size, Read, How);
   Json.attributeEnd();
+}
+
+void PageData::listUnlessZero(size_t Size, Reader Read) {
+  list(any_of(seq(Size), Read) ? Size : 0, Read);
 }
 
 void PageData::optionalText(StringRef Key, StringRef Value) {

@@ -4,10 +4,14 @@
 #ifndef PPPROFILER_TOOLS_HTML_PAGEDATA_H
 #define PPPROFILER_TOOLS_HTML_PAGEDATA_H
 
+#include "model/Metric.h"
 #include "llvm/ADT/STLFunctionalExtras.h"
 #include "llvm/Support/JSON.h"
 
 namespace ppprofiler {
+
+/// A bit for each of the page's metrics, which is set for those among Some.
+uint64_t bitsOf(MetricSet Some, MetricSet OfPage);
 
 class PageData {
   std::string Text;
@@ -24,6 +28,8 @@ public:
   void list(size_t Size, Reader Read, Packing How = Packing::Values);
   void list(llvm::StringRef Key, size_t Size, Reader Read,
             Packing How = Packing::Values);
+  /// The same, but an empty list stands for one of zeros.
+  void listUnlessZero(size_t Size, Reader Read);
   /// Text from a profile, which may hold any bytes. Writes nothing if empty.
   void optionalText(llvm::StringRef Key, llvm::StringRef Value);
 

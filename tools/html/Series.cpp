@@ -1,7 +1,9 @@
 #include "html/Series.h"
 
-#include "analysis/Totals.h"
+#include "analysis/Neighbours.h"
 #include "support/Text.h"
+#include "views/Views.h"
+#include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/StringSet.h"
 #include <map>
 #include <numeric>
@@ -65,9 +67,6 @@ static CallTree pruned(const CallTree &Tree, function_ref<bool(NodeId)> IsKept,
             : Merged.child(Above, IsKept(Index) ? Node.Callee : SmallPaths);
     Merged.absorb(Places[Index], Tree, Index);
   }
-  for (const CrossCall &Call : Tree.CrossCalls)
-    if (Merged[Places[Call.Callee]].Callee != SmallPaths)
-      Merged.noteCaller(Places[Call.Caller], Places[Call.Callee], Call.Calls);
   return Merged.take();
 }
 
@@ -155,39 +154,33 @@ struct FigureWriter {
                function_ref<uint64_t(Metric, size_t)> Read) const {
     Data.Json.attributeArray(Key, [&] {
       for (Metric Which : Metrics)
-        Data.list(Size, [&](size_t At) { return Read(Which, At); });
+        Data.listUnlessZero(Size, [&](size_t At) { return Read(Which, At); });
     });
   }
 
   void sampled(StringRef Key, function_ref<MetricSet(size_t)> Read) const {
-    Data.list(Key, Size, [&](size_t At) {
-      MetricSet Sampled = Read(At);
-      uint64_t Bits = 0;
-      unsigned Bit = 0;
-      for (Metric Which : Metrics)
-        Bits |= uint64_t{Sampled.contains(Which)} << Bit++;
-      return Bits;
-    });
+    Data.list(Key, Size, [&](size_t At) { return bitsOf(Read(At), Metrics); });
   }
 };
 
 } // namespace
 
-using FunctionTotals = std::vector<std::pair<Label, Totals>>;
+/// Of functions or of edges, by their numbers in the page.
+using NumberedTotals = std::vector<std::pair<size_t, Totals>>;
 
-static FunctionTotals functionsOf(const CallTree &Tree, size_t Labels) {
+static NumberedTotals functionsOf(const CallTree &Tree, size_t Labels) {
   std::vector<bool> IsThere(Labels);
   for (const CallNode &Node : drop_begin(Tree.Nodes))
     IsThere[Node.Callee] = true;
-  FunctionTotals Present;
+  NumberedTotals Present;
   for (auto [Own, Sum] : enumerate(totalsByLabel(Tree, Labels)))
     if (IsThere[Own])
       Present.emplace_back(Own, Sum);
   return Present;
 }
 
-static void writeFunctions(PageData &Data, MetricSet Metrics,
-                           const FunctionTotals &Sums) {
+static void writeTotals(PageData &Data, MetricSet Metrics,
+                        const NumberedTotals &Sums) {
   FigureWriter Write{Data, Metrics, Sums.size()};
   Write.places([&](size_t At) { return Sums[At].first; });
   Write.figures("self", [&](Metric Which, size_t At) {
@@ -200,6 +193,14 @@ static void writeFunctions(PageData &Data, MetricSet Metrics,
                 [&](size_t At) { return Sums[At].second.SelfSampled; });
   Write.sampled("totalSampled",
                 [&](size_t At) { return Sums[At].second.TotalSampled; });
+  for (auto [Key, Field] : {std::pair("selfMargins", &Totals::SelfChance),
+                            {"totalMargins", &Totals::TotalChance}})
+    Data.Json.attributeArray(Key, [&, Field = Field] {
+      for (auto Part : {&Margin::Variance, &Margin::PeriodNs})
+        Data.listUnlessZero(Sums.size(), [&](size_t At) {
+          return Sums[At].second.*Field.*Part;
+        });
+    });
 }
 
 static void writeNodes(PageData &Data, MetricSet Metrics, const CallTree &Tree,
@@ -214,15 +215,43 @@ static void writeNodes(PageData &Data, MetricSet Metrics, const CallTree &Tree,
                 [&](size_t At) { return Tree.Nodes[At].TotalSampled; });
 }
 
-static void writeCrossCalls(PageData &Data, const CallTree &Tree,
-                            ArrayRef<NodeId> Places) {
-  std::vector<uint64_t> Triples;
-  for (const CrossCall &Call : Tree.CrossCalls)
-    append_range(Triples, ArrayRef<uint64_t>{Places[Call.Caller],
-                                             Places[Call.Callee], Call.Calls});
-  Data.list("crossCalls", Triples.size(),
-            [&](size_t At) { return Triples[At]; });
-}
+namespace {
+
+/// The edges of all series, numbered as they are first seen.
+class EdgeList {
+public:
+  /// What the tree's edges have of their callees, and of their callers.
+  std::array<NumberedTotals, 2> add(const CallTree &Tree, size_t Labels) {
+    std::array<NumberedTotals, 2> Sides;
+    for (Neighbours &Own : neighboursIn(Tree, Labels)) {
+      size_t Number =
+          Numbers.try_emplace({Own.Caller, Own.Callee}, Numbers.size())
+              .first->second;
+      Sides[0].emplace_back(Number, std::move(Own.OfCallee));
+      Sides[1].emplace_back(Number, std::move(Own.OfCaller));
+    }
+    return Sides;
+  }
+
+  void write(PageData &Data) const {
+    auto EndsOf = [&](size_t At) { return Numbers.begin()[At].first; };
+    Data.Json.attributeObject("edges", [&] {
+      Data.list(
+          "callers", Numbers.size(),
+          [&](size_t At) {
+            return EndsOf(At).first == NoLabel ? 0 : EndsOf(At).first + 1;
+          },
+          PageData::Packing::Differences);
+      Data.list("callees", Numbers.size(),
+                [&](size_t At) { return EndsOf(At).second; });
+    });
+  }
+
+private:
+  MapVector<std::pair<Label, Label>, size_t> Numbers;
+};
+
+} // namespace
 
 static void writeTimes(json::OStream &Json, const Profile &Source,
                        ArrayRef<size_t> Threads) {
@@ -256,19 +285,23 @@ static void writeTimes(json::OStream &Json, const Profile &Source,
 bool writeSeries(PageData &Data, const View &Shown, ArrayRef<Series> All,
                  MutableArrayRef<CallTree> Trees, size_t MostPaths,
                  Label SmallPaths) {
-  std::vector<FunctionTotals> Functions;
+  std::vector<NumberedTotals> Functions;
+  EdgeList Edges;
+  std::vector<std::array<NumberedTotals, 2>> OfEdges;
   size_t Paths = 0;
   for (const CallTree &Tree : Trees) {
     Functions.push_back(functionsOf(Tree, Shown.rows().size()));
+    OfEdges.push_back(Edges.add(Tree, Shown.rows().size()));
     Paths += Tree.size() - 1;
   }
+  Edges.write(Data);
   if (Paths > MostPaths) {
     keepLargest(Trees, MostPaths, SmallPaths);
     Data.Warnings.push_back(
         "the page keeps the largest " + formatCount(MostPaths) + " of " +
         countOf(Paths, "call path") +
         " (--max-paths); its graphs add up the rest as \"(small paths)\", and "
-        "its table of functions is complete");
+        "its tables are complete");
   }
 
   std::vector<std::vector<NodeId>> Places = writePaths(Data, Trees);
@@ -281,13 +314,16 @@ bool writeSeries(PageData &Data, const View &Shown, ArrayRef<Series> All,
         Json.attribute("isNew", All[Own].IsNew);
         Json.attribute("isWaiting", All[Own].IsWaiting);
         writeTimes(Json, Shown.profile(), All[Own].Threads);
+        Data.optionalText("waitedIn", placeOfWaiting(Shown, All[Own].Threads));
         Json.attributeObject("nodes", [&] {
           writeNodes(Data, Metrics, Trees[Own], Places[Own]);
         });
-        Json.attributeObject("functions", [&] {
-          writeFunctions(Data, Metrics, Functions[Own]);
-        });
-        writeCrossCalls(Data, Trees[Own], Places[Own]);
+        Json.attributeObject(
+            "functions", [&] { writeTotals(Data, Metrics, Functions[Own]); });
+        Json.attributeObject(
+            "callers", [&] { writeTotals(Data, Metrics, OfEdges[Own][0]); });
+        Json.attributeObject(
+            "callees", [&] { writeTotals(Data, Metrics, OfEdges[Own][1]); });
       });
   });
   return Paths > MostPaths;

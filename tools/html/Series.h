@@ -21,8 +21,9 @@ struct Series {
 std::vector<Series> seriesOf(const View &Shown, const Runs *Compared);
 
 /// Keeps the MostPaths largest nodes of all series together, and adds up the
-/// rest in nodes of the label SmallPaths. The functions' figures stay whole.
-/// Prunes Trees, which has one for each series, and returns whether it had to.
+/// rest in nodes of the label SmallPaths. The figures of functions and edges
+/// stay whole. Prunes Trees, which has one for each series, and returns whether
+/// it had to.
 bool writeSeries(PageData &Data, const View &Shown, llvm::ArrayRef<Series> All,
                  llvm::MutableArrayRef<CallTree> Trees, size_t MostPaths,
                  Label SmallPaths);

@@ -2,6 +2,7 @@
 
 #include "views/Views.h"
 
+#include "analysis/Neighbours.h"
 #include "support/Ranking.h"
 #include "support/Text.h"
 #include "views/SiteTable.h"
@@ -16,6 +17,7 @@ struct Neighbour {
   /// NoLabel where a thread starts.
   Label Other;
   Totals Figures;
+  std::string Location;
 };
 
 class Neighbourhood {
@@ -23,7 +25,7 @@ public:
   Neighbourhood(Screen &Out, const View &Shown, const ListOptions &Options)
       : Out(Out), Shown(Shown), Options(Options), Which(Shown.metric()),
         Tree(Shown.tree()), Figures(totalsByLabel(Tree, Shown.rows().size())),
-        Edges(totalsByEdge(Tree, Shown.rows().size())),
+        Edges(neighboursIn(Tree, Shown.rows().size())),
         Sites(totalsBySite(Shown, Tree)), Spots(totalsBySpot(Shown, Tree)) {}
 
   const Totals &figuresOf(Label Subject) const { return Figures[Subject]; }
@@ -36,7 +38,7 @@ private:
     return Other == NoLabel ? "(start of a thread, or of the focus)"
                             : StringRef(Shown.rows()[Other].Name);
   }
-  std::vector<Neighbour> calleesOf(Label Subject) const;
+  std::string placeOfCall(const Neighbours &Call, Label Listed) const;
   void printList(StringRef Heading, std::vector<Neighbour> List, Label Subject);
   void printSiteList(ArrayRef<SiteTotals> List, StringRef Heading,
                      SiteNames Names);
@@ -48,7 +50,7 @@ private:
   Metric Which;
   CallTree Tree;
   std::vector<Totals> Figures;
-  std::vector<EdgeTotals> Edges;
+  std::vector<Neighbours> Edges;
   std::vector<SiteTotals> Sites;
   std::vector<SpotTotals> Spots;
 };
@@ -64,33 +66,21 @@ static void printOmitted(Screen &Out, size_t Functions,
         Style::Faint);
 }
 
-/// Each moment goes to the callee of the subject's innermost call, so the
-/// callees' figures and the subject's own add up to its total.
-std::vector<Neighbour> Neighbourhood::calleesOf(Label Subject) const {
-  std::vector<Totals> ByCallee(Figures.size());
-  std::vector<Label> Through(Tree.size(), NoLabel);
-  for (NodeId Index = 1; Index < Tree.size(); ++Index) {
-    const CallNode &Node = Tree.Nodes[Index];
-    if (Node.Callee == Subject)
-      continue;
-    bool IsCallee = Tree.Nodes[Node.Parent].Callee == Subject;
-    Through[Index] = IsCallee ? Node.Callee : Through[Node.Parent];
-    if (Through[Index] == NoLabel)
-      continue;
-    Totals &Sum = ByCallee[Through[Index]];
-    Sum.Amounts.edit(Which).Total += Tree.self(Which, Index);
-    Sum.TotalChance += Node.Chance;
-    if (IsCallee)
-      Sum.TotalSampled |= Node.TotalSampled;
-  }
-  for (const EdgeTotals &Edge : Edges)
-    if (Edge.Caller == Subject)
-      ByCallee[Edge.Callee].Amounts.edit(Metric::Calls).Self = Edge.Calls;
-  std::vector<Neighbour> Callees;
-  for (Label Callee = 0; Callee < ByCallee.size(); ++Callee)
-    if (!ByCallee[Callee].isEmpty(Which))
-      Callees.push_back({Callee, ByCallee[Callee]});
-  return Callees;
+/// The line that makes most of those calls, and how many others make some.
+/// Where the profile has no lines of calls, it is where the listed function
+/// starts.
+std::string Neighbourhood::placeOfCall(const Neighbours &Call,
+                                       Label Listed) const {
+  std::map<SourceLine, uint64_t> Lines;
+  for (const SiteTotals &Own : sitesOf(Sites, Call.Caller))
+    if (Own.callee(Shown) == Call.Callee && Own.Figures.Count)
+      Lines[Own.At] += Own.Figures.Count;
+  if (Lines.empty())
+    return Listed == NoLabel ? "" : locationOf(*Shown.rows()[Listed].Source);
+  std::string Text = max_element(Lines, less_second())->first.text();
+  return Lines.size() == 1
+             ? Text
+             : Text + " and " + formatCount(Lines.size() - 1) + " more";
 }
 
 void Neighbourhood::printList(StringRef Heading, std::vector<Neighbour> List,
@@ -112,7 +102,7 @@ void Neighbourhood::printList(StringRef Heading, std::vector<Neighbour> List,
               {HasCounts ? "calls" : ""},
               {Heading, Table::Name},
               {"location", Table::Remark}};
-  for (const auto &[Other, Own] : List)
+  for (const auto &[Other, Own, Location] : List)
     Lines.add({formatPercent(Own.total(Which), Whole,
                              Own.TotalSampled.contains(Which)
                                  ? errorOf(Which, Own.TotalChance)
@@ -120,8 +110,7 @@ void Neighbourhood::printList(StringRef Heading, std::vector<Neighbour> List,
                totalText(Which, Own),
                HasCounts ? formatCount(Own.calls()) : "",
                nameOf(Other).str() + (Other == Subject ? " (itself)" : ""),
-               {Other == NoLabel ? "" : locationOf(*Shown.rows()[Other].Source),
-                Style::Faint}});
+               {Location, Style::Faint}});
   Out.endLine();
   Lines.print(Out);
   if (List.size() < Before)
@@ -144,18 +133,17 @@ void Neighbourhood::print(Label Subject) {
                 " of all), self " + selfText(Which, Sum));
 
   std::vector<Neighbour> Callers;
-  for (const EdgeTotals &Edge : Edges) {
-    if (Edge.Callee != Subject)
-      continue;
-    Totals OnEdge;
-    OnEdge.Amounts.edit(Metric::Calls).Self = Edge.Calls;
-    OnEdge.Amounts.edit(Which).Total = Edge.Total[Which];
-    OnEdge.TotalSampled = Edge.Sampled;
-    OnEdge.TotalChance = Edge.Chance;
-    Callers.push_back({Edge.Caller, OnEdge});
+  std::vector<Neighbour> Callees;
+  for (const Neighbours &Edge : Edges) {
+    if (Edge.Callee == Subject && !Edge.OfCallee.isEmpty(Which))
+      Callers.push_back(
+          {Edge.Caller, Edge.OfCallee, placeOfCall(Edge, Edge.Caller)});
+    if (Edge.Caller == Subject && !Edge.OfCaller.isEmpty(Which))
+      Callees.push_back(
+          {Edge.Callee, Edge.OfCaller, placeOfCall(Edge, Edge.Callee)});
   }
   printList("called by", std::move(Callers), Subject);
-  printList("calls to", calleesOf(Subject), Subject);
+  printList("calls to", std::move(Callees), Subject);
   uint64_t Least = percentOf(Options.MinPercent, Sum.total(Which));
   std::vector<SiteTotals> Heavy =
       heaviestSites(Shown, sitesOf(Sites, Subject), Figures, Least);

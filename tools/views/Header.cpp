@@ -156,10 +156,10 @@ static std::string scarcityText(const Profile &Source) {
   return {};
 }
 
-static void printWaitingThreads(Screen &Out, const View &Shown) {
+std::string waitingThreadsText(const View &Shown) {
   CallTree Tree = Shown.treeOf(Shown.waitingThreads());
   if (Tree.size() == 1)
-    return;
+    return {};
   uint64_t Threads = 0;
   for (size_t Index : Shown.waitingThreads())
     Threads += Shown.profile().Threads[Index].Count;
@@ -168,42 +168,51 @@ static void printWaitingThreads(Screen &Out, const View &Shown) {
     if (Tree.self(Metric::Time, Node) > Tree.self(Metric::Time, Longest))
       Longest = Node;
   StringRef Place = Shown.rows()[Tree.Nodes[Longest].Callee].Name;
-  Out.paragraph("Not shown: " + countOf(Threads, "thread") +
-                    " that only waited, " +
-                    formatDuration(Tree.sum(Metric::Time)) + ", most in " +
-                    fitName(printable(Place), 30) + " (--thread=all)",
-                Style::Faint);
+  return "Not shown: " + countOf(Threads, "thread") + " that only waited, " +
+         formatDuration(Tree.sum(Metric::Time)) + ", most in " +
+         fitName(printable(Place), 30);
 }
 
-void printHeader(Screen &Out, const View &Shown) {
-  const Profile &Source = Shown.profile();
+std::string stateText(const Profile &Source) {
   const Process &First = Source.firstProcess();
-  std::string State =
-      "  (" + (First.IsInterval ? "an interval"
-                                : endingText(First.End, First.IsRunning).str());
+  std::string State = First.IsInterval
+                          ? "an interval"
+                          : endingText(First.End, First.IsRunning).str();
   if (First.Mode == format::Mode::Trace)
     State += ", traced";
   if (Source.Processes.size() > 1)
     State +=
         "; and " + countOf(Source.Processes.size() - 1,
                            First.IsInterval ? "more interval" : "more process");
-  State += ")";
+  return State;
+}
+
+std::vector<Cell> headerLines(const Profile &Source) {
+  std::vector<Cell> Lines;
+  for (const std::string &Text :
+       {summaryText(Source), spanText(Source), usageText(Source),
+        scarcityText(Source), samplingText(Source), heapSwitchText(Source)})
+    if (!Text.empty())
+      Lines.emplace_back(Text);
+  if (any_of(Source.Processes,
+             [](const Process &Own) { return Own.HasFlatCode; }))
+    Lines.emplace_back(
+        "Light level: counts by function and line are exact; those "
+        "by path are estimates.",
+        Style::Faint);
+  return Lines;
+}
+
+void printHeader(Screen &Out, const View &Shown) {
+  const Profile &Source = Shown.profile();
+  std::string State = "  (" + stateText(Source) + ")";
   Out.write(elide(printable(commandText(Source)),
                   std::max<size_t>(lessOrZero(Out.Width, State.size()), 12),
                   Out.Width / 4),
             Style::Strong);
   Out.line(State);
-  Out.paragraph(summaryText(Source));
-  for (const std::string &Text :
-       {spanText(Source), usageText(Source), scarcityText(Source),
-        samplingText(Source), heapSwitchText(Source)})
-    if (!Text.empty())
-      Out.paragraph(Text);
-  if (any_of(Source.Processes,
-             [](const Process &Own) { return Own.HasFlatCode; }))
-    Out.paragraph("Light level: counts by function and line are exact; those "
-                  "by path are estimates.",
-                  Style::Faint);
+  for (const Cell &Line : headerLines(Source))
+    Out.paragraph(Line.Text, Line.Look);
   if (Shown.metric() == Metric::Leaked && isHeapLive(Source))
     Out.paragraph("Self and total are live bytes, which the process has not "
                   "freed yet.");
@@ -211,7 +220,8 @@ void printHeader(Screen &Out, const View &Shown) {
            Own.Id != Metric::Time)
     Out.paragraph(("Self and total are " + Own.Summary + ".").str());
   printWarnings(Out, Source.Warnings);
-  printWaitingThreads(Out, Shown);
+  if (std::string Text = waitingThreadsText(Shown); !Text.empty())
+    Out.paragraph(Text + " (--thread=all)", Style::Faint);
 }
 
 } // namespace ppprofiler

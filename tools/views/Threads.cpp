@@ -75,8 +75,10 @@ static std::vector<Group> groupsOf(const View &Shown, size_t MostRows) {
   return Groups;
 }
 
-/// The call that blocked for longest, or else the function with most waiting.
-static std::string placeOfWaiting(const View &Shown, const Group &Own) {
+std::string placeOfWaiting(const View &Shown, ArrayRef<size_t> Threads) {
+  Group Own;
+  for (size_t Index : Threads)
+    Own.add(Index, Shown.profile().Threads[Index]);
   CallTree Tree = Shown.treeOf(Own.Threads);
   uint64_t WaitNs = Tree.sum(Metric::Wait);
   if (WaitNs <= Tree.sum(Metric::Time) / 100)
@@ -150,7 +152,7 @@ void printThreads(Screen &Out, const View &Shown, size_t MostRows) {
     Lines.add({Own.CpuNs ? formatDuration(Own.CpuNs) : "?",
                Own.Away ? formatDuration(Own.Away->RunnableNs) : "?",
                Own.Away ? formatDuration(Own.Away->BlockedNs) : "?", Own.Title,
-               placeOfWaiting(Shown, Own)});
+               placeOfWaiting(Shown, Own.Threads)});
   }
   Out.endLine();
   Lines.print(Out);

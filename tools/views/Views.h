@@ -35,7 +35,18 @@ std::string spanText(const Profile &Source);
 /// Names a coarse source of samples, and the time that no function could be
 /// given. Empty if there is neither.
 std::string samplingText(const Profile &Source);
-/// Those four, the warnings, and which threads are left out.
+/// "exited; and 2 more processes".
+std::string stateText(const Profile &Source);
+/// What stands below the command in every view and in the page.
+std::vector<Cell> headerLines(const Profile &Source);
+/// Empty unless the view leaves out threads that only waited.
+std::string waitingThreadsText(const View &Shown);
+/// The call that those threads were blocked in for longest, or else the
+/// function with most of their waiting, and that time. Empty if they hardly
+/// waited.
+std::string placeOfWaiting(const View &Shown, llvm::ArrayRef<size_t> Threads);
+/// The command, its state, those lines, the warnings, and which threads are
+/// left out.
 void printHeader(Screen &Out, const View &Shown);
 
 /// For each line, a cell with the names of its calls behind the tree's lines.

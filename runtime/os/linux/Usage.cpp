@@ -2,6 +2,7 @@
 
 #include "Internal.h"
 #include "Syscall.h"
+#include "os/Memory.h"
 #include "os/Thread.h"
 
 namespace ppprofiler::rt::os {
@@ -44,9 +45,20 @@ uint64_t processSystemNs() {
 // getrusage would tell of the program that ran before the exec, too.
 uint64_t peakResidentBytes() {
   static char Buffer[2048];
+  Bytes Status = readKernelFile("/proc/self/status", Buffer, sizeof(Buffer));
   uint64_t Kibibytes = 0;
-  readNumberAfter(readKernelFile("/proc/self/status", Buffer, sizeof(Buffer)),
-                  "VmHWM:", Kibibytes);
+  if (Status.Size < sizeof(Buffer)) {
+    readNumberAfter(Status, "VmHWM:", Kibibytes);
+    return Kibibytes << 10;
+  }
+  // The figure comes after the list of groups, which may have 65,536 of ten
+  // digits.
+  constexpr size_t LongestStatus = 768 << 10;
+  if (auto *Pages = static_cast<char *>(mapPages(LongestStatus))) {
+    readNumberAfter(readKernelFile("/proc/self/status", Pages, LongestStatus),
+                    "VmHWM:", Kibibytes);
+    unmapPages(Pages, LongestStatus);
+  }
   return Kibibytes << 10;
 }
 

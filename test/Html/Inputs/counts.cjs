@@ -84,12 +84,18 @@ exports.runningAndWaiting = async (user) => {
 exports.locks = async (user, page) => {
   await user.open("locks.html");
   await page.click("#tabs >> text=Threads");
-  const [waiter, kind, holder, waits] = (await user.cells("locks")).find(([name]) =>
+  const [waiter, , waits, holder] = (await user.cells("lock-waits")).find(([name]) =>
     name.startsWith("lookUp"),
   );
-  assert.match(waiter, /^lookUp, .*locks\.cpp:\d+$/);
-  assert.match(holder, /^rebuild, .*locks\.cpp:\d+$/);
-  assert.deepEqual([kind, waits], ["mutex", "1"]);
-  await page.click("#locks td:has-text('lookUp')");
+  assert.match(waiter, /^lookUp, .*locks\.cpp:\d+: mutex$/);
+  assert.match(holder, /^rebuild, .*locks\.cpp:\d+: /);
+  assert.equal(waits, "1");
+  assert.doesNotMatch(await user.text("lock-waits"), /condition/);
+  assert.match(await user.text("wake-waits"), /condition/);
+  const locks = await user.names("locks");
+  assert.ok(locks.length && new Set(locks).size === locks.length, locks);
+
+  await page.click("#lock-waits td:has-text('lookUp')");
   assert.match(await user.text("lines-subject"), /^lookUp in .*locks\.cpp$/);
+  assert.equal(await page.textContent("#lines [aria-current] td"), waiter.match(/:(\d+):/)[1]);
 };

@@ -64,15 +64,14 @@ exports.recursion = async (user, page) => {
   assert.equal(await user.text("selected"), "walk");
   assert.deepEqual(await user.cells("callers"), [
     ["main", "90.0 ms", "1"],
-    ["visit (recursive)", "70.0 ms", "4"],
-    ["walk (recursive)", "50.0 ms", "8"],
+    ["visit", "0", "4"],
+    ["walk (itself)", "0", "8"],
   ]);
 
-  // Both graphs divide a stack at the innermost call, so each is as wide as the total.
+  // The graphs have the figures of the tables, so each is as wide as the total.
   await page.click("#tabs >> text=Callers and callees");
   assert.match(await user.hover("callers-graph", 0, 0.5), /^walk: 90.0 ms/);
-  assert.match(await user.hover("callers-graph", 1, 0.5), /^walk: 50.0 ms/);
-  assert.match(await user.hover("callers-graph", 2, 0.5), /^visit: 50.0 ms/);
+  assert.match(await user.hover("callers-graph", 1, 0.5), /^main: 90.0 ms/);
   assert.match(await user.hover("callees-graph", 0, 0.5), /^walk: 90.0 ms .* self 60.0 ms/);
   assert.match(await user.hover("callees-graph", 1, 0.1), /^leaf: 20.0 ms/);
   assert.match(await user.hover("callees-graph", 1, 0.3), /^visit: 10.0 ms/);
@@ -119,7 +118,8 @@ exports.search = async (user, page) => {
     ["src/node.h", [yaml[1]]],
     ["*.h", [yaml[1]]],
     ["lexer.cpp:30", [yaml[0]]],
-    ["ars*", []],
+    ["ars*se", [yaml[2]]],
+    ["ars*x*y", []],
     ["[(", []],
   ]) {
     await page.fill("#search", typed);
@@ -143,9 +143,12 @@ exports.comparison = async (user, page) => {
   assert.equal(await user.text("base-side"), `parser.ppp ${command}: 219 ms, 1,235,854 calls`);
   assert.equal(await user.text("new-side"), `changed.ppp ${command}: 249 ms, 1,235,854 calls`);
   const lines = await user.cells("functions");
-  assert.deepEqual(lines[0].slice(0, 3), ["less", "+60.0 ms", "75.0 ms"]);
-  assert.deepEqual(lines.at(-1).slice(0, 3), ["yaml::Lexer::next", "~−30.0 ms", "~35.0 ms"]);
-  const sort = "std::sort: base 25.0 ms → new 85.0 ms (+60.0 ms), calls 1 → 1";
+  assert.deepEqual(lines[0].slice(0, 2), ["less", "+60.0 ms 5.00×\n15.0 ms → 75.0 ms"]);
+  assert.deepEqual(lines.at(-1).slice(0, 2), [
+    "yaml::Lexer::next",
+    "~−30.0 ms 0.538×\n~65.0 ms → ~35.0 ms",
+  ]);
+  const sort = "std::sort: base 25.0 ms → new 85.0 ms (+60.0 ms, 3.40×), calls 1 → 1";
   assert.equal(await user.hover("flame", 2, 0.1), sort);
   assert.match(await user.hover("flame", 3, 0.4), /next: base ~50.0 ms → new ~20.0 ms \(~−30/);
   for (const colorScheme of ["dark", "light"]) {
@@ -156,6 +159,19 @@ exports.comparison = async (user, page) => {
   }
   await page.selectOption("#side", "base");
   assert.match(await user.hover("flame", 2, 0.1), /^yaml::Parser::parse/);
+};
+
+exports.aRemovedFunctionIsCalledSo = async (user, page) => {
+  await user.open("removed.html");
+  await page.fill("#search", "index");
+  assert.deepEqual(await user.names("functions"), ["index (removed)"]);
+  assert.equal(await user.text("matches"), "1 removed function, base 9.1% → new 0.0% of all time");
+};
+
+exports.aDoubleClickZoomsOnce = async (user) => {
+  await user.open("deep.html");
+  await user.click("flame", 10, 0.1, { clickCount: 2 });
+  assert.equal(await user.text("selected"), "level10");
 };
 
 exports.textStaysText = async (user, page) => {
@@ -190,5 +206,5 @@ exports.smallPathsAreDropped = async (user) => {
   assert.deepEqual(await user.cells("functions"), whole);
   assert.match(await user.hover("flame", 1, 0.5), /^main: 100 ms \(83.3%\), self 11.0 ms/);
   assert.match(await user.hover("flame", 2, 0.65), /^\(small paths\): 20.0 ms/);
-  assert.deepEqual((await user.cells("callers"))[1], ["(small paths)", "~15.0 ms", "33"]);
+  assert.deepEqual((await user.cells("callers"))[1], ["index", "15.0 ms", "33"]);
 };

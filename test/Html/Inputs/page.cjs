@@ -8,6 +8,7 @@ const checks = {
   ...require("./graphs.cjs"),
   ...require("./history.cjs"),
   ...require("./state.cjs"),
+  ...require("./terminal.cjs"),
   ...require("./timeline.cjs"),
 };
 const wanted = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(checks);

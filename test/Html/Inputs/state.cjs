@@ -58,7 +58,7 @@ exports.keyboard = async (user, page) => {
   assert.equal(await user.text("selected"), "yaml::Parser::parse");
   assert.equal(await user.focus(), "callers main");
 
-  await user.press("m", "t", "2");
+  await user.press("t", "m", "2");
   assert.equal(await page.inputValue("#metric"), "calls");
   assert.equal(await page.inputValue("#thread"), "all");
   assert.equal(await user.focus(), "inverted");
@@ -68,6 +68,23 @@ exports.keyboard = async (user, page) => {
   assert.equal(await user.text("selected"), "main");
   await user.press("Escape", "?");
   assert.ok(await page.isVisible("#help"));
+};
+
+exports.keysWorkAfterAChoiceInAMenu = async (user, page) => {
+  await user.open("parser.html");
+  await page.focus("#metric");
+  await user.press("ArrowUp", "2");
+  assert.equal(await page.inputValue("#metric"), "calls");
+  assert.equal(await user.focus(), "inverted");
+};
+
+exports.backReturnsToEachSearch = async (user, page) => {
+  await user.open("parser.html");
+  await user.press("/", "l", "e", "x", "Control+a", "n", "o", "Backspace", "Backspace", "m");
+  for (const search of ["", "no", "lex", ""]) {
+    await user.back();
+    assert.equal(await page.inputValue("#search"), search);
+  }
 };
 
 function luminance({ red, green, blue }) {
@@ -99,6 +116,7 @@ exports.namesFitNarrowWindows = async (user, page) => {
     ["parser.html", "threads"],
     ["difference.html", "flame"],
     ["source.html", "lines"],
+    ["locks.html", "threads"],
   ]) {
     await user.open(file, `#view=${view}`);
     for (const width of [1024, 900, 600, 360]) {
@@ -110,7 +128,10 @@ exports.namesFitNarrowWindows = async (user, page) => {
           .filter((one) => one.scrollWidth > one.clientWidth || one.clientWidth < 130)
           .map((one) => one.textContent.slice(0, 40)),
       );
-      assert.deepEqual(cramped, [], `${file} at ${width} px`);
+      const cut = await page.$$eval("td:not(.remark)", (all) =>
+        all.filter((one) => one.scrollWidth > one.clientWidth).map((one) => one.textContent),
+      );
+      assert.deepEqual([...cramped, ...cut], [], `${file} at ${width} px`);
     }
   }
   await page.setViewportSize(usual);

@@ -36,6 +36,20 @@ exports.fromAFunctionToItsSlowestCalls = async (user, page) => {
   assert.equal(await user.focus(), "timeline");
 };
 
+exports.theSlowestCallMayBeInAnIdleThread = async (user, page) => {
+  const usual = page.viewportSize();
+  await page.setViewportSize({ width: 360, height: 640 });
+  await user.open("stuck.html");
+  assert.equal(await page.inputValue("#thread"), "working");
+  await page.click("#functions td:text-is('parse')");
+  assert.equal((await user.names("slowest"))[0], "logger (tid 201)");
+  // On a phone, that table is far below the view.
+  await page.click("#slowest td");
+  const { y, height } = await page.locator("#timeline").boundingBox();
+  assert.ok(y > -1 && y + height < 641, `the timeline is at ${y}`);
+  await page.setViewportSize(usual);
+};
+
 exports.zoomAndPan = async (user, page) => {
   await user.open("server.html", "#view=timeline");
   await page.click("#zoom-in");

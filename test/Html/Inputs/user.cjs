@@ -48,7 +48,7 @@ exports.User = class {
 
   cells(table) {
     return this.page.$$eval(`#${table} tbody tr`, (rows) =>
-      rows.map((row) => [...row.cells].map((cell) => cell.textContent)),
+      rows.map((row) => [...row.cells].map((cell) => cell.textContent.replaceAll("\u00a0", " "))),
     );
   }
 

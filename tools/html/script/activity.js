@@ -1,16 +1,16 @@
 // The strip above the views: when the threads ran and waited, and the heap's size. A drag over it
 // chooses the span that all views show.
 
-import { go } from "./address.js";
-import { activityColour, styleColour } from "./colours.js";
-import { data, element, unpack } from "./data.js";
-import { duration, figure, moment, percent } from "./format.js";
-import { clocksOf, keptSpan, lives, readSpan, SpanSums, spellSpan } from "./history.js";
-import { bindKeys } from "./keys.js";
-import { drawRuler } from "./ruler.js";
-import { explain, LEVEL_HEIGHT, Surface } from "./surface.js";
+import { go } from "script/address.js";
+import { activityColour, styleColour } from "script/colours.js";
+import { data, element, unpack } from "script/data.js";
+import { duration, figure, moment, percent } from "script/format.js";
+import { clocksOf, keptSpan, lives, readSpan, SpanSums, spellSpan } from "script/history.js";
+import { bindKeys } from "script/keys.js";
+import { drawRuler } from "script/ruler.js";
+import { explain, LEVEL_HEIGHT, Surface } from "script/surface.js";
 
-/** @typedef {import("./history.js").Span} Span */
+/** @typedef {import("script/history.js").Span} Span */
 
 const LEAST_SPAN_PIXELS = 3;
 const ACTIVITIES = /** @type {const} */ (["running", "runnable", "blocked"]);
@@ -24,8 +24,8 @@ function spanText({ fromUs, toUs }) {
 
 export class Activity {
   /**
-   * @param {import("./data.js").PackedHistory} history
-   * @param {import("./scene.js").Scene} scene
+   * @param {import("script/data.js").PackedHistory} history
+   * @param {import("script/scene.js").Scene} scene
    */
   constructor(history, scene) {
     this.scene = scene;
@@ -107,7 +107,7 @@ export class Activity {
     if (this.span) go({ range: spellSpan(this.span) });
   }
 
-  /** @param {import("./scene.js").Scene} scene */
+  /** @param {import("script/scene.js").Scene} scene */
   show(scene) {
     const { span, current, state } = scene;
     const range = readSpan(state.range) ?? keptSpan;

@@ -1,11 +1,12 @@
 // The page's state, all of which lives in the fragment of its address. Nothing else is trusted to
 // remember it, so Back, a reload and a link all show the same.
 
-import { data } from "./data.js";
+import { data } from "script/data.js";
 
 /**
  * @typedef {"view" | "thread" | "metric" | "side" | "search" | "match" | "function" | "sort"
- *   | "zoom" | "callers" | "callees" | "from" | "to" | "call" | "open" | "span" | "range"} Field
+ *   | "zoom" | "callers" | "callees" | "from" | "to" | "call" | "open" | "span" | "range"
+ *   | "line"} Field
  * @typedef {Partial<Record<Field, string>>} State A field that is empty has its default.
  */
 
@@ -35,6 +36,7 @@ export const selecting = (fn) => ({
   callers: "",
   callees: "",
   call: "",
+  line: "",
 });
 
 /**
@@ -75,11 +77,16 @@ export function go(changes, gesture) {
   showState(currentState());
 }
 
+/** The next change is a step of its own, whatever its gesture. */
+export function endGesture() {
+  lastGesture = undefined;
+}
+
 /** @param {(state: State) => void} show Is called now, and after each change. */
 export function followAddress(show) {
   showState = show;
   addEventListener("popstate", () => {
-    lastGesture = undefined;
+    endGesture();
     show(currentState());
   });
   show(currentState());

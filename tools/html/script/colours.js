@@ -1,7 +1,7 @@
 // The colours of what is drawn, in the light and the dark scheme. Labels are readable on all.
 
-import { functionIds } from "./address.js";
-import { data, NO_FUNCTION } from "./data.js";
+import { functionIds } from "script/address.js";
+import { data, NO_FUNCTION } from "script/data.js";
 
 export const darkScheme = matchMedia("(prefers-color-scheme: dark)");
 

@@ -1,13 +1,16 @@
 // The columns that the tables have in common.
 
-import { isComparison, lacks } from "./data.js";
-import { figure, signedFigure } from "./format.js";
+import { CALLS, data, isComparison, lacks, nameOf } from "script/data.js";
+import { figure, ratio, signedFigure } from "script/format.js";
 
 /**
- * @typedef {import("./tables.js").Column} Column
- * @typedef {(side: number, line: number) => [value: number, isSampled: boolean]} Reading
- *   The value is NaN if it was not recorded.
+ * @typedef {import("script/tables.js").Column} Column
+ * @typedef {import("script/format.js").Reading} Reading
+ * @typedef {import("script/sums.js").AnySums} AnySums
  */
+
+/** A cycle of a fast processor. The terminal's figureText has the same rule. */
+const MOST_CALLS_A_NS = 5;
 
 /**
  * @param {string} title
@@ -18,35 +21,73 @@ import { figure, signedFigure } from "./format.js";
 export const textColumn = (title, kind, text) => ({ title, kind, value: text, text });
 
 /**
- * The column of one figure and, in a comparison, that of its change before it.
+ * The column of one figure. In a comparison it has the change and the ratio, and below them both
+ * sides.
  * @param {string} title
- * @param {(line: number) => import("./data.js").Metric} metricOf
- * @param {Reading} read
- * @returns {Column[]}
+ * @param {(line: number) => import("script/data.js").Metric} metricOf
+ * @param {(side: number, line: number) => Reading} read
+ * @returns {Column}
  */
-export function figureColumns(title, metricOf, read) {
-  const side = Number(isComparison);
-  /** @type {Column} */
-  const latest = {
-    title: isComparison ? `New ${title.toLowerCase()}` : title,
-    value: (line) => read(side, line)[0] || 0,
-    text: (line) => figure(metricOf(line), ...read(side, line)),
+export function figureColumn(title, metricOf, read) {
+  /** @type {(side: number, line: number) => string} */
+  const spell = (side, line) => figure(metricOf(line), ...read(side, line));
+  if (!isComparison)
+    return { title, value: (line) => read(0, line)[0] || 0, text: (line) => spell(0, line) };
+  const change = (/** @type {number} */ line) => read(1, line)[0] - read(0, line)[0];
+  const text = (/** @type {number} */ line) => {
+    const [base, latest] = [read(0, line), read(1, line)];
+    const parts = [
+      [signedFigure(metricOf(line), change(line), base[1] || latest[1]), ratio(base[0], latest[0])],
+      [spell(0, line), `→ ${spell(1, line)}`],
+    ];
+    // A narrow cell wraps between two figures, and never inside one.
+    const unbroken = (/** @type {string} */ part) => part.replaceAll(" ", "\u00a0");
+    return parts.map((row) => row.filter(Boolean).map(unbroken).join(" ")).join("\n");
   };
-  if (!isComparison) return [latest];
-  const value = (/** @type {number} */ line) => read(1, line)[0] - read(0, line)[0];
-  const text = (/** @type {number} */ line) =>
-    signedFigure(metricOf(line), value(line), read(0, line)[1] || read(1, line)[1]);
-  return [{ title: `Δ ${title}`, kind: "change", value: (line) => value(line) || 0, text }, latest];
+  return { title, kind: "change", value: (line) => change(line) || 0, text };
 }
 
 /**
- * @param {import("./sums.js").AnySums} sums
- * @param {import("./sums.js").Extent} extent
+ * An estimate that is less than its calls can have taken says nothing, and reads as 0.
+ * @param {number} metric
+ * @param {number} value
+ * @param {boolean} isSampled
+ * @param {number} calls
+ */
+export const plausible = (metric, value, isSampled, calls) =>
+  isSampled && data.metrics[metric].unit === "ns" && value < Math.floor(calls / MOST_CALLS_A_NS)
+    ? 0
+    : value;
+
+/**
+ * @param {AnySums["functions"]} figures
+ * @param {import("script/sums.js").Extent} extent
+ * @param {number} metric
+ * @param {number} place
+ * @returns {Reading}
+ */
+export function readFigure(figures, extent, metric, place) {
+  const isSampled = figures.isSampled(extent, metric, place);
+  const [value, calls] = [figures.of(extent, metric)[place], figures.of("self", CALLS)[place]];
+  return [plausible(metric, value, isSampled, calls), isSampled, figures.errorNs(extent, place)];
+}
+
+/**
+ * @param {AnySums} sums
+ * @param {import("script/sums.js").Extent} extent
  * @param {number} metric
  * @param {number} fn
- * @returns {ReturnType<Reading>}
+ * @returns {Reading}
  */
-export const readFunction = ({ functions }, extent, metric, fn) => [
-  extent === "self" && lacks(fn, metric) ? NaN : functions.of(extent, metric)[fn],
-  functions.isSampled(extent, metric, fn),
-];
+export const readFunction = ({ functions }, extent, metric, fn) =>
+  extent === "self" && lacks(fn, metric) ? [NaN] : readFigure(functions, extent, metric, fn);
+
+/**
+ * In a comparison, it says so if only one side has the function.
+ * @param {import("script/scene.js").Scene} scene
+ * @param {number} fn
+ */
+export function titleOf(scene, fn) {
+  const fate = scene.fateOf(fn);
+  return nameOf(fn) + (fate && ` (${fate})`);
+}

@@ -1,16 +1,16 @@
 // The heading and the controls. A control only changes the address, and is then set from the scene
 // like all else, so it cannot disagree with what is shown.
 
-import { go, selecting } from "./address.js";
-import { CALLS, data, element, isComparison, NO_FUNCTION } from "./data.js";
-import { amount, countOf } from "./format.js";
-import { functionTable } from "./functions.js";
-import { bindKeys } from "./keys.js";
-import { stepThroughMatches } from "./matches.js";
-import { threadChoices, views } from "./scene.js";
-import { showingCall, slowestCalls, spellCall } from "./tracks.js";
+import { endGesture, go, selecting } from "script/address.js";
+import { CALLS, data, element, isComparison, NO_FUNCTION } from "script/data.js";
+import { amount, countOf } from "script/format.js";
+import { functionTable } from "script/functions.js";
+import { bindKeys } from "script/keys.js";
+import { stepThroughMatches } from "script/matches.js";
+import { threadChoices, views } from "script/scene.js";
+import { showingCall, slowestCalls, spellCall } from "script/tracks.js";
 
-/** @typedef {import("./scene.js").Scene} Scene */
+/** @typedef {import("script/scene.js").Scene} Scene */
 
 /** @param {string} id */
 const control = (id) => /** @type {HTMLInputElement} */ (element(id));
@@ -30,8 +30,8 @@ function openView(view) {
  * Shows the selected function's slowest call, or the next slowest.
  * @param {Scene} scene
  */
-function stepThroughSlowest({ subject, threads, state }) {
-  const { slowest } = slowestCalls(subject, threads, 100);
+function stepThroughSlowest({ subject, namedThreads, state }) {
+  const { slowest } = slowestCalls(subject, namedThreads, 100);
   const at = slowest.findIndex((call) => spellCall(call) === state.call) + 1;
   if (subject === NO_FUNCTION || !slowest.length) return;
   go({ ...selecting(subject), ...showingCall(slowest[at % slowest.length]) });
@@ -86,6 +86,7 @@ function bindShortcuts(sceneNow) {
 export function setUpControls(sceneNow) {
   document.title = `${data.command} – PPProfiler`;
   element("command").textContent = element("command").title = data.command;
+  element("state").textContent = data.state && `(${data.state})`;
   for (const warning of data.warnings)
     element("warnings").appendChild(document.createElement("li")).textContent = warning;
   element("side-label").hidden = element("sides").hidden = !isComparison;
@@ -100,9 +101,16 @@ export function setUpControls(sceneNow) {
     element("metric").appendChild(new Option(name, name)).title = summary;
   for (const id of ["thread", "metric", "side"])
     element(id).addEventListener("change", () => go({ [id]: control(id).value, match: "" }));
-  element("search").addEventListener("input", () =>
-    go({ search: control("search").value, match: "" }, "typing"),
-  );
+  element("search").addEventListener("input", () => {
+    // Typing on is one step for Back, and so is erasing. Any other change is a new search.
+    const [before, search] = [sceneNow().state.search ?? "", control("search").value];
+    if (!before || !(search.startsWith(before) || before.startsWith(search))) endGesture();
+    go(
+      { search, match: "" },
+      search.length < before.length && before.startsWith(search) ? "erasing" : "typing",
+    );
+  });
+  element("search").addEventListener("blur", endGesture);
   element("reset").addEventListener("click", () => go(wholeView));
   bindShortcuts(sceneNow);
 }
@@ -131,7 +139,8 @@ export function showControls(scene, searchStatus) {
   const isZoomed = state.zoom || state.callers || state.callees || state.from;
   element("reset").ariaDisabled = String(!isZoomed);
 
-  element("summary").textContent = data.summary;
+  const leftOut = scene.threads.id === "working" ? [data.waitingThreads] : [];
+  element("summary").textContent = [...data.summary, ...leftOut].join("\n");
   data.sides.forEach(({ title, runs }, side) => {
     const figures = [...new Set([metric, CALLS < 0 ? metric : CALLS])].map((which) =>
       amount(data.metrics[which], scene.sides[side].whole(which)),

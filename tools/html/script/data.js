@@ -22,10 +22,12 @@
  *
  * @typedef {object} PackedFigures Figures of some nodes, functions or sites.
  * @property {Packed} places Which ones.
- * @property {Packed[]} self For each metric.
+ * @property {Packed[]} self For each metric. An empty list stands for zeros.
  * @property {Packed[]} [total] Likewise, for functions.
  * @property {Packed} [selfSampled] A bit for each metric.
  * @property {Packed} [totalSampled]
+ * @property {Packed[]} [selfMargins] The variances of the times, and the periods of their samples.
+ * @property {Packed[]} [totalMargins]
  *
  * @typedef {object} Series Threads that are chosen together.
  * @property {string} title
@@ -40,7 +42,9 @@
  * @property {boolean} hasAbsence Whether those two are known of all of them.
  * @property {PackedFigures} nodes
  * @property {PackedFigures} functions Complete, even where paths are left out.
- * @property {Packed} crossCalls Caller, callee and calls, where the caller is not the parent.
+ * @property {PackedFigures} callers By edge: its part of its callee's total. Complete too.
+ * @property {PackedFigures} callees Likewise, its part of its caller's total.
+ * @property {string} [waitedIn]
  *
  * @typedef {object} PackedTrack The calls of one thread, in the order of their entries.
  * @property {string} title
@@ -60,14 +64,15 @@
  * @property {Packed} contents Likewise indices: source, or the name of a site.
  * @property {Packed} callees One more than the function that is called, or 0.
  * @property {string[]} texts
- * @property {PackedFigures[]} figures For each series.
+ * @property {PackedFigures[]} figures For each series. Counts and bytes follow the metrics.
  *
- * @typedef {{function: number, location: string}} CallingLine
+ * @typedef {{text: string, function: number, line: number}} CallingPath
  *
- * @typedef {object} LockWaits The waits of one call that another ended.
- * @property {CallingLine} [waiter]
- * @property {CallingLine} [holder]
- * @property {string} kind
+ * @typedef {object} LockWaits Those for one lock, or of one path.
+ * @property {string} name Of the lock, or of its kind.
+ * @property {CallingPath} [waiter]
+ * @property {CallingPath} [holder] The one that is most to blame.
+ * @property {number} holderNs
  * @property {number} waits
  * @property {number} ns
  *
@@ -97,7 +102,10 @@
  *
  * @typedef {object} Data
  * @property {string} command
- * @property {string} summary
+ * @property {string} state How it ended.
+ * @property {string[]} summary The lines of the terminal's header.
+ * @property {string} [waitingThreads] What "those that work" leaves out.
+ * @property {{callers: Packed, callees: Packed}} edges A caller is one more than its function.
  * @property {string[]} warnings
  * @property {number} minPercent
  * @property {boolean} foldsLibrary
@@ -108,7 +116,9 @@
  * @property {number} [smallPaths] The function that stands for the paths that are left out.
  * @property {{depths: Packed, functions: Packed}} paths Depth first, without the root.
  * @property {Series[]} series
- * @property {LockWaits[]} locks
+ * @property {LockWaits[]} [locks]
+ * @property {LockWaits[]} [lockWaits]
+ * @property {LockWaits[]} [wakeWaits] For conditions, semaphores and futexes.
  * @property {PackedLines} [lines]
  * @property {PackedHistory} [history]
  * @property {{fromNs: number, toNs: number, isWhole: boolean, tracks: PackedTrack[]}} [timeline]

@@ -1,14 +1,14 @@
 // All that the page knows of the selected function.
 
-import { go, selecting } from "./address.js";
-import { figureColumns, readFunction, textColumn } from "./columns.js";
-import { CALLS, data, element, isComparison, nameOf, NO_FUNCTION } from "./data.js";
-import { countOf, duration, moment } from "./format.js";
-import { neighboursOf, noEdge } from "./neighbours.js";
-import { Table } from "./tables.js";
-import { showingCall, slowestCalls, spellCall } from "./tracks.js";
+import { go, selecting } from "script/address.js";
+import { figureColumn, readFunction, textColumn, titleOf } from "script/columns.js";
+import { CALLS, data, element, isComparison, NO_FUNCTION } from "script/data.js";
+import { countOf, duration, moment } from "script/format.js";
+import { neighboursOf, noEdge } from "script/neighbours.js";
+import { Table } from "script/tables.js";
+import { showingCall, slowestCalls, spellCall } from "script/tracks.js";
 
-/** @typedef {import("./scene.js").Scene} Scene */
+/** @typedef {import("script/scene.js").Scene} Scene */
 
 const SLOWEST_LISTED = 5;
 
@@ -21,35 +21,32 @@ const metricTable = new Table("metrics");
  * @param {Table} table
  * @param {string} title
  * @param {Scene} scene
- * @param {Map<number, import("./neighbours.js").Edge>[]} sides
+ * @param {"callers" | "callees"} towards
  */
-function showEdges(table, title, scene, sides) {
-  const { descriptor, metric } = scene;
-  /** @type {(side: number, other: number) => import("./neighbours.js").Edge} */
-  const edge = (side, other) => sides[side].get(other) ?? noEdge();
+function showEdges(table, title, scene, towards) {
+  const { descriptor, metric, subject } = scene;
+  const sides = scene.sides.map((sums) => neighboursOf(sums, metric, subject, towards));
+  /** @type {(side: number, other: number) => import("script/neighbours.js").Edge} */
+  const edge = (side, other) => sides[side].get(other) ?? noEdge;
   const name = (/** @type {number} */ other) =>
-    (other === NO_FUNCTION ? "(start)" : nameOf(other)) +
-    (sides.some((edges) => edges.get(other)?.isRecursive) ? " (recursive)" : "");
-  const totals = figureColumns(
+    other === NO_FUNCTION
+      ? "(start)"
+      : titleOf(scene, other) + (other === subject ? " (itself)" : "");
+  const totals = figureColumn(
     "Total",
     () => descriptor,
-    (side, other) => [edge(side, other).total, edge(side, other).isTotalSampled],
-  ).map((column) => ({
-    ...column,
-    // Collapsed recursion has calls, but no path of its own to have other figures.
-    text: (/** @type {number} */ other) =>
-      sides.some((edges) => edges.get(other)?.hasPath) ? column.text(other) : "–",
-  }));
-  const calls = figureColumns(
+    (side, other) => edge(side, other).total,
+  );
+  const calls = figureColumn(
     "Calls",
     () => data.metrics[CALLS],
-    (side, other) => [edge(side, other).calls, edge(side, other).areCallsSampled],
+    (side, other) => [edge(side, other).calls],
   );
   table.show({
     columns: [
       textColumn(title, "name", name),
-      ...(metric === CALLS ? [] : totals),
-      ...(scene.hasMetric(CALLS) ? calls : []),
+      ...(metric === CALLS ? [] : [totals]),
+      ...(scene.hasMetric(CALLS) ? [calls] : []),
     ],
     lines: [...new Set(sides.flatMap((edges) => [...edges.keys()]))],
     sortedBy: 1,
@@ -58,8 +55,8 @@ function showEdges(table, title, scene, sides) {
 }
 
 /** @param {Scene} scene */
-function showSlowest({ subject, threads, state }) {
-  const { slowest, durations } = slowestCalls(subject, threads, SLOWEST_LISTED);
+function showSlowest({ subject, namedThreads, state }) {
+  const { slowest, durations } = slowestCalls(subject, namedThreads, SLOWEST_LISTED);
   const percentile = (/** @type {number} */ rank) =>
     duration(durations[Math.ceil((durations.length * rank) / 100) - 1]);
   // Without the shortest calls, percentiles would be too high.
@@ -90,20 +87,16 @@ function showSlowest({ subject, threads, state }) {
 /** @param {Scene} scene */
 function showMetrics(scene) {
   const { sides, subject, metric } = scene;
-  /** @type {(title: string, extent: import("./sums.js").Extent) => import("./tables.js").Column[]} */
+  /** @type {(title: string, extent: import("script/sums.js").Extent) => import("script/tables.js").Column} */
   const figures = (title, extent) =>
-    figureColumns(
+    figureColumn(
       title,
       (which) => data.metrics[which],
       (side, which) => readFunction(sides[side], extent, which, subject),
     );
   const names = textColumn("Metric", "name", (which) => data.metrics[which].name);
   metricTable.show({
-    columns: [
-      { ...names, value: Number },
-      ...figures("Self", "self"),
-      ...figures("Total", "total"),
-    ],
+    columns: [{ ...names, value: Number }, figures("Self", "self"), figures("Total", "total")],
     lines: [...data.metrics.keys()].filter((which) => scene.hasMetric(which)),
     sortedBy: 0,
     chosen: metric,
@@ -121,10 +114,8 @@ export function showDetails(scene) {
   element("selected").textContent = name;
   element("full-name").textContent = `${location}  ${fullName}`.trim();
   element("full-name").title = file;
-  const sides = scene.sides.map((sums) => neighboursOf(sums, scene.metric, subject));
-  const [callers, callees] = [sides.map((one) => one.callers), sides.map((one) => one.callees)];
-  showEdges(callerTable, "Called by", scene, callers);
-  showEdges(calleeTable, "Calls to", scene, callees);
+  showEdges(callerTable, "Called by", scene, "callers");
+  showEdges(calleeTable, "Calls to", scene, "callees");
   if (!isComparison) showSlowest(scene);
   showMetrics(scene);
 }

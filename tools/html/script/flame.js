@@ -1,16 +1,16 @@
 // A flame graph. It lays out only the frames that are wide enough to see, and little further down
 // than is in sight, so its cost does not grow with the profile.
 
-import { go, readPath, selecting, spellPath } from "./address.js";
-import { neutralColour } from "./colours.js";
-import { nameOf, NO_FUNCTION } from "./data.js";
-import { describeFrame, frameColour } from "./frames.js";
-import { Graph } from "./graphs.js";
-import { bindKeys } from "./keys.js";
-import { explain, NARROWEST_BAR, Surface } from "./surface.js";
+import { go, readPath, selecting, spellPath } from "script/address.js";
+import { neutralColour } from "script/colours.js";
+import { nameOf, NO_FUNCTION } from "script/data.js";
+import { describeFrame, frameColour } from "script/frames.js";
+import { Graph } from "script/graphs.js";
+import { bindKeys } from "script/keys.js";
+import { explain, NARROWEST_BAR, Surface } from "script/surface.js";
 
 /**
- * @typedef {import("./graphs.js").Frame} Frame
+ * @typedef {import("script/graphs.js").Frame} Frame
  * @typedef {{frame?: Frame, left: number, width: number}} Bar Has no frame if it stands for many.
  */
 
@@ -23,7 +23,7 @@ export class Flame {
    * @param {string} id The canvas's.
    * @param {"callers" | "callees"} towards
    * @param {"zoom" | "callers" | "callees"} field Holds the zoom in the address.
-   * @param {import("./scene.js").Scene} scene
+   * @param {import("script/scene.js").Scene} scene
    * @param {number} subject
    */
   constructor(id, towards, field, scene, subject) {
@@ -49,6 +49,8 @@ export class Flame {
       explain(frame && describeFrame(this.scene, this.graph, frame), event);
     });
     canvas.addEventListener("click", (event) => {
+      // The first click of a double one has put another frame under the pointer.
+      if (event.detail > 1) return;
       const frame = this.frameAt(event);
       if (frame && event.shiftKey) this.select(frame);
       else if (frame) this.zoomTo(frame);
@@ -71,7 +73,7 @@ export class Flame {
   }
 
   /**
-   * @param {import("./scene.js").Scene} scene
+   * @param {import("script/scene.js").Scene} scene
    * @param {number} subject
    * @param {number[]} [marked] The path of a frame to point out.
    */

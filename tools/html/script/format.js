@@ -1,6 +1,10 @@
 // Figures as the terminal views spell them.
 
-/** @typedef {import("./data.js").Metric} Metric */
+/**
+ * @typedef {import("script/data.js").Metric} Metric
+ * @typedef {[value: number, isSampled?: boolean, errorNs?: number]} Reading
+ *   The value is NaN if it was not recorded.
+ */
 
 /**
  * Three significant digits, in the first of the units that is large enough.
@@ -18,6 +22,21 @@ function scaled(value, [unit, ...larger]) {
 
 /** @param {number} ns */
 export const duration = (ns) => scaled(ns, ["ns", "µs", "ms", "s"]);
+
+/**
+ * Rounded to the first digit of the error, where that is coarser.
+ * @param {number} ns
+ * @param {number} errorNs
+ */
+function roundedDuration(ns, errorNs) {
+  let step = 1;
+  while (step <= Math.min(ns, errorNs) / 10) step *= 10;
+  if (step === 1 || ns / step >= 100) return duration(ns);
+  const steps = Math.round(ns / step);
+  const [digits, unit] = duration(steps * step).split(" ");
+  const [point, known] = [digits.indexOf("."), String(steps).length];
+  return `${point < 0 ? digits : digits.slice(0, known > point ? known + 1 : point)} ${unit}`;
+}
 
 const grouped = new Intl.NumberFormat("en-US", { maximumFractionDigits: 0 });
 /** @param {number} value */
@@ -40,11 +59,11 @@ export const percent = (part, whole) => `${(whole ? (100 * part) / whole : 0).to
  * @param {number} value
  * @param {boolean} [isSampled]
  */
-export function figure({ unit }, value, isSampled) {
+export function figure({ unit }, value, isSampled, errorNs = 0) {
   if (Number.isNaN(value)) return "–";
   const mark = isSampled ? "~" : "";
   if (unit === "bytes") return mark + scaled(value, ["B", "kB", "MB", "GB", "TB"]);
-  return mark + (unit === "ns" ? duration(value) : count(value));
+  return mark + (unit === "ns" ? roundedDuration(value, isSampled ? errorNs : 0) : count(value));
 }
 
 /**
@@ -57,6 +76,17 @@ export function signedFigure(metric, change, isSampled) {
   const size = figure(metric, Math.abs(change));
   const sign = change > 0 ? "+" : "−";
   return (isSampled ? "~" : "") + (size === "0" ? size : sign + size);
+}
+
+/**
+ * How many times the base's figure the new one is; nothing unless both have one.
+ * @param {number} base
+ * @param {number} latest
+ */
+export function ratio(base, latest) {
+  if (!(base > 0 && latest > 0)) return "";
+  const factor = latest / base;
+  return `${factor >= 100 ? count(factor) : factor.toPrecision(3)}×`;
 }
 
 /**

@@ -1,14 +1,15 @@
 // What a frame of a flame graph says, and which colour it has.
 
-import { changeColour, functionColour } from "./colours.js";
-import { CALLS, data, isComparison, lacks, nameOf, NO_FUNCTION } from "./data.js";
-import { amount, figure, percent, signedFigure } from "./format.js";
+import { changeColour, functionColour } from "script/colours.js";
+import { plausible, titleOf } from "script/columns.js";
+import { CALLS, data, isComparison, lacks, NO_FUNCTION } from "script/data.js";
+import { amount, figure, percent, ratio, signedFigure } from "script/format.js";
 
 /**
- * @typedef {import("./graphs.js").Frame} Frame
- * @typedef {import("./graphs.js").Graph} Graph
- * @typedef {import("./scene.js").Scene} Scene
- * @typedef {import("./sums.js").AnySums} Sums
+ * @typedef {import("script/graphs.js").Frame} Frame
+ * @typedef {import("script/graphs.js").Graph} Graph
+ * @typedef {import("script/scene.js").Scene} Scene
+ * @typedef {import("script/sums.js").AnySums} Sums
  */
 
 /**
@@ -29,32 +30,40 @@ export function frameColour(scene, graph, frame) {
  */
 export function describeFrame(scene, graph, frame) {
   const { sides, current, metric, descriptor } = scene;
-  /** @type {(sums: Sums, extent: import("./sums.js").Extent, which: number) => boolean} */
+  /** @type {(sums: Sums, extent: import("script/sums.js").Extent, which: number) => boolean} */
   const isSampled = (sums, extent, which) =>
     frame.members.some((node) => sums.nodes.isSampled(extent, which, node));
+  /** @type {(sums: Sums) => number} */
+  const callsOf = (sums) => frame.sum(sums.nodes.of("self", CALLS));
   /** @type {(sums: Sums, which: number) => string} */
-  const own = (sums, which) =>
-    figure(
+  const own = (sums, which) => {
+    const value =
+      frame.fn === NO_FUNCTION ? sums.whole(which) : frame.sum(sums.nodes.of("self", which));
+    const isEstimate = isSampled(sums, "self", which);
+    return figure(
       data.metrics[which],
-      frame.fn === NO_FUNCTION ? sums.whole(which) : frame.sum(sums.nodes.of("self", which)),
-      isSampled(sums, "self", which),
+      plausible(which, value, isEstimate, callsOf(sums)),
+      isEstimate,
     );
+  };
 
-  const values = sides.map((sums) => frame.sum(graph.weights(sums, metric)));
   const sampled = sides.map((sums) => isSampled(sums, graph.extent, metric));
+  const values = sides.map((sums, side) =>
+    plausible(metric, frame.sum(graph.weights(sums, metric)), sampled[side], callsOf(sums)),
+  );
   const [first, second] = values.map((value, side) => amount(descriptor, value, sampled[side]));
   const change = signedFigure(descriptor, values[1] - values[0], sampled.includes(true));
   const parts = [
     isComparison
-      ? `base ${first} → new ${second} (${change})`
+      ? `base ${first} → new ${second} (${[change, ratio(values[0], values[1])].filter(Boolean).join(", ")})`
       : `${first} (${percent(values[0], current.whole(metric))})`,
   ];
   const goesDown = graph.towards === "callees";
   if (goesDown && frame.fn !== NO_FUNCTION && !isComparison)
     parts.push(`self ${lacks(frame.fn, metric) ? "not recorded" : own(current, metric)}`);
-  // Further up a graph of callers, the members' calls are not those of the frame's function.
+  // In a graph of callers, the members' calls are mostly not those of the frame's function.
   const listsCalls = metric !== CALLS && scene.hasMetric(CALLS);
-  if (listsCalls && (goesDown || frame.depth <= Number(graph.subject === NO_FUNCTION)))
+  if (listsCalls && (goesDown || (graph.subject === NO_FUNCTION && frame.depth <= 1)))
     parts.push(`calls ${sides.map((sums) => own(sums, CALLS)).join(" → ")}`);
-  return `${nameOf(frame.fn)}: ${parts.join(", ")}`;
+  return `${titleOf(scene, frame.fn)}: ${parts.join(", ")}`;
 }

@@ -1,25 +1,25 @@
 // The table of all functions, or of those that the search finds.
 
-import { go, selecting } from "./address.js";
-import { figureColumns, readFunction, textColumn } from "./columns.js";
-import { CALLS, data, isComparison, lacks, nameOf } from "./data.js";
-import { percent } from "./format.js";
-import { Table } from "./tables.js";
+import { go, selecting } from "script/address.js";
+import { figureColumn, readFunction, textColumn, titleOf } from "script/columns.js";
+import { CALLS, data, isComparison, lacks } from "script/data.js";
+import { percent } from "script/format.js";
+import { Table } from "script/tables.js";
 
 export const functionTable = new Table("functions", (sort) => go({ sort }));
 
-/** @param {import("./scene.js").Scene} scene */
+/** @param {import("script/scene.js").Scene} scene */
 export function showFunctions(scene) {
   const { sides, current, metric, found } = scene;
-  /** @type {(title: string, extent: import("./sums.js").Extent, which: number) => Column[]} */
+  /** @type {(title: string, extent: import("script/sums.js").Extent, which: number) => Column} */
   const figures = (title, extent, which) =>
-    figureColumns(
+    figureColumn(
       title,
       () => data.metrics[which],
       (side, fn) => readFunction(sides[side], extent, which, fn),
     );
   const own = current.functions.of("self", metric);
-  /** @typedef {import("./tables.js").Column} Column */
+  /** @typedef {import("script/tables.js").Column} Column */
   /** @type {Column} */
   const share = {
     title: "Self %",
@@ -37,12 +37,12 @@ export function showFunctions(scene) {
   functionTable.order = scene.state.sort ?? "";
   functionTable.show({
     columns: [
-      textColumn("Function", "name", nameOf),
+      textColumn("Function", "name", (fn) => titleOf(scene, fn)),
       ...(isComparison ? [] : [location]),
-      ...figures("Self", "self", metric),
+      figures("Self", "self", metric),
       ...(isComparison ? [] : [share]),
-      ...figures("Total", "total", metric),
-      ...(metric === CALLS || !scene.hasMetric(CALLS) ? [] : figures("Calls", "self", CALLS)),
+      figures("Total", "total", metric),
+      ...(metric === CALLS || !scene.hasMetric(CALLS) ? [] : [figures("Calls", "self", CALLS)]),
     ],
     lines: [...own.keys()].filter((fn) => scene.hasRun(fn) && (found ? found[fn] : isLarge(fn))),
     sortedBy: isComparison ? 1 : 2,

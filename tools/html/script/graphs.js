@@ -1,11 +1,12 @@
 // The trees that flame graphs draw. A frame stands for a set of nodes, whatever the metric and the
 // threads, and its children are worked out only when it is wide enough to show them. Under
-// recursion, a function's graphs divide each stack at its innermost call.
+// recursion, a function's callers are those of its outermost call, and its callees those of its
+// innermost, as in analysis/Neighbours.h.
 
-import { data, NO_FUNCTION } from "./data.js";
-import { paths } from "./paths.js";
+import { data, NO_FUNCTION } from "script/data.js";
+import { paths } from "script/paths.js";
 
-/** @typedef {import("./sums.js").AnySums} Sums */
+/** @typedef {import("script/sums.js").AnySums} Sums */
 
 /** A frame with fewer members adds them up each time. */
 const MANY_MEMBERS = 16;
@@ -56,10 +57,12 @@ export class Graph {
     this.towards = towards;
     this.subject = subject;
     const isWhole = subject === NO_FUNCTION;
-    /** @type {import("./sums.js").Extent} */
+    /** @type {import("script/sums.js").Extent} */
     this.extent = isWhole && towards === "callers" ? "self" : "total";
-    const members =
-      isWhole && towards === "callees" ? [0] : paths.nodesOf((fn) => isWhole || fn === subject);
+    let members = [0];
+    if (towards === "callers")
+      members = isWhole ? paths.nodesOf(() => true) : paths.outermostOf(subject);
+    else if (!isWhole) members = paths.nodesOf((fn) => fn === subject);
     this.root = new Frame(subject, undefined, Int32Array.from(members));
     /** For each member, the node that its deepest known frame's children would show. */
     this.next = new Int32Array(towards === "callers" ? paths.size : 0);
@@ -77,7 +80,8 @@ export class Graph {
    * @param {number} metric
    */
   weights(sums, metric) {
-    if (this.subject === NO_FUNCTION) return sums.nodes.of(this.extent, metric);
+    if (this.subject === NO_FUNCTION || this.towards === "callers")
+      return sums.nodes.of(this.extent, metric);
     const self = sums.nodes.of("self", metric);
     const weights = this.knownWeights.get(self) ?? paths.withCallees(self, this.subject);
     this.knownWeights.set(self, weights);

@@ -1,7 +1,7 @@
 // The threads' recent past, and the figures of a span of it. A span has times, and no counts.
 
-import { data, unpack } from "./data.js";
-import { paths } from "./paths.js";
+import { data, unpack } from "script/data.js";
+import { paths } from "script/paths.js";
 
 /** @typedef {{fromUs: number, toUs: number}} Span */
 
@@ -31,7 +31,7 @@ const overlapUs = (span, fromUs, toUs) =>
   Math.max(Math.min(span.toUs, toUs) - Math.max(span.fromUs, fromUs), 0);
 
 class Life {
-  /** @param {import("./data.js").PackedThread} packed */
+  /** @param {import("script/data.js").PackedThread} packed */
   constructor(packed) {
     this.series = data.series[packed.series];
     this.starts = unpack(packed.starts);
@@ -79,7 +79,7 @@ export function clocksOf(some, span, slices = 1) {
 
 /**
  * For each place, its node among the page's paths.
- * @param {import("./data.js").PackedHistory} history
+ * @param {import("script/data.js").PackedHistory} history
  */
 function nodesOfPlaces(history) {
   /** @type {Map<number, number>} */
@@ -107,17 +107,17 @@ let placeNodes;
 class SpanFigures {
   /**
    * @param {number} size
-   * @param {(extent: import("./sums.js").Extent, name: string) => Float64Array | undefined} addUp
+   * @param {(extent: import("script/sums.js").Extent, name: string) => Float64Array | undefined} addUp
    */
   constructor(size, addUp) {
     this.size = size;
     this.addUp = addUp;
-    /** @type {Record<import("./sums.js").Extent, Float64Array[]>} */
+    /** @type {Record<import("script/sums.js").Extent, Float64Array[]>} */
     this.known = { self: [], total: [] };
   }
 
   /**
-   * @param {import("./sums.js").Extent} extent
+   * @param {import("script/sums.js").Extent} extent
    * @param {number} metric
    */
   of(extent, metric) {
@@ -128,6 +128,10 @@ class SpanFigures {
   isSampled() {
     return true;
   }
+
+  errorNs() {
+    return 0;
+  }
 }
 
 export const METRICS_OF_SPAN = ["time", "cpu", "wait"];
@@ -135,7 +139,7 @@ export const METRICS_OF_SPAN = ["time", "cpu", "wait"];
 /** What some threads did in a span. */
 export class SpanSums {
   /**
-   * @param {import("./data.js").PackedHistory} history
+   * @param {import("script/data.js").PackedHistory} history
    * @param {Life[]} some
    * @param {Span} span
    */
@@ -160,8 +164,6 @@ export class SpanSums {
     this.functions = new SpanFigures(data.functions.length, (extent, name) =>
       this.byFunction(extent, name),
     );
-    /** @type {Float64Array[]} */
-    this.crossCalls = [];
     this.runs = 1;
   }
 
@@ -205,7 +207,7 @@ export class SpanSums {
   }
 
   /**
-   * @param {import("./sums.js").Extent} extent
+   * @param {import("script/sums.js").Extent} extent
    * @param {string} name
    */
   byFunction(extent, name) {
@@ -224,11 +226,16 @@ export class SpanSums {
     return sums;
   }
 
-  /** @param {number} size How many entries the lines have. */
-  timeByLine(size) {
+  /**
+   * What was seen on each entry of the lines itself, without callees.
+   * @param {string} name A metric's.
+   * @param {number} size How many entries the lines have.
+   */
+  byLine(name, size) {
     const sums = new Float64Array(size + 1);
-    for (const packed of [this.history.spots, this.history.calls])
-      unpack(packed).forEach((entry, place) => (sums[entry] += this.byPlace.time[place]));
+    if (METRICS_OF_SPAN.includes(name))
+      for (const packed of [this.history.spots, this.history.calls])
+        unpack(packed).forEach((entry, place) => (sums[entry] += this.byPlace[name][place]));
     return sums.subarray(1);
   }
 

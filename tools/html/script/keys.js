@@ -7,7 +7,8 @@
 export function bindKeys(target, actions) {
   target.addEventListener("keydown", (event) => {
     if (event.defaultPrevented || event.ctrlKey || event.metaKey || event.altKey) return;
-    const isTyping = event.target instanceof Element && event.target.matches("input, select");
+    // A menu keeps the focus after a choice, and needs none of the keys that are bound above it.
+    const isTyping = event.target instanceof Element && event.target.matches("input");
     if (isTyping && event.target !== target) return;
     const action = (event.shiftKey && actions[`Shift+${event.key}`]) || actions[event.key];
     if (!action) return;

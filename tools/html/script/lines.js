@@ -1,24 +1,41 @@
 // The selected function's call sites, loops and library functions in the order of its lines, with
 // the time of each line, and its source if the page has that.
 
-import { go, selecting } from "./address.js";
-import { data, element, isComparison, nameOf, NO_FUNCTION, unpack } from "./data.js";
-import { figure } from "./format.js";
-import { SpanSums } from "./history.js";
-import { Figures } from "./sums.js";
-import { Table } from "./tables.js";
+import { go, selecting } from "script/address.js";
+import { data, element, isComparison, nameOf, NO_FUNCTION, unpack } from "script/data.js";
+import { figure } from "script/format.js";
+import { SpanSums } from "script/history.js";
+import { Figures } from "script/sums.js";
+import { Table } from "script/tables.js";
 
 const [SOURCE_LINE, LOOP_SITE, LIBRARY_SITE, LIBRARY_FUNCTION] = [0, 1, 3, 4];
-/** In the order of their packed lists. */
-const siteFigures = /** @type {const} */ ([
-  { title: "Count", unit: "count" },
-  { title: "Bytes", unit: "bytes" },
-  { title: "Work", unit: "count" },
-  { title: "Time", unit: "ns" },
-]);
+/** The lists that follow those of the metrics. */
+const [COUNTS, BYTES] = [data.metrics.length, data.metrics.length + 1];
+
+/**
+ * The columns of figures: the chosen metric's comes last.
+ * @param {number} metric
+ * @returns {{title: string, unit: import("script/data.js").Metric["unit"], list: number}[]}
+ */
+function figuresFor(metric) {
+  const usual = ["work", "time"].map((wanted) =>
+    data.metrics.findIndex(({ name }) => name === wanted),
+  );
+  const metrics = [...usual.filter((which) => which !== metric), metric];
+  return [
+    { title: "Count", unit: "count", list: COUNTS },
+    { title: "Bytes", unit: "bytes", list: BYTES },
+    ...metrics
+      .filter((which) => which >= 0)
+      .map((list) => {
+        const { name, unit } = data.metrics[list];
+        return { title: name[0].toUpperCase() + name.slice(1), unit, list };
+      }),
+  ];
+}
 
 export class Lines {
-  /** @param {import("./data.js").PackedLines} packed */
+  /** @param {import("script/data.js").PackedLines} packed */
   constructor(packed) {
     this.packed = packed;
     this.holders = unpack(packed.holders);
@@ -52,16 +69,18 @@ export class Lines {
     return [name, this.numbers[entry]].filter(Boolean).join(":") || "?";
   }
 
-  /** @param {import("./scene.js").Scene} scene */
-  show({ subject, threads, current }) {
+  /** @param {import("script/scene.js").Scene} scene */
+  show({ subject, threads, current, metric, state }) {
     const parts = this.packed.figures.filter(
       (_, at) => data.series[at].isNew && threads.includes(data.series[at]),
     );
     const sums = new Figures(parts, this.holders.length, current.runs);
-    const values = siteFigures.map(({ unit }, which) => {
-      if (!(current instanceof SpanSums)) return sums.of("self", which);
-      return unit === "ns" ? current.timeByLine(sums.size) : new Float64Array(sums.size);
-    });
+    const listed = figuresFor(metric);
+    const values = listed.map(({ list }) =>
+      current instanceof SpanSums
+        ? current.byLine(data.metrics[list]?.name, sums.size)
+        : sums.of("self", list),
+    );
     const isSource = (/** @type {number} */ entry) => this.kinds[entry] === SOURCE_LINE;
     /** @type {number[]} */
     const lines = [];
@@ -69,18 +88,20 @@ export class Lines {
       if ((isSource(entry) && this.packed.hasSource) || values.some((list) => list[entry]))
         lines.push(entry);
 
-    if (subject !== this.subject) this.table.element.parentElement?.scrollTo(0, 0);
+    const isNew = subject !== this.subject;
+    if (isNew) this.table.element.parentElement?.scrollTo(0, 0);
     this.subject = subject;
     const file = data.functions[subject]?.file;
     element("lines-subject").textContent =
       nameOf(subject) + (file ? ` in ${file}` : "") + (isComparison ? ", in the new runs" : "");
     element("no-lines").hidden = lines.length > 0;
-    const figures = siteFigures.map(({ title, unit }, which) => ({
+    const figures = listed.map(({ title, unit, list }, which) => ({
       title,
       value: (/** @type {number} */ entry) => values[which][entry],
-      // The time of a line or a library call is only what was seen there.
-      text: (/** @type {number} */ entry) =>
-        values[which][entry] ? figure({ unit }, values[which][entry], unit === "ns") : "",
+      text(/** @type {number} */ entry) {
+        const isSampled = current instanceof SpanSums || sums.isSampled("self", list, entry);
+        return values[which][entry] ? figure({ unit }, values[which][entry], isSampled) : "";
+      },
     }));
     this.table.show({
       columns: [
@@ -90,9 +111,12 @@ export class Lines {
       ],
       lines,
       sortedBy: 0,
+      chosen: lines.find((entry) => String(this.numbers[entry]) === state.line),
       classOf: (entry) => (isSource(entry) ? "source" : "site"),
       onChoose: (entry) =>
         this.callees[entry] !== NO_FUNCTION && go({ ...selecting(this.callees[entry]), match: "" }),
     });
+    if (isNew)
+      this.table.element.querySelector("[aria-current]")?.scrollIntoView({ block: "nearest" });
   }
 }

@@ -1,14 +1,14 @@
 // What a search has found, and the steps through it: in the flame graph from frame to frame, and
 // elsewhere from function to function, the largest first.
 
-import { go, selecting, spellPath } from "./address.js";
-import { data } from "./data.js";
-import { count, countOf, percent } from "./format.js";
-import { paths } from "./paths.js";
-import { coveredBy } from "./search.js";
-import { showingCall, slowestCalls } from "./tracks.js";
+import { go, selecting, spellPath } from "script/address.js";
+import { data } from "script/data.js";
+import { count, countOf, percent } from "script/format.js";
+import { paths } from "script/paths.js";
+import { coveredBy } from "script/search.js";
+import { showingCall, slowestCalls } from "script/tracks.js";
 
-/** @typedef {import("./scene.js").Scene} Scene */
+/** @typedef {import("script/scene.js").Scene} Scene */
 
 /** A step zooms in until the match has this much of the width. */
 const LEAST_MATCH_WIDTH = 0.05;
@@ -40,7 +40,7 @@ function matchesOf(scene) {
  * @returns {{marked?: number[], status: string}}
  */
 export function searchResult(scene) {
-  const { found, shown, metric, descriptor } = scene;
+  const { found, metric, descriptor } = scene;
   if (!found) return { status: "" };
   const functions = foundFunctions(scene).length;
   if (!functions && found.includes(true)) return { status: "No match in these threads" };
@@ -48,8 +48,13 @@ export function searchResult(scene) {
     const isFolded = data.foldsLibrary && scene.search.includes("std::");
     return { status: `No match${isFolded ? ": html --expand keeps the standard library" : ""}` };
   }
-  const share = percent(coveredBy(found, shown.nodes.of("total", metric)), shown.whole(metric));
-  const status = `${countOf(functions, "function")}, ${share} of all ${descriptor.name}`;
+  const shares = scene.sides.map((sums) =>
+    percent(coveredBy(found, sums.nodes.of("total", metric)), sums.whole(metric)),
+  );
+  const fates = new Set(foundFunctions(scene).map((fn) => scene.fateOf(fn)));
+  const fate = fates.size === 1 ? [...fates][0] : "";
+  const share = shares.length > 1 ? `base ${shares[0]} → new ${shares[1]}` : shares[0];
+  const status = `${countOf(functions, fate ? `${fate} function` : "function")}, ${share} of all ${descriptor.name}`;
   const matches = scene.state.match ? matchesOf(scene) : [];
   const ordinal = Number(scene.state.match);
   const match = matches[ordinal - 1];

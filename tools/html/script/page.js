@@ -1,19 +1,19 @@
 // Shows the scene that the address names, whenever it changes.
 
-import { Activity } from "./activity.js";
-import { currentState, followAddress } from "./address.js";
-import { setUpControls, showControls } from "./controls.js";
-import { data, element, isComparison, nameOf, NO_FUNCTION } from "./data.js";
-import { showDetails } from "./details.js";
-import { Flame } from "./flame.js";
-import { showFunctions } from "./functions.js";
-import { Lines } from "./lines.js";
-import { searchResult } from "./matches.js";
-import { paths } from "./paths.js";
-import { Scene } from "./scene.js";
-import { explain } from "./surface.js";
-import { showThreads } from "./threads.js";
-import { Timeline } from "./timeline.js";
+import { Activity } from "script/activity.js";
+import { currentState, followAddress } from "script/address.js";
+import { setUpControls, showControls } from "script/controls.js";
+import { data, element, isComparison, nameOf, NO_FUNCTION } from "script/data.js";
+import { showDetails } from "script/details.js";
+import { Flame } from "script/flame.js";
+import { showFunctions } from "script/functions.js";
+import { Lines } from "script/lines.js";
+import { searchResult } from "script/matches.js";
+import { paths } from "script/paths.js";
+import { Scene } from "script/scene.js";
+import { explain } from "script/surface.js";
+import { showThreads } from "script/threads.js";
+import { Timeline } from "script/timeline.js";
 
 /** @type {Record<string, string>} */
 const hints = {
@@ -61,8 +61,9 @@ function showView(scene, marked) {
   }
 }
 
-/** @param {import("./address.js").State} state */
+/** @param {import("script/address.js").State} state */
 function showPage(state) {
+  const before = pageScene;
   const scene = (pageScene = new Scene(state, pageScene));
   const { marked, status } = searchResult(scene);
   showControls(scene, status);
@@ -81,6 +82,9 @@ function showPage(state) {
   showDetails(scene);
   showView(scene, marked);
   const shown = element(`${scene.view}-view`);
+  // In a narrow window the tables that lead to a view are far below it.
+  if (scene.view !== before.view || state.call !== before.state.call)
+    shown.scrollIntoView({ block: "nearest" });
   if (viewHadFocus && !shown.contains(document.activeElement))
     /** @type {HTMLElement | null} */ (shown.querySelector("[tabindex='0']"))?.focus();
 }

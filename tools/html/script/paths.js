@@ -1,7 +1,7 @@
 // The call paths of all threads and sides, as one tree. Nodes are numbered depth first from the
 // root, 0, so those below a node are the ones up to its end.
 
-import { data, NO_FUNCTION, unpack } from "./data.js";
+import { data, NO_FUNCTION, unpack } from "script/data.js";
 
 class Paths {
   constructor() {
@@ -38,6 +38,18 @@ class Paths {
   nodesOf(isWanted) {
     const nodes = [];
     for (let node = 1; node < this.size; node++) if (isWanted(this.fn[node])) nodes.push(node);
+    return nodes;
+  }
+
+  /** @param {number} subject */
+  outermostOf(subject) {
+    const nodes = [];
+    for (
+      let node = 1;
+      node < this.size;
+      node = this.fn[node] === subject ? this.end[node] : node + 1
+    )
+      if (this.fn[node] === subject) nodes.push(node);
     return nodes;
   }
 

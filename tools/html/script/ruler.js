@@ -1,9 +1,9 @@
 // The part of a trace that the timeline shows, and the scale along its top.
 
-import { styleColour } from "./colours.js";
-import { data } from "./data.js";
-import { moment } from "./format.js";
-import { LEVEL_HEIGHT } from "./surface.js";
+import { styleColour } from "script/colours.js";
+import { data } from "script/data.js";
+import { moment } from "script/format.js";
+import { LEVEL_HEIGHT } from "script/surface.js";
 
 const SHORTEST_SPAN_NS = 20;
 const TICK_DISTANCE = 110;
@@ -34,7 +34,7 @@ export class TimeSpan {
     return new TimeSpan(this.fromNs + ns, this.toNs + ns);
   }
 
-  /** @returns {import("./address.js").State} */
+  /** @returns {import("script/address.js").State} */
   state() {
     const spell = (/** @type {number} */ ns) => (this.isWhole ? "" : ns.toFixed());
     return { from: spell(this.fromNs), to: spell(this.toNs) };
@@ -43,7 +43,7 @@ export class TimeSpan {
 
 /**
  * Covers the topmost level in sight.
- * @param {import("./surface.js").Surface} surface
+ * @param {import("script/surface.js").Surface} surface
  * @param {Pick<TimeSpan, "fromNs" | "toNs" | "ns">} span
  */
 export function drawRuler({ pen, width }, span) {

@@ -1,17 +1,17 @@
 // What a state means for this profile. Whatever an address holds, a scene is valid, and every part
 // of the page draws from the same one.
 
-import { readPath } from "./address.js";
-import { CALLS, data, isComparison, NO_FUNCTION } from "./data.js";
-import { lives, METRICS_OF_SPAN, readSpan, SpanSums } from "./history.js";
-import { findFunctions } from "./search.js";
-import { Sums } from "./sums.js";
+import { readPath } from "script/address.js";
+import { CALLS, data, isComparison, NO_FUNCTION } from "script/data.js";
+import { lives, METRICS_OF_SPAN, readSpan, SpanSums } from "script/history.js";
+import { findFunctions } from "script/search.js";
+import { Sums } from "script/sums.js";
 
 /**
  * @typedef {object} ThreadChoice
  * @property {string} id
  * @property {string} title
- * @property {(series: import("./data.js").Series) => boolean} includes
+ * @property {(series: import("script/data.js").Series) => boolean} includes
  */
 
 /** @type {ThreadChoice} */
@@ -35,7 +35,7 @@ export const views = [
 /**
  * @param {ThreadChoice} threads
  * @param {boolean} isNew
- * @param {import("./history.js").Span | undefined} span
+ * @param {import("script/history.js").Span | undefined} span
  */
 function sumsOf(threads, isNew, span) {
   const chosen = lives.filter(({ series }) => threads.includes(series));
@@ -46,24 +46,29 @@ function sumsOf(threads, isNew, span) {
 
 export class Scene {
   /**
-   * @param {import("./address.js").State} state
+   * @param {import("script/address.js").State} state
    * @param {Scene} [last] Lends what has not changed.
    */
   constructor(state, last) {
+    /** @type {import("script/address.js").State} */
     this.state = state;
     this.view = (views.find(({ id }) => id === state.view) ?? views[0]).id;
-    // What a slow call waits for is often in a thread that hardly runs.
-    const usual = this.view === "timeline" ? allThreads : threadChoices[0];
-    /** @type {ThreadChoice} */
-    this.threads = threadChoices.find(({ id }) => id === state.thread) ?? usual;
     const named = (/** @type {unknown} */ name) => data.metrics.findIndex((m) => m.name === name);
     this.metric = named(state.metric) < 0 ? named(data.firstMetric) : named(state.metric);
-    /** The part of the history that is shown, unless that is the whole run. */
+    /** @type {import("script/history.js").Span | undefined} What is shown, unless that is the whole run. */
     this.span = readSpan(state.span);
     if (!this.hasMetric(this.metric)) this.metric = named("time");
     this.descriptor = data.metrics[this.metric];
 
-    /** @type {import("./sums.js").AnySums[]} The base side, if there is one, and the new. */
+    const chosenThreads = threadChoices.find(({ id }) => id === state.thread);
+    /** @type {ThreadChoice} A slow call, or what it waits for, may be in one that hardly runs. */
+    this.namedThreads = chosenThreads ?? allThreads;
+    // Only the wall time of waiting threads would drown that of the others.
+    const leavesOut = this.descriptor.name === "time" && this.view !== "timeline";
+    /** @type {ThreadChoice} */
+    this.threads = chosenThreads ?? (leavesOut ? threadChoices[0] : allThreads);
+
+    /** @type {import("script/sums.js").AnySums[]} The base side, if there is one, and the new. */
     this.sides =
       last?.threads === this.threads && last.state.span === state.span
         ? last.sides
@@ -97,6 +102,18 @@ export class Scene {
       ({ functions }) =>
         functions.of("self", CALLS)[fn] || functions.of("total", this.metric)[fn] > 0,
     );
+  }
+
+  /**
+   * @param {number} fn
+   * @returns {"" | "removed" | "added"} Whether only the base has run it, or only the new side.
+   */
+  fateOf(fn) {
+    if (!isComparison) return "";
+    const [before, after] = this.sides.map(({ functions }) =>
+      data.metrics.some((_, metric) => functions.of("total", metric)[fn] > 0),
+    );
+    return before === after ? "" : before ? "removed" : "added";
   }
 
   /** The function with the greatest figure of its own or, in a comparison, growth. */

@@ -1,46 +1,43 @@
 // Finds functions by what a user types, and says how much of the profile they cover.
 
-import { data } from "./data.js";
-import { paths } from "./paths.js";
+import { data } from "script/data.js";
+import { paths } from "script/paths.js";
 
 /**
- * Whether the pieces, with any text between them, are all of the text. A regular expression
- * could take exponential time.
+ * Whether the text holds the pieces in their order. A regular expression could take exponential
+ * time.
  * @param {string[]} pieces
  * @param {string} text
- * @param {string} separator The match may also start after one of these.
  */
-function matchesPieces([first, ...others], text, separator) {
-  const last = others.pop() ?? "";
-  const start = (separator + text).indexOf(separator + first);
-  if (start < 0) return false;
-  let at = start + first.length;
-  for (const piece of others) {
+function holdsPieces(pieces, text) {
+  let at = 0;
+  for (const piece of pieces) {
     at = text.indexOf(piece, at);
     if (at < 0) return false;
     at += piece.length;
   }
-  return text.endsWith(last) && at <= text.length - last.length;
+  return true;
 }
 
 /**
- * Marks the functions whose name holds the text, or is the pattern in any scope. Only if there are
- * none does it try parameters, symbols and files, which hold many common words.
+ * Marks the functions whose name holds the text, in which * stands for any, and those of the file
+ * that it names. Only if there are none does it try parameters, symbols and parts of paths, which
+ * hold many common words.
  * @param {string} typed
  */
 export function findFunctions(typed) {
   const wanted = typed.toLowerCase();
   const pieces = wanted.split("*");
-  /** @type {(text: string | undefined, separator?: string) => boolean} */
-  const matches = (text = "", separator = "::") => {
-    const lower = text.toLowerCase();
-    return lower.includes(wanted) || (pieces.length > 1 && matchesPieces(pieces, lower, separator));
-  };
-  const byName = data.functions.map((one) => matches(one.name) || matches(one.bareName));
-  if (byName.includes(true)) return byName;
-  return data.functions.map(
-    ({ fullName, symbol, file, location }) =>
-      matches(fullName) || matches(symbol) || matches(file, "/") || matches(location),
+  const holds = (text = "") => holdsPieces(pieces, text.toLowerCase());
+  // No path has a zero byte, so that one stands for the end.
+  const [wholeName, isFile] = [`/${wanted}\0`.split("*"), wanted.includes(".")];
+  const isInFile = (file = "") => isFile && holdsPieces(wholeName, `/${file.toLowerCase()}\0`);
+  const best = data.functions.map(
+    (one) => holds(one.name) || holds(one.bareName) || isInFile(one.file),
+  );
+  if (best.includes(true)) return best;
+  return data.functions.map(({ fullName, symbol, file, location }) =>
+    [fullName, symbol, file, location].some((text) => holds(text)),
   );
 }
 

@@ -1,13 +1,13 @@
 // The figures of the chosen threads of one side, as means for one run. A metric is unpacked only
 // when it is first shown.
 
-import { data, unpack } from "./data.js";
-import { paths } from "./paths.js";
+import { data, unpack } from "script/data.js";
+import { paths } from "script/paths.js";
 
 /**
- * @typedef {import("./data.js").PackedFigures} PackedFigures
+ * @typedef {import("script/data.js").PackedFigures} PackedFigures
  * @typedef {"self" | "total"} Extent Without or with callees.
- * @typedef {Sums | import("./history.js").SpanSums} AnySums
+ * @typedef {Sums | import("script/history.js").SpanSums} AnySums
  */
 
 /** Figures by node, function or site. */
@@ -24,6 +24,30 @@ export class Figures {
     /** @type {Record<Extent, Float64Array[]>} */
     this.known = { self: [], total: [] };
     this.sampled = { self: this.unite("selfSampled"), total: this.unite("totalSampled") };
+    /** @type {Partial<Record<Extent, Float64Array>>} */
+    this.errors = {};
+  }
+
+  /**
+   * Half the 95% interval of each time, as in model/Margin.h.
+   * @param {Extent} extent
+   */
+  errorsOf(extent) {
+    const [variances, periods] = [0, 1].map(() => new Float64Array(this.size));
+    for (const { packed, places } of this.parts) {
+      const [own = [], ownPeriods = []] = packed[`${extent}Margins`]?.map(unpack) ?? [];
+      own.forEach((variance, at) => (variances[places[at]] += variance));
+      ownPeriods.forEach((ns, at) => (periods[places[at]] = Math.max(periods[places[at]], ns)));
+    }
+    return variances.map((us, at) => Math.hypot(1960 * Math.sqrt(us), 3 * periods[at]) / this.runs);
+  }
+
+  /**
+   * @param {Extent} extent
+   * @param {number} place
+   */
+  errorNs(extent, place) {
+    return (this.errors[extent] ??= this.errorsOf(extent))[place];
   }
 
   /** @param {"selfSampled" | "totalSampled"} field */
@@ -74,15 +98,23 @@ export class Figures {
 
 export class Sums {
   /**
-   * @param {import("./data.js").Series[]} series
+   * @param {import("script/data.js").Series[]} series
    * @param {number} runs
    */
   constructor(series, runs) {
     const parts = (/** @type {"nodes" | "functions"} */ field) => series.map((one) => one[field]);
     this.nodes = new Figures(parts("nodes"), paths.size, runs);
     this.functions = new Figures(parts("functions"), data.functions.length, runs);
-    this.crossCalls = series.map((one) => unpack(one.crossCalls));
+    this.series = series;
+    /** @type {Partial<Record<"callers" | "callees", Figures>>} */
+    this.knownEdges = {};
     this.runs = runs;
+  }
+
+  /** @param {"callers" | "callees"} towards */
+  edges(towards) {
+    const parts = this.series.map((one) => one[towards]);
+    return (this.knownEdges[towards] ??= new Figures(parts, data.edges.callers.size, this.runs));
   }
 
   /** @param {number} metric */

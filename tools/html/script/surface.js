@@ -1,8 +1,8 @@
 // A canvas that shows the part in sight of a tall stack of levels. It sticks to the top of a box
 // that scrolls, so its size does not grow with what it shows.
 
-import { darkScheme, styleColour } from "./colours.js";
-import { element } from "./data.js";
+import { darkScheme, styleColour } from "script/colours.js";
+import { element } from "script/data.js";
 
 export const LEVEL_HEIGHT = 19;
 export const NARROWEST_BAR = 0.5;

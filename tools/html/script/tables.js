@@ -1,15 +1,15 @@
 // Sortable tables. Text goes in as text, never as markup. A table is one stop for the Tab key,
 // besides its headings, and keeps the focus when its lines are replaced.
 
-import { element } from "./data.js";
-import { bindKeys } from "./keys.js";
+import { element } from "script/data.js";
+import { bindKeys } from "script/keys.js";
 
 /**
  * @typedef {object} Column
  * @property {string} title
  * @property {(line: number) => number | string} value What it sorts by.
  * @property {(line: number) => string} text
- * @property {"name" | "remark" | "change" | "share" | "code"} [kind]
+ * @property {"name" | "remark" | "note" | "change" | "share" | "code"} [kind]
  *
  * @typedef {object} Listing
  * @property {Column[]} columns
@@ -71,7 +71,7 @@ export class Table {
     const key = sorted ?? columns.at(sortedBy) ?? columns[0];
     const isReversed = Boolean(sorted) && this.order.startsWith("-");
     // Figures start with the greatest, and text with the first.
-    const isAscending = ["name", "remark", "code"].includes(key.kind ?? "") !== isReversed;
+    const isAscending = ["name", "remark", "note", "code"].includes(key.kind ?? "") !== isReversed;
     const ranked = lines
       .map((line) => ({ line, value: key.value(line) }))
       .sort((a, b) => (isAscending ? 1 : -1) * (+(a.value > b.value) - +(a.value < b.value)))

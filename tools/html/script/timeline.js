@@ -1,18 +1,18 @@
 // The timeline. It draws at most one call for each pixel of each level in sight, and finds that one
 // by bisection, so its cost does not grow with the trace.
 
-import { go, selecting } from "./address.js";
-import { functionColour } from "./colours.js";
-import { element, nameOf } from "./data.js";
-import { countOf, moment } from "./format.js";
-import { bindKeys } from "./keys.js";
-import { drawRuler, TimeSpan } from "./ruler.js";
-import { explain, LEVEL_HEIGHT, Surface } from "./surface.js";
-import { readCall, showingCall, spellCall, tracks } from "./tracks.js";
+import { go, selecting } from "script/address.js";
+import { functionColour } from "script/colours.js";
+import { element, nameOf } from "script/data.js";
+import { countOf, moment } from "script/format.js";
+import { bindKeys } from "script/keys.js";
+import { drawRuler, TimeSpan } from "script/ruler.js";
+import { explain, LEVEL_HEIGHT, Surface } from "script/surface.js";
+import { readCall, showingCall, spellCall, tracks } from "script/tracks.js";
 
 /**
- * @typedef {import("./tracks.js").Call} Call
- * @typedef {import("./tracks.js").Track} Track
+ * @typedef {import("script/tracks.js").Call} Call
+ * @typedef {import("script/tracks.js").Track} Track
  * @typedef {{track: Track, depth: number}} Lane A level of the timeline.
  */
 
@@ -25,7 +25,7 @@ const SETTLING_MS = 200;
 const LEAST_DRAG = 4;
 
 export class Timeline {
-  /** @param {import("./scene.js").Scene} scene */
+  /** @param {import("script/scene.js").Scene} scene */
   constructor(scene) {
     this.scene = scene;
     this.span = new TimeSpan();
@@ -113,7 +113,7 @@ export class Timeline {
     });
   }
 
-  /** @param {import("./scene.js").Scene} scene */
+  /** @param {import("script/scene.js").Scene} scene */
   show(scene) {
     const { state } = scene;
     const isAnotherCall = state.call !== (this.selected && spellCall(this.selected));

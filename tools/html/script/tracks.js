@@ -1,14 +1,14 @@
 // A trace's calls, with a track for each thread. Calls are numbered in the order of their entries,
 // and those of one depth never overlap.
 
-import { data, unpack } from "./data.js";
-import { duration } from "./format.js";
+import { data, unpack } from "script/data.js";
+import { duration } from "script/format.js";
 
 /** @typedef {{track: Track, index: number}} Call */
 
 export class Track {
   /**
-   * @param {import("./data.js").PackedTrack} packed
+   * @param {import("script/data.js").PackedTrack} packed
    * @param {number} number
    */
   constructor(packed, number) {
@@ -82,7 +82,7 @@ export function readCall(text = "") {
 /**
  * The changes that fill the timeline with a call and a little around it.
  * @param {Call} call
- * @returns {import("./address.js").State}
+ * @returns {import("script/address.js").State}
  */
 export function showingCall(call) {
   const { track, index } = call;
@@ -95,7 +95,7 @@ export function showingCall(call) {
  * A function's slowest calls, and the durations of all, the shortest first. Under recursion only
  * the outermost call counts.
  * @param {number} fn
- * @param {import("./scene.js").ThreadChoice} threads
+ * @param {import("script/scene.js").ThreadChoice} threads
  * @param {number} most
  */
 export function slowestCalls(fn, threads, most) {
