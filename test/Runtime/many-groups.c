@@ -1,5 +1,6 @@
 // The kernel lists a process's groups before its peak memory, however many they are.
 //
+// UNSUPPORTED: target-windows, emulator
 // RUN: %clang -O2 %s -o %t && %t && %ppprofiler report | FileCheck %s
 // CHECK: peak memory {{[1-9]}}
 
