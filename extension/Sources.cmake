@@ -3,6 +3,7 @@ set(PPPROFILER_PASS_SOURCES
   analysis/Calls.cpp
   analysis/Chunks.cpp
   analysis/CopiedCode.cpp
+  analysis/FrontendFacts.cpp
   analysis/FrontendMarks.cpp
   analysis/Hooks.cpp
   analysis/LoopHooks.cpp
@@ -21,6 +22,7 @@ set(PPPROFILER_PASS_SOURCES
   passes/OwnAllocators.cpp
   passes/Remarks.cpp
   passes/Simplify.cpp
+  passes/TestMarks.cpp
   plan/CodePlan.cpp
   plan/Counts.cpp
   plan/Details.cpp

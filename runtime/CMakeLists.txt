@@ -62,6 +62,7 @@ set(portable_sources
   core/Cells.cpp
   core/Code.cpp
   core/Control.cpp
+  core/Facts.cpp
   core/FileAgreement.cpp
   core/Guests.cpp
   core/Locks.cpp
@@ -82,6 +83,8 @@ set(portable_sources
   entry/OutsideRequests.cpp
   entry/Requests.cpp
   entry/Startup.cpp
+  entry/TestNames.cpp
+  entry/Tests.cpp
   os/PageCache.cpp
   recorders/csv/Csv.cpp
   recorders/heap/BlockTree.cpp
@@ -95,6 +98,7 @@ set(portable_sources
   recorders/profile/Regions.cpp
   recorders/profile/flat/FlatPaths.cpp
   recorders/profile/flat/FlatRecorder.cpp
+  recorders/profile/flat/RegionCounts.cpp
   recorders/profile/paths/BlockMap.cpp
   recorders/profile/paths/Blocks.cpp
   recorders/profile/paths/CallTree.cpp

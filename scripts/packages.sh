@@ -59,7 +59,8 @@ require_test_packages() {
     "libclang-rt-$llvm_version-dev" autoconf binutils ccache distcc dpkg-dev \
     duktape-dev file git googletest libgmock-dev libgtest-dev make mold \
     nlohmann-json3-dev build-essential gdb golang-go iproute2 musl-tools patchelf \
-    libjemalloc2 libstb-dev libtbb-dev "libomp-$llvm_version-dev"
+    catch2 doctest-dev libbenchmark-dev libjemalloc2 libstb-dev libtbb-dev \
+    "libomp-$llvm_version-dev"
   require_emulators
 }
 

@@ -1,6 +1,7 @@
 # The sources by layer, in the order in which data flows.
 set(PPPROFILER_READER_SOURCES
   support/PlatformPosix.cpp
+  support/ShellCommandPosix.cpp
   support/Text.cpp
   model/CallTree.cpp
   model/Metric.cpp
@@ -10,6 +11,8 @@ set(PPPROFILER_READER_SOURCES
   format/CodeDetails.cpp
   format/CsvEvents.cpp
   format/Cuts.cpp
+  format/Facts.cpp
+  format/FlatParts.cpp
   format/FunctionCatalog.cpp
   format/HeapRecords.cpp
   format/History.cpp
@@ -38,6 +41,7 @@ set(PPPROFILER_READER_SOURCES
   estimate/RecentTime.cpp
   estimate/Spans.cpp
   estimate/Stitching.cpp
+  estimate/TestNodes.cpp
   estimate/ThreadPools.cpp
   estimate/Timeline.cpp
   estimate/TraceTree.cpp
@@ -61,27 +65,38 @@ set(PPPROFILER_ANALYSIS_SOURCES
   analysis/Totals.cpp
   analysis/View.cpp
   compare/Alignment.cpp
+  compare/Assessment.cpp
+  compare/Builds.cpp
   compare/Causes.cpp
   compare/Comparison.cpp
   compare/CountChanges.cpp
   compare/Coverage.cpp
   compare/Gate.cpp
   compare/Growth.cpp
+  compare/LibraryTime.cpp
   compare/LineCauses.cpp
+  compare/Numbered.cpp
   compare/PathChanges.cpp
+  compare/Race.cpp
+  compare/Rules.cpp
   compare/Runs.cpp
+  compare/Statistics.cpp
   compare/Successors.cpp
-  compare/Timing.cpp)
+  compare/Tests.cpp
+  compare/Timing.cpp
+  compare/WholeCounts.cpp)
 
 set(PPPROFILER_OUTPUT_SOURCES
   views/Annotate.cpp
   views/Callers.cpp
   views/Diff.cpp
+  views/DiffVerdicts.cpp
   views/DiffWords.cpp
   views/GrowthTable.cpp
   views/Header.cpp
   views/Heap.cpp
   views/Locks.cpp
+  views/RaceReport.cpp
   views/Report.cpp
   views/RunList.cpp
   views/Screen.cpp
@@ -98,6 +113,7 @@ set(PPPROFILER_OUTPUT_SOURCES
   export/FunctionTable.cpp
   export/GrowthJson.cpp
   export/Pprof.cpp
+  export/RaceJson.cpp
   export/SiteLists.cpp
   export/Stacks.cpp
   export/ViewFile.cpp
@@ -114,6 +130,7 @@ set(PPPROFILER_COMMAND_SOURCES
   commands/CallersCommand.cpp
   commands/CleanCommand.cpp
   commands/Command.cpp
+  commands/CompareCommand.cpp
   commands/ControlCommand.cpp
   commands/DiffCommand.cpp
   commands/ExportCommand.cpp

@@ -159,6 +159,8 @@ enum SiteFlag : uint32_t {
   SiteMayWait = 1U << 4,
   SiteMayBlock = 1U << 5,
   SiteMayJump = 1U << 6,
+  SiteReadsClock = 1U << 12,
+  SiteSynchronizes = 1U << 13,
 };
 
 /// The place of the function's probes. Its sites follow, and then its lines.

@@ -31,7 +31,7 @@ namespace ppprofiler::abi {
 using Hook = void (*)(const char *Name);
 
 /// One for each object file, which has either flat code or none. The runtime
-/// fills in the fields before MostSlots.
+/// fills in the fields before Build.
 struct Unit {
   /// The offset from the thread pointer of a word that holds the address of the
   /// thread's position or, for flat code, the distance from Row to the thread's
@@ -53,6 +53,10 @@ struct Unit {
   Hook ExitHook;
   /// The cells of flat code, in a table that stays empty.
   void **Row;
+  /// Leads to a terminated text: the compiler and the flags that change code,
+  /// with a space between each two. Zero if no frontend has told them.
+  Relative Build;
+  uint32_t Reserved;
   /// A block of this size serves any function of the object.
   uint32_t MostSlots;
   uint32_t MostCounters;

@@ -17,6 +17,14 @@ enum class Request : uint32_t {
   /// These two answer with the block that the function goes on with.
   RegionBegin = 5,
   RegionEnd = 6,
+  /// The argument is the address of their number.
+  RegionItems = 7,
+
+  /// RegionBegin, in an object that also makes the request RegionItems.
+  CountedRegionBegin,
+  /// The argument of these two is a TestEvent: see Tests.h.
+  TestRegistered,
+  Test,
 
   /// Around a call that may sleep in the kernel. The first one's answer, unless
   /// zero, goes to the second.
@@ -80,7 +88,8 @@ struct PoolBlock {
 /// Such a request's answer is the function's new block, or null.
 constexpr bool changesContext(Request Kind) {
   return Kind == Request::Start || Kind == Request::RegionBegin ||
-         Kind == Request::RegionEnd;
+         Kind == Request::RegionEnd || Kind == Request::CountedRegionBegin ||
+         Kind == Request::Test;
 }
 
 } // namespace ppprofiler::abi

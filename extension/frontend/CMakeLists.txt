@@ -8,7 +8,7 @@ if(NOT PPPROFILER_CLANG_INCLUDE_DIR)
   return()
 endif()
 
-add_library(PPProfilerFrontendObjects OBJECT FrontendPlugin.cpp)
+add_library(PPProfilerFrontendObjects OBJECT FrontendPlugin.cpp UnitFacts.cpp)
 llvm_update_compile_flags(PPProfilerFrontendObjects)
 target_include_directories(PPProfilerFrontendObjects SYSTEM PRIVATE
   ${PPPROFILER_CLANG_INCLUDE_DIR})

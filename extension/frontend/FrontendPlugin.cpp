@@ -4,6 +4,7 @@
 
 #include "analysis/FrontendMarks.h"
 #include "analysis/Options.h"
+#include "frontend/UnitFacts.h"
 
 #include "clang/AST/ASTConsumer.h"
 #include "clang/AST/ASTContext.h"
@@ -59,8 +60,9 @@ public:
   /// and the unroller note how often they have copied each instruction. The
   /// option that marks it also changes the inliner, so it is on only until the
   /// passes run. Where the user wants line tables alone, it would add to them.
-  explicit Annotator(CodeGenOptions &Options)
-      : Options(Options), WasForProfiling(Options.DebugInfoForProfiling) {
+  explicit Annotator(CompilerInstance &Compiler)
+      : Compiler(Compiler), Options(Compiler.getCodeGenOpts()),
+        WasForProfiling(Options.DebugInfoForProfiling) {
     if (!llvm::is_contained({llvm::codegenoptions::DebugDirectivesOnly,
                              llvm::codegenoptions::DebugLineTablesOnly},
                             Options.getDebugInfo()))
@@ -68,6 +70,7 @@ public:
   }
   void HandleTranslationUnit(ASTContext &) override {
     Options.DebugInfoForProfiling = WasForProfiling;
+    addUnitFacts(Compiler);
   }
 
   bool HandleTopLevelDecl(DeclGroupRef Group) override {
@@ -104,6 +107,7 @@ private:
         annotateScope(Member);
   }
 
+  CompilerInstance &Compiler;
   CodeGenOptions &Options;
   bool WasForProfiling;
 };
@@ -196,7 +200,7 @@ public:
       inferMissingCounts();
     for (StringRef Attribute : attributesFor(Compiler))
       Compiler.getCodeGenOpts().DefaultFunctionAttrs.push_back(Attribute.str());
-    return std::make_unique<Annotator>(Compiler.getCodeGenOpts());
+    return std::make_unique<Annotator>(Compiler);
   }
 };
 

@@ -29,10 +29,14 @@ public:
     return set(&LibraryFunction::Blocks, Condition);
   }
   Row &locks(Request Begins, Contention When = Contention::Always) {
-    return blocks(When).passes(0).set(&LibraryFunction::LockWait, Begins);
+    return is(abi::SiteSynchronizes)
+        .blocks(When)
+        .passes(0)
+        .set(&LibraryFunction::LockWait, Begins);
   }
   Row &wakes(Contention When, int Released = 0) {
-    return set(&LibraryFunction::Wakes, When)
+    return is(abi::SiteSynchronizes)
+        .set(&LibraryFunction::Wakes, When)
         .set(&LibraryFunction::Released, Released);
   }
   Row &before(Request Told) { return set(&LibraryFunction::Before, Told); }
@@ -89,24 +93,23 @@ static void addMemory(StringMap<LibraryFunction> &Table) {
   Row(Table, "free _ZdlPv _ZdaPv _ZdlPvm _ZdaPvm _ZdlPvSt11align_val_t "
              "_ZdlPvmSt11align_val_t")
       .work(45);
-  Row(Table, "memcpy memmove mempcpy memset memcmp bcmp __memcpy_chk "
-             "__memmove_chk __memset_chk")
+  Row(Table, "memcpy memmove mempcpy memset memcmp bcmp")
       .bytes(2)
       .work(14, 1.0 / 8);
   Row(Table, "strlen strcmp strncmp strchr strrchr memchr strcpy").work(20);
   Row(Table, "__dynamic_cast").work(100);
+  // The least that it takes, where the caller catches it.
+  Row(Table, "__cxa_throw __cxa_rethrow").work(5000);
 }
 
 static void addWaits(StringMap<LibraryFunction> &Table) {
   Row(Table, "accept accept4 aio_suspend connect copy_file_range eventfd_read "
              "fdatasync flock fsync io_uring_enter ioctl lockf mq_receive "
-             "mq_send mq_timedreceive msgrcv msgsnd msync open open64 openat "
-             "openat64 pread pread64 preadv pwrite pwrite64 pwritev read readv "
-             "recv recvfrom recvmmsg recvmsg semop semtimedop send sendfile "
-             "sendfile64 sendmmsg sendmsg sendto splice sync tcdrain write "
-             "writev __pread_chk __pread64_chk __read_chk __recv_chk "
-             "__recvfrom_chk fflush getaddrinfo gethostbyname getnameinfo "
-             "pclose system")
+             "mq_send mq_timedreceive msgrcv msgsnd msync open openat pread "
+             "preadv pwrite pwritev read readv recv recvfrom recvmmsg recvmsg "
+             "semop semtimedop send sendfile sendmmsg sendmsg sendto splice "
+             "sync tcdrain write writev fflush getaddrinfo gethostbyname "
+             "getnameinfo pclose system")
       .blocks()
       .entersKernel();
   Row(Table,
@@ -116,7 +119,6 @@ static void addWaits(StringMap<LibraryFunction> &Table) {
       "pthread_join pthread_timedjoin_np sched_yield select sem_clockwait "
       "sem_timedwait sem_wait sigsuspend sigtimedwait sigwait sigwaitinfo "
       "sleep thrd_join thrd_sleep usleep wait wait3 wait4 waitid waitpid "
-      "__poll_chk __ppoll_chk "
       // libstdc++
       "_ZNSt18condition_variable4waitERSt11unique_lockISt5mutexE "
       "_ZNSt6thread4joinEv "
@@ -129,6 +131,18 @@ static void addWaits(StringMap<LibraryFunction> &Table) {
       "1000000000EEEEE")
       .waits()
       .entersKernel();
+  Row(Table, "pthread_mutex_trylock pthread_rwlock_tryrdlock "
+             "pthread_rwlock_trywrlock pthread_spin_trylock sem_trywait "
+             "mtx_trylock")
+      .is(abi::SiteMayWait);
+  Row(Table, "pthread_spin_lock pthread_spin_unlock").is(abi::SiteSynchronizes);
+  Row(Table, "clock clock_gettime gettimeofday time times timespec_get "
+             "getrusage omp_get_wtime MPI_Wtime "
+             "_ZNSt6chrono3_V212steady_clock3nowEv "
+             "_ZNSt6chrono3_V212system_clock3nowEv "
+             "_ZNSt3__16chrono12steady_clock3nowEv "
+             "_ZNSt3__16chrono12system_clock3nowEv")
+      .is(abi::SiteReadsClock);
 }
 
 static void addThreads(StringMap<LibraryFunction> &Table) {
@@ -194,29 +208,27 @@ static void addStreams(StringMap<LibraryFunction> &Table) {
       .work(15);
   Row(Table,
       "fgets fread getdelim __getdelim getline getchar fwrite fputs puts fputc "
-      "putc putchar __fgets_chk __fread_chk __uflow __overflow "
+      "putc putchar __uflow __overflow "
       "fwrite_unlocked fread_unlocked fputs_unlocked fgets_unlocked")
       .blocks()
       .work(100);
-  Row(Table, "printf fprintf vprintf vfprintf dprintf __printf_chk "
-             "__fprintf_chk __vprintf_chk __vfprintf_chk scanf fscanf "
-             "__isoc99_fscanf __isoc99_scanf __isoc23_fscanf __isoc23_scanf")
+  Row(Table, "printf fprintf vprintf vfprintf dprintf vdprintf scanf fscanf "
+             "vscanf vfscanf")
       .blocks()
       .work(600);
-  Row(Table, "sprintf snprintf vsnprintf __sprintf_chk __snprintf_chk sscanf "
-             "__isoc99_sscanf strtod")
+  Row(Table, "sprintf snprintf vsprintf vsnprintf asprintf vasprintf sscanf "
+             "vsscanf strtod")
       .work(600);
 }
 
 static void addProcess(StringMap<LibraryFunction> &Table) {
-  Row(Table, "getpid getppid getuid geteuid gettid close lseek lseek64 stat "
-             "stat64 fstat fstat64 lstat lstat64 fstatat access mmap mmap64 "
-             "munmap mprotect madvise unlink rename mkdir fcntl fcntl64 dup "
-             "dup2 pipe socket setsockopt epoll_ctl sigprocmask "
-             "pthread_sigmask sigaction getrusage getcwd readlink fopen "
-             "fopen64 fclose opendir closedir fork pthread_create")
+  Row(Table, "getpid getppid getuid geteuid gettid close lseek stat fstat "
+             "lstat fstatat access mmap munmap mprotect madvise unlink rename "
+             "mkdir fcntl dup dup2 pipe socket setsockopt epoll_ctl "
+             "sigprocmask pthread_sigmask sigaction getrusage getcwd readlink "
+             "fopen fclose opendir closedir fork pthread_create")
       .entersKernel();
-  Row(Table, "longjmp _longjmp siglongjmp __longjmp_chk swapcontext setcontext "
+  Row(Table, "longjmp _longjmp siglongjmp swapcontext setcontext "
              "raise kill pthread_kill pthread_exit exit")
       .before(Request::Jump);
   Row(Table, "swapcontext jump_fcontext ontop_fcontext")
@@ -231,8 +243,7 @@ static void addProcess(StringMap<LibraryFunction> &Table) {
   Row(Table, "seccomp_load").before(Request::Sandbox);
   Row(Table, "pthread_setname_np").after(Request::ThreadRenamed);
   Row(Table, "mlockall").before(Request::LockMemory);
-  Row(Table, "setrlimit setrlimit64 prlimit prlimit64")
-      .after(Request::LimitChanged);
+  Row(Table, "setrlimit prlimit").after(Request::LimitChanged);
   Row(Table, "pthread_cancel").after(Request::Cancelled);
 }
 
@@ -266,6 +277,8 @@ static void addWindows(StringMap<LibraryFunction> &Table) {
              "WaitForSingleObjectEx WaitOnAddress")
       .waits()
       .entersKernel();
+  Row(Table, "GetTickCount GetSystemTimeAsFileTime QueryPerformanceCounter")
+      .is(abi::SiteReadsClock);
   Row(Table, "ExitProcess ExitThread RaiseException TerminateProcess")
       .before(Request::Jump);
   Row(Table, "SwitchToFiber").after(Request::Switched);
@@ -308,6 +321,23 @@ static StringRef likeInC(StringRef Symbol) {
   return Symbol;
 }
 
+/// The name that the source has, where glibc's headers put another in its place
+/// for fortification, large files or a newer standard. Those variants keep the
+/// places of the arguments that the table speaks of.
+static StringRef asWritten(StringRef Symbol) {
+  if (!Symbol.consume_front("__isoc99_") &&
+      !Symbol.consume_front("__isoc23_") && Symbol.starts_with("__") &&
+      (Symbol.consume_back("_chk") || Symbol.consume_back("_2")))
+    Symbol.consume_front("__");
+  // Programs have a read64 of their own, so the ending alone says nothing.
+  static constexpr StringRef ForLargeFiles[] = {
+      "fcntl64",    "fopen64",     "fstat64",   "fstatat64", "lockf64",
+      "lseek64",    "lstat64",     "mmap64",    "open64",    "openat64",
+      "pread64",    "preadv64",    "prlimit64", "pwrite64",  "pwritev64",
+      "sendfile64", "setrlimit64", "stat64"};
+  return is_contained(ForLargeFiles, Symbol) ? Symbol.drop_back(2) : Symbol;
+}
+
 static StringMap<LibraryFunction> makeTable(bool IsWindows) {
   StringMap<LibraryFunction> Table;
   addMemory(Table);
@@ -328,6 +358,8 @@ template <bool IsWindows> static const StringMap<LibraryFunction> &table() {
 const LibraryFunction *findLibraryFunction(StringRef Symbol, bool IsWindows) {
   const auto &Table = IsWindows ? table<true>() : table<false>();
   auto Found = Table.find(likeInC(Symbol));
+  if (Found == Table.end())
+    Found = Table.find(asWritten(Symbol));
   return Found == Table.end() ? nullptr : &Found->second;
 }
 

@@ -1,4 +1,5 @@
 #include "analysis/CopiedCode.h"
+#include "analysis/FrontendFacts.h"
 #include "analysis/FrontendMarks.h"
 #include "analysis/Hooks.h"
 #include "analysis/Options.h"
@@ -7,6 +8,7 @@
 #include "passes/OwnAllocators.h"
 #include "passes/Passes.h"
 #include "passes/Remarks.h"
+#include "passes/TestMarks.h"
 #include "targets/Target.h"
 
 #include "llvm/IR/DebugInfoMetadata.h"
@@ -141,8 +143,13 @@ PreservedAnalyses InstrumentPass::run(Module &M,
   bool WillBeProbes = How == Use::InPipeline && hasRuntime(Target);
   bool LeaveAlone = ownsHookNames(M) || M.getCodeModel() == CodeModel::Kernel;
   auto OptedOut = takeOptOuts(M);
+  keepBuild(M);
+  std::optional<abi::TestFields> Framework = takeTestFields(M);
   if (WillBeProbes && !LeaveAlone) {
     connectHeaderRequests(M);
+    markCountedRegions(M);
+    if (Framework)
+      markTests(M, *Framework, OptedOut);
     markCopiedCode(M);
     keepCallsOfAllocators(M);
   }

@@ -41,21 +41,25 @@ LayoutWriter::LayoutWriter(Module &M) : M(M) {
       Aliases[Alias.getAliaseeObject()].push_back(Alias.getName());
 }
 
-GlobalVariable *LayoutWriter::text(StringRef Text) {
-  GlobalVariable *&Global = Texts[Text];
-  if (!Global) {
-    Constant *Bytes = ConstantDataArray::getString(M.getContext(), Text);
-    Global = defineProbeData(M, Bytes->getType(), true, "__ppp_text");
-    Global->setInitializer(Bytes);
-    Global->setAlignment(Align(1));
-    Global->setUnnamedAddr(GlobalValue::UnnamedAddr::Global);
-  }
+GlobalVariable *defineText(Module &M, StringRef Text) {
+  Constant *Bytes = ConstantDataArray::getString(M.getContext(), Text);
+  GlobalVariable *Global =
+      defineProbeData(M, Bytes->getType(), true, "__ppp_text");
+  Global->setInitializer(Bytes);
+  Global->setAlignment(Align(1));
+  Global->setUnnamedAddr(GlobalValue::UnnamedAddr::Global);
   return Global;
 }
 
-/// The abi::Relative at FieldOffset in Holder that leads to Target.
-static Constant *relative(GlobalVariable &Holder, size_t FieldOffset,
-                          GlobalVariable &Target) {
+GlobalVariable *LayoutWriter::text(StringRef Text) {
+  GlobalVariable *&Global = Texts[Text];
+  if (!Global)
+    Global = defineText(M, Text);
+  return Global;
+}
+
+Constant *relative(GlobalVariable &Holder, size_t FieldOffset,
+                   GlobalVariable &Target) {
   Type *Int64 = Type::getInt64Ty(Holder.getContext());
   Constant *Distance =
       ConstantExpr::getSub(ConstantExpr::getPtrToInt(&Target, Int64),

@@ -57,6 +57,13 @@ private:
 llvm::GlobalVariable *defineProbeData(llvm::Module &M, llvm::Type *Type,
                                       bool IsConstant, const llvm::Twine &Name);
 
+/// A terminated text that the linker may merge with its like.
+llvm::GlobalVariable *defineText(llvm::Module &M, llvm::StringRef Text);
+
+/// The abi::Relative at FieldOffset in Holder that leads to Target.
+llvm::Constant *relative(llvm::GlobalVariable &Holder, size_t FieldOffset,
+                         llvm::GlobalVariable &Target);
+
 } // namespace ppprofiler
 
 #endif

@@ -1,5 +1,6 @@
 #include "probes/Stubs.h"
 
+#include "analysis/FrontendFacts.h"
 #include "analysis/Options.h"
 #include "analysis/Unwinding.h"
 #include "plan/LayoutWriter.h"
@@ -291,7 +292,22 @@ uint32_t Stubs::serve(const CodePlan &Plan) {
   return Plan.IsFlat ? Cells++ : 0;
 }
 
+/// The unit's words, with its Build leading to that text.
+static Constant *withBuild(GlobalVariable &Unit, ArrayRef<uint32_t> Words,
+                           StringRef Build) {
+  auto *Whole = cast<ArrayType>(Unit.getValueType());
+  SmallVector<Constant *> Fields;
+  for (uint32_t Word : Words)
+    Fields.push_back(ConstantInt::get(Whole->getElementType(), Word));
+  constexpr size_t Offset = offsetof(abi::Unit, Build);
+  if (!Build.empty())
+    Fields[Offset / sizeof(uint32_t)] =
+        relative(Unit, Offset, *defineText(*Unit.getParent(), Build));
+  return ConstantArray::get(Whole, Fields);
+}
+
 void Stubs::finish() {
+  std::string Build = takeBuild(M);
   if (!Unit)
     return;
   std::array<uint32_t, sizeof(abi::Unit) / sizeof(uint32_t)> Words = {};
@@ -299,7 +315,7 @@ void Stubs::finish() {
   Words[offsetof(abi::Unit, MostCounters) / sizeof(uint32_t)] = MostCounters;
   Words[offsetof(abi::Unit, Cells) / sizeof(uint32_t)] = Cells;
   Words[offsetof(abi::Unit, Magic) / sizeof(uint32_t)] = abi::UnitMagic;
-  Unit->setInitializer(ConstantDataArray::get(M.getContext(), Words));
+  Unit->setInitializer(withBuild(*Unit, Words, Build));
   if (Fallback)
     writeFallback(*Fallback, *Unit, MostSlots, MostCounters);
 }

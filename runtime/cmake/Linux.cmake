@@ -42,6 +42,7 @@ add_runtime_core(${processor_sources} ${portable_sources}
   os/linux/ImportSlots.cpp
   os/linux/Imports.cpp
   os/linux/LibraryFunction.cpp
+  os/linux/LibraryList.cpp
   os/linux/LinkedImage.cpp
   os/linux/LoadedCode.cpp
   os/linux/Memory.cpp

@@ -1,5 +1,6 @@
 #include "Catalog.h"
 
+#include "Facts.h"
 #include "Thread.h"
 
 namespace ppprofiler::rt {
@@ -40,6 +41,7 @@ Module *attachModule(Process &P, const abi::LoadedImage &Image) {
   Added->Bias = Image.Bias;
   Added->Load = ++P.Known.Loads;
   Added->FrameIndex = Layout.FrameIndex;
+  noteBuilds(P, *Added, Image);
   // Last, as locate takes no lock.
   __atomic_store_n(&Added->IsAttached, true, __ATOMIC_RELEASE);
   return Added;
@@ -103,6 +105,7 @@ format::Id recordModule(Process &P, Module *Home) {
     Record->BuildId = Record.append(Home->BuildId);
     Record.publish(format::Tag::Module);
     Home->Generation = P.recording().Generation;
+    recordBuilds(P, *Home);
   }
   return Home->Id;
 }
@@ -125,6 +128,7 @@ bool recordFunction(Process &P, Function &F) {
   Record->File = Record.append(F.File);
   Record.publish(format::Tag::Function);
   F.Durations = nullptr;
+  F.AsRegion = nullptr;
   __atomic_store_n(&F.Generation, P.recording().Generation, __ATOMIC_RELEASE);
   return true;
 }
@@ -151,16 +155,16 @@ Function *internFunction(Process &P, const FunctionName &Name, Module *Home) {
                 Name.Symbol, Name.File, Name.Line);
 }
 
-static FunctionKey keyOfRegion(Bytes Name) {
-  return {Name.hash(), 0, 0, nullptr, format::FunctionRegion};
+static FunctionKey keyOfRegion(Bytes Name, uint64_t Unit) {
+  return {Name.hash(), 0, Unit, nullptr, format::FunctionRegion};
 }
 
-Function *knownRegion(const Process &P, Bytes Name) {
-  return P.Known.Functions.find(keyOfRegion(Name));
+Function *knownRegion(const Process &P, Bytes Name, uint64_t Unit) {
+  return P.Known.Functions.find(keyOfRegion(Name, Unit));
 }
 
-Function *internRegion(Process &P, Bytes Name) {
-  return intern(P, keyOfRegion(Name), Name, "", 0);
+Function *internRegion(Process &P, Bytes Name, uint64_t Unit) {
+  return intern(P, keyOfRegion(Name, Unit), Name, "", 0);
 }
 
 } // namespace ppprofiler::rt

@@ -7,11 +7,13 @@
 #include "Cells.h"
 #include "abi/Attach.h"
 #include "layout/CountRecords.h"
+#include "layout/TestRecords.h"
 #include "os/Image.h"
 #include "support/Map.h"
 
 namespace ppprofiler::rt {
 
+struct BuildText;
 struct Code;
 struct CodeAtStart;
 struct FlatCodeOfSymbol;
@@ -34,6 +36,8 @@ struct Module {
   CellRange Cells;
   Bytes Path;
   Bytes BuildId;
+  /// How its objects were compiled.
+  BuildText *Builds;
   /// These two belong to the recording of this generation.
   uint32_t Generation;
   format::Id Id;
@@ -57,6 +61,10 @@ struct Function : FunctionKey {
   uint32_t Generation;
   format::Id Id;
   format::DurationsRecord *Durations;
+  /// Like Durations, it is null until this recording needs it.
+  format::RegionRecord *AsRegion;
+  /// For a region: flat code's counts inside it are kept apart.
+  bool HasOwnCounts;
   /// Over all threads, which race on them: they only steer what is timed.
   uint64_t FinishedCalls;
   uint64_t FinishedNs;
@@ -119,12 +127,12 @@ struct Catalog {
 };
 
 /// Null if no region of that name has been begun.
-Function *knownRegion(const Process &P, Bytes Name);
+Function *knownRegion(const Process &P, Bytes Name, uint64_t Unit = 0);
 
 // These need the ProcessLock. Null, zero or false means that there is no room.
 
 Function *internFunction(Process &P, const FunctionName &Name, Module *Home);
-Function *internRegion(Process &P, Bytes Name);
+Function *internRegion(Process &P, Bytes Name, uint64_t Unit = 0);
 /// For a module that may have no probes.
 Module *internModule(Process &P, Bytes Path, Bytes BuildId);
 

@@ -83,6 +83,13 @@ static void clearRecord(const Recording &Now, format::RecordHeader &Header) {
     Each.Samples = 0;
     Each.UserNs = Each.SystemNs = Each.WaitNs = Each.SquaresUs =
         Each.BufferedNs = Each.Faults = Each.FaultNs = 0;
+  } else if (Header.Kind == Tag::Region) {
+    reinterpret_cast<RegionRecord &>(Header).Items = 0;
+  } else if (Header.Kind == Tag::RegionCounts) {
+    zeroBytes(&reinterpret_cast<RegionCountsRecord &>(Header) + 1,
+              Header.Size - sizeof(RegionCountsRecord));
+  } else if (Header.Kind == Tag::RegionTarget) {
+    reinterpret_cast<RegionTargetRecord &>(Header).Calls = 0;
   } else if (Header.Kind == Tag::Durations) {
     auto &Each = reinterpret_cast<DurationsRecord &>(Header);
     zeroBytes(Each.Buckets, sizeof(Each.Buckets));

@@ -29,6 +29,8 @@ MUST_AGREE(SiteEntersKernel);
 MUST_AGREE(SiteMayWait);
 MUST_AGREE(SiteMayBlock);
 MUST_AGREE(SiteMayJump);
+MUST_AGREE(SiteReadsClock);
+MUST_AGREE(SiteSynchronizes);
 MUST_AGREE(SourceKind::Sum);
 MUST_AGREE(SourceKind::Entries);
 MUST_AGREE(SourceKind::Slot);

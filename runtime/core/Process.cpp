@@ -1,5 +1,6 @@
 #include "Process.h"
 
+#include "Facts.h"
 #include "Locks.h"
 #include "OutputFile.h"
 #include "Thread.h"
@@ -118,6 +119,8 @@ bool ensureRecording(Process &P) {
   // Last, as other threads take it to mean that all the rest is there.
   __atomic_store_n(&Now.Generation, ++P.Generations, __ATOMIC_RELEASE);
   recordOtherVersions(P);
+  if (P.Chosen.Recording == Mode::Profile)
+    recordProcessFacts(P);
   return true;
 }
 

@@ -165,6 +165,9 @@ public:
   /// jumped, switched stacks or started recording.
   virtual abi::BlockHeader *resume(Thread &, Frame) { return nullptr; }
 
+  /// The innermost that the program has begun itself; null if none is open.
+  virtual Function *openRegion(Thread &, Frame) { return nullptr; }
+
   /// Brings the thread's times up to the present.
   virtual void checkpoint(Thread &) {}
   /// Around a call of the C library, from any module. An answer other than zero

@@ -153,7 +153,9 @@ const char *Settings::read(Bytes Variable) {
     return parseSampling(Value, Sampling);
   if (Names("PPPROFILER_HEAP="))
     return parseSwitch(Value, FollowsHeap);
-  if (Names("PPPROFILER_TRACE_SIZE=")) {
+  if (Names("PPPROFILER_TEST=")) {
+    Test = Value;
+  } else if (Names("PPPROFILER_TRACE_SIZE=")) {
     if (isWord(Value, "all"))
       TraceSize = GreatestSize;
     else if (parseSize(Value, TraceSize))

@@ -27,6 +27,7 @@ struct Settings {
   /// These point into the environment, and are empty for the default.
   Bytes FilePattern;
   Bytes Directory;
+  Bytes Test;
 
   /// Takes in one NAME=VALUE of the environment. If that is a bad setting, it
   /// changes nothing and returns what was expected.

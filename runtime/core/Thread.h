@@ -35,6 +35,16 @@ struct Thread {
   uint64_t IdleNsWhenAsked;
   /// By shelf, its tables for flat code; null for one that it has not used.
   void **Cells[MostShelves];
+  /// What it runs for a test framework. entry/Tests.cpp keeps this.
+  struct {
+    /// The region of the test, or of the benchmark's loop.
+    Function *Open;
+    /// The function or the object that it is the body of.
+    uintptr_t Body;
+    bool IsObject;
+    /// The function of a fixture that began the region, or 0.
+    uintptr_t Step;
+  } Test;
 
   Process &process() const { return *Home; }
   Recording &recording() const { return *Current; }

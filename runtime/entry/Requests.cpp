@@ -4,6 +4,7 @@
 #include "HeapHooks.h"
 #include "OutsideRequests.h"
 #include "Prepare.h"
+#include "Tests.h"
 #include "core/Control.h"
 #include "core/Usage.h"
 #include "os/LibcLocks.h"
@@ -74,7 +75,7 @@ static Thread *locateFrame(Process &P, const abi::Event &What, Frame &Where) {
 }
 
 static abi::BlockHeader *beginRegion(Thread &Self, Frame Where,
-                                     const char *Name) {
+                                     const char *Name, bool HasOwnCounts) {
   Process &P = Self.process();
   Bytes Label = Name && *Name ? Name : "(unnamed region)";
   Function *Region = knownRegion(P, Label);
@@ -84,6 +85,8 @@ static abi::BlockHeader *beginRegion(Thread &Self, Frame Where,
       Region = internRegion(P, Label);
       return nullptr;
     });
+  if (Region && HasOwnCounts && !Region->HasOwnCounts)
+    Region->HasOwnCounts = true;
   if (Region)
     return P.Mode->beginRegion(Self, Where, *Region);
   P.recording().noteLoss(format::LossCalls);
@@ -96,15 +99,24 @@ static abi::BlockHeader *changeContext(Process &P, Request Kind,
                                        abi::BlockHeader *Block) {
   Frame Where = {nullptr, Block, What.From};
   // A child that only ends a region or leaves setjmp has no profile yet.
-  bool MayBegin = Kind == Request::RegionBegin || P.recording().Generation;
+  bool BeginsRegion =
+      Kind == Request::RegionBegin || Kind == Request::CountedRegionBegin;
+  bool MayBegin = BeginsRegion || P.recording().Generation;
   Thread *Self = MayBegin ? locateFrame(P, What, Where) : nullptr;
   if (!Self)
     return nullptr;
   // Flat code is no part of a path, so its regions begin where the thread is.
   if (Where.Running->IsFlat)
     Where = {nullptr, nullptr, 0};
-  if (Kind == Request::RegionBegin)
-    return beginRegion(*Self, Where, pointerAt<const char>(Argument));
+  if (BeginsRegion)
+    return beginRegion(*Self, Where, pointerAt<const char>(Argument),
+                       Kind == Request::CountedRegionBegin);
+  if (Kind == Request::Test)
+    return followTest(*Self, Where, *pointerAt<abi::TestEvent>(Argument));
+  if (Kind == Request::RegionItems) {
+    addItems(*Self, Where, *pointerAt<unsigned long>(Argument));
+    return nullptr;
+  }
   return Kind == Request::RegionEnd ? P.Mode->endRegion(*Self, Where)
                                     : P.Mode->resume(*Self, Where);
 }
@@ -255,6 +267,9 @@ uint64_t serveRequest(Process &P, const abi::Event &What, uint64_t Argument,
     if (Self && P.isRecordingProcess())
       os::readThreadName(Self->Record->Name);
     return 0;
+  case Request::TestRegistered:
+    registerTest(P, *pointerAt<abi::TestEvent>(Argument));
+    return 0;
   case Request::Forked:
     return 0;
   case Request::Exec:
@@ -271,7 +286,10 @@ uint64_t serveRequest(Process &P, const abi::Event &What, uint64_t Argument,
       return 0;
     [[fallthrough]];
   case Request::RegionBegin:
+  case Request::CountedRegionBegin:
   case Request::RegionEnd:
+  case Request::RegionItems:
+  case Request::Test:
     return addressOf(changeContext(P, Kind, Argument, What, Block));
   default:
     return changeRecording(P, Kind, Argument);

@@ -65,6 +65,7 @@ static void rememberInvocation(Process &P,
   Arena &Memory = P.Memory;
   P.Chosen.FilePattern = Memory.copy(P.Chosen.FilePattern);
   P.Chosen.Directory = Memory.copy(P.Chosen.Directory);
+  P.Chosen.Test = Memory.copy(P.Chosen.Test);
   P.StartRoot = os::FileIdentity::ofRoot();
   Bytes Program = os::programPath();
   if (Program.empty() && Arguments.Count > 0)

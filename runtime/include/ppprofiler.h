@@ -19,6 +19,12 @@
 #define PPPROFILER_INLINE_ inline
 #endif
 
+#ifdef __cplusplus
+#define PPPROFILER_BYTES_OF_(object) reinterpret_cast<const char *>(&(object))
+#else
+#define PPPROFILER_BYTES_OF_(object) ((const char *)&(object))
+#endif
+
 /* PPProfiler's compiler knows this function by its label, and turns calls to it
  * into calls to the runtime. */
 #if defined(__clang__)
@@ -65,6 +71,12 @@ static PPPROFILER_INLINE_ void ppprofiler_region_end(void) {
   (void)ppprofiler_request_(6, "");
 }
 
+/* Says that the thread's innermost open region has handled so many more items,
+ * such as requests or rounds. The gate then judges that region by one item. */
+static PPPROFILER_INLINE_ void ppprofiler_region_items(unsigned long count) {
+  (void)ppprofiler_request_(7, PPPROFILER_BYTES_OF_(count));
+}
+
 struct ppprofiler_block_ {
   const volatile void *start;
   size_t size;
@@ -75,11 +87,7 @@ ppprofiler_describe_(struct ppprofiler_block_ *block,
                      const volatile void *start, size_t size) {
   block->start = start;
   block->size = size;
-#ifdef __cplusplus
-  return reinterpret_cast<const char *>(block);
-#else
-  return (const char *)block;
-#endif
+  return PPPROFILER_BYTES_OF_(*block);
 }
 
 /* Says that a pool of the program's own has handed out size bytes at start. If
@@ -120,6 +128,7 @@ private:
 }
 #endif
 
+#undef PPPROFILER_BYTES_OF_
 #undef PPPROFILER_INLINE_
 
 #endif

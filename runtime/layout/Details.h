@@ -68,6 +68,10 @@ enum SiteFlag : uint32_t {
   SiteMayBlock = 1U << 5,
   /// In flat code: the call may be a jump, which leaves no frame of its caller.
   SiteMayJump = 1U << 6,
+  /// The callee tells the time, so it may decide how long a loop goes on.
+  SiteReadsClock = 1U << 12,
+  /// It locks, unlocks or signals, so its time depends on other threads.
+  SiteSynchronizes = 1U << 13,
   /// Only in a summary: the callee is inlined there.
   SiteInlined = 1U << 15,
 };

@@ -358,20 +358,38 @@ void View::addTo(TreeMerger &Merged, const CallTree &Tree,
       Merged.noteSite(Heir, Own.Site, Own.Figures, Places[Own.Node].Through);
 }
 
+uint64_t View::callsIn(const CallTree &OfFunctions) const {
+  uint64_t Calls = 0;
+  std::vector<bool> InFocus{!HasFocus};
+  for (NodeId Index = 1; Index < OfFunctions.size(); ++Index) {
+    const CallNode &Node = OfFunctions.Nodes[Index];
+    const Role &Own = roleOf(Node.Callee);
+    InFocus.push_back(InFocus[Node.Parent] || Own.IsFocus);
+    if (InFocus.back() && (Own.Shown != NoLabel || Own.IsLibrary))
+      Calls += OfFunctions.calls(Index);
+  }
+  return Calls;
+}
+
 CallTree View::treeOf(ArrayRef<size_t> SomeThreads) const {
-  NodeId Largest = 0;
+  std::vector<const CallTree *> Trees;
   for (size_t Index : SomeThreads)
-    Largest = std::max(Largest, Source->Threads[Index].Tree.size());
-  TreeMerger Merged;
-  Merged.reserve(Largest);
-  for (size_t Index : SomeThreads)
-    addTo(Merged, Source->Threads[Index].Tree);
-  return Merged.take();
+    Trees.push_back(&Source->Threads[Index].Tree);
+  return reshape(Trees);
 }
 
 CallTree View::reshape(const CallTree &OfFunctions) const {
+  return reshape(std::array{&OfFunctions});
+}
+
+CallTree View::reshape(ArrayRef<const CallTree *> OfFunctions) const {
+  NodeId Largest = 0;
+  for (const CallTree *Tree : OfFunctions)
+    Largest = std::max(Largest, Tree->size());
   TreeMerger Merged;
-  addTo(Merged, OfFunctions);
+  Merged.reserve(Largest);
+  for (const CallTree *Tree : OfFunctions)
+    addTo(Merged, *Tree);
   return Merged.take();
 }
 

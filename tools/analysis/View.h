@@ -88,6 +88,10 @@ public:
   void hideRows(const std::vector<bool> &IsHidden);
   /// The rows' tree for one that is labelled with the profile's functions.
   CallTree reshape(const CallTree &OfFunctions) const;
+  CallTree reshape(llvm::ArrayRef<const CallTree *> OfFunctions) const;
+  /// Its calls that are in focus and not hidden, with those of the standard
+  /// library that have no row.
+  uint64_t callsIn(const CallTree &OfFunctions) const;
 
   /// The node that has another's figures, or RootNode for none. If that one is
   /// folded, Through is as in a SiteCount.

@@ -111,7 +111,9 @@ static Expected<ExitStatus> runDiff() {
     if (std::optional<Profile> Between = intervalBetween(*Arguments))
       return successUnless(showInterval(*Between));
 
-  Expected<Runs> Compared = readRuns(*Arguments, Compare.Views.summedReading());
+  Reading How = Compare.Views.summedReading();
+  How.ForComparing = true;
+  Expected<Runs> Compared = readRuns(*Arguments, How);
   if (!Compared)
     return Compared.takeError();
   for (const GateRule &Rule : *Rules)
@@ -128,11 +130,12 @@ static Expected<ExitStatus> runDiff() {
   Expected<View> Shown = View::create(Compared->Both, Options);
   if (!Shown)
     return Shown.takeError();
-  Diff Subject{*Compared, *Shown, compare(*Compared, *Shown), {}};
-  Subject.Gate = applyGate(*Rules, Subject.Changes);
+  Assessment Known(*Compared, *Shown);
+  Diff Subject{*Compared, *Shown, Known, applyGate(*Rules, Known)};
   Subject.explainCounts();
   if (!Rules->empty())
-    if (Error Failure = checkCoverage(*Compared, *Shown, worstOf(Subject.Gate)))
+    if (Error Failure =
+            checkCoverage(*Compared, *Shown, Known, worstOf(Subject.Gate)))
       return Failure;
   show(Subject);
   return worstOf(Subject.Gate) == Verdict::Fail ? ExitStatus::GateFailed

@@ -101,8 +101,8 @@ static Expected<ExitStatus> runGrowth() {
     Screen Out = Scaling.Views.screen();
     printGrowth(Out, *Shown, Found, {SortKey::Self, 0, Scaling.Limit, {}});
   }
-  return Scaling.IsGate && !Found.Steep.empty() ? ExitStatus::GateFailed
-                                                : ExitStatus::Success;
+  return Scaling.IsGate && Found.isAnythingSteep() ? ExitStatus::GateFailed
+                                                   : ExitStatus::Success;
 }
 
 } // namespace ppprofiler

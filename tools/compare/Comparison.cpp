@@ -16,32 +16,15 @@ const EdgeChange *Comparison::edge(Label Caller, Label Callee) const {
   return &*Found;
 }
 
-static CallTree treeOfRuns(const Runs &Compared, const View &Shown,
-                           function_ref<bool(size_t)> IsWanted) {
-  std::vector<size_t> Threads;
-  for (size_t Index : Shown.threads())
-    if (IsWanted(Compared.runOf(Compared.Both.Threads[Index])))
-      Threads.push_back(Index);
-  return Shown.treeOf(Threads);
-}
-
-static BaseAndNew<CallTree> treesOfSides(const Runs &Compared,
-                                         const View &Shown) {
-  BaseAndNew<CallTree> Trees;
-  for (bool IsNew : {false, true})
-    Trees[IsNew] = treeOfRuns(Compared, Shown, [&](size_t Run) {
-      return Compared.isNew(Run) == IsNew;
-    });
-  return Trees;
-}
-
 static void addRun(FunctionChange &Sum, bool IsNew, const Totals &Figures,
                    MetricSet Metrics) {
   for (Metric Which : Metrics) {
     Sum.Self.edit(Which)[IsNew] += Figures.self(Which);
     Sum.Total.edit(Which)[IsNew] += Figures.total(Which);
-    if (describe(Which).Kind == Precision::Measured || Which == Metric::Work)
+    if (describe(Which).Kind == Precision::Measured) {
       Sum.TotalOfRuns.edit(Which)[IsNew].push_back(Figures.total(Which));
+      Sum.SelfOfRuns.edit(Which)[IsNew].push_back(Figures.self(Which));
+    }
   }
   Sum.Sampled |= Figures.SelfSampled;
   Sum.Sampled |= Figures.TotalSampled;
@@ -58,20 +41,41 @@ static void takeMeans(FunctionChange &Sum, const Runs &Compared,
         (*Figure)[IsNew] = meanOf((*Figure)[IsNew], Compared.Count[IsNew]);
 }
 
+static void addWholeRun(const Runs &Compared, MetricSet Metrics,
+                        const View &Shown, size_t Run,
+                        ArrayRef<const CallTree *> Parts,
+                        const CallTree &Reshaped, FunctionChange &Sum) {
+  Totals Whole;
+  for (Metric Which : Metrics.without({Metric::Calls}))
+    Whole.Amounts.edit(Which) = {Reshaped.sum(Which), Reshaped.sum(Which)};
+  uint64_t Calls = 0;
+  for (const CallTree *Tree : Parts)
+    Calls += Shown.callsIn(*Tree);
+  Whole.Amounts.edit(Metric::Calls) = {Calls, Calls};
+  addRun(Sum, Compared.isNew(Run), Whole, Metrics);
+}
+
+FunctionChange compareWholes(const Runs &Compared, const View &Shown,
+                             const RunTrees &Trees) {
+  MetricSet Metrics = Compared.Both.metrics();
+  FunctionChange Whole;
+  for (auto [Run, Parts] : enumerate(Trees))
+    addWholeRun(Compared, Metrics, Shown, Run, Parts, Shown.reshape(Parts),
+                Whole);
+  takeMeans(Whole, Compared, Metrics);
+  return Whole;
+}
+
 static void compareFunctions(const Runs &Compared, const View &Shown,
-                             Comparison &Result) {
+                             const RunTrees &Trees, Comparison &Result) {
   MetricSet Metrics = Compared.Both.metrics();
   Result.Functions.resize(Shown.rows().size());
-  for (size_t Run = 0; Run < Compared.Count.Base + Compared.Count.New; ++Run) {
-    CallTree Tree =
-        treeOfRuns(Compared, Shown, [&](size_t Own) { return Own == Run; });
+  for (auto [Run, Parts] : enumerate(Trees)) {
+    CallTree Tree = Shown.reshape(Parts);
     std::vector<Totals> Figures = totalsByLabel(Tree, Shown.rows().size());
     for (auto [Sum, Own] : zip(Result.Functions, Figures))
       addRun(Sum, Compared.isNew(Run), Own, Metrics);
-    Totals Whole;
-    for (Metric Which : Metrics)
-      Whole.Amounts.edit(Which) = {Tree.sum(Which), Tree.sum(Which)};
-    addRun(Result.Whole, Compared.isNew(Run), Whole, Metrics);
+    addWholeRun(Compared, Metrics, Shown, Run, Parts, Tree, Result.Whole);
   }
   takeMeans(Result.Whole, Compared, Metrics);
   for (auto [Index, Sum] : enumerate(Result.Functions)) {
@@ -106,7 +110,7 @@ static bool isOneSided(const FunctionChange &Subject) {
 /// A profile does not say what the inliner did. But if the edges that pass
 /// through a row that came or went keep their counts, no work changed with it.
 static void findInliningChanges(const Runs &Compared, const View &Shown,
-                                Comparison &Result) {
+                                const RunTrees &Parts, Comparison &Result) {
   std::vector<bool> OneSided(Result.Functions.size());
   for (const FunctionChange &Subject : Result.Functions)
     OneSided[Subject.Row] = isOneSided(Subject);
@@ -115,11 +119,11 @@ static void findInliningChanges(const Runs &Compared, const View &Shown,
   View Common = Shown;
   Common.hideRows(OneSided);
   Comparison Through;
-  Through.Edges =
-      compareEdges(treesOfSides(Compared, Common), Compared, OneSided.size());
+  Through.Edges = compareEdges(treesOfSides(Parts, Compared.Count.Base, Common),
+                               Compared, OneSided.size());
 
   std::vector<bool> ChangesWork(OneSided.size());
-  BaseAndNew<CallTree> Trees = treesOfSides(Compared, Shown);
+  BaseAndNew<CallTree> Trees = treesOfSides(Parts, Compared.Count.Base, Shown);
   for (const CallTree *Tree : {&Trees.Base, &Trees.New}) {
     for (NodeId Index = 1; Index < Tree->size(); ++Index) {
       const CallNode &Node = Tree->Nodes[Index];
@@ -197,34 +201,27 @@ bool lacksPaths(const Runs &Compared) {
   return HasFlatCode.Base != HasFlatCode.New;
 }
 
-CountChanges compareCounts(const Runs &Compared, const View &Shown,
-                           Metric Which) {
-  assert(&Shown.profile() == &Compared.Both && "the view is of other runs");
-  // How the standard library divides its work is no concern of the user's.
-  View Own = Shown.withoutLibrary();
-  return findGrowth(comparePaths(treesOfSides(Compared, Own), Compared.Count,
-                                 Own, Which, lacksPaths(Compared)),
-                    Own, Which);
+std::vector<bool> inliningOnlyRows(const Comparison &Changes) {
+  std::vector<bool> InliningOnly(Changes.Functions.size());
+  for (const FunctionChange &Subject : Changes.Functions)
+    InliningOnly[Subject.Row] = Subject.IsInliningOnly;
+  return InliningOnly;
 }
 
-Comparison compare(const Runs &Compared, const View &Shown) {
+Comparison compare(const Runs &Compared, const View &Shown,
+                   const RunTrees &Trees) {
   assert(&Shown.profile() == &Compared.Both && "the view is of other runs");
   assert(Compared.Count.Base && Compared.Count.New && "each side has a run");
   Comparison Result;
-  compareFunctions(Compared, Shown, Result);
-  findInliningChanges(Compared, Shown, Result);
+  compareFunctions(Compared, Shown, Trees, Result);
+  findInliningChanges(Compared, Shown, Trees, Result);
 
-  std::vector<bool> InliningOnly(Result.Functions.size());
-  for (const FunctionChange &Subject : Result.Functions)
-    InliningOnly[Subject.Row] = Subject.IsInliningOnly;
   View Real = Shown;
-  Real.hideRows(InliningOnly);
-  BaseAndNew<CallTree> Trees = treesOfSides(Compared, Real);
-  Result.Edges = compareEdges(Trees, Compared, InliningOnly.size());
+  Real.hideRows(inliningOnlyRows(Result));
+  BaseAndNew<CallTree> Sides = treesOfSides(Trees, Compared.Count.Base, Real);
+  Result.Edges = compareEdges(Sides, Compared, Shown.rows().size());
   addNotes(Compared, Shown, Result);
-  Result.Causes = findCauses(Trees, Compared.Count, Result, Shown);
-  if (Compared.Both.metrics().contains(Metric::Work))
-    Result.Work = compareCounts(Compared, Shown, Metric::Work);
+  Result.Causes = findCauses(Sides, Compared.Count, Result, Shown);
   return Result;
 }
 

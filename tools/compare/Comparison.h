@@ -27,8 +27,9 @@ struct FunctionChange {
   Label Row = NoLabel;
   PerMetric<Change> Self;
   PerMetric<Change> Total;
-  /// Only for work and the metrics that are measured, whose noise a gate needs.
+  /// Only for the metrics that are measured, whose noise a gate needs.
   PerMetric<BaseAndNew<std::vector<uint64_t>>> TotalOfRuns;
+  PerMetric<BaseAndNew<std::vector<uint64_t>>> SelfOfRuns;
   /// The metrics with samples in either figure, and in the total.
   MetricSet Sampled;
   MetricSet TotalSampled;
@@ -76,18 +77,20 @@ struct Comparison {
   std::vector<EdgeChange> Edges;
   /// The one that explains most calls first.
   std::vector<Cause> Causes;
-  /// Of work, if both sides have it.
-  std::optional<CountChanges> Work;
 
   const EdgeChange *edge(Label Caller, Label Callee) const;
 };
 
 /// Shown is a view of Compared.Both.
-Comparison compare(const Runs &Compared, const View &Shown);
+Comparison compare(const Runs &Compared, const View &Shown,
+                   const RunTrees &Trees);
+/// Only Comparison::Whole. Its calls are those that a report counts: the
+/// standard library's too, whether they have rows or not.
+FunctionChange compareWholes(const Runs &Compared, const View &Shown,
+                             const RunTrees &Trees);
 
-/// Both sides must have the metric, which is one of CountedMetrics.
-CountChanges compareCounts(const Runs &Compared, const View &Shown,
-                           Metric Which);
+/// By row.
+std::vector<bool> inliningOnlyRows(const Comparison &Changes);
 
 /// Whether any process reached the cap on its paths, or only one side ran code
 /// of the light level, which counts by no path.

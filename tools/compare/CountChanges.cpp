@@ -1,6 +1,7 @@
 #include "compare/CountChanges.h"
 
 #include "analysis/Totals.h"
+#include <map>
 
 using namespace llvm;
 
@@ -8,6 +9,18 @@ namespace ppprofiler {
 
 /// A call with its arguments and frame, and the optimisations that it prevents.
 static constexpr uint64_t WorkOfACall = 40;
+/// Inlining lets the optimiser peel and rotate loops in other ways, which
+/// changes their counts by up to this part.
+static constexpr uint64_t PeeledDivisor = 10;
+/// A count explains a function's rise if it can have caused this part of it.
+static constexpr uint64_t ExplainedDivisor = 4;
+
+/// Growth in work matters from the greatest of these on: so many instructions,
+/// a part of the whole, and a part of what was scaled to as many rounds or
+/// items, since those are never quite alike.
+static constexpr uint64_t LeastWork = 1000;
+static constexpr uint64_t LeastWholeDivisor = 10000;
+static constexpr uint64_t LeastScaledDivisor = 100;
 
 /// Whether it calls a small member that the C++ library has both in its headers
 /// and compiled, so that inlining decides whether there is a library call.
@@ -24,12 +37,11 @@ static bool callsInlineMember(const Site &Place) {
 /// Whether more iterations, library calls or bytes may explain a node's rise.
 static bool didMoreOfAnything(const PathChange &Own) {
   return any_of(Own.Sites, [&](const SiteChange &One) {
-    // Inlining lets the optimiser peel and rotate loops in other ways.
     return One.Where.Place->Kind != SiteKind::Call &&
-           (One.Count.rise() > One.Count.Base / 10 ||
-            One.Bytes.rise() > One.Bytes.Base / 10) &&
+           (One.Count.rise() > One.Count.Base / PeeledDivisor ||
+            One.Bytes.rise() > One.Bytes.Base / PeeledDivisor) &&
            std::max(One.Amount.rise(), One.Count.rise() * WorkOfACall) >=
-               Own.Self.rise() / 4 &&
+               Own.Self.rise() / ExplainedDivisor &&
            !callsInlineMember(*One.Where.Place);
   });
 }
@@ -112,43 +124,134 @@ static std::vector<uint64_t> takenFromCallers(const PathChanges &Paths,
   return Taken;
 }
 
-CountChanges findGrowth(PathChanges Paths, const View &Shown, Metric Which) {
-  assert(CountedMetrics.contains(Which) && "only counted metrics have sites");
-  CountChanges Result;
-  Result.Measure = Which;
-  Result.LeftOut = leaveOutPolling(Paths);
+/// Fills in the amounts, the functions and the causes.
+static void findGrowth(PathChanges Paths, const View &Shown,
+                       CountChanges &Result) {
   cancelMovesBetweenThreads(Paths);
   std::vector<Change> Stated = Paths.totals();
-  if (Which == Metric::Work)
+  if (Result.Measure == Metric::Work)
     forgiveInlining(Paths, Shown);
   std::vector<Change> Totals = Paths.totals();
   std::vector<uint64_t> Taken = takenFromCallers(Paths, Totals);
-  Result.Whole = {Stated[RootNode], Totals[RootNode].rise()};
+  Result.Whole.Amount = Totals[RootNode].rise();
 
-  size_t Rows = Shown.rows().size();
-  Result.Functions.resize(Rows);
-  std::vector<Change> Net(Rows);
-  std::vector<BaseAndNew<bool>> Ran(Rows);
+  struct RowSums {
+    Change Stated;
+    Change Net;
+    BaseAndNew<bool> Ran;
+  };
+  std::map<Label, RowSums> ByRow;
   std::vector<uint64_t> Grown(Totals.size());
-  std::vector<bool> IsOutermost = outermostCalls(Paths.Tree, Rows);
+  std::vector<bool> IsOutermost =
+      outermostCalls(Paths.Tree, Shown.rows().size());
   for (NodeId Node = 1; Node < Paths.Tree.size(); ++Node) {
-    Label Row = Paths.rowOf(Node);
-    const PathChange &Own = Paths.Nodes[Node];
+    RowSums &Sums = ByRow[Paths.rowOf(Node)];
     assert(Taken[Node] <= Totals[Node].rise() &&
            "no more moved into a node than it gained");
     Grown[Node] = Totals[Node].rise() - Taken[Node];
     // A forked child has work in calls that it never made.
-    Ran[Row].Base |= Own.Calls.Base || Stated[Node].Base;
-    Ran[Row].New |= Own.Calls.New || Stated[Node].New;
+    for (bool IsNew : {false, true})
+      Sums.Ran[IsNew] |= Paths.Nodes[Node].Calls[IsNew] || Stated[Node][IsNew];
     if (!IsOutermost[Node])
       continue;
-    Result.Functions[Row].Total += Stated[Node];
-    Net[Row] += {{Totals[Node].Base, Totals[Node].New - Taken[Node]}};
+    Sums.Stated += Stated[Node];
+    Sums.Net += {{Totals[Node].Base, Totals[Node].New - Taken[Node]}};
   }
-  for (auto [Own, Sum, Sides] : zip(Result.Functions, Net, Ran))
-    Own = Sides.Base && Sides.New ? NetGrowth{Own.Total, Sum.rise()}
-                                  : NetGrowth();
+  for (const auto &[Row, Sums] : ByRow)
+    if (Sums.Ran.Base && Sums.Ran.New && Sums.Net.grew())
+      Result.Functions.push_back({Row, Sums.Stated, Sums.Net.rise()});
   Result.Causes = findLineCauses(Paths, Grown, Shown);
+}
+
+/// A gain is what would be growth if the change were taken back.
+static std::vector<LineCause> findGains(PathChanges Paths, const View &Shown,
+                                        Metric Which) {
+  auto Reverse = [](Change &Figure) { std::swap(Figure.Base, Figure.New); };
+  for (PathChange &Own : Paths.Nodes) {
+    Reverse(Own.Calls);
+    Reverse(Own.Self);
+    for (SiteChange &One : Own.Sites)
+      for (Change *Figure : {&One.Count, &One.Bytes, &One.Amount})
+        Reverse(*Figure);
+  }
+  CountChanges Reversed;
+  Reversed.Measure = Which;
+  findGrowth(std::move(Paths), Shown, Reversed);
+  for (LineCause &One : Reversed.Causes)
+    Reverse(One.Count);
+  return std::move(Reversed.Causes);
+}
+
+static void findRanges(const RunTrees &Trees, size_t BaseRuns,
+                       const View &Shown, CountChanges &Result) {
+  std::map<Label, BaseAndNew<std::vector<uint64_t>>> Repeats;
+  for (auto [Run, Own] : enumerate(Trees)) {
+    CallTree Tree = Shown.reshape(Own);
+    std::vector<uint64_t> Totals = Tree.totals(Result.Measure);
+    std::vector<bool> IsOutermost = outermostCalls(Tree, Shown.rows().size());
+    DenseMap<Label, uint64_t> ByRow{{NoLabel, Tree.sum(Result.Measure)}};
+    for (NodeId Node = 1; Node < Tree.size(); ++Node)
+      if (IsOutermost[Node])
+        ByRow[Tree.Nodes[Node].Callee] += Totals[Node];
+    for (const NetGrowth &One :
+         concat<NetGrowth>(MutableArrayRef(Result.Whole), Result.Functions))
+      Repeats[One.Row][Run >= BaseRuns].push_back(ByRow.lookup(One.Row));
+  }
+  for (NetGrowth &One :
+       concat<NetGrowth>(MutableArrayRef(Result.Whole), Result.Functions))
+    for (bool IsNew : {false, true}) {
+      ArrayRef<uint64_t> Figures = Repeats[One.Row][IsNew];
+      One.Range =
+          std::max(One.Range, *max_element(Figures) - *min_element(Figures));
+    }
+}
+
+BaseAndNew<CallTree> treesOfSides(const RunTrees &Trees, size_t BaseRuns,
+                                  const View &Shown) {
+  BaseAndNew<std::vector<const CallTree *>> Sides;
+  for (auto [Run, Own] : enumerate(Trees))
+    append_range(Sides[Run >= BaseRuns], Own);
+  return {Shown.reshape(Sides.Base), Shown.reshape(Sides.New)};
+}
+
+CountChanges compareCounts(const RunTrees &Trees,
+                           const BaseAndNew<size_t> &RunCount,
+                           const View &Shown, Metric Which,
+                           const CountOptions &Options) {
+  assert(CountedMetrics.contains(Which) && "only counted metrics have sites");
+  bool IsWork = Which == Metric::Work;
+  BaseAndNew<CallTree> Sides = treesOfSides(Trees, RunCount.Base, Shown);
+  PathChanges Paths =
+      comparePaths(Sides, RunCount, Shown, Which, Options.IsFlat,
+                   IsWork && Options.Libraries ? &*Options.Libraries : nullptr);
+  CountChanges Result;
+  Result.Measure = Which;
+  Change Before = Paths.totals()[RootNode];
+  EvenedRounds Evened = evenOutRounds(Paths, Shown, Options.Items);
+  Change After = Paths.totals()[RootNode];
+  for (bool IsNew : {false, true}) {
+    Result.LeftOut[IsNew] = lessOrZero(Before[IsNew], After[IsNew]);
+    Result.Whole.Total[IsNew] =
+        lessOrZero(meanOf(Sides[IsNew].sum(Which), RunCount[IsNew]),
+                   Result.LeftOut[IsNew]);
+  }
+  Result.Waits = std::move(Evened.Waits);
+  if (IsWork) {
+    Result.Least = std::max(
+        {LeastWork, After.Base / LeastWholeDivisor,
+         std::max(Evened.Scaled, Options.Scaled) / LeastScaledDivisor});
+    Result.Slowdown = std::max(Options.Slowdown, slowdownOf(Paths));
+    Result.Libraries =
+        findLibraryGrowth(Paths, Shown.rows().size(), Result.Slowdown);
+  }
+
+  if (Options.FindsGains)
+    Result.Gains = findGains(Paths, Shown, Which);
+  findGrowth(std::move(Paths), Shown, Result);
+  if (Trees.size() > 2)
+    findRanges(Trees, RunCount.Base, Shown, Result);
+  for (std::vector<LineCause> *List : {&Result.Causes, &Result.Gains})
+    stateWholeCounts(*List, Sides, RunCount, Shown, Which);
   return Result;
 }
 

@@ -5,14 +5,19 @@
 #ifndef PPPROFILER_TOOLS_COMPARE_COUNTCHANGES_H
 #define PPPROFILER_TOOLS_COMPARE_COUNTCHANGES_H
 
+#include "compare/LibraryTime.h"
 #include "compare/Timing.h"
 
 namespace ppprofiler {
 
 struct NetGrowth {
+  /// NoLabel for the whole.
+  Label Row = NoLabel;
   /// With callees, and without what was left out.
   Change Total;
   uint64_t Amount = 0;
+  /// How far the repeats of one side differ among themselves.
+  uint64_t Range = 0;
 };
 
 /// What a LineCause counts.
@@ -44,14 +49,56 @@ struct LineCause {
 struct CountChanges {
   Metric Measure = Metric::Work;
   NetGrowth Whole;
-  /// Indexed by row. All 0 for one that either side lacks.
+  /// Those that both sides have, and that grew.
   std::vector<NetGrowth> Functions;
+  /// Less growth than this is what another address or a longer path name
+  /// causes.
+  uint64_t Least = 0;
   /// Those of one function are together, and the costliest come first.
   std::vector<LineCause> Causes;
-  std::vector<Polling> LeftOut;
+  /// Likewise, where it shrank.
+  std::vector<LineCause> Gains;
+  std::vector<Polling> Waits;
+  /// The part of each side's figure that depends on timing, and is not in
+  /// Whole.
+  Change LeftOut;
+  /// These two are only for work. LibraryTime.h describes them.
+  std::vector<LibraryGrowth> Libraries;
+  double Slowdown = 1;
 };
 
-CountChanges findGrowth(PathChanges Paths, const View &Shown, Metric Which);
+struct CountOptions {
+  /// As for alignPaths.
+  bool IsFlat = false;
+  /// As for evenOutRounds.
+  llvm::ArrayRef<Change> Items;
+  /// The part of the base's work that is of tests whose items were scaled.
+  uint64_t Scaled = 0;
+  /// None if the runs have no CPU times.
+  std::optional<ComputingCalls> Libraries;
+  /// What is known of the machine's from other code.
+  double Slowdown = 1;
+  bool FindsGains = true;
+};
+
+/// For each side, the sum over its runs.
+BaseAndNew<CallTree> treesOfSides(const RunTrees &Trees, size_t BaseRuns,
+                                  const View &Shown);
+
+/// Both sides must have the metric, which is one of CountedMetrics.
+CountChanges compareCounts(const RunTrees &Trees,
+                           const BaseAndNew<size_t> &RunCount,
+                           const View &Shown, Metric Which,
+                           const CountOptions &Options);
+
+/// What LineCause::Callee is for that site.
+std::string calleeName(const View &Shown, const Site &Place);
+
+/// Replaces the counts of each cause by those of its line on all paths.
+void stateWholeCounts(llvm::MutableArrayRef<LineCause> Causes,
+                      const BaseAndNew<CallTree> &Trees,
+                      const BaseAndNew<size_t> &RunCount, const View &Shown,
+                      Metric Which);
 
 /// Grown has the part of each node's rise in total that is real.
 std::vector<LineCause> findLineCauses(const PathChanges &Paths,

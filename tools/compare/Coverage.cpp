@@ -22,11 +22,15 @@ static Programs lackedBy(const Programs &New, const Programs &Base) {
 std::string missingPrograms(const Runs &Compared) {
   std::vector<Programs> OfRun(Compared.Count.Base + Compared.Count.New);
   BaseAndNew<Programs> OfSide;
+  bool IsByTest = bothHaveTests(Compared);
   for (auto [Subject, Run] :
        zip(Compared.Both.Processes, Compared.RunOfProcess)) {
     // A CSV file names no program.
     if (Subject.Command.empty())
       return {};
+    // A test that CTest no longer has is listed as removed.
+    if (IsByTest && !Subject.Facts.Test.empty())
+      continue;
     OfRun[Run].insert(Subject.program());
     OfSide[Compared.isNew(Run)].insert(Subject.program());
   }
@@ -70,12 +74,18 @@ static bool wasCutShort(const Process &Subject) {
          Subject.End == format::Ending::Abort;
 }
 
-Error checkCoverage(const Runs &Compared, const View &Shown, Verdict Answer) {
+Error checkCoverage(const Runs &Compared, const View &Shown,
+                    const Assessment &Known, Verdict Answer) {
   auto Refuse = [](const Twine &Reason) {
     return failure("the gate cannot judge these runs: " + Reason);
   };
   if (std::string Missing = missingPrograms(Compared); !Missing.empty())
     return Refuse(Missing + "; if it is gone for good, take a new baseline");
+  if (!Known.tests().empty() &&
+      none_of(Known.tests(),
+              [](const TestChange &One) { return One.Subject.isInBoth(); }))
+    return Refuse("the two sides have no test in common; if all were renamed, "
+                  "accept a new baseline");
   if (Shown.hasFocus() && lacksPaths(Compared))
     return Refuse("--focus needs every call path; raise PPPROFILER_MAX_SIZE, "
                   "and build both sides at one level");

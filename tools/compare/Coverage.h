@@ -16,7 +16,7 @@ llvm::Error checkCounts(const Runs &Compared, Metric Which);
 
 /// Says why Answer cannot be believed, if it cannot.
 llvm::Error checkCoverage(const Runs &Compared, const View &Shown,
-                          Verdict Answer);
+                          const Assessment &Known, Verdict Answer);
 
 } // namespace ppprofiler
 

@@ -67,6 +67,11 @@ private:
 
 } // namespace
 
+std::string calleeName(const View &Shown, const Site &Place) {
+  return Place.Kind == SiteKind::Loop ? foldedOwnerName(Shown, Place)
+                                      : siteName(Shown, Place);
+}
+
 /// Whether more calls explain at least half of the node's rise.
 bool CauseFinder::isCalledMore(NodeId Node) const {
   const Change &Calls = Paths.Nodes[Node].Calls;
@@ -80,8 +85,7 @@ LineCause CauseFinder::causeAt(const SiteChange &One, Label Judged) {
   auto [Known, IsNew] = Names.try_emplace(&Place);
   bool IsLoop = Place.Kind == SiteKind::Loop;
   if (IsNew)
-    Known->second =
-        IsLoop ? foldedOwnerName(Shown, Place) : siteName(Shown, Place);
+    Known->second = calleeName(Shown, Place);
   LineCause Found{One.Where.Holder,
                   One.Where.At,
                   CauseKind::Calls,
@@ -91,7 +95,8 @@ LineCause CauseFinder::causeAt(const SiteChange &One, Label Judged) {
                   Judged};
   if (IsLoop) {
     Found.Kind = CauseKind::Iterations;
-  } else if (One.Bytes.grew() && One.Count.rise() <= One.Count.Base / 50) {
+  } else if (One.Bytes.grew() &&
+             One.Count.rise() <= One.Count.Base / SameCountDivisor) {
     Found.Kind = CauseKind::Bytes;
     Found.Count = One.Bytes;
   }
@@ -122,7 +127,8 @@ void CauseFinder::blame(NodeId Node) {
   // By callee, the site that added most calls.
   DenseMap<Label, size_t> Calls;
   for (const SiteChange &One : Own.Sites) {
-    if (One.Count.rise() <= One.Count.Base / 50 && !One.Bytes.grew())
+    if (One.Count.rise() <= One.Count.Base / SameCountDivisor &&
+        !One.Bytes.grew())
       continue;
     auto IsAbove = [&](size_t Other) {
       return One.Count.rise() > Found[Other].Count.rise();
@@ -204,16 +210,20 @@ std::vector<LineCause> CauseFinder::run() {
   rankBy(Ranked, [](const auto &One) { return One.second->amount(); });
 
   constexpr size_t MostInAFunction = 2;
+  // A line is worth naming for this part of its function's growth.
+  constexpr uint64_t LeastPartDivisor = 10;
+  // One more call or iteration can hardly explain more work than this.
+  constexpr uint64_t MostForOneCount = 1000;
   std::vector<LineCause> Result;
   for (auto [Row, Sum] : Ranked) {
     std::vector<LineCause> Own = Sum->ranked();
     size_t Before = Result.size();
     for (const LineCause &One : ArrayRef(Own).take_front(MostInAFunction))
-      if (One.Amount && One.Amount >= Sum->amount() / 10)
+      if (One.Amount && One.Amount >= Sum->amount() / LeastPartDivisor)
         Result.push_back(One);
     // Recursion and folded functions have their work in the function itself.
     if (Result.size() == Before && !Own.empty() &&
-        Own.front().Count.rise() >= Sum->amount() / 1000)
+        Own.front().Count.rise() >= Sum->amount() / MostForOneCount)
       Result.push_back(Own.front());
     if (Result.size() == Before)
       Result.push_back({Row,

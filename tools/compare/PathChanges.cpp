@@ -1,6 +1,7 @@
 #include "compare/PathChanges.h"
 
 #include "compare/Alignment.h"
+#include "compare/LibraryTime.h"
 #include "support/Ranking.h"
 
 using namespace llvm;
@@ -63,7 +64,7 @@ static void matchSites(const BaseAndNew<SiteList> &Sites, Metric Which,
   ArrayRef New(Sites.New);
   while (!Base.empty() && !New.empty()) {
     Change Count{{Base.front()->Figures.Count, New.front()->Figures.Count}};
-    bool IsSame = Count.size() <= Count.Base / 50;
+    bool IsSame = Count.size() <= Count.Base / SameCountDivisor;
     if (IsSame)
       Matched.push_back(joined(Base.front(), New.front(), Which));
     else
@@ -103,7 +104,8 @@ static void addSites(std::vector<SideSite> &All, Metric Which,
 
 PathChanges comparePaths(const BaseAndNew<CallTree> &Trees,
                          const BaseAndNew<size_t> &RunCount, const View &Shown,
-                         Metric Which, bool IsFlat) {
+                         Metric Which, bool IsFlat,
+                         const ComputingCalls *Libraries) {
   Alignment Aligned = alignPaths(Trees, Shown, IsFlat);
   PathChanges Result{std::move(Aligned.Tree), {}};
   Result.Nodes.resize(Result.Tree.size());
@@ -125,6 +127,9 @@ PathChanges comparePaths(const BaseAndNew<CallTree> &Trees,
         Own.Calls[IsNew] +=
             Mean(lessOrZero(Tree.calls(Index), FromElsewhere[Index]));
     }
+
+    if (Libraries)
+      addTimes(Tree, Places, IsNew, RunCount[IsNew], Shown, *Libraries, Result);
 
     // Folding brings together copies of a site.
     DenseMap<std::tuple<NodeId, SiteId, SiteId>, size_t> Index;

@@ -3,10 +3,13 @@
 #ifndef PPPROFILER_TOOLS_COMPARE_PATHCHANGES_H
 #define PPPROFILER_TOOLS_COMPARE_PATHCHANGES_H
 
-#include "analysis/SiteTotals.h"
+#include "analysis/SpotTotals.h"
 #include "compare/Change.h"
 
 namespace ppprofiler {
+
+/// Two counts are the same if they differ by no more than this part.
+inline constexpr uint64_t SameCountDivisor = 50;
 
 /// A site on one path. Lines move between builds, so sites are matched by their
 /// callees, counts and order.
@@ -21,11 +24,24 @@ struct SiteChange {
   bool CallsFolded = false;
 };
 
+/// The time in user code of a path's calls of one library function.
+struct LibraryTime {
+  SpotTotals Where;
+  Change Ns = {};
+  /// As in a Margin.
+  Change Variance = {};
+};
+
 struct PathChange {
   /// From the parent alone.
   Change Calls;
   Change Self;
   std::vector<SiteChange> Sites;
+  /// Its time in user code: in libraries, on its own lines, and in neither as
+  /// far as samples tell.
+  std::vector<LibraryTime> Libraries;
+  Change OwnNs;
+  Change UnplacedNs;
 };
 
 struct PathChanges {
@@ -33,6 +49,10 @@ struct PathChanges {
   CallTree Tree;
   /// By node. Figures are means for one run.
   std::vector<PathChange> Nodes;
+  /// The longest time between samples.
+  uint64_t PeriodNs = 0;
+  /// Any function may have had this time.
+  uint64_t NotSampledInBaseNs = 0;
 
   NodeId parentOf(NodeId Node) const { return Tree.Nodes[Node].Parent; }
   Label rowOf(NodeId Node) const { return Tree.Nodes[Node].Callee; }
@@ -40,10 +60,14 @@ struct PathChanges {
   std::vector<Change> totals() const;
 };
 
-/// Trees are sums over all runs of a side. IsFlat is as for alignPaths.
+class ComputingCalls;
+
+/// Trees are sums over all runs of a side. IsFlat is as for alignPaths. Times
+/// are left out unless Libraries is given.
 PathChanges comparePaths(const BaseAndNew<CallTree> &Trees,
                          const BaseAndNew<size_t> &RunCount, const View &Shown,
-                         Metric Which, bool IsFlat);
+                         Metric Which, bool IsFlat,
+                         const ComputingCalls *Libraries);
 
 } // namespace ppprofiler
 

@@ -1,5 +1,6 @@
 #include "compare/Runs.h"
 
+#include "compare/Numbered.h"
 #include "compare/Successors.h"
 #include "estimate/Warnings.h"
 #include "format/Inputs.h"
@@ -32,12 +33,23 @@ static void warnAboutSide(Runs &Compared, bool IsNew) {
     Compared.Both.Warnings.push_back((IsNew ? "new: " : "base: ") + Warning);
 }
 
+RunTrees treesOfRuns(const Runs &Compared, ArrayRef<size_t> Threads) {
+  RunTrees Trees(Compared.size());
+  for (size_t Index : Threads) {
+    const Thread &Running = Compared.Both.Threads[Index];
+    Trees[Compared.runOf(Running)].push_back(&Running.Tree);
+  }
+  return Trees;
+}
+
 Expected<Runs> readRuns(const BaseAndNew<std::vector<std::string>> &Arguments,
                         Reading How) {
   Runs Compared;
-  ProfileReader Reader(How);
+  BaseAndNew<Profile> Sides;
   size_t Run = 0;
   for (bool IsNew : {false, true}) {
+    ProfileReader Reader(How);
+    size_t Earlier = Compared.RunOfProcess.size();
     Compared.Count[IsNew] = Arguments[IsNew].size();
     for (const std::string &Argument : Arguments[IsNew]) {
       Expected<std::vector<std::string>> Paths = findInputs(Argument);
@@ -45,9 +57,14 @@ Expected<Runs> readRuns(const BaseAndNew<std::vector<std::string>> &Arguments,
         return Paths.takeError();
       if (Error Failure = Reader.addFiles(*Paths))
         return Failure;
-      Compared.RunOfProcess.resize(Reader.processes(), Run++);
+      Compared.RunOfProcess.resize(Earlier + Reader.processes(), Run++);
     }
+    Sides[IsNew] = Reader.take();
   }
+  renumber(Sides, Compared.Count);
+  ProfileReader Reader(How);
+  Reader.append(std::move(Sides.Base));
+  Reader.append(std::move(Sides.New));
   Compared.Both = Reader.take();
   warnAboutSide(Compared, false);
   warnAboutSide(Compared, true);

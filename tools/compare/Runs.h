@@ -25,6 +25,7 @@ struct Runs {
   /// changed, as they were.
   std::vector<std::pair<Label, Function>> Renamed;
 
+  size_t size() const { return Count.Base + Count.New; }
   bool isNew(size_t Run) const { return Run >= Count.Base; }
   size_t runOf(const Thread &Running) const {
     assert(Running.Owner < RunOfProcess.size() &&
@@ -32,6 +33,12 @@ struct Runs {
     return RunOfProcess[Running.Owner];
   }
 };
+
+/// For each run, some trees that are labelled with the profile's functions.
+using RunTrees = std::vector<std::vector<const CallTree *>>;
+
+/// Threads are indices into Profile::Threads.
+RunTrees treesOfRuns(const Runs &Compared, llvm::ArrayRef<size_t> Threads);
 
 /// Each argument, a file or a directory, is one run.
 llvm::Expected<Runs>

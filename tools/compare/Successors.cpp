@@ -2,6 +2,7 @@
 
 #include "analysis/Names.h"
 #include "compare/Change.h"
+#include "compare/Numbered.h"
 #include "support/Text.h"
 #include <map>
 #include <numeric>
@@ -138,12 +139,17 @@ static void matchRenamed(Matcher &Pairs, ArrayRef<Function> Functions) {
 std::vector<Label> findSuccessors(const Runs &Compared) {
   const std::vector<Function> &Functions = Compared.Both.Functions;
   Matcher Pairs(Compared);
-  Pairs.matchBy([&](Label Index) {
+  auto MatchByName = [&](function_ref<std::string(Label)> KeyOf) {
+    Pairs.matchBy([&](Label Index) {
+      return unnumberedName(Functions[Index]) ? "" : KeyOf(Index);
+    });
+  };
+  MatchByName([&](Label Index) {
     return baseName(Functions[Index].File).str() + "/" +
            Functions[Index].Symbol;
   });
-  Pairs.matchBy([&](Label Index) { return Functions[Index].Symbol; });
-  Pairs.matchBy([&](Label Index) {
+  MatchByName([&](Label Index) { return Functions[Index].Symbol; });
+  MatchByName([&](Label Index) {
     // Where a copy replaces a move, another overload is called: that is the
     // news.
     NameParts Parts(Functions[Index]);

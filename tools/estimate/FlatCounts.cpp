@@ -231,6 +231,23 @@ void Graph::markEstimates() {
   }
 }
 
+static void addFlatCounts(const ProcessInput &In,
+                          ArrayRef<const Block *> Blocks, CountReader &Counts,
+                          CallTree &Tree) {
+  Graph Calls(In, Counts, Tree);
+  Calls.read(Blocks);
+  Calls.findCallers();
+  Calls.expand();
+  Calls.markEstimates();
+}
+
+CallTree treeOfFlatCounts(const ProcessInput &In,
+                          ArrayRef<const Block *> Blocks, CountReader &Counts) {
+  CallTree Tree;
+  addFlatCounts(In, Blocks, Counts, Tree);
+  return Tree;
+}
+
 void readFlatCounts(const ProcessInput &In, const BlockTable &Blocks,
                     const NodePlaces &Places, CountReader &Counts) {
   std::vector<std::vector<const Block *>> ByThread(In.Threads.size());
@@ -243,11 +260,7 @@ void readFlatCounts(const ProcessInput &In, const BlockTable &Blocks,
     if (Own.empty())
       continue;
     In.Owner.HasFlatCode = true;
-    Graph Calls(In, Counts, Running.Tree);
-    Calls.read(Own);
-    Calls.findCallers();
-    Calls.expand();
-    Calls.markEstimates();
+    addFlatCounts(In, Own, Counts, Running.Tree);
   }
 }
 

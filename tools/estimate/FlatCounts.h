@@ -14,6 +14,11 @@ namespace ppprofiler {
 void readFlatCounts(const ProcessInput &In, const BlockTable &Blocks,
                     const NodePlaces &Places, CountReader &Counts);
 
+/// The paths and counts of some flat blocks of one thread, taken by themselves.
+CallTree treeOfFlatCounts(const ProcessInput &In,
+                          llvm::ArrayRef<const Block *> Blocks,
+                          CountReader &Counts);
+
 } // namespace ppprofiler
 
 #endif

@@ -55,10 +55,12 @@ void ProfileReader::append(Profile Part) {
   for (const Site &Own : Part.Sites)
     SiteIds.push_back(Sites.add(Own));
   for (Thread &Running : Part.Threads) {
-    for (SiteCount &Own : Running.Tree.Sites)
-      Own.Site = SiteIds[Own.Site];
-    for (SpotTime &Own : Running.Tree.Spots)
-      Own.Site = SiteIds[Own.Site];
+    for (CallTree *Tree : Running.trees()) {
+      for (SiteCount &Own : Tree->Sites)
+        Own.Site = SiteIds[Own.Site];
+      for (SpotTime &Own : Tree->Spots)
+        Own.Site = SiteIds[Own.Site];
+    }
     Running.Owner += Result.Processes.size();
     if (Running.Pool)
       Running.Pool->Holder += Result.Threads.size();

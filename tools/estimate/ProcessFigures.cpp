@@ -7,6 +7,7 @@
 #include "estimate/NodeTime.h"
 #include "estimate/RecentTime.h"
 #include "estimate/Stitching.h"
+#include "estimate/TestNodes.h"
 #include "format/HeapRecords.h"
 #include "format/NodeRecords.h"
 #include "format/Summaries.h"
@@ -41,10 +42,12 @@ void computeFigures(const ProcessInput &In, uint64_t EndNs,
                     const Reading &How) {
   BlockTable Blocks(In.Records, In.File.records());
   NodePlaces Places = readNodeRecords(In, Blocks);
+  TestNodes Tests(In, Places);
   CountReader Counts(In, Blocks, Places, How.KeepsLines);
   if (How.KeepsCode)
     In.Owner.Code = readCountedCode(In, Blocks, Places, Counts);
   addCounts(In, Blocks, Places, Counts);
+  Tests.noteEndOfFlatCounts();
   // One in which nothing was counted has no layout to say so.
   if (In.Owner.IsInterval)
     In.Owner.Metrics |= CountedMetrics;
@@ -68,8 +71,12 @@ void computeFigures(const ProcessInput &In, uint64_t EndNs,
   readHeapRecords(In, Blocks, Places);
   readLockRecords(In, Blocks, Places, EndNs);
   readSummaries(In, Places);
+  Tests.restoreLabels();
+  if (How.ForComparing)
+    Tests.divide(Blocks);
   if (How.Stitches)
     stitchThreads(In, Places);
+  Tests.fold();
 }
 
 /// The times of the process and its threads become those of the span.
@@ -94,16 +101,19 @@ void computeFiguresOfSpan(const ProcessInput &In, TimeSpan Span,
   assert(In.Records.Edges.empty() && "a span has no counts");
   BlockTable Blocks(In.Records, In.File.records());
   NodePlaces Places = readNodeRecords(In, Blocks);
+  TestNodes Tests(In, Places);
   CountReader Counts(In, Blocks, Places);
   RecentTime Recent(In, Blocks, Places, Span);
   std::vector<ThreadEvidence> Evidence = Recent.evidence();
   takeUsage(In, Evidence);
   estimateNodeTime(In, Counts, Evidence);
   Recent.readLockWaits();
+  if (How.KeepsHistory && !How.Stitches)
+    keepHistory(In, Recent, Counts, Span);
+  Tests.restoreLabels();
   if (How.Stitches)
     stitchThreads(In, Places);
-  else if (How.KeepsHistory)
-    keepHistory(In, Recent, Counts, Span);
+  Tests.fold();
 }
 
 } // namespace ppprofiler

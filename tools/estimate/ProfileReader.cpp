@@ -4,6 +4,7 @@
 #include "estimate/ProcessFigures.h"
 #include "estimate/TraceTree.h"
 #include "estimate/Warnings.h"
+#include "format/Facts.h"
 #include "format/History.h"
 #include "format/TimeEvidence.h"
 #include "support/Text.h"
@@ -134,6 +135,8 @@ FunctionLabels ProfileReader::addProcess(const Recording &File,
   Process &Owner = Result.Processes.back();
   if (How.KeepsAddresses)
     addSamples(Records, Owner);
+  if (How.ForComparing)
+    Owner.Facts = readFacts(Records);
   uint64_t EndNs = lastKnownNs(Records);
   auto Threads =
       MutableArrayRef(Result.Threads).take_back(Records.Threads.size());

@@ -34,6 +34,9 @@ public:
   /// No pool spans two calls. For a span, the files are one run.
   llvm::Error addFiles(llvm::ArrayRef<std::string> Paths);
 
+  /// Adds what another reader has taken.
+  void append(Profile Part);
+
   /// Adds what the processes of Later did since their snapshots in Earlier.
   /// Returns whether any had one.
   bool addIntervals(llvm::ArrayRef<Recording> Earlier,
@@ -48,7 +51,6 @@ public:
 private:
   llvm::Error addInOrder(llvm::ArrayRef<std::string> Paths, bool MustPool);
   llvm::Error addInParallel(llvm::ArrayRef<std::string> Paths);
-  void append(Profile Part);
   FunctionLabels addProcess(const Recording &File,
                             const ProcessRecords &Records,
                             uint64_t TraceSinceNs = 0);

@@ -47,6 +47,8 @@ struct Reading {
   /// Fills Thread::History. A thread that is pooled or stitched has none.
   bool KeepsHistory = false;
   SpanChoice Span = {};
+  /// Fills Process::Facts and Thread::Parts.
+  bool ForComparing = false;
 };
 
 } // namespace ppprofiler

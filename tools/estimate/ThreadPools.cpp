@@ -21,8 +21,8 @@ void ThreadPools::collect() {
     Thread &Running = Growing.Threads[NextThread];
     int Idleness =
         Running.isIdle() ? bit_width(Running.CpuNs / Running.Count) : -1;
-    auto [Slot, IsNew] =
-        Pools.try_emplace({Running.Name, Running.IsMain, Idleness});
+    auto [Slot, IsNew] = Pools.try_emplace(
+        {Running.Name, Running.IsMain, Idleness, Running.Parts.empty()});
     Pool &Own = Slot->second;
     if (IsNew)
       Own.Holder = NextThread;

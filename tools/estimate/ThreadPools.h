@@ -31,8 +31,9 @@ private:
     size_t Holder;
     TreeMerger Paths;
   };
-  /// The name, whether it is a main thread, and how little an idle one ran.
-  using Likeness = std::tuple<std::string, bool, int>;
+  /// The name, whether it is a main thread, how little an idle one ran, and
+  /// whether its tree is all that a gate has of it.
+  using Likeness = std::tuple<std::string, bool, int, bool>;
 
   Profile &Growing;
   size_t NextThread;

@@ -13,6 +13,7 @@ class Timeline;
 struct Diff;
 struct Growth;
 struct ListOptions;
+struct RaceReport;
 struct Spread;
 
 /// Of the JSON that report and diff print. Fields may be added within it.
@@ -31,6 +32,8 @@ void writeSpreadCsv(llvm::raw_ostream &Out, const View &Shown,
 
 void writeDiffJson(llvm::raw_ostream &Out, const Diff &Subject,
                    const ListOptions &Options);
+
+void writeRaceJson(llvm::raw_ostream &Out, const RaceReport &Report);
 
 void writeGrowthJson(llvm::raw_ostream &Out, const View &Shown,
                      const Growth &Found);

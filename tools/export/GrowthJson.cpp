@@ -18,7 +18,7 @@ static void writeCurve(json::OStream &Json, const View &Shown,
     Json.attribute("line", Own.At.Number);
   }
   if (Own.Place)
-    Json.attribute("site", validUtf8(siteName(Shown, *Own.Place)));
+    Json.attribute("site", validUtf8(Own.placeName(Shown)));
   Json.attribute("figures", json::Array(Own.Figures));
   Json.attribute("exponent", Own.Exponent);
 }
@@ -37,6 +37,7 @@ void writeGrowthJson(raw_ostream &Out, const View &Shown, const Growth &Found) {
     Json.attribute("sizes", json::Array(Found.Sizes));
     writeCurve(Json, Shown, Found.Whole);
     WriteList("steep", Found.Steep);
+    WriteList("steep_libraries", Found.SteepLibraries);
     WriteList("only_in_largest", Found.OnlyInLargest);
     Json.attributeArray("warnings", [&] {
       for (const std::string &Warning : Shown.profile().Warnings)

@@ -1,5 +1,6 @@
 #include "format/Cuts.h"
 
+#include "format/FlatParts.h"
 #include "format/History.h"
 #include "format/NodeRecords.h"
 #include "format/RecordWriter.h"
@@ -87,6 +88,7 @@ private:
   void write(const format::LockWaitRecord &Record);
   void write(const format::OpenWaitRecord &Record);
   void write(const format::HeapRecord &Record);
+  void write(const format::RegionCountsRecord &Record);
   void write(const Block &Own);
   void writeProcess(uint64_t NowUnixNs);
   void writeThread(const format::ThreadRecord &Record);
@@ -309,6 +311,14 @@ void Cutter::write(const format::HeapRecord &Record) {
   need(fieldOf(Record, &format::HeapRecord::Layout).value_or(0));
 }
 
+void Cutter::write(const format::RegionCountsRecord &Record) {
+  auto *Gained = reinterpret_cast<uint64_t *>(&Out.copy(Record) + 1);
+  for (const uint64_t &Count : countsOf(Record))
+    *Gained++ = gain(Count);
+  need(Record.Counters);
+  need(Record.Region);
+}
+
 /// Its memory goes into a Pending record of its own. The slots stay 0, as the
 /// edges have their counts.
 void Cutter::write(const Block &Own) {
@@ -361,6 +371,18 @@ void Cutter::write(const format::RecordHeader &Header) {
     return write(as<format::OpenWaitRecord>(Header));
   case Tag::Heap:
     return write(as<format::HeapRecord>(Header));
+  case Tag::Region: {
+    const auto &Record = as<format::RegionRecord>(Header);
+    Out.copy(Record).Items = gain(Record.Items);
+    return need(Record.Function);
+  }
+  case Tag::RegionCounts:
+    return write(as<format::RegionCountsRecord>(Header));
+  case Tag::RegionTarget: {
+    const auto &Record = as<format::RegionTargetRecord>(Header);
+    Out.copy(Record).Calls = gain(Record.Calls);
+    return;
+  }
   case Tag::Block:
   case Tag::Counters:
     if (const Block *Own = Blocks.find(as<format::BlockRecord>(Header).Self))
@@ -375,6 +397,7 @@ void Cutter::write(const format::RecordHeader &Header) {
     needAll(Record, Record.Scopes, /*Stride=*/2);
     return;
   }
+  case Tag::Fact:
   case Tag::Module:
   case Tag::AwaitedLock:
     Stays = true;

@@ -33,6 +33,9 @@ static bool holdsItsParts(const format::CountersRecord &R) {
 static bool holdsItsParts(const format::BlockRecord &R) {
   return holds(R.Header, R.Nodes);
 }
+static bool holdsItsParts(const format::FactRecord &R) {
+  return holds(R.Header, R.Module) && holds(R.Header, R.Value);
+}
 static bool holdsItsParts(const format::SiteRecord &R) {
   return holds(R.Header, R.File) && holds(R.Header, R.Symbol);
 }
@@ -105,6 +108,14 @@ bool collectRecord(const format::RecordHeader &Header, ProcessRecords &Into) {
     return collect(Header, Into.History);
   case format::Tag::SlowInstance:
     return collect(Header, Into.SlowInstances);
+  case format::Tag::Fact:
+    return collect(Header, Into.Facts);
+  case format::Tag::Region:
+    return collect(Header, Into.Regions);
+  case format::Tag::RegionCounts:
+    return collect(Header, Into.RegionCounts);
+  case format::Tag::RegionTarget:
+    return collect(Header, Into.RegionTargets);
   case format::Tag::Figure:
     return collect(Header, Into.Figures);
   case format::Tag::Site:

@@ -10,6 +10,7 @@
 #include "layout/CountRecords.h"
 #include "layout/HistoryRecords.h"
 #include "layout/SummaryRecords.h"
+#include "layout/TestRecords.h"
 #include "layout/TimeRecords.h"
 #include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/StringRef.h"
@@ -45,6 +46,10 @@ struct ProcessRecords {
   std::vector<const format::LibraryFunctionRecord *> LibraryFunctions;
   std::vector<const format::HistoryRecord *> History;
   std::vector<const format::SlowInstanceRecord *> SlowInstances;
+  std::vector<const format::FactRecord *> Facts;
+  std::vector<const format::RegionRecord *> Regions;
+  std::vector<const format::RegionCountsRecord *> RegionCounts;
+  std::vector<const format::RegionTargetRecord *> RegionTargets;
   std::vector<const format::FigureRecord *> Figures;
   std::vector<const format::SiteRecord *> Sites;
   std::vector<const format::SiteCountRecord *> SiteCounts;

@@ -31,6 +31,13 @@ std::string Thread::title() const {
   return Title + " (tid " + std::to_string(Tid) + ")";
 }
 
+std::vector<CallTree *> Thread::trees() {
+  std::vector<CallTree *> All{&Tree};
+  for (TestPart &Part : Parts)
+    All.push_back(&Part.Tree);
+  return All;
+}
+
 bool Thread::isIdle() const {
   constexpr uint64_t LeastWaitNs = 1000000;
   uint64_t WallNs = totalNs();
@@ -41,8 +48,9 @@ void Profile::relabel(llvm::ArrayRef<Label> Labels) {
   assert(Labels[UnknownFunction] == UnknownFunction &&
          "unknown callers keep their label");
   for (Thread &Running : Threads)
-    for (CallNode &Node : llvm::drop_begin(Running.Tree.Nodes))
-      Node.Callee = Labels[Node.Callee];
+    for (CallTree *Tree : Running.trees())
+      for (CallNode &Node : llvm::drop_begin(Tree->Nodes))
+        Node.Callee = Labels[Node.Callee];
   for (Process &Subject : Processes)
     for (Label &Own : llvm::concat<Label>(Subject.InlinedFunctions,
                                           Subject.FunctionsWithoutCounts))

@@ -8,7 +8,9 @@
 #include "model/CallTree.h"
 #include "model/CountedCode.h"
 #include "llvm/Support/Error.h"
+#include <map>
 #include <memory>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -111,6 +113,21 @@ struct StartTime {
 };
 
 struct ThreadHistory;
+/// What a comparison needs to know of a process. Only Reading::ForComparing
+/// fills it.
+struct ProcessFacts {
+  /// By the name of a module with probes: its compilers, and the flags that any
+  /// of its objects had.
+  std::map<std::string, std::set<std::string>> Flags;
+  /// By the name of a library, in hexadecimal.
+  std::map<std::string, std::string> BuildIds;
+  /// Its PPPROFILER_TEST.
+  std::string Test;
+  /// A framework ran a test or a benchmark in it.
+  bool HasFramework = false;
+  /// By the name of a benchmark, or of a region that has any.
+  std::map<std::string, uint64_t> Items;
+};
 
 struct Process {
   /// The file that it was read from.
@@ -186,6 +203,7 @@ struct Process {
   uint64_t TracedNs = 0;
   /// Records that were left out because they name one that is not there.
   uint64_t OrphanRecords = 0;
+  ProcessFacts Facts;
 
   /// Whether it went on after its file was copied.
   bool isSnapshot() const { return End == format::Ending::Snapshot; }
@@ -193,6 +211,22 @@ struct Process {
   std::string program() const;
   /// "server (pid 12)".
   std::string title() const;
+};
+
+/// What a thread did for one test, benchmark or region with items.
+struct TestPart {
+  /// Empty for what it did outside them all.
+  std::string Test;
+  /// It has the path that leads to the test too, with no figures.
+  CallTree Tree;
+  enum class Kind {
+    /// The thread ran the test's body.
+    Body,
+    /// The test started the thread, which ended before the test did.
+    Helper,
+    /// The same, but it went on, and so may have served later tests.
+    LastingHelper,
+  } Role = Kind::Body;
 };
 
 struct Thread {
@@ -214,6 +248,9 @@ struct Thread {
   CallTree Tree;
   /// Null unless it was asked for. See model/History.h.
   std::shared_ptr<const ThreadHistory> History;
+  /// The same figures, divided among tests. Empty unless the reading is for
+  /// comparing, and the process ran a test or is one.
+  std::vector<TestPart> Parts;
   /// Set where like threads of many processes share one tree to save memory.
   /// A view takes all threads of a pool or none.
   struct Membership {
@@ -223,6 +260,8 @@ struct Thread {
   };
   std::optional<Membership> Pool;
 
+  /// Its own, and those of its parts.
+  std::vector<CallTree *> trees();
   /// The wall time of its own calls.
   uint64_t totalNs() const {
     return Pool ? Pool->OwnNs : Tree.sum(Metric::Time);

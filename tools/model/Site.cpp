@@ -10,6 +10,8 @@ bool Site::isMachineCall() const {
   return Kind == SiteKind::Call && !(Flags & format::SiteInlined);
 }
 bool Site::mayWait() const { return Flags & format::SiteMayWait; }
+bool Site::readsClock() const { return Flags & format::SiteReadsClock; }
+bool Site::synchronizes() const { return Flags & format::SiteSynchronizes; }
 
 uint64_t SpotFigures::figureOf(Metric Which) const {
   switch (Which) {

@@ -65,6 +65,9 @@ struct Site {
   bool isMachineCall() const;
   /// Whether its count may depend on timing: it waits, polls or yields.
   bool mayWait() const;
+  bool readsClock() const;
+  /// Whether it locks, unlocks or signals.
+  bool synchronizes() const;
 };
 
 struct SiteFigures {

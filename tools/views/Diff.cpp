@@ -1,6 +1,4 @@
-// Text and Markdown say the same, so each phrase is made once.
-
-#include "views/Diff.h"
+#include "views/DiffSections.h"
 
 #include "support/Ranking.h"
 #include "support/Text.h"
@@ -19,7 +17,7 @@ StringRef Diff::callerName(Label Row) const {
 }
 
 void Diff::explainCounts() {
-  if (!Changes.Work)
+  if (!Known.work())
     return;
   const auto Failed = find_if(Gate, [](const RuleResult &One) {
     return One.Answer == Verdict::Fail &&
@@ -27,24 +25,29 @@ void Diff::explainCounts() {
   });
   Metric Which = Failed != Gate.end() ? Failed->Rule.Measure : Shown.metric();
   Lines = Which != Metric::Work && CountedMetrics.contains(Which)
-              ? compareCounts(Compared, Shown, Which)
-              : Changes.Work;
+              ? Known.counts(Which)
+              : Known.work();
   DenseSet<Label> Failing;
   if (Failed != Gate.end())
     for (const Finding &Found : Failed->Findings)
-      if (Found.Row != NoLabel)
+      if (!Found.Library)
         Failing.insert(Found.Row);
   auto Fails = [&](const LineCause &One) {
     return Failing.contains(One.Judged);
   };
   rankBy(Lines->Causes, Fails);
+  // Below this part of the whole, a change that fails nothing is no news.
+  constexpr uint64_t NotableDivisor = 100;
+  uint64_t Notable =
+      std::max(Lines->Least, Lines->Whole.Total.Base / NotableDivisor);
+  erase_if(Lines->Gains,
+           [&](const LineCause &One) { return One.Amount < Notable; });
   if (Lines->Measure != Metric::Work)
     return;
-  uint64_t Least = leastNotableWork(*Lines);
-  if (!Gate.empty() && worstOf(Gate) == Verdict::Pass)
-    Least = std::max(Least, Lines->Whole.Total.Base / 100);
+  uint64_t Least =
+      !Gate.empty() && worstOf(Gate) == Verdict::Pass ? Notable : Lines->Least;
   // A rule with a floor of its own may fail for less.
-  if (Failed != Gate.end() && !Lines->Causes.empty())
+  if (!Failing.empty() && !Lines->Causes.empty())
     Least = std::min(Least, Lines->Causes.front().Amount);
   erase_if(Lines->Causes,
            [&](const LineCause &One) { return One.Amount < Least; });
@@ -56,6 +59,7 @@ Diff::ranked(const ListOptions &Options) const {
   auto FigureOf = [&](const FunctionChange &One) -> const Change & {
     return (Options.Key == SortKey::Total ? One.Total : One.Self)[Which];
   };
+  const Comparison &Changes = Known.all();
   const Change &Whole = FigureOf(Changes.Whole);
   uint64_t Least =
       percentOf(Options.MinPercent, std::max(Whole.Base, Whole.New));
@@ -75,47 +79,14 @@ Diff::ranked(const ListOptions &Options) const {
   return Ranked;
 }
 
-namespace {
-
-/// Makes a name safe where it is shown.
-using Quoting = function_ref<std::string(StringRef)>;
-
-/// An item of a list, with what explains it.
-struct Item {
-  std::string Text;
-  std::string Detail;
-};
-
-struct Section {
-  std::string Heading;
-  Style Look;
-  std::vector<Item> Items;
-  size_t Omitted = 0;
-};
-
-} // namespace
-
-static std::string fromTo(const Change &Figure, Metric Which) {
-  return formatFigure(Which, Figure.Base) + " -> " +
-         formatFigure(Which, Figure.New);
-}
-
 static std::string signedSize(const Change &Figure, Metric Which) {
   if (!Figure.size())
     return "0";
   return (Figure.grew() ? "+" : "-") + formatFigure(Which, Figure.size());
 }
 
-static std::string withPercent(const Change &Figure, Metric Which) {
-  std::string Text = fromTo(Figure, Which);
-  if (!Figure.Base || !Figure.size())
-    return Text;
-  return Text + (Figure.grew() ? " (+" : " (-") +
-         formatPercent(Figure.size(), Figure.Base) + ")";
-}
-
 static std::string headline(const Diff &Subject) {
-  const FunctionChange &Whole = Subject.Changes.Whole;
+  const FunctionChange &Whole = Subject.Known.all().Whole;
   std::string Text = "calls " + withPercent(Whole.calls(), Metric::Calls) +
                      ", time " +
                      withPercent(Whole.Total[Metric::Time], Metric::Time);
@@ -123,8 +94,11 @@ static std::string headline(const Diff &Subject) {
   if (BasicMetrics.contains(Which) && Subject.Lines)
     Which = Subject.Lines->Measure;
   if (!BasicMetrics.contains(Which))
-    Text += ", " + describe(Which).Name.str() + " " +
-            withPercent(Whole.Total[Which], Which);
+    Text +=
+        ", " + describe(Which).Name.str() + " " +
+        withPercent(Which == Metric::Work ? Subject.Known.work()->Whole.Total
+                                          : Whole.Total[Which],
+                    Which);
   const BaseAndNew<size_t> &Count = Subject.Compared.Count;
   if (Count.Base + Count.New > 2)
     Text += "; means of " + utostr(Count.Base) + " and " +
@@ -132,12 +106,37 @@ static std::string headline(const Diff &Subject) {
   return Text;
 }
 
+/// How much the work in the headline lacks, and why. Empty if it lacks nothing.
+static std::string leftOutText(const Diff &Subject) {
+  const Assessment &Known = Subject.Known;
+  Change LeftOut = Known.leftOutWork();
+  if (!LeftOut.Base && !LeftOut.New)
+    return {};
+  auto AnyTest = [&](auto Holds) {
+    return any_of(Known.tests(),
+                  [&](const TestChange &Test) { return Holds(Test.Subject); });
+  };
+  SmallVector<StringRef> Reasons;
+  if (AnyTest([](const TestRuns &Test) { return !Test.isInBoth(); }))
+    Reasons.push_back("tests that only one side ran");
+  if (AnyTest([](const TestRuns &Test) { return Test.IsScaled; }))
+    Reasons.push_back("one side's extra items");
+  if (Known.leavesOutHarness())
+    Reasons.push_back("what ran outside the tests");
+  if (const Change &Timed = Known.work()->LeftOut; Timed.Base || Timed.New)
+    Reasons.push_back("waits and extra rounds");
+  if (Reasons.empty())
+    Reasons.push_back("set-up that moved between tests");
+  return "Work left out: " + formatCount(LeftOut.Base) + " in the base and " +
+         formatCount(LeftOut.New) + " now, for " + join(Reasons, ", ") + ".";
+}
+
 static Item causeItem(const Diff &Subject, const Cause &One, Quoting Quote) {
   const EdgeChange &Edge = One.Edge;
   Item Result;
   Result.Text = Quote(Subject.callerName(Edge.Caller)) + " -> " +
                 Quote(Subject.nameOf(Edge.Callee)) + ": " +
-                fromTo(Edge.Calls, Metric::Calls) + " calls";
+                fromTo(Edge.Calls, Unit::Count) + " calls";
   Result.Detail = signedSize(One.CallsBelow, Metric::Calls) + " calls and " +
                   signedSize(One.NsBelow, Metric::Time) + " in all";
   if (Edge.Caller != NoLabel)
@@ -145,79 +144,41 @@ static Item causeItem(const Diff &Subject, const Cause &One, Quoting Quote) {
             locationOf(*Subject.Shown.rows()[Edge.Caller].Source);
         !Place.empty())
       Result.Detail += "; the caller is at " + Quote(Place);
-  if (InliningNote Note = Subject.Changes.Functions[Edge.Callee].Note;
+  if (InliningNote Note = Subject.Known.all().Functions[Edge.Callee].Note;
       Note != InliningNote::None)
     Result.Detail += "; " + noteText(Note).str();
   return Result;
 }
 
-static Item findingItem(const Diff &Subject, const GateRule &Rule,
-                        const Finding &Found, Quoting Quote) {
-  std::string Text = Quote(Subject.nameOf(Found.Row)) + ": ";
-  if (Found.Caller != NoLabel)
-    Text = Quote(Subject.nameOf(Found.Caller)) + " -> " + Text;
-  Text += withPercent(Found.Figure, Rule.Measure);
-  if (const MetricDescriptor &Own = describe(Rule.Measure);
-      Own.Kind == Precision::Exact)
-    return {Text + " " + Own.Name.str(), {}};
-  if (Found.NoiseNs)
-    return {Text + ", noise " + formatDuration(*Found.NoiseNs), {}};
-  return {Text, Found.Row == NoLabel ? "one run cannot tell the noise; give "
-                                       "each side five or more"
-                                     : ""};
-}
-
-static void limit(Section &Part, size_t MostItems) {
-  Part.Omitted = lessOrZero(Part.Items.size(), MostItems);
-  Part.Items.resize(Part.Items.size() - Part.Omitted);
-}
-
-static std::string placeOf(const Diff &Subject, Label Row, SourceLine At,
-                           Quoting Quote) {
-  return Quote(Subject.nameOf(Row)) +
-         (At.File.empty() ? "" : ", " + Quote(At.text())) + ": ";
-}
-
-static Unit unitOf(CauseKind Kind, Metric Which) {
-  if (Kind == CauseKind::OwnFigure)
-    return describe(Which).In;
-  return Kind == CauseKind::Bytes ? Unit::Bytes : Unit::Count;
-}
-
-static Section lineCauses(const Diff &Subject, Quoting Quote) {
+static Section lineCauses(const Diff &Subject, bool Grew, Quoting Quote) {
   Metric Which = Subject.Lines->Measure;
   std::string Name = describe(Which).Name.str();
-  Section Part{"Where " + Name + " grew", Style::Strong, {}};
+  Section Part{
+      "Where " + Name + (Grew ? " grew" : " shrank"), Style::Strong, {}};
   Label Previous = NoLabel;
-  for (const LineCause &One : Subject.Lines->Causes) {
-    bool IsFirst = std::exchange(Previous, One.Judged) != One.Judged;
-    Unit In = unitOf(One.Kind, Which);
-    std::string What = causeText(One, Which);
-    if (!One.Callee.empty())
-      What += " " + Quote(One.Callee);
-    Part.Items.push_back(
-        {placeOf(Subject, One.Row, One.At, Quote) + What + " " +
-             formatFigure(In, One.Count.Base) + " -> " +
-             formatFigure(In, One.Count.New) +
-             (IsFirst
-                  ? " (+" + formatFigure(Which, One.Amount) + " " + Name + ")"
-                  : ""),
-         {}});
+  for (const LineCause &One :
+       Grew ? Subject.Lines->Causes : Subject.Lines->Gains) {
+    std::string Text = causeLine(Subject, One, Which, Quote);
+    if (std::exchange(Previous, One.Judged) != One.Judged)
+      Text += (Grew ? " (+" : " (-") + formatFigure(Which, One.Amount) + " " +
+              Name + ")";
+    Part.Items.push_back({Text, {}});
   }
   return Part;
 }
 
-static Section leftOut(const Diff &Subject, Quoting Quote) {
-  assert(Subject.Changes.Work && "a rule on work needs the metric");
-  Section Part{"Not judged, as it depends on timing: these waits, and what ran "
-               "more or less often with them",
-               Style::Warning,
-               {}};
-  for (const auto &[Where, Count] : Subject.Changes.Work->LeftOut)
-    Part.Items.push_back({placeOf(Subject, Where.Holder, Where.At, Quote) +
-                              Quote(siteName(Subject.Shown, *Where.Place)) +
-                              " " + fromTo(Count, Metric::Calls),
-                          {}});
+static Section libraryTimes(const Diff &Subject, Quoting Quote) {
+  Section Part{"Where time in libraries grew", Style::Strong, {}};
+  if (const auto &Work = Subject.Known.work())
+    for (const LibraryGrowth &One : Work->Libraries)
+      Part.Items.push_back({libraryLine(Subject, One, Quote), {}});
+  return Part;
+}
+
+static Section builds(const Diff &Subject, Quoting Quote) {
+  Section Part{"The builds differ", Style::Warning, {}};
+  for (const BuildChange &One : compareBuilds(Subject.Compared))
+    Part.Items.push_back({buildText(One, Quote), {}});
   return Part;
 }
 
@@ -225,22 +186,21 @@ static Section leftOut(const Diff &Subject, Quoting Quote) {
 static std::vector<Section> explanations(const Diff &Subject, size_t MostItems,
                                          Quoting Quote) {
   Section Causes{"Why calls changed", Style::Strong, {}};
-  for (const Cause &One : Subject.Changes.Causes)
+  for (const Cause &One : Subject.Known.all().Causes)
     Causes.Items.push_back(causeItem(Subject, One, Quote));
   Section Inlining{"Inlining changed these rows, but not the calls below them",
                    Style::Strong,
                    {}};
   Section Retyped{"Parameters changed", Style::Strong, {}};
   Section Renamed{"Renamed", Style::Strong, {}};
-  for (const FunctionChange &One : Subject.Changes.Functions) {
+  for (const FunctionChange &One : Subject.Known.all().Functions) {
     std::string Name = Quote(Subject.nameOf(One.Row));
     if (!One.OldName.empty())
       (One.IsRenamed ? Renamed : Retyped)
           .Items.push_back({Name + ": was " + Quote(One.OldName), {}});
     if (One.IsInliningOnly ||
         (One.Note != InliningNote::None && !One.calls().size()))
-      Inlining.Items.push_back({Name + ": " +
-                                    fromTo(One.calls(), Metric::Calls) +
+      Inlining.Items.push_back({Name + ": " + fromTo(One.calls(), Unit::Count) +
                                     " calls; " + noteText(One.Note).str(),
                                 {}});
   }
@@ -249,36 +209,24 @@ static std::vector<Section> explanations(const Diff &Subject, size_t MostItems,
                                             : "No other call count changed.";
   std::vector<Section> Sections;
   for (Section *Part : {&Causes, &Retyped, &Renamed, &Inlining}) {
-    limit(*Part, MostItems);
+    Part->limit(MostItems);
     if (Part == &Causes || !Part->Items.empty())
       Sections.push_back(*Part);
   }
   if (Causes.Items.empty())
     std::rotate(Sections.begin(), Sections.begin() + 1, Sections.end());
-  if (Subject.Lines && !Subject.Lines->Causes.empty())
-    limit(*Sections.insert(Sections.begin(), lineCauses(Subject, Quote)),
-          MostItems);
-  return Sections;
-}
 
-static std::vector<Section> verdicts(const Diff &Subject, size_t MostItems,
-                                     Quoting Quote) {
-  static constexpr Style Looks[] = {Style::Good, Style::Warning, Style::Hot};
-  std::vector<Section> Sections;
-  for (const RuleResult &Result : Subject.Gate) {
-    Section Part{"Gate " + Quote(Result.Rule.Text) + ": " +
-                     verdictName(Result.Answer).str(),
-                 Looks[static_cast<int>(Result.Answer)],
-                 {}};
-    for (const Finding &Found : Result.Findings)
-      Part.Items.push_back(findingItem(Subject, Result.Rule, Found, Quote));
-    limit(Part, MostItems);
-    Sections.push_back(std::move(Part));
-    if (Result.Rule.Measure == Metric::Work &&
-        !Subject.Changes.Work->LeftOut.empty())
-      limit(Sections.emplace_back(leftOut(Subject, Quote)), MostItems);
-  }
-  return Sections;
+  std::vector<Section> First{builds(Subject, Quote)};
+  if (Subject.Lines)
+    append_range(First, std::array{lineCauses(Subject, /*Grew=*/true, Quote),
+                                   libraryTimes(Subject, Quote),
+                                   lineCauses(Subject, /*Grew=*/false, Quote)});
+  std::vector<Section> All = changedTests(Subject, MostItems, Quote);
+  for (Section &Part : First)
+    if (!Part.Items.empty())
+      All.emplace_back(std::move(Part)).limit(MostItems);
+  append_range(All, Sections);
+  return All;
 }
 
 /// The change in self, self, the change in the total, and calls.
@@ -286,9 +234,9 @@ static std::vector<std::string> figuresOf(const FunctionChange &One,
                                           Metric Which) {
   std::string Mark = One.Sampled.contains(Which) ? "~" : "";
   return {Mark + signedSize(One.Self[Which], Which),
-          fromTo(One.Self[Which], Which),
+          fromTo(One.Self[Which], describe(Which).In),
           Mark + signedSize(One.Total[Which], Which),
-          One.calls().size() ? fromTo(One.calls(), Metric::Calls)
+          One.calls().size() ? fromTo(One.calls(), Unit::Count)
                              : formatCount(One.calls().New)};
 }
 
@@ -317,6 +265,8 @@ void printDiff(Screen &Out, const Diff &Subject, const ListOptions &Options) {
                          : Name.str();
   };
   Out.paragraph(headline(Subject), Style::Strong);
+  if (std::string Text = leftOutText(Subject); !Text.empty())
+    Out.paragraph(Text);
   printWarnings(Out, Subject.Compared.Both.Warnings);
   printSections(Out, explanations(Subject, Options.MostRows, Fitted));
 
@@ -384,6 +334,8 @@ static void writeSections(raw_ostream &Out, ArrayRef<Section> Sections) {
 void writeDiffMarkdown(raw_ostream &Out, const Diff &Subject,
                        const ListOptions &Options) {
   Out << "### Profile comparison\n\n" << headline(Subject) << '\n';
+  if (std::string Text = leftOutText(Subject); !Text.empty())
+    Out << '\n' << Text << '\n';
   for (const std::string &Warning : Subject.Compared.Both.Warnings)
     Out << "\n> Warning: " << codeSpan(Warning) << '\n';
   writeSections(Out, verdicts(Subject, Options.MostRows, codeSpan));

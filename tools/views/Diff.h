@@ -11,7 +11,7 @@ namespace ppprofiler {
 struct Diff {
   const Runs &Compared;
   const View &Shown;
-  Comparison Changes;
+  const Assessment &Known;
   /// Empty if there is no gate.
   std::vector<RuleResult> Gate;
   /// The lines that are worth showing, for one metric.
@@ -30,6 +30,9 @@ struct Diff {
 llvm::StringRef verdictName(Verdict Answer);
 /// "calls to", "iterations", "own work": what stands before the callee's name.
 std::string causeText(const LineCause &One, Metric Which);
+/// "server: -O2 -> -O1".
+std::string buildText(const BuildChange &One,
+                      llvm::function_ref<std::string(llvm::StringRef)> Quote);
 /// Empty for InliningNote::None.
 llvm::StringRef noteText(InliningNote Note);
 

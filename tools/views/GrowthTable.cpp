@@ -21,7 +21,7 @@ static std::string sizeText(double Size) {
 }
 
 static void printCurves(Screen &Out, const View &Shown, const Growth &Found,
-                        ArrayRef<Curve> Curves, StringRef Heading,
+                        ArrayRef<Curve> Curves, StringRef Heading, Metric Which,
                         size_t MostRows) {
   std::string Least = "at " + sizeText(Found.Sizes.front());
   std::string Most = "at " + sizeText(Found.Sizes.back());
@@ -33,10 +33,10 @@ static void printCurves(Screen &Out, const View &Shown, const Growth &Found,
   for (const Curve &Own : Curves.take_front(MostRows)) {
     Cell Name(Shown.rows()[Own.Row].Name);
     if (Own.Place)
-      Name.Callers = {std::exchange(Name.Text, siteName(Shown, *Own.Place))};
+      Name.Callers = {std::exchange(Name.Text, Own.placeName(Shown))};
     Lines.add({exponentText(Own),
-               formatFigure(Shown.metric(), Own.Figures.front()),
-               formatFigure(Shown.metric(), Own.Figures.back()),
+               formatFigure(Which, Own.Figures.front()),
+               formatFigure(Which, Own.Figures.back()),
                std::move(Name),
                {Own.At.text(), Style::Faint}});
   }
@@ -58,17 +58,22 @@ void printGrowth(Screen &Out, const View &Shown, const Growth &Found,
                     ", exponent " + exponentText(Found.Whole),
                 Style::Strong);
   printWarnings(Out, Shown.profile().Warnings);
-  Out.endLine();
-  if (Found.Steep.empty())
+  if (!Found.isAnythingSteep()) {
+    Out.endLine();
     Out.paragraph("No function, loop or library call is above the exponent.");
-  else
-    printCurves(Out, Shown, Found, Found.Steep, "grows faster",
-                Options.MostRows);
-  if (Found.OnlyInLargest.empty())
-    return;
-  Out.endLine();
-  printCurves(Out, Shown, Found, Found.OnlyInLargest, "only in the largest",
-              Options.MostRows);
+  } else if (Found.Steep.empty() && Found.IsWholeSteep) {
+    Out.endLine();
+    Out.paragraph("The whole program is above the exponent.", Style::Hot);
+  }
+  auto Print = [&](ArrayRef<Curve> Curves, StringRef Heading, Metric Own) {
+    if (Curves.empty())
+      return;
+    Out.endLine();
+    printCurves(Out, Shown, Found, Curves, Heading, Own, Options.MostRows);
+  };
+  Print(Found.Steep, "grows faster", Which);
+  Print(Found.SteepLibraries, "time in a library grows faster", Metric::Cpu);
+  Print(Found.OnlyInLargest, "only in the largest", Which);
 }
 
 } // namespace ppprofiler

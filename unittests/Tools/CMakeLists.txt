@@ -1,5 +1,5 @@
 ppprofiler_add_unittest(ToolsTests
-  SOURCES CountsTest.cpp
+  SOURCES CountsTest.cpp GateTest.cpp
     MetricsTest.cpp NamesTest.cpp RanksTest.cpp ReaderTest.cpp TimeTest.cpp
     TraceTest.cpp
   LIBRARIES ppprofiler-tools)

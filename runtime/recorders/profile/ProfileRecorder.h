@@ -31,6 +31,7 @@ public:
                                 Function &Region) override;
   abi::BlockHeader *endRegion(Thread &Any, Frame Where) override;
   abi::BlockHeader *resume(Thread &Any, Frame Where) override;
+  Function *openRegion(Thread &Any, Frame Where) override;
 };
 
 } // namespace ppprofiler::rt

@@ -20,6 +20,26 @@ static Block *blockOf(TimeThread &Self, Frame &Where, Missing Wanted) {
   return Now.In;
 }
 
+/// Gives what flat code has counted of late to the innermost region around that
+/// node which has counts of its own.
+static void settleFlatCounts(TimeThread &Self, Moment &Event, Node *Inner) {
+  if (!Self.NewestFlat)
+    return;
+  while (Inner && !(Inner->Subject && Inner->Subject->HasOwnCounts))
+    Inner = Inner->Parent;
+  Event.change([&] { divideCounts(Self, Inner ? Inner->id() : 0); });
+}
+
+Function *ProfileRecorder::openRegion(Thread &Any, Frame Where) {
+  Block *Own = blockOf(static_cast<TimeThread &>(Any), Where, Missing::Found);
+  for (Node *Each = Own ? &Own->nodeAround(Where.Scope) : nullptr; Each;
+       Each = Each->Parent)
+    if (Each->Subject && Each->Subject->isRegion() &&
+        Each->Subject->Unit != format::UnitOfTests)
+      return Each->Subject;
+  return nullptr;
+}
+
 abi::BlockHeader *ProfileRecorder::beginRegion(Thread &Any, Frame Where,
                                                Function &Region) {
   auto &Self = static_cast<TimeThread &>(Any);
@@ -41,6 +61,8 @@ abi::BlockHeader *ProfileRecorder::beginRegion(Thread &Any, Frame Where,
     return Outer->Header;
   }
   Block &Inside = *Taken->Inside;
+  if (Region.HasOwnCounts)
+    settleFlatCounts(Self, Event, &Outer->nodeAround(Where.Scope));
   Event.beginRegion(Inside);
   Inside.EnteredFrom = *Self.Position;
   Self.moveTo(Inside.slotIn(Where.Scope));
@@ -57,6 +79,8 @@ abi::BlockHeader *ProfileRecorder::endRegion(Thread &Any, Frame Where) {
   if (!Inside || !Inside->Region || Inside->RegionScope != Where.Scope)
     return nullptr;
   Moment Event(Self, Inside->nodeAround(Where.Scope));
+  if (Inside->Region->HasOwnCounts)
+    settleFlatCounts(Self, Event, &Inside->nodeAround(Where.Scope));
   Block &Outer = Event.endRegion(*Inside);
   setOwner(Self, Outer.nodeAround(Where.Scope));
   // A function with no slots has not moved from its caller's position.

@@ -192,6 +192,7 @@ static void retire(const Process &P, const FlatBlock &Own, TargetEdge &Edge) {
   format::TargetRecord &Record = *Edge.Record;
   Edge.IsSettled = false;
   Edge.Record = nullptr;
+  Edge.Divided = 0;
   if (!Record.Counter)
     return;
   uint32_t Index = Own.Running->CounterCount - 1 - Record.Counter;
@@ -238,6 +239,7 @@ void FlatRecorder::unpause(Process &P) {
 
 void FlatRecorder::reset(Process &P) {
   PathRecorder::reset(P);
+  forEachThread<FlatThread>(P, forgetDividedCounts);
   bool IsStopped = P.Clock.isStopped();
   changeExcluded(
       P, [&](uint64_t &Word, uint64_t Count) { Word = IsStopped ? 0 : Count; });

@@ -4,6 +4,7 @@
 #ifndef PPPROFILER_RECORDERS_PROFILE_FLAT_FLATRECORDER_H
 #define PPPROFILER_RECORDERS_PROFILE_FLAT_FLATRECORDER_H
 
+#include "RegionCounts.h"
 #include "recorders/profile/paths/PathRecorder.h"
 
 namespace ppprofiler::rt {
@@ -27,6 +28,8 @@ struct TargetEdge : TargetKey {
   TargetEdge *Older;
   /// Counting is all that a call needs.
   bool IsSettled;
+  /// Its calls when the thread's counts were last given to a region.
+  uint64_t Divided = 0;
 };
 
 struct FlatBlock : CodeKey {
@@ -37,6 +40,8 @@ struct FlatBlock : CodeKey {
   /// This process, or one that it was forked from, has made the same counters
   /// a block of its own.
   bool IsInherited;
+  /// Its counts when the thread's were last given to a region, if ever.
+  uint64_t *Divided = nullptr;
 
   uint64_t *counters() const { return End - Running->CounterCount; }
 };
@@ -48,6 +53,7 @@ struct FlatThread : PathThread {
   FlatBlock *NewestFlat;
   /// The last target that led to no known function, as its first call is next.
   TargetEdge *Unnamed;
+  RegionCounts ByRegion;
 };
 
 /// In a forked child, for a function that may have been running at the fork,
