@@ -52,7 +52,9 @@ protected:
   static void SetUpTestSuite() {
     static Listener Mode;
     static Recording Now;
+    static ppprofiler::format::ProcessRecord Record;
     static Thread Self;
+    Now.Record = &Record;
     Self.Current = TheProcess.Current = &Now;
     Self.Tid = gettid();
     TheProcess.Mode = &Mode;

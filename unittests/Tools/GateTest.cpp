@@ -4,6 +4,7 @@
 #include "compare/Growth.h"
 #include "compare/Numbered.h"
 #include "compare/Race.h"
+#include "layout/Details.h"
 #include "gmock/gmock.h"
 
 using namespace llvm;

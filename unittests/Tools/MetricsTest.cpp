@@ -89,7 +89,8 @@ TEST_P(Columns, AreRulesOfTheGate) {
   for (uint64_t OfParse : {50, 50, 90, 90})
     addProcess(OfParse);
   Compared.Count = {2, 2};
-  Comparison Changes = compare(Compared, view());
+  View Shown = view();
+  Assessment Changes(Compared, Shown);
   auto VerdictOn = [&](StringRef Limit) {
     return worstOf(applyGate(
         cantFail(parseGate((Own.Name + Limit).str(), "1,1ns")), Changes));
