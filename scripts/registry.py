@@ -97,7 +97,7 @@ def edited_files(llvm: Path, undo: bool) -> dict[Path, bytes]:
 
 def component_files(component: Path) -> dict[Path, bytes]:
     files = {component / "CMakeLists.txt": COMPONENT_CMAKE.encode()}
-    for pattern in ("*.cpp", "*.h", "Sources.cmake"):
+    for pattern in ("*.cpp", "*.h", "*.def", "Sources.cmake"):
         for source in EXTENSION.rglob(pattern):
             relative = source.relative_to(EXTENSION)
             if relative.parts[0] not in NOT_PASSES:

@@ -98,7 +98,9 @@ static void nameLocations(Function &F, FunctionAnalysisManager &Analyses) {
   if (Described->getLinkageName().empty() &&
       Described->getName() != F.getName())
     Described->replaceLinkageName(MDString::get(F.getContext(), F.getName()));
-  AddDiscriminatorsPass().run(F, Analyses);
+  // --coverage would leave out every line that has a discriminator.
+  if (!F.getParent()->getNamedMetadata("llvm.gcov"))
+    AddDiscriminatorsPass().run(F, Analyses);
 }
 
 static void insertHooks(Function &F, bool WithUnwinding) {

@@ -108,9 +108,11 @@ bool EventTable::isIn(const DILocation &Location, const Scope *Which) {
 
 const DILocation *EventTable::locationIn(const Scope *In,
                                          const Instruction &I) {
-  for (const DILocation *At = I.getDebugLoc(); At; At = At->getInlinedAt())
+  const DILocation *Inner = nullptr;
+  for (const DILocation *At = I.getDebugLoc(); At;
+       Inner = At, At = At->getInlinedAt())
     if (isIn(*At, In))
-      return At;
+      return Inner && !isInSource(*At) ? Inner : At;
   return I.getDebugLoc();
 }
 

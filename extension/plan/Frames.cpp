@@ -19,6 +19,10 @@ bool isWrittenIn(const DISubprogram &Described, SourceFunction Subject) {
          withoutSuffix(symbolOf(Described)) == withoutSuffix(Subject.symbol());
 }
 
+bool isInSource(const DILocation &At) {
+  return At.getLine() || At.getScope()->getSubprogram()->getLine();
+}
+
 FrameTable::FrameTable(CodePlan &Plan) : Plan(Plan) {
   for (ScopeIndex I = 1; I < Plan.Scopes.size(); ++I)
     Scopes.try_emplace(
@@ -73,7 +77,9 @@ unsigned FrameTable::frameOf(const DILocation *At, ScopeIndex Open) {
 PlannedLine FrameTable::lineOf(const DILocation *At, ScopeIndex Open) {
   unsigned Frame = frameOf(At, Open);
   for (; isFolded(Plan, Plan.Frames[Frame]); Frame = Plan.Frames[Frame].Parent)
-    At = Plan.Frames[Frame].Call;
+    if (const DILocation *Call = Plan.Frames[Frame].Call;
+        !Call || isInSource(*Call))
+      At = Call;
   return {Plan.Frames[Frame].Scope, At && At->getLine() ? At : nullptr};
 }
 

@@ -15,6 +15,10 @@ llvm::StringRef symbolOf(const llvm::DISubprogram &Described);
 /// Whether that is the source of Subject, which may be null.
 bool isWrittenIn(const llvm::DISubprogram &Described, SourceFunction Subject);
 
+/// False in a function that the compiler made up, such as the one that calls a
+/// file's initializers. Only what is inlined there has a line to show.
+bool isInSource(const llvm::DILocation &At);
+
 /// Fills CodePlan::Frames, as they are asked for.
 class FrameTable {
 public:

@@ -15,7 +15,9 @@ Emitter::Emitter(Function &F, const CodePlan &Plan, LayoutWriter &Layouts,
                  Stubs &Shared)
     : F(F), Plan(Plan), Shared(Shared), Form(F, Plan),
       Layout(Layouts.write(F, Plan, Shared.serve(Plan))),
-      Builder(F.getContext()) {}
+      Builder(F.getContext()) {
+  Shared.target().prepareForCalls(F);
+}
 
 void Emitter::label(uint32_t Place) {
   if (!Plan.Labels.empty())

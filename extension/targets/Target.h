@@ -32,6 +32,9 @@ public:
     return false;
   }
 
+  /// For a function that is about to get calls of the probes' stubs.
+  virtual void prepareForCalls(llvm::Function &) const {}
+
   /// If not, a return address is in memory only while its function has a frame.
   virtual bool pushesReturnAddress() const { return true; }
 

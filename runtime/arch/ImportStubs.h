@@ -5,6 +5,10 @@
 // A stub of the first row jumps to Binding::Function, with the Binding as the
 // fourth argument. One of the second calls Binding::Target between
 // ppprofilerBeginCall and ppprofilerEndCall. Nothing is generated at run time.
+//
+// A keeper calls a stub, and keeps every general register but that of the
+// result. A direct call needs one: gcc leaves values in the registers that it
+// knows the callee not to use.
 
 #ifndef PPPROFILER_ARCH_IMPORTSTUBS_H
 #define PPPROFILER_ARCH_IMPORTSTUBS_H
@@ -13,6 +17,7 @@
 #define PPPROFILER_BINDING_SIZE 24
 #define PPPROFILER_JUMPING_STUBS 224
 #define PPPROFILER_BRACKETING_STUBS 304
+#define PPPROFILER_KEEPERS 48
 
 #ifndef __ASSEMBLER__
 
@@ -60,6 +65,12 @@ struct OpenCall {
   }
 };
 
+struct KeptCall {
+  uintptr_t Stub;
+  /// If not, the register of the result is kept too.
+  uintptr_t HasResult;
+};
+
 enum class Passing : int {
   /// Jump to the target, with the stack and the arguments as they were.
   Jump = 0,
@@ -73,6 +84,8 @@ extern "C" {
 extern const char PPProfilerStubs[][PPPROFILER_STUB_SIZE];
 extern Binding
     PPProfilerBindings[PPPROFILER_JUMPING_STUBS + PPPROFILER_BRACKETING_STUBS];
+extern const char PPProfilerKeepers[][PPPROFILER_STUB_SIZE];
+extern KeptCall PPProfilerKeptCalls[PPPROFILER_KEEPERS];
 
 // entry/ defines these two. They may use no vector register.
 Passing ppprofilerBeginCall(OpenCall &Call);

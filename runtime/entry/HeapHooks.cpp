@@ -214,7 +214,7 @@ static os::Hook hookFor(const char *Symbol) {
   case AllocatorCall::ResizesArray:
     return {Takes, resizesArray};
   case AllocatorCall::Frees:
-    return {Takes, frees};
+    return {Takes, frees, 0, /*HasResult=*/false};
   case AllocatorCall::Maps:
     return Bracketed(LibcCall::Maps);
   case AllocatorCall::Unmaps:

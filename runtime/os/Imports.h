@@ -41,6 +41,7 @@ struct Hook {
   /// These two go into the Binding.
   Binding::Handler Function = nullptr;
   uint8_t Tag = 0;
+  bool HasResult = true;
 
   bool takesPointers() const { return Takes >= Reach::CallsAndPointers; }
 };

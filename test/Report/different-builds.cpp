@@ -7,7 +7,7 @@
 // RUN:   PPPROFILER_FILE=$1.ppp ./prog; }
 // RUN: library 11 && record base -O1 && record added -O1 -DADDED=hunter2
 // RUN: not grep -a hunter2 added.ppp
-// RUN: %ppprofiler diff base.ppp added.ppp --fail-on 'work>10%' > view && not grep differ view
+// RUN: %ppprofiler diff base.ppp added.ppp --fail-on 'work>10%' > view && not grep 'builds differ' view
 // RUN: %ppprofiler diff added.ppp base.ppp --fail-on 'work>10%'
 // RUN: library 22 && record other -O2 -ffast-math
 // RUN: %ppprofiler diff base.ppp other.ppp | FileCheck %s

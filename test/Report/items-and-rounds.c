@@ -19,7 +19,7 @@
 //
 // Dividing the counts of the light level changes none of them.
 // RUN: record base each 900 100
-// RUN: %ppprofiler report --format=csv base.ppp | grep '^handle,.*,900,'
+// RUN: %ppprofiler report --format=csv base.ppp | grep '^"handle",.*,900,'
 //
 // A process that CTest has named is a test.
 // RUN: mkdir old new

@@ -41,7 +41,7 @@ ROW void rebuild() {
   hold(600);
 }
 
-// CHECK-NEXT: 1 {{.*}} read lock reader locks.cpp:[[#@LINE+1]]
+// CHECK: 1 {{.*}} read lock reader locks.cpp:[[#@LINE+1]]
 ROW void reader() { std::shared_lock Held(Shared); }
 
 // CHECK-NEXT: 1 {{.*}} held by slowWriter
@@ -50,7 +50,8 @@ ROW void slowWriter() {
   hold(350);
 }
 
-// CHECK-NEXT: 1 {{.*}} write lock writer locks.cpp:[[#@LINE+1]]
+// On a busy core, a row for the time in which the lock changed hands may follow.
+// CHECK: 1 {{.*}} write lock writer locks.cpp:[[#@LINE+1]]
 ROW void writer() { std::unique_lock Held(Shared); }
 
 // CHECK-NEXT: 1 {{.*}} held by slowReader

@@ -22,9 +22,11 @@ static LocksFlags Locks{
      runLocks}};
 
 static Error showLocks(const View &Shown) {
-  // Only code that has these counts tells of its locks.
-  if (Error Failure = Shown.profile().require(Metric::LibraryCalls))
-    return Failure;
+  // Only code that has these counts tells of its locks. A span has no counts,
+  // but is always of such code.
+  if (!Shown.profile().firstProcess().IsSpan)
+    if (Error Failure = Shown.profile().require(Metric::LibraryCalls))
+      return Failure;
   for (const Process &Subject : Shown.profile().Processes) {
     if (Subject.LacksThreadLinks)
       return failure(Subject.Source +

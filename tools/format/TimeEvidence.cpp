@@ -33,8 +33,8 @@ private:
   const NodePlaces &Places;
   LibraryTable Libraries;
   bool HasWaits = hasFlag(*Records.Process, format::ProcessHasWaits);
-  /// Each thread has one from format 3 on.
-  bool HasOutsideNodes = false;
+  /// Each thread has one from format 3 on, but an interval may leave it out.
+  bool HasOutsideNodes = In.Owner.IsInterval;
   std::vector<ThreadEvidence> Result;
   /// For each thread and node, the index of its interval plus one, or 0.
   std::vector<std::vector<uint32_t>> Indices{In.Threads.size()};

@@ -48,6 +48,10 @@ public:
     return x86Target().addAtOnce(Builder, Counter, Amount);
   }
 
+  void prepareForCalls(Function &F) const override {
+    x86Target().prepareForCalls(F);
+  }
+
   SystemCall systemCall(uint64_t) const override { return SystemCall::Other; }
 
   bool keepsNestRegister(const Function &F) const override {

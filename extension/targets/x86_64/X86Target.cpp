@@ -37,6 +37,17 @@ public:
     return true;
   }
 
+  // A function that keeps its caller's vectors saves them around a call. The
+  // back end would clear their upper halves after it has restored them.
+  void prepareForCalls(Function &F) const override {
+    constexpr StringRef Features = "target-features";
+    if (F.getCallingConv() == CallingConv::PreserveAll &&
+        F.hasFnAttribute(Features))
+      F.addFnAttr(Features,
+                  F.getFnAttribute(Features).getValueAsString().str() +
+                      ",-vzeroupper");
+  }
+
   SystemCall systemCall(uint64_t Number) const override {
     switch (Number) {
     case 157:

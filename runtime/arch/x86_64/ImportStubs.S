@@ -85,4 +85,42 @@ ppprofilerBracket:
   .cfi_endproc
   .size ppprofilerBracket, . - ppprofilerBracket
 
+  .p2align 4
+  .globl PPProfilerKeepers
+  .hidden PPProfilerKeepers
+  .type PPProfilerKeepers, @function
+PPProfilerKeepers:
+  .cfi_startproc
+  .set .LOffset, 0
+  .rept PPPROFILER_KEEPERS
+  pushq %r11
+  .cfi_adjust_cfa_offset 8
+  leaq PPProfilerKeptCalls + .LOffset(%rip), %r11
+  jmp .LKeep
+  .cfi_adjust_cfa_offset -8
+  .balign PPPROFILER_STUB_SIZE
+  .set .LOffset, .LOffset + 16
+  .endr
+.LKeep:
+  .cfi_adjust_cfa_offset 8
+  // An even number of words, with the return address, keeps the alignment.
+  .irp register, %r10, %r9, %r8, %rdi, %rsi, %rdx, %rcx, %rax, %r11, %r11
+  pushq \register
+  .cfi_adjust_cfa_offset 8
+  .endr
+  call *(%r11)
+  .irp register, %r11, %r11, %rcx
+  popq \register
+  .cfi_adjust_cfa_offset -8
+  .endr
+  cmpq $0, 8(%r11)
+  cmove %rcx, %rax
+  .irp register, %rcx, %rdx, %rsi, %rdi, %r8, %r9, %r10, %r11
+  popq \register
+  .cfi_adjust_cfa_offset -8
+  .endr
+  ret
+  .cfi_endproc
+  .size PPProfilerKeepers, . - PPProfilerKeepers
+
   .section .note.GNU-stack, "", @progbits

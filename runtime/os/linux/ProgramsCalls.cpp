@@ -16,6 +16,9 @@ extern "C"
         FirstOwnAllocator[] asm("__start_" PPPROFILER_OWN_ALLOCATORS),
     EndOfOwnAllocators[] asm("__stop_" PPPROFILER_OWN_ALLOCATORS);
 
+ppprofiler::rt::arch::KeptCall
+    ppprofiler::rt::arch::PPProfilerKeptCalls[PPPROFILER_KEEPERS];
+
 namespace ppprofiler::rt::os {
 
 /// Bytes inside an instruction may read as a call, so each one that does is
@@ -37,6 +40,19 @@ static bool redirectCalls(AddressRange Code, uintptr_t FrameIndex,
       arch::setDirectTarget(At, To);
   }
   return IsWhole;
+}
+
+/// Zero if there is no room.
+static uintptr_t keeperFor(Hook With, uintptr_t Original) {
+  uintptr_t Stub = stubFor(With, Original);
+  for (size_t I = 0; Stub && I < PPPROFILER_KEEPERS; ++I) {
+    arch::KeptCall &Each = arch::PPProfilerKeptCalls[I];
+    if (!Each.Stub)
+      Each = {Stub, With.HasResult};
+    if (Each.Stub == Stub)
+      return addressOf(arch::PPProfilerKeepers[I]);
+  }
+  return 0;
 }
 
 static bool asksRuntime(uintptr_t Function) {
@@ -62,7 +78,7 @@ static bool redirectProgramsCalls(const char *Symbol, Hook With,
   if (!MayChangeCode)
     return false;
   const Elf64_Phdr *Index = Program.segment(PT_GNU_EH_FRAME);
-  uintptr_t Stub = stubFor(With, Original);
+  uintptr_t Stub = keeperFor(With, Original);
   uintptr_t Start = Program.startOf(*Code);
   uintptr_t Pages = alignDown(Start, pageSize());
   size_t Size = Start + Code->p_memsz - Pages;

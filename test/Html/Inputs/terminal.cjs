@@ -131,7 +131,7 @@ exports.threadsAndLocksAsInTheirViews = async (user) => {
 exports.aFilesFunctionsAreFound = async (user, page) => {
   await user.open("initializer.html");
   await page.fill("#search", "scanner.cpp");
-  assert.deepEqual((await user.names("functions")).sort(), ["_GLOBAL__sub_I_scanner.cpp", "scan"]);
+  assert.deepEqual((await user.names("functions")).sort(), ["scan", "{initializers of scanner.cpp}"]);
 };
 
 exports.anImpossibleTimeReadsAsZero = async (user) => {

@@ -33,6 +33,7 @@ VALUES = {
     "K": "1.5",
     "N": "3",
     "PERCENT": "0",
+    "PROFILE": "<PROFILE>",
     "RULES": "work>1000000%",
     "THREAD": "all",
     "TIME": "1ms",
@@ -74,7 +75,8 @@ class Subject:
         function = f"--function={self.busiest}"
         is_timeline = re.match("--(format=chrome|min-duration)", option)
         timeline = [trace] if "--format" in option else ["--format=chrome", trace]
-        form = "folded" if option == "--libraries" else "pprof"
+        forms = {"--libraries": "folded", "--match=<PROFILE>": "llvm-sample"}
+        form = forms.get(option, "pprof")
         tree = [one] if "--format" in option else [f"--format={form}", one]
         gate = [f"--fail-on={VALUES['RULES']}"] if "--min-delta" in option else []
         needs = {
@@ -91,7 +93,11 @@ class Subject:
             "top": ["--count=1", "--interval=1ms", live],
         }
         named = self.other if option.startswith("--hide") else self.busiest
-        chosen = [option.replace("<NAME>", named)] if option else []
+        chosen = (
+            [option.replace("<NAME>", named).replace("<PROFILE>", two)]
+            if option
+            else []
+        )
         return [name, *chosen, *needs.get(name, [one])]
 
 
