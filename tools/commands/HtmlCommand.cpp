@@ -69,7 +69,7 @@ static Error savePage(Profile &Source, ViewOptions Filters,
 
 static Error saveProfile() {
   Reading How = Html.Views.reading();
-  How.KeepsHistory = true;
+  How.KeepsHistory = How.KeepsLines = true;
   Expected<Timeline> Source = Html.Inputs.timeline(How);
   if (!Source)
     return Source.takeError();

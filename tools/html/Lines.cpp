@@ -41,7 +41,7 @@ struct Entry {
 using Entries = std::map<Entry, size_t>;
 
 struct EntryFigures {
-  /// Calls or iterations.
+  /// Calls, iterations, or the runs of a line.
   uint64_t Count = 0;
   uint64_t Bytes = 0;
   /// With those of the callees, for a call.
@@ -131,6 +131,8 @@ static void addLine(const View &Shown, Label Holder, SourceLine At,
   for (Metric Which : Metrics)
     if (Rest[Which])
       All[Own].Amounts.edit(Which) += Rest[Which];
+  if (Line.Runs.value_or(0))
+    All[Own].Count = *Line.Runs;
   for (const EdgeTotals &Edge : Line.Edges) {
     Own.Kind = EntryKind::Call;
     Own.Text = Shown.rows()[Edge.Callee].Name;
