@@ -42,11 +42,17 @@ void FlatEmitter::emitEntry() {
     Head.getTerminator()->eraseFromParent();
     Builder.SetInsertPoint(&Head);
     label(abi::PlaceOfProbes);
-    Value *Found = Builder.findFlatBlock(Shared.target(), Shared.unit(),
-                                         Builder.getInt64(Layout.Cell), Slow);
+    GlobalVariable *Likely = defineProbeData(
+        *F.getParent(), Builder.getInt64Ty(), false, "__ppp_likely");
+    // No cell has this value, not even an empty one.
+    Likely->setInitializer(Builder.getInt64(1));
+    Value *Found =
+        Builder.findFlatBlock(Shared.target(), Shared.unit(),
+                              Builder.getInt64(Layout.Cell), Slow, Likely);
     BasicBlock *Fast = Builder.CreateBr(Body)->getParent();
     Builder.SetInsertPoint(Slow);
     Value *Given = CallStub();
+    Builder.store(Given, Likely)->setAtomic(AtomicOrdering::Monotonic);
     Builder.CreateBr(Body);
 
     Builder.SetInsertPoint(Body, Body->begin());

@@ -33,10 +33,15 @@ Forms::Forms(Function &F, const CodePlan &Plan) {
   PrefersSize = F.hasOptNone() || F.hasOptSize() ||
                 F.hasFnAttribute(Attribute::Cold) ||
                 any_of(F.getEntryBlock(), mustStayInEntryBlock);
-  if (PrefersSize || Plan.IsFlat || F.size() == 1 || Plan.Points.empty())
+  if (PrefersSize || Plan.IsFlat || F.size() == 1)
     return;
   DominatorTree Dominators(F);
   LoopInfo Loops(Dominators);
+  for (const PlannedSite &Site : Plan.Sites)
+    if (Loops[Site.Call->getParent()] && hasHint(*Site.Call))
+      Looping.insert(Site.Call);
+  if (Plan.Points.empty())
+    return;
   BranchProbabilityInfo Branches(F, Loops, nullptr, &Dominators);
   BlockFrequencyInfo Blocks(F, Branches, Loops);
   double Least = RareFrequency * Blocks.getEntryFreq().getFrequency();

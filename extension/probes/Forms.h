@@ -20,11 +20,15 @@ public:
   bool hasHint(const llvm::Instruction &Call) const {
     return !Unhinted.contains(&Call);
   }
+  bool isInLoop(const llvm::Instruction &Call) const {
+    return Looping.contains(&Call);
+  }
 
 private:
   bool PrefersSize = false;
   llvm::SmallPtrSet<const llvm::Instruction *, 16> Rare;
   llvm::SmallPtrSet<const llvm::Instruction *, 16> Unhinted;
+  llvm::SmallPtrSet<const llvm::Instruction *, 16> Looping;
 };
 
 } // namespace ppprofiler

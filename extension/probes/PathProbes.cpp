@@ -42,6 +42,7 @@ private:
   void emitRepeatedEvent(const EventPoint &Point);
   TailCall copyAsJump(const PlannedSite &Site);
   void chooseJump(const PlannedSite &Site, TailCall Both, bool AlwaysJumps);
+  Value *slotOfCall(const PlannedSite &Site, unsigned Index);
   Value *chooseSlot(const PlannedSite &Site);
   void emitSite(const PlannedSite &Site, TailCall Both);
 
@@ -212,6 +213,13 @@ void PathEmitter::chooseJump(const PlannedSite &Site, TailCall Both,
   Both.Fork->eraseFromParent();
 }
 
+/// The back end would compute the address of each slot before a loop, and keep
+/// them all on the stack.
+Value *PathEmitter::slotOfCall(const PlannedSite &Site, unsigned Index) {
+  return Builder.slot(
+      Form.isInLoop(*Site.Call) ? Builder.pin(block()) : block(), Index);
+}
+
 /// Stores the slot of an indirect call as the position, and gives it. Functions
 /// are aligned as slots are, so the bits of the target that choose differ the
 /// most. Each slot has a store of its own, which keeps the branches from
@@ -221,10 +229,9 @@ Value *PathEmitter::chooseSlot(const PlannedSite &Site) {
   DebugLoc Location = Builder.getCurrentDebugLocation();
   Value *Target = Builder.CreatePtrToInt(Site.Call->getCalledOperand(),
                                          Builder.getInt64Ty());
-  Value *Now = block();
   if (!Form.isEntryInline()) {
     Value *Slot = Builder.CreatePtrAdd(
-        Builder.slot(Now, Site.Slot),
+        Builder.slot(block(), Site.Slot),
         Builder.CreateAnd(Target, (Site.SlotCount - 1) * sizeof(abi::Slot)));
     setPosition(Slot);
     return Slot;
@@ -248,7 +255,7 @@ Value *PathEmitter::chooseSlot(const PlannedSite &Site) {
                         .CreatePHI(Builder.getPtrTy(), Ways.size());
   for (auto [Index, Way] : enumerate(Ways)) {
     Builder.SetInsertPoint(Way);
-    Value *Slot = Builder.slot(Now, Site.Slot + Index);
+    Value *Slot = slotOfCall(Site, Site.Slot + Index);
     setPosition(Slot);
     Builder.CreateBr(Rest);
     Chosen->addIncoming(Slot, Way);
@@ -265,11 +272,11 @@ void PathEmitter::emitSite(const PlannedSite &Site, TailCall Both) {
   assert(Site.Slot + Site.SlotCount <= Plan.Slots.size() &&
          isPowerOf2_32(Site.SlotCount) &&
          "the call would choose a slot that is not its own");
-  Value *Slot = Builder.slot(block(), Site.Slot);
+  Value *Slot = nullptr;
   if (Site.SlotCount > 1)
     Slot = chooseSlot(Site);
   else
-    setPosition(Slot);
+    setPosition(Slot = slotOfCall(Site, Site.Slot));
   bool IsDirect =
       abi::kindOfSlot(Plan.Slots[Site.Slot]) == abi::SlotKind::DirectCall;
   if (IsDirect) {

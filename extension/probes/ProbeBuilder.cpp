@@ -93,6 +93,11 @@ void ProbeBuilder::giveHint(const Target &Machine, Value *Slot) {
                 Machine.nestRegister(), {Slot});
 }
 
+Value *ProbeBuilder::pin(Value *Pointer) {
+  return emptyAssembly(*this, FunctionType::get(getPtrTy(), getPtrTy(), false),
+                       "=r,0", Pointer);
+}
+
 void ProbeBuilder::label(StringRef Assembly) {
   CallInst *Call = CreateCall(
       InlineAsm::get(FunctionType::get(getVoidTy(), false), Assembly, "",
@@ -112,7 +117,8 @@ Value *ProbeBuilder::takeHint(const Target &Machine) {
 }
 
 Value *ProbeBuilder::findFlatBlock(const Target &Machine, Value *Unit,
-                                   Value *Cell, BasicBlock *Slow) {
+                                   Value *Cell, BasicBlock *Slow,
+                                   Value *Likely) {
   Value *Gate = load(getInt64Ty(), Unit, offsetof(abi::Unit, Gate));
   leaveIf(CreateIsNull(Gate), Slow);
   // It changes with the thread, behind the optimiser's back.
@@ -120,9 +126,31 @@ Value *ProbeBuilder::findFlatBlock(const Target &Machine, Value *Unit,
   Shift->setVolatile(true);
   Value *Row =
       CreatePtrAdd(load(getPtrTy(), Unit, offsetof(abi::Unit, Row)), Shift);
-  Value *Block = load(getPtrTy(), CreateGEP(getPtrTy(), Row, Cell));
-  leaveIf(CreateIsNull(Block), Slow);
-  return Block;
+  Value *Own = CreateGEP(getPtrTy(), Row, Cell);
+  auto LoadBlock = [&] {
+    Value *Block = load(getPtrTy(), Own);
+    leaveIf(CreateIsNull(Block), Slow);
+    return Block;
+  };
+  if (!Likely)
+    return LoadBlock();
+
+  LoadInst *Expected = load(getPtrTy(), Likely);
+  Expected->setAtomic(AtomicOrdering::Monotonic);
+  LoadInst *Compared = load(getPtrTy(), Own);
+  Compared->setVolatile(true);
+  BasicBlock *Same = BB;
+  BasicBlock *Other = BasicBlock::Create(Context, "", BB->getParent());
+  leaveIf(CreateICmpNE(Expected, Compared), Other);
+  BasicBlock *Rest = BB;
+  SetInsertPoint(Other);
+  Value *Block = LoadBlock();
+  BasicBlock *Found = CreateBr(Rest)->getParent();
+  SetInsertPoint(Rest);
+  PHINode *Either = CreatePHI(getPtrTy(), 2);
+  Either->addIncoming(Expected, Same);
+  Either->addIncoming(Block, Found);
+  return Either;
 }
 
 ProbeBuilder::Entered ProbeBuilder::enter(const Target &Machine, Value *Unit,

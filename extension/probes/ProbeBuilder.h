@@ -44,6 +44,9 @@ public:
   void giveHint(const Target &Machine, llvm::Value *Slot);
   llvm::Value *takeHint(const Target &Machine);
 
+  /// The same pointer, such that what is computed from it stays in this place.
+  llvm::Value *pin(llvm::Value *Pointer);
+
   /// The fast way into a function, from the insertion point on. Each test that
   /// fails goes to Slow. Key is null for a function that is handed its Slot.
   /// For any other, Slot is the hint or null. It leaves a new insertion point.
@@ -51,8 +54,14 @@ public:
                 llvm::Value *Slot, llvm::BasicBlock *Slow);
 
   /// The same for flat code, whose block is in that cell of the unit's row.
+  ///
+  /// That takes three loads, one after the other, and all later loads may have
+  /// to wait for the address of the first count. So a function also has a word,
+  /// Likely, with the block of the thread that was last to call it for the
+  /// first time. That thread goes on with it while a branch checks it.
   llvm::Value *findFlatBlock(const Target &Machine, llvm::Value *Unit,
-                             llvm::Value *Cell, llvm::BasicBlock *Slow);
+                             llvm::Value *Cell, llvm::BasicBlock *Slow,
+                             llvm::Value *Likely = nullptr);
 
   /// For a branch whose first successor is all but never taken.
   llvm::MDNode *seldom();
