@@ -51,7 +51,7 @@ endfunction()
 
 # A probe keeps the vector registers, so the runtime may not use them, nor call
 # memcpy and the like.
-add_runtime_cxx_flags(-O2 -ffreestanding -fno-builtin -fno-exceptions -fno-rtti
+add_runtime_cxx_flags(-Os -ffreestanding -fno-builtin -fno-exceptions -fno-rtti
   -fno-stack-protector -fno-strict-aliasing -fno-threadsafe-statics
   -fasynchronous-unwind-tables -mgeneral-regs-only -U_FORTIFY_SOURCE)
 
@@ -126,6 +126,17 @@ set(portable_sources
   recorders/trace/TraceClock.cpp
   recorders/trace/TraceFastPath.cpp
   support/Result.cpp)
+
+# Every executable carries the runtime, so it is optimised for size, but for
+# the files that may run at each call, lock or allocation of the program.
+file(GLOB hot_sources recorders/heap/*.cpp recorders/trace/*.cpp)
+set_source_files_properties(${hot_sources}
+  entry/CallHooks.cpp
+  entry/HeapHooks.cpp
+  entry/LockHooks.cpp
+  recorders/profile/FastPath.cpp
+  recorders/profile/threads/CallPoints.cpp
+  PROPERTIES COMPILE_OPTIONS -O2)
 
 # It defines the target ppprofiler-runtime-files.
 include("cmake/${CMAKE_SYSTEM_NAME}.cmake")

@@ -13,23 +13,25 @@ namespace ppprofiler::rt {
 
 /// What an awaited lock's holder writes, with no other guard than that lock.
 struct LockTurns {
-  /// While a woken thread waits for a core, others may take turns a million
-  /// times. Only one in so many goes to the recorder, which reads the clock. So
-  /// a holder's time may include that of a few just before it.
-  static constexpr uint32_t TurnsForEachMark = 32;
-
-  bool needsMark() const { return Turns % TurnsForEachMark == 0; }
-  void take(int Tid) {
-    ++Turns;
-    Record->OwnerTid = Tid;
-  }
-
   LockTurns *Next;
   /// Zero while it has no waiters.
   uintptr_t Address;
-  /// How often it has been taken since the last release that woke a thread.
-  uint32_t Turns;
+  /// Since the last release that woke a thread.
+  bool WasTaken;
   format::AwaitedLockRecord *Record;
+};
+
+/// While a woken thread waits for a core, others may take turns on its mutex a
+/// million times. Such a turn is only noted in the thread's own variables,
+/// until the thread makes another hooked call.
+struct QuickTurn {
+  /// One in so many goes to the recorder, which reads the clock. So a holder's
+  /// time may include that of a few just before it.
+  static constexpr uint32_t ForEachMark = 64;
+
+  /// Zero if the thread holds none in this way.
+  uintptr_t Mutex;
+  uint32_t Count;
 };
 
 /// All zero bytes says that nothing was ever awaited.

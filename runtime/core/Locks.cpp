@@ -39,14 +39,20 @@ bool tryAcquire(uint32_t &Word, uint64_t PatienceNs) {
                                   __ATOMIC_ACQUIRE, __ATOMIC_RELAXED))
     return true;
   uint64_t SinceNs = os::coarseMonotonicNs();
+  // The holder cannot wake anyone if it has entered a sandbox meanwhile, so a
+  // sleep has an end. It grows, or a long queue would keep the holder from its
+  // core.
+  constexpr uint32_t LongestSleepMs = 160;
+  uint32_t SleepMs = 10;
   // A thread that has waited takes the lock as Contended, as others may be
   // waiting behind it.
   while (__atomic_exchange_n(&Word, Contended, __ATOMIC_ACQUIRE) != Free) {
     if (PatienceNs != UINT64_MAX &&
         os::coarseMonotonicNs() - SinceNs >= PatienceNs)
       return false;
-    if (!os::waitOn(Word, Contended))
+    if (!os::waitOn(Word, Contended, SleepMs))
       arch::spinPause();
+    SleepMs = min(4 * SleepMs, LongestSleepMs);
   }
   return true;
 }

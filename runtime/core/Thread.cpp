@@ -11,8 +11,8 @@ namespace ppprofiler::rt {
 static abi::Slot NoSlot = {abi::RefusesAllKeys, 0, 0};
 abi::Slot *NoPosition = &NoSlot;
 
-__thread ThreadLocal Local = {&NoPosition, nullptr, nullptr, 0,  false,
-                              false,       false,   false,   {}, {}};
+__thread ThreadLocal Local = {&NoPosition, nullptr, nullptr, 0,  false, false,
+                              false,       false,   {},      {}, {}};
 
 static constexpr uint64_t LeastChunk = 512;
 static constexpr uint64_t GreatestChunk = 32768;

@@ -5,6 +5,7 @@
 #ifndef PPPROFILER_CORE_THREAD_H
 #define PPPROFILER_CORE_THREAD_H
 
+#include "Awaited.h"
 #include "Code.h"
 #include "Guests.h"
 #include "Process.h"
@@ -99,6 +100,7 @@ struct ThreadLocal {
   /// It uses a table of cells that idle threads share, and so records no more
   /// flat code.
   bool SharesCells;
+  QuickTurn Turn;
   Guests Sharers;
   /// By shelf, what the gates of flat code lead to.
   uintptr_t CellShifts[MostShelves];

@@ -47,6 +47,8 @@ Thread *hookedThread() {
   if (MayBeChild && os::threadId() != Self->Tid)
     return nullptr;
   MayBeChild = false;
+  if (Local.Turn.Mutex)
+    settleQuickTurn(*Self);
   return Self;
 }
 

@@ -40,15 +40,33 @@ static LockTurns *turnsOf(Word Lock) {
   return MayUseThreadLocals && knownThread() ? Awaited.find(Lock) : nullptr;
 }
 
+void settleQuickTurn(Thread &Self) {
+  Word Mutex = Local.Turn.Mutex;
+  Local.Turn.Mutex = 0;
+  // Only a mutex that has waiters is sure to be there still.
+  if (LockTurns *Own = Awaited.find(Mutex);
+      Own && os::mutexAt(Mutex).Owner == Self.Tid)
+    Own->Record->OwnerTid = Self.Tid;
+}
+
+__attribute__((noinline)) static void afterTakingAwaited(Word Lock,
+                                                         WaitKind Kind) {
+  if (!turnsOf(Lock) ||
+      (Kind == WaitKind::Mutex && os::mutexAt(Lock).Depth > 1))
+    return;
+  if (Thread *Self = hookedThread())
+    TheProcess.Mode->takeLock(*Self, {Lock, Kind});
+}
+
 __attribute__((always_inline)) inline static void afterTaking(Word Lock,
                                                               WaitKind Kind) {
-  LockTurns *Own = Awaited.mayBeAwaited(Lock) ? turnsOf(Lock) : nullptr;
-  if (!Own || (Kind == WaitKind::Mutex && os::mutexAt(Lock).Depth > 1))
+  if (!Awaited.mayBeAwaited(Lock) || !MayUseThreadLocals)
     return;
-  if (Kind == WaitKind::Mutex && !Own->needsMark())
-    Own->take(Local.Self->Tid);
-  else if (Thread *Self = hookedThread())
-    TheProcess.Mode->takeLock(*Self, {Lock, Kind});
+  if (Kind == WaitKind::Mutex && !Local.Turn.Mutex &&
+      ++Local.Turn.Count % QuickTurn::ForEachMark)
+    Local.Turn.Mutex = Lock;
+  else
+    afterTakingAwaited(Lock, Kind);
 }
 
 static const int *ownerOf(const LockUse &Use) {
@@ -141,7 +159,7 @@ __attribute__((noinline)) static void beforeWaking(Word Lock, WaitKind Kind) {
     TheProcess.Mode->release(*Self, {Lock, Kind});
 }
 
-__attribute__((always_inline)) inline static void beforeUnlocking(Word Lock) {
+static void beforeUnlocking(Word Lock) {
   const os::LibcMutex &Mutex = os::mutexAt(Lock);
   if (Mutex.Depth > 1)
     return;
@@ -176,6 +194,16 @@ static Word releases(Word Lock, Word B, Word C, const Binding &Called) {
   return Called.passOn(Lock, B, C);
 }
 
+static Word unlocksMutex(Word Lock, Word B, Word C, const Binding &Called) {
+  if (__builtin_expect(Awaited.mayBeAwaited(Lock), false)) {
+    if (!MayUseThreadLocals || Local.Turn.Mutex != Lock ||
+        os::mutexAt(Lock).mayHaveSleeper())
+      return releasesAwaited<beforeUnlocking>(Lock, B, C, Called);
+    Local.Turn.Mutex = 0;
+  }
+  return Called.passOn(Lock, B, C);
+}
+
 Binding::Handler lockHandlerFor(LibcCall Treatment) {
   switch (Treatment) {
   case LibcCall::LocksMutex:
@@ -185,7 +213,7 @@ Binding::Handler lockHandlerFor(LibcCall Treatment) {
   case LibcCall::TriesMutex:
     return takes<WaitKind::Mutex>;
   case LibcCall::UnlocksMutex:
-    return releases<beforeUnlocking>;
+    return unlocksMutex;
   case LibcCall::LocksForReading:
     return locksForReading;
   case LibcCall::TriesForReading:

@@ -13,6 +13,9 @@ namespace ppprofiler::rt {
 /// As the runtime starts.
 void prepareLockHooks();
 
+/// Tells the waiters who holds the mutex of the thread's QuickTurn.
+void settleQuickTurn(Thread &Self);
+
 /// Null for a function that is none of these, or that a stub brackets.
 arch::Binding::Handler lockHandlerFor(LibcCall Treatment);
 

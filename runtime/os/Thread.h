@@ -34,9 +34,9 @@ ThreadCounts threadCounts();
 void setThreadEndHandler(void (*Handler)(void *));
 void watchThisThread();
 
-/// Sleeps while Word holds Expected, but only for a moment. False if sleeping
+/// Sleeps while Word holds Expected, for at most MostMs. False if sleeping
 /// is not allowed.
-bool waitOn(uint32_t &Word, uint32_t Expected);
+bool waitOn(uint32_t &Word, uint32_t Expected, uint32_t MostMs = 10);
 void wakeOne(uint32_t &Word);
 
 /// While it exists, the thread runs no signal handler but that of a fault. In a

@@ -68,9 +68,12 @@ void Unwinder::compact(const FrameRules &Full, CompactRule &Rule) {
 
 Unwinder::CompactRule &Unwinder::ruleAt(uintptr_t Address) {
   const Image &Home = imageAt(Address);
+  unsigned RuleBits = LeastRuleBits + Doublings;
   CompactRule &Rule = Rules[Address * 0x9e3779b97f4a7c15 >> (64 - RuleBits)];
   if (Rule.Address == Address && Rule.ImageSerial == Home.Serial)
     return Rule;
+  if (RuleBits < MostRuleBits && ++MissedRules >= (1U << RuleBits) / 2)
+    ++Doublings;
   Rule.Address = Address;
   Rule.ImageSerial = Home.Serial;
   Rule.Kind = CompactRule::Form::Missing;

@@ -96,7 +96,10 @@ private:
   };
 
   static constexpr unsigned ImageCount = 32;
-  static constexpr unsigned RuleBits = 12;
+  /// The cache of rules starts in one page and doubles as it fills, since most
+  /// threads walk few stacks.
+  static constexpr unsigned LeastRuleBits = 6;
+  static constexpr unsigned MostRuleBits = 12;
 
   const Image &imageAt(uintptr_t Address);
   CompactRule &ruleAt(uintptr_t Address);
@@ -133,8 +136,10 @@ private:
   Image Images[ImageCount];
   RuleInterpreter Interpreter;
   os::OwnStack Stack;
+  unsigned Doublings;
+  uint32_t MissedRules;
   PageCache Memory;
-  CompactRule Rules[1 << RuleBits];
+  CompactRule Rules[1 << MostRuleBits];
 };
 
 } // namespace ppprofiler::rt::unwind

@@ -166,7 +166,47 @@ bool ImageCursor::next(ListedImage &Found) {
   return false;
 }
 
+namespace {
+
+/// Libraries that came with the program, so that not every thread has to search
+/// the loader's list for them. An entry is written once, before IsThere.
+class PermanentImages {
+public:
+  bool find(uintptr_t Address, MappedImage &Found) const {
+    for (const Entry &Each : Entries) {
+      if (__atomic_load_n(&Each.IsThere, __ATOMIC_ACQUIRE) &&
+          Each.Image.Range.contains(Address)) {
+        copyBytes(&Found, &Each.Image, sizeof(Found));
+        return true;
+      }
+    }
+    return false;
+  }
+
+  void add(const MappedImage &Image) {
+    uint64_t Index = __atomic_fetch_add(&Taken, 1, __ATOMIC_RELAXED);
+    if (Index >= Capacity)
+      return;
+    copyBytes(&Entries[Index].Image, &Image, sizeof(Image));
+    __atomic_store_n(&Entries[Index].IsThere, true, __ATOMIC_RELEASE);
+  }
+
+private:
+  static constexpr unsigned Capacity = 16;
+  struct Entry {
+    MappedImage Image;
+    bool IsThere;
+  } Entries[Capacity];
+  uint64_t Taken;
+};
+
+} // namespace
+
+static PermanentImages Permanent;
+
 bool findImage(uintptr_t Address, MappedImage &Found) {
+  if (Permanent.find(Address, Found))
+    return true;
   AddressRange Gap = {0, UINTPTR_MAX};
   auto Holds = [&](const AddressRange &Range) {
     if (Range.End <= Address)
@@ -194,8 +234,11 @@ bool findImage(uintptr_t Address, MappedImage &Found) {
     if (Candidate.Dynamic == Program.Dynamic)
       continue;
     if (readLibrary(Candidate, Found)) {
-      if (Holds(Found.Range))
-        return true;
+      if (!Holds(Found.Range))
+        continue;
+      if (Found.IsPermanent)
+        Permanent.add(Found);
+      return true;
     } else if (Candidate.Dynamic) {
       Holds({Candidate.Dynamic, Candidate.Dynamic});
     }

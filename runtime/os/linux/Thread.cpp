@@ -82,9 +82,8 @@ void watchThisThread() {
     SetValue(EndKey, &EndKey);
 }
 
-bool waitOn(uint32_t &Word, uint32_t Expected) {
-  // The other thread cannot wake us if it has entered a sandbox meanwhile.
-  timespec Patience = {0, 10'000'000};
+bool waitOn(uint32_t &Word, uint32_t Expected, uint32_t MostMs) {
+  timespec Patience = {MostMs / 1000, MostMs % 1000 * 1'000'000L};
   return trySys(SYS_futex, &Word, FUTEX_WAIT_PRIVATE, Expected, &Patience) !=
          -EPERM;
 }

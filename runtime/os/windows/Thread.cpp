@@ -70,15 +70,16 @@ void noteThreadEnd() {
     OnEnd(nullptr);
 }
 
-bool waitOn(uint32_t &Word, uint32_t Expected) {
+bool waitOn(uint32_t &Word, uint32_t Expected, uint32_t MostMs) {
   // Whoever was to clear it has been ended by ExitProcess.
   if (isLastThread()) {
     __atomic_store_n(&Word, 0, __ATOMIC_RELAXED);
     return true;
   }
-  LARGE_INTEGER TenMilliseconds;
-  TenMilliseconds.QuadPart = -100'000;
-  Native.WaitOnAddress(&Word, &Expected, sizeof(Word), &TenMilliseconds);
+  LARGE_INTEGER Patience;
+  // In units of 100 ns, and negative for a time from now.
+  Patience.QuadPart = MostMs * -10'000LL;
+  Native.WaitOnAddress(&Word, &Expected, sizeof(Word), &Patience);
   return true;
 }
 

@@ -8,9 +8,13 @@ namespace ppprofiler::rt {
 
 /// End is null for a block that needs storage.
 static FlatBlock *makeBlock(FlatThread &Self, Code &Running, void *End) {
-  PPPROFILER_ASSERT(Local.HoldsLock && Running.IsFlat);
-  if (!recordLayout(Self.process(), Running))
-    return nullptr;
+  PPPROFILER_ASSERT(Local.IsChanging && Running.IsFlat);
+  if (__atomic_load_n(&Running.Generation, __ATOMIC_ACQUIRE) !=
+      Self.recording().Generation) {
+    ProcessLock Lock(Self.process());
+    if (!recordLayout(Self.process(), Running))
+      return nullptr;
+  }
   if (!End)
     End = allocateStorage(Self, Running.CounterCount, 0);
   uint32_t Size = Running.CounterCount * sizeof(uint64_t);
@@ -32,7 +36,7 @@ static FlatBlock *makeBlock(FlatThread &Self, Code &Running, void *End) {
            Self.NewestFlat,
            nullptr,
            false};
-  Self.NewestFlat = Made;
+  __atomic_store_n(&Self.NewestFlat, Made, __ATOMIC_RELEASE);
   // An inherited block may come after the function has been given another.
   return Self.FlatBlocks.find({&Running}) ? Made
                                           : Self.FlatBlocks.insert(*Made, Self);
@@ -80,19 +84,25 @@ void *FlatRecorder::enterFlat(Thread &Any, const Probe &Seen) {
   auto &Self = static_cast<FlatThread &>(Any);
   Process &P = Self.process();
   FlatBlock *Own = Self.FlatBlocks.find({&Seen.Running});
-  if (Own && Seen.Running.EntryAddress == Seen.Address &&
-      Seen.Running.PlacedAfter == P.Known.Loads)
+  bool IsPlaced = Seen.Running.EntryAddress == Seen.Address &&
+                  Seen.Running.PlacedAfter == P.Known.Loads;
+  if (Own && IsPlaced)
     return Own->End;
-  Uninterrupted Guard;
-  if (Guard) {
-    ProcessLock Lock(P);
-    notePlace(P, Seen.Running, Seen.What, Seen.Address);
+  // Each thread comes here for each function, so it avoids the lock.
+  if (Uninterrupted Guard; Guard) {
+    if (!IsPlaced) {
+      ProcessLock Lock(P);
+      notePlace(P, Seen.Running, Seen.What, Seen.Address);
+    }
     Own = Self.FlatBlocks.find({&Seen.Running});
     if (!Own)
       Own = makeBlock(Self, Seen.Running, nullptr);
     if (TargetEdge *Edge = Self.Unnamed;
-        Edge && Edge->Record && !Edge->Record->Function)
-      nameTarget(P, *Edge);
+        Edge && Edge->Record && !Edge->Record->Function) {
+      ProcessLock Lock(P);
+      if (Edge->Record)
+        nameTarget(P, *Edge);
+    }
   }
   if (!Own)
     Self.recording().noteLoss(format::LossCalls);

@@ -49,7 +49,7 @@ struct FlatBlock : CodeKey {
 struct FlatThread : PathThread {
   Map<CodeKey, FlatBlock> FlatBlocks;
   Map<TargetKey, TargetEdge> Targets;
-  /// It changes under the ProcessLock, as other threads walk the list.
+  /// Other threads walk the list, so a block is whole before it is linked.
   FlatBlock *NewestFlat;
   /// The last target that led to no known function, as its first call is next.
   TargetEdge *Unnamed;

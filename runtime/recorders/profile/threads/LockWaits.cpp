@@ -80,7 +80,7 @@ static bool join(LinkedThread &Self, uintptr_t Address) {
     if (!Lock)
       return false;
     // Whoever has the lock took it before this wait.
-    Lock->Turns = 1;
+    Lock->WasTaken = true;
     Lock->MarkNs = 0;
     Lock->Waker = {};
     Lock->Record->OwnerTid = 0;
@@ -315,11 +315,11 @@ void ThreadsRecorder::takeLock(Thread &Self, const LockUse &Use) {
   AwaitedLock *Lock = findAwaited(Use.Lock);
   // Readers hold it together, from when the first of them took it.
   bool IsShared = Use.Kind == format::WaitKind::ReadLock;
-  if (!Lock || (IsShared && Lock->Turns))
+  if (!Lock || (IsShared && Lock->WasTaken))
     return;
-  if (Lock->needsMark())
-    Lock->MarkNs = Self.process().Clock.now();
-  Lock->take(IsShared ? 0 : Self.Tid);
+  Lock->MarkNs = Self.process().Clock.now();
+  Lock->WasTaken = true;
+  Lock->Record->OwnerTid = IsShared ? 0 : Self.Tid;
 }
 
 static void chargeHold(AwaitedLock &Lock, const CallPoint *Holder,
@@ -333,7 +333,7 @@ static void chargeHold(AwaitedLock &Lock, const CallPoint *Holder,
     for (LockWaiter *Each = Lock.Waiters; Each; Each = Each->Next)
       addShare(*Each, Holder, lessOrZero(Now, max(Each->SinceNs, Lock.MarkNs)));
   Lock.MarkNs = Now;
-  Lock.Turns = 0;
+  Lock.WasTaken = false;
   Lock.Record->OwnerTid = 0;
 }
 
