@@ -24,6 +24,9 @@ static constexpr unsigned LeastInstructionsOfLine = 4;
 /// A block of no more than this may become a conditional move, or be copied
 /// into its predecessors, unless it has a label.
 static constexpr unsigned InstructionsOfSmallBlock = 2;
+/// LLVM's LiveRangeShrink walks the rest of a block again at each label. Past
+/// this many in one, only a change of function or a call's place gets another.
+static constexpr unsigned MostLinesOfBlock = 200;
 
 namespace {
 
@@ -52,6 +55,7 @@ public:
 private:
   bool needsLabel(const BasicBlock &Block, const LabelledRun &Only) const;
   void leaveLoopsToVectoriser();
+  bool isOneLiner() const;
   uint32_t placeOf(const LabelledRun &Any);
 
   Function &F;
@@ -99,13 +103,17 @@ void LabelPlanner::add(const ScopedInstruction &Next) {
       return I.getDebugLoc() || !F.getSubprogram();
     const DILocation *Before = Last.mainLine();
     return Line.Location && Before && !isSameLine(*Line.Location, *Before) &&
-           (F.hasOptNone() || Last.Size >= LeastInstructionsOfLine);
+           (F.hasOptNone() || (Last.Size >= LeastInstructionsOfLine &&
+                               Own.size() < MostLinesOfBlock));
   };
   if (Own.empty() || BeginsStretch(Own.back()))
     Own.push_back({&I, Line.Scope, Site});
   LabelledRun &Last = Own.back();
   Last.Size += Size;
   if (!Line.Location || Line.Scope != Last.Scope)
+    return;
+  // Lines that share a label for that reason are not known apart.
+  if (!F.hasOptNone() && Own.size() >= MostLinesOfBlock)
     return;
   auto *Counted = find_if(Last.Lines, [&](const auto &Each) {
     return isSameLine(*Each.first, *Line.Location);
@@ -178,6 +186,16 @@ uint32_t LabelPlanner::placeOf(const LabelledRun &Any) {
   return Known->second;
 }
 
+/// Time that has no place goes to the function's first line, and unoptimised
+/// code has its probes in stubs. So such a function needs no map.
+bool LabelPlanner::isOneLiner() const {
+  if (!F.hasOptNone() || Plan.Lines.size() != 1 || !Plan.Sites.empty())
+    return false;
+  const PlannedLine &Only = Plan.Lines.front();
+  return !Only.Scope && Only.Location && F.getSubprogram() &&
+         Only.Location->getLine() == F.getSubprogram()->getLine();
+}
+
 void LabelPlanner::finish() {
   if (!F.hasOptNone() && isForLinkTimeOptimization(*F.getParent()))
     leaveLoopsToVectoriser();
@@ -189,6 +207,10 @@ void LabelPlanner::finish() {
       if (uint32_t Place = placeOf(Each); std::exchange(Last, Place) != Place)
         Plan.Labels.push_back(
             {Block, &Each == Own.begin() ? nullptr : Each.First, Place});
+  }
+  if (isOneLiner()) {
+    Plan.Labels.clear();
+    Plan.Lines.clear();
   }
   NumLabels += Plan.Labels.size();
 }

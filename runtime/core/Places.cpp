@@ -97,8 +97,10 @@ const CodePlaces &placesOf(Process &P, Code &Running) {
   static const CodePlaces None = {};
   if (const auto *Known = __atomic_load_n(&Running.Places, __ATOMIC_ACQUIRE))
     return *Known;
+  if (Running.Details.empty())
+    return None;
   ProcessLock Lock(P);
-  if (!Running.Places && !Running.Details.empty())
+  if (!Running.Places)
     __atomic_store_n(&Running.Places, decode(P, Running), __ATOMIC_RELEASE);
   return Running.Places ? *Running.Places : None;
 }
