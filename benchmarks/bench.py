@@ -20,6 +20,7 @@ import heap
 import micro
 import page
 import real_programs
+import servers
 import windows
 import work
 from catalog import Build, Program, Variant
@@ -28,7 +29,7 @@ from workshop import BenchmarkError, Workshop
 
 SECTIONS = (
     "programs feedback stability agreement sampling work heap calls process report"
-    " many page windows"
+    " many page servers windows"
 ).split()
 
 
@@ -86,6 +87,7 @@ def _builds(
         "report": ([catalog.PATHS], [catalog.DEFAULT]),
         "many": ([catalog.PATHS], [catalog.DEFAULT]),
         "page": ([catalog.PATHS], [catalog.DEFAULT]),
+        "servers": ([], []),
         "windows": ([], []),
     }
     return [(p, b) for name in sections for p in needs[name][0] for b in needs[name][1]]
@@ -138,6 +140,8 @@ def _run(shop: Workshop, options: argparse.Namespace) -> list[Target]:
         targets += micro.many_profiles_cost(shop)
     if "page" in options.sections:
         targets += page.page_cost(shop, options.rounds)
+    if "servers" in options.sections:
+        targets += servers.server_cost(shop)
     if "windows" in options.sections:
         windows.under_wine(shop, programs, options.rounds)
     return targets

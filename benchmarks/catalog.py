@@ -79,6 +79,7 @@ CALLS = Program("calls", (SOURCES / "calls.c",))
 NOTHING = Program("nothing", (SOURCES / "nothing.c",))
 PATHS = Program("paths", (SOURCES / "paths.cpp",))
 BLOCKS = Program("blocks", (SOURCES / "blocks.cpp",))
+SERVER = Program("server", (SOURCES / "server.c",))
 
 STOCK = Build("stock")
 DEBUG = Build("debug", compile_flags=("-g",))

@@ -11,10 +11,10 @@
 // RUN:     PPPROFILER_FILE=p.ppp ./$program $kind && %ppprofiler locks p.ppp | FileCheck --check-prefix=WOKEN %s || exit; done; \
 // RUN: done
 //
-// HELD:       waits for a lock
+// HELD:       path that needed a lock
 // HELD-NEXT:  victim > acquire
 // HELD-NEXT:  held by culprit > release
-// WOKEN:      waits to be woken
+// WOKEN:      path that slept until woken
 // WOKEN-NEXT: victim > acquire
 // WOKEN-NEXT: woken by culprit > release
 

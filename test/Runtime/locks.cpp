@@ -31,7 +31,7 @@ ROW void alone() {
   std::lock_guard Inner(Nested);
 }
 
-// CHECK:      waits for a lock
+// CHECK:      path that needed a lock
 // CHECK-NEXT: 1 {{.*}} mutex lookUp locks.cpp:[[#@LINE+1]]
 ROW void lookUp() { std::lock_guard Held(Plain); }
 
@@ -64,7 +64,7 @@ ROW void slowReader() {
 // CHECK-NEXT: 1 >{{.*}} Plain rebuild
 // CHECK-NEXT: 2 >{{.*}} Shared slowWriter
 
-// CHECK:      waits to be woken
+// CHECK:      path that slept until woken
 // CHECK-NEXT: condition consume locks.cpp:
 ROW void consume() {
   std::unique_lock Held(Plain);

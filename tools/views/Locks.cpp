@@ -53,12 +53,14 @@ static void printWaiters(Screen &Out, const View &Shown,
       any_of(All, [](const WaiterTotals &Own) { return Own.All.Waits; });
   bool HasLongest =
       any_of(All, [](const WaiterTotals &Own) { return Own.All.LongestNs; });
-  Table Waits{{"waited"},
-              {HasCounts ? "waits" : ""},
-              {HasLongest ? "longest" : "", Table::Extra},
-              {"for", Table::Extra},
-              {IsHeld ? "waits for a lock" : "waits to be woken", Table::Name},
-              {"location", Table::Remark}};
+  Table Waits{
+      {"waited"},
+      {HasCounts ? "waits" : ""},
+      {HasLongest ? "longest" : "", Table::Extra},
+      {"kind", Table::Extra},
+      {IsHeld ? "path that needed a lock" : "path that slept until woken",
+       Table::Name},
+      {"location", Table::Remark}};
   auto Add = [&](const WaitTotals &Sum, StringRef Kind, Cell Name,
                  const CallingPath &Path) {
     Waits.add({{formatDuration(Sum.Ns), Name.Look},
@@ -132,7 +134,7 @@ static void printUnended(Screen &Out, const View &Shown,
     return;
   Table Waits{{"so far"},
               {"tid"},
-              {"for"},
+              {"lock"},
               {Heading, Table::Name},
               {"location", Table::Remark}};
   for (const UnendedWait &Own : All.take_front(MostRows)) {

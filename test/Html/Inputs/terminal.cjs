@@ -131,7 +131,10 @@ exports.threadsAndLocksAsInTheirViews = async (user) => {
 exports.aFilesFunctionsAreFound = async (user, page) => {
   await user.open("initializer.html");
   await page.fill("#search", "scanner.cpp");
-  assert.deepEqual((await user.names("functions")).sort(), ["scan", "{initializers of scanner.cpp}"]);
+  assert.deepEqual((await user.names("functions")).sort(), [
+    "scan",
+    "{initializers of scanner.cpp}",
+  ]);
 };
 
 exports.anImpossibleTimeReadsAsZero = async (user) => {

@@ -6,8 +6,9 @@ import sys
 from pathlib import Path
 
 tool, source, counted = sys.argv[1:]
-own = dict(map(int, line.split()) for line in Path(counted).read_text().splitlines())
-runs = {}
+pairs = (line.split() for line in Path(counted).read_text().splitlines())
+own = {int(line): int(count) for line, count in pairs}
+runs: dict[int, int] = {}
 for function in ("main", "leave", "choose", "tangle", "attempt", "finish"):
     command = [tool, "annotate", "--format=json", f"--function={function}", "."]
     if answer := subprocess.run(command, capture_output=True).stdout:

@@ -1,4 +1,4 @@
-"""heap.py SERVER: the heap is switched on and off from outside, and a leak is named."""
+"""growing_heap.py SERVER: control switches the heap on, and heap finds the leak."""
 
 import sys
 from pathlib import Path
