@@ -1,8 +1,9 @@
 """How far the work of each function agrees with callgrind's instructions.
 
 Callgrind runs the plain program. An instruction belongs to the innermost
-function at its address, inlined or not, that has a row in our profile. A call
-into a library belongs, with all its instructions, to the place that makes it.
+function at its address, inlined or not, that has a row in our profile. The first
+figure leaves libraries out on both sides. In the second, a call into a library
+belongs, with all its instructions, to the place that makes it.
 """
 
 import json
@@ -23,8 +24,10 @@ _CALLGRIND = (
 ).split()
 
 
-def _by_address(dump: str, executable: Path) -> Counter[str]:
-    counts: Counter[str] = Counter()
+def _by_address(dump: str, executable: Path) -> tuple[Counter[str], Counter[str]]:
+    """The program's own instructions, and those of the libraries that it calls."""
+    own: Counter[str] = Counter()
+    called: Counter[str] = Counter()
     is_own = calls_own = is_call = False
     for line in dump.splitlines():
         key, _, value = line.partition("=")
@@ -37,31 +40,39 @@ def _by_address(dump: str, executable: Path) -> Counter[str]:
         elif line.startswith("0x"):
             address, instructions = line.split()
             if is_own and not (is_call and calls_own):
-                counts[address] += int(instructions)
+                (called if is_call else own)[address] += int(instructions)
             is_call, calls_own = False, is_own
-    return counts
+    return own, called
 
 
-def _instructions(shop: Workshop, program: Program) -> Counter[agreement.Stack]:
+def _instructions(shop: Workshop, program: Program) -> list[Counter[agreement.Stack]]:
+    """Without and with libraries."""
     executable = shop.binary(program, catalog.DEBUG).path
     # Valgrind 3.19 cannot read clang's DWARF 5.
     stripped = executable.with_suffix(".stripped")
     output_of(["objcopy", "--strip-debug", executable, stripped])
     measure([*_CALLGRIND, stripped, str(_UNITS), *program.arguments], shop.scratch, {})
-    counts = _by_address((shop.scratch / "callgrind.out").read_text(), stripped)
-    stacks: Counter[agreement.Stack] = Counter()
-    for address, stack in agreement.symbolize(shop, executable, list(counts)).items():
-        stacks[stack] += counts[address]
+    own, called = _by_address((shop.scratch / "callgrind.out").read_text(), stripped)
+    stacks: list[Counter[agreement.Stack]] = [Counter(), Counter()]
+    for address, stack in agreement.symbolize(shop, executable, list(own)).items():
+        stacks[0][stack] += own[address]
+        stacks[1][stack] += own[address] + called[address]
     return stacks
 
 
-def _work(shop: Workshop, program: Program) -> dict[str, float]:
+def _work(shop: Workshop, program: Program) -> list[dict[str, float]]:
+    """Without and with the weights of library calls."""
     shop.run(program, catalog.OURS, _UNITS)
-    report = output_of([shop.tool, "report", "--format=json", shop.scratch])
+    text = output_of([shop.tool, "report", "--format=json", shop.scratch])
+    report = json.loads(text)
     work: Counter[str] = Counter()
-    for function in json.loads(report)["functions"]:
+    for function in report["functions"]:
         work[agreement.canonical(function["symbol"])] += function["self_work"]
-    return dict(work)
+    own = work.copy()
+    for site in report["sites"]:
+        if site["library"]:
+            own[agreement.canonical(site["caller"])] -= site.get("work", 0)
+    return [dict(own), dict(work)]
 
 
 def against_callgrind(
@@ -70,12 +81,14 @@ def against_callgrind(
     rows = []
     scores = []
     for program in programs:
-        work, stacks = _work(shop, program), _instructions(shop, program)
+        work, all_work = _work(shop, program)
+        stacks, all_stacks = _instructions(shop, program)
         scores.append(agreement.agreement(work, stacks))
+        whole = agreement.agreement(all_work, all_stacks)
         ratio = sum(work.values()) / sum(agreement.attribute(stacks, work).values())
-        rows.append([program.name, f"{scores[-1]:.2f}", f"{ratio:.2f}"])
+        rows.append([program.name, *(f"{x:.2f}" for x in (scores[-1], whole, ratio))])
         for symbol, ours, theirs in agreement.differences(work, stacks)[:explain]:
             print(f"{program.name}: {ours:6.1%} for {theirs:6.1%} in {symbol}")
-    print_table(["Program", "Agreement with callgrind", "Work / instructions"], rows)
+    print_table(["Program", "Own code", "With libraries", "Work / instructions"], rows)
     worst = min(scores)
     return [Target("Agreement of work, worst", "≥ 0.92", f"{worst:.2f}", worst >= 0.92)]

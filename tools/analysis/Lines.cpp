@@ -75,12 +75,17 @@ std::map<SourceLine, LineTotals> LineTable::linesOf(Label Row) const {
   bool HasWorkByLine = any_of(OwnSites, [](const SiteTotals &Own) {
     return Own.Place->Kind == SiteKind::Line;
   });
+  DenseMap<std::tuple<const LineTotals *, Label, uint64_t>, uint64_t> MostRuns;
   for (const SiteTotals &Own : OwnSites) {
     LineTotals &Line = Lines[Own.At];
     if (Own.Place->Kind == SiteKind::Line) {
       Move(Line, Metric::Work, Own.Figures.Work);
-      if (Shown.rowOf(Own.Place->Owner) == Row)
-        Line.Runs = Line.Runs.value_or(0) + Own.Figures.Count;
+      if (Shown.rowOf(Own.Place->Owner) == Row) {
+        uint64_t &Most =
+            MostRuns[{&Line, Own.Place->Owner, Own.Place->Part.Copy}];
+        Line.Runs = Line.Runs.value_or(0) + lessOrZero(Own.Figures.Count, Most);
+        Most = std::max(Most, Own.Figures.Count);
+      }
       continue;
     }
     Line.Sites.push_back(&Own);

@@ -92,10 +92,11 @@ static Expected<ExitStatus> runCompare() {
   if (std::error_code Code =
           sys::fs::createUniqueDirectory("ppprofiler-compare", Directory))
     return failure("cannot make a temporary directory: " + Code.message());
-  auto Remove =
-      make_scope_exit([&] { sys::fs::remove_directories(Directory); });
+  auto Remove = make_scope_exit(
+      [&] { std::ignore = sys::fs::remove_directories(Directory); });
   // The commands may change their directory.
-  sys::fs::make_absolute(Directory);
+  if (std::error_code Code = sys::fs::make_absolute(Directory))
+    return failure("cannot find the temporary directory: " + Code.message());
   Options->Directory = Directory.str();
 
   Expected<RaceResult> Result = race(*Options);

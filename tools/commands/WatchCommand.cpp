@@ -194,8 +194,11 @@ bool Watcher::cut(const std::string &Key, Followed &Own, bool IsDue) {
   };
   std::string Path = Own.Path;
   // After a reset it has another key, and is found anew.
-  if (!IsAt(Path) && (!Own.Held || !IsAt(Path = Own.Held->path())))
-    return false;
+  if (!IsAt(Path)) {
+    if (!Own.Held || !IsAt(Own.Held->path()))
+      return false;
+    Path = Own.Held->path();
+  }
 
   // A forked child that records nothing may hold its parent's file for good.
   bool IsEnding = Head->Process.End != format::Ending::Unknown;

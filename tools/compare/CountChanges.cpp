@@ -241,8 +241,10 @@ CountChanges compareCounts(const RunTrees &Trees,
         {LeastWork, After.Base / LeastWholeDivisor,
          std::max(Evened.Scaled, Options.Scaled) / LeastScaledDivisor});
     Result.Slowdown = std::max(Options.Slowdown, slowdownOf(Paths));
-    Result.Libraries =
-        findLibraryGrowth(Paths, Shown.rows().size(), Result.Slowdown);
+    Result.Libraries = findLibraryGrowth(Paths, Shown.rows().size(),
+                                         Result.Slowdown, Evidence::Certain);
+    Result.LikelyLibraries = findLibraryGrowth(
+        Paths, Shown.rows().size(), Result.Slowdown, Evidence::Likely);
   }
 
   if (Options.FindsGains)

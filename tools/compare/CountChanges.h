@@ -62,8 +62,9 @@ struct CountChanges {
   /// The part of each side's figure that depends on timing, and is not in
   /// Whole.
   Change LeftOut;
-  /// These two are only for work. LibraryTime.h describes them.
+  /// These three are only for work. LibraryTime.h describes them.
   std::vector<LibraryGrowth> Libraries;
+  std::vector<LibraryGrowth> LikelyLibraries;
   double Slowdown = 1;
 };
 

@@ -10,6 +10,9 @@ namespace ppprofiler {
 /// A measured figure of a function or a test is judged only if it changed by
 /// this part of the whole. Among thousands, chance alone would fail some.
 static constexpr uint64_t LeastMeasuredDivisor = 100;
+/// A function fails one test alone only if it grew by this part of the test.
+/// Tests with random input move their small functions by more than any rule.
+static constexpr uint64_t LeastOfTestDivisor = 100;
 
 /// What the figure may grow by.
 static double allowance(const GateRule &Rule, const Change &Figure) {
@@ -116,11 +119,34 @@ static Finding judgeMeasured(const GateRule &Rule,
   return Result;
 }
 
+/// OverAll has the findings of all tests together. A test shares in those with
+/// less proof than it would need to fail alone.
+static std::vector<Finding> judgeWorkOfTest(const GateRule &Rule,
+                                            const CountChanges &Work,
+                                            ArrayRef<Finding> OverAll) {
+  auto IsAmong = [](ArrayRef<Finding> Some, Label Row, bool IsOfLibrary) {
+    return any_of(Some, [&](const Finding &One) {
+      return One.Row == Row && (One.Library != nullptr) == IsOfLibrary;
+    });
+  };
+  std::vector<Finding> Findings = judgeWork(Rule, Work);
+  erase_if(Findings, [&](const Finding &One) {
+    return One.Row != NoLabel && !One.Library && !Rule.HasFloor &&
+           One.Figure.rise() < Work.Whole.Total.Base / LeastOfTestDivisor &&
+           !IsAmong(OverAll, One.Row, false);
+  });
+  for (const LibraryGrowth &Own : Work.LikelyLibraries)
+    if (IsAmong(OverAll, Own.Row, true) && !IsAmong(Findings, Own.Row, true))
+      Findings.push_back({Own.Row, Verdict::Fail, {}, {}, NoLabel, &Own});
+  return Findings;
+}
+
 static std::vector<Finding> judgeTest(const GateRule &Rule,
                                       const TestChange &Test,
-                                      const FunctionChange &Whole) {
+                                      const FunctionChange &Whole,
+                                      ArrayRef<Finding> OverAll) {
   if (Rule.Measure == Metric::Work && Test.Work)
-    return judgeWork(Rule, *Test.Work);
+    return judgeWorkOfTest(Rule, *Test.Work, OverAll);
   Finding Found{NoLabel, Verdict::Pass, Test.Whole.judged(Rule.Measure)};
   if (describe(Rule.Measure).Kind == Precision::Measured)
     Found = judgeMeasured(Rule, Test.Whole, Whole);
@@ -162,7 +188,8 @@ static RuleResult applyRule(const GateRule &Rule, const Assessment &Known) {
   for (const TestChange &Test : Known.tests()) {
     if (!IsByTest || !Test.Subject.isInBoth())
       continue;
-    std::vector<Finding> Findings = judgeTest(Rule, Test, Changes.Whole);
+    std::vector<Finding> Findings =
+        judgeTest(Rule, Test, Changes.Whole, Result.Findings);
     if (Findings.empty())
       continue;
     rankFindings(Findings);

@@ -140,7 +140,8 @@ static std::map<Label, RowTimes> timesByRow(const PathChanges &Paths,
 }
 
 std::vector<LibraryGrowth> findLibraryGrowth(const PathChanges &Paths,
-                                             size_t Rows, double Slowdown) {
+                                             size_t Rows, double Slowdown,
+                                             Evidence Needed) {
   assert(Slowdown >= 1 && "a faster machine accuses nothing");
   std::map<Label, RowTimes> ByRow = timesByRow(Paths, Rows);
   auto AtBaseSpeed = [&](const Change &Ns) {
@@ -162,7 +163,9 @@ std::vector<LibraryGrowth> findLibraryGrowth(const PathChanges &Paths,
         AtBaseSpeed({{Own.LibraryNs.Base + ErrorNs(false) +
                           Own.UnplacedNs.Base + Paths.NotSampledInBaseNs,
                       lessOrZero(Own.LibraryNs.New, ErrorNs(true))}});
-    if (Sure.rise() < Least ||
+    if (Needed == Evidence::Likely)
+      Sure.Base = Own.LibraryNs.Base;
+    if ((Needed == Evidence::Certain && Sure.rise() < Least) ||
         double(Sure.New) <= SeveralFold * double(Sure.Base))
       continue;
     // The calls may have come from another function, or have replaced code.

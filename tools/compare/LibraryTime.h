@@ -56,9 +56,15 @@ struct LibraryGrowth {
   bool IsInOneCallee;
 };
 
+/// Growth that is certain fails by itself. Growth that is likely takes the
+/// base's time as it was sampled, and only tells which tests share in the
+/// first.
+enum class Evidence { Certain, Likely };
+
 /// The greatest first.
 std::vector<LibraryGrowth> findLibraryGrowth(const PathChanges &Paths,
-                                             size_t Rows, double Slowdown);
+                                             size_t Rows, double Slowdown,
+                                             Evidence Needed);
 
 /// The library function of a spot that is in one.
 std::string libraryCallName(const View &Shown, const Site &Spot);

@@ -44,6 +44,7 @@ Change RaceResult::medianNs() const {
   Change Median;
   for (bool IsNew : {false, true}) {
     std::vector<uint64_t> Ns;
+    Ns.reserve(Rounds.size());
     for (const Change &Round : Rounds)
       Ns.push_back(Round[IsNew]);
     sort(Ns);
@@ -131,7 +132,7 @@ Expected<RaceResult> race(const RaceOptions &Options) {
                .empty())
         Result.Profiles[IsNew].push_back(Profiles);
       else
-        sys::fs::remove_directories(Profiles);
+        std::ignore = sys::fs::remove_directories(Profiles);
     }
     size_t Count = Result.Rounds.size();
     bool IsLast = SpentNs + SpentNs / (Round + 1) > Options.MaxNs;

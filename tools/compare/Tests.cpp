@@ -237,6 +237,7 @@ TestRuns Divider::makeTest(const std::string &Name, const Gathered &Own) {
     for (auto [Trees, Items] : zip_equal(Test.Trees, Own.Items))
       for (const CallTree *&Tree : Trees) {
         std::vector<double> Factors;
+        Factors.reserve(Tree->size());
         for (const CallNode &Node : Tree->Nodes)
           Factors.push_back(Fixed.contains(Node.Callee)
                                 ? 1

@@ -275,18 +275,26 @@ CountReader::linesOf(const CodeDetails &Details) {
     else
       Holders.push_back(std::pair(Holders[Own.Caller]));
   }
-  DenseMap<std::pair<uint64_t, uint64_t>, size_t> Indices;
+  DenseMap<std::tuple<uint64_t, uint64_t, uint64_t>, size_t> Indices;
   for (const CodeDetails::Piece &Each : Details.Pieces) {
     auto [Holder, Offset] = Holders[Each.Frame];
     if (Holder == Each.Frame)
       Offset = Each.At.OffsetPlusOne;
     if (!Offset)
       continue;
-    auto [Index, IsFirst] = Indices.try_emplace({Holder, Offset}, Found.size());
+    auto [Index, IsFirst] =
+        Indices.try_emplace({Holder, Offset, Each.Count}, Found.size());
     const CodeDetails::Frame &Frame = Details.Frames[Holder];
+    // The same in each process that runs this code.
+    const CodeDetails::Frame &Host = Details.Frames.front();
+    uint32_t Copy =
+        hash_combine(Host.File, Host.FirstLine, Details.Pieces.size(), Holder);
     if (IsFirst)
-      Found.push_back({&Frame, Frame.FirstLine + Offset - 1, {}});
-    Found[Index->second].Pieces.push_back(&Each);
+      Found.push_back({&Frame,
+                       Frame.FirstLine + Offset - 1,
+                       Each.Count,
+                       {Copy, Each.Count}});
+    Found[Index->second].Size += Each.Size;
   }
   return Found;
 }
@@ -299,15 +307,12 @@ void CountReader::addLines(const Block &Own,
     if (Scope >= IsEntered.size() || !IsEntered[Scope])
       continue;
     SiteFigures Figures;
-    for (const CodeDetails::Piece *Each : Line.Pieces) {
-      uint64_t Runs = countOf(Own, Each->Count);
-      Figures.Count = std::max(Figures.Count, Runs);
-      Figures.Work += Runs * Each->Size;
-    }
-    Figures.Work /= format::SizeScale;
+    Figures.Count = countOf(Own, Line.Count);
+    Figures.Work = Figures.Count * Line.Size / format::SizeScale;
     addSite(*Places->find(Own.nodeOf(Scope)), &Line, NoLabel, Figures, [&] {
-      return Site{SiteKind::Line,         0, 0, Line.Line, 0,
-                  Line.Frame->File.str(), {}};
+      Site Made{SiteKind::Line, 0, 0, Line.Line, 0, Line.Frame->File.str(), {}};
+      Made.Part = Line.Part;
+      return Made;
     });
   }
 }

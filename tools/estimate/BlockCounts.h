@@ -39,11 +39,15 @@ public:
   functionsWithoutCounts(llvm::ArrayRef<Thread> Threads) const;
 
 private:
-  /// The pieces of one line of a frame that is not folded.
+  /// The pieces of one line of a frame that is not folded, as far as they have
+  /// one count.
   struct LinePieces {
     const CodeDetails::Frame *Frame;
     uint32_t Line;
-    std::vector<const CodeDetails::Piece *> Pieces;
+    format::Source Count;
+    LinePart Part;
+    /// In format::SizeScale.
+    uint64_t Size = 0;
   };
 
   llvm::ArrayRef<LinePieces> linesOf(const CodeDetails &Details);

@@ -66,6 +66,12 @@ Error Feedback::add(const Profile &Source) {
       return Failure;
     for (const CountedCode &Code : Subject.Code)
       add(Code);
+    if (any_of(Subject.Code,
+               [](const CountedCode &Code) {
+                 return Code.Frames.front().Symbol == "main";
+               }) &&
+        !Subject.Command.empty())
+      Programs.insert(baseName(Subject.Command.front()).str());
     for (const Module &Loaded : Subject.Modules)
       BuildIds[baseName(Loaded.Path).str()].insert(Loaded.BuildId);
   }
@@ -80,6 +86,11 @@ std::vector<std::string> Feedback::warnings() const {
                     " different builds of " + Name +
                     ", which are merged by function; where a function's lines "
                     "have moved, its counts are mixed");
+  if (Programs.size() > 1)
+    All.push_back("the profiles are of " + std::to_string(Programs.size()) +
+                  " programs, such as " + *Programs.begin() + " and " +
+                  *Programs.rbegin() +
+                  "; functions of one name, main among them, are merged");
   return All;
 }
 
@@ -109,6 +120,21 @@ void Feedback::writeSymbolOrder(raw_ostream &Out) const {
     Out << Symbol << '\n';
 }
 
+/// The first line, from the function's start, that has code on one side only.
+/// Those below it may have moved, even if each has landed on a line with code.
+static uint32_t
+firstChange(const std::map<CountedCode::Location, uint64_t> &Old,
+            const std::map<CountedCode::Location, uint64_t> &New) {
+  std::map<uint32_t, unsigned> Sides;
+  for (const auto &[At, Runs] : Old)
+    Sides[At.first] |= 1;
+  for (const auto &[At, Runs] : New)
+    Sides[At.first] |= 2;
+  auto Changed =
+      find_if(Sides, [](const auto &Line) { return Line.second != 3; });
+  return Changed == Sides.end() ? UINT32_MAX : Changed->first;
+}
+
 Feedback::Match Feedback::matchIn(const Feedback &Newer) const {
   Match Kept;
   Match All;
@@ -117,9 +143,10 @@ Feedback::Match Feedback::matchIn(const Feedback &Newer) const {
     bool IsThere = Found != Newer.BySource.end();
     All.Functions += double(Own.Instructions);
     Kept.Functions += IsThere ? double(Own.Instructions) : 0;
+    uint32_t Change = IsThere ? firstChange(Own.Runs, Found->second.Runs) : 0;
     for (auto [At, Runs] : Own.Runs) {
       All.Places += double(Runs);
-      Kept.Places += IsThere && Found->second.Runs.count(At) ? double(Runs) : 0;
+      Kept.Places += At.first < Change ? double(Runs) : 0;
     }
   }
   return {Kept.Functions / std::max(All.Functions, 1.0),

@@ -29,7 +29,7 @@ public:
   struct Match {
     /// Of the instructions that ran, those in functions that it ran too.
     double Functions = 0;
-    /// Of the runs of places, those at places that its code has too.
+    /// Of the runs of places, those above their function's first change.
     double Places = 0;
   };
   Match matchIn(const Feedback &Newer) const;
@@ -47,6 +47,8 @@ private:
   llvm::StringSet<> Symbols;
   llvm::sampleprof::SampleProfileMap Samples;
   llvm::StringMap<SourceCounts> BySource;
+  /// The names of those that have a main.
+  std::set<std::string> Programs;
   /// By the name of a module's file.
   std::map<std::string, std::set<std::string>> BuildIds;
 };

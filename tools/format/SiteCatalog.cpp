@@ -18,6 +18,8 @@ SiteId SiteCatalog::add(const Site &Place) {
                             Place.Symbol};
   if (Place.Kind == SiteKind::Call && !Place.isMachineCall())
     Identity += "/inlined";
+  if (Place.Kind == SiteKind::Line)
+    Identity += bytesOf(Place.Part);
   if (const std::optional<LibraryFunction> &Inside = Place.Inside)
     Identity.append({"/", bytesOf(Inside->Address), Inside->BuildId, "/",
                      Inside->Symbol, "/", Inside->Module});

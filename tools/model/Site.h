@@ -43,6 +43,13 @@ struct LibraryFunction {
   uint64_t Address = 0;
 };
 
+/// A line's runs are those of its most-run block, added up over the copies of
+/// its function. That is known only once all paths are added up.
+struct LinePart {
+  uint32_t Copy = 0;
+  uint32_t Block = 0;
+};
+
 struct Site {
   SiteKind Kind = SiteKind::Call;
   /// The label of the function whose code it is.
@@ -57,6 +64,8 @@ struct Site {
   std::string Symbol;
   /// For a spot in code without probes, the innermost function, if it is known.
   std::optional<LibraryFunction> Inside = std::nullopt;
+  /// For a Line.
+  LinePart Part = {};
 
   /// Whether its bytes were allocated. Others are copied, set or compared.
   bool allocates() const;

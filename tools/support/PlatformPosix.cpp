@@ -73,7 +73,7 @@ llvm::ErrorOr<std::vector<std::string>> filesMappedBy(uint32_t Pid) {
       continue;
     // A container has a root of its own.
     std::string Path = Line.drop_front(Start).str();
-    if (std::string Inside = Home + "/root" + Path;
+    if (std::string Inside = (llvm::Twine(Home) + "/root" + Path).str();
         llvm::sys::fs::exists(Inside) &&
         !llvm::sys::fs::equivalent(Inside, Path))
       Path = Inside;

@@ -282,6 +282,33 @@ TEST_F(Libraries, SeveralTimesTheTimeFails) {
   EXPECT_EQ(Work.Whole.Total.Base, Work.Whole.Total.New);
 }
 
+TEST_F(Libraries, ShortTestsShareInTheFailureOfAll) {
+  for (bool IsNew : {false, true}) {
+    run(IsNew);
+    for (StringRef Name : {"A", "B", "C", "D", "Untouched"}) {
+      test(Name.str());
+      NodeId Pack = call(RootNode, "pack", 1, 100'000);
+      library(Pack, "compress2", 10, 0);
+      if (IsNew && Name != "Untouched")
+        spend(Pack, "compress2", 9 * Ms);
+    }
+  }
+  EXPECT_THAT(failures(),
+              ElementsAre("pack", "test A", "test B", "test C", "test D"));
+}
+
+TEST_F(Gate, ATinyPartOfOneTestDoesNotFailIt) {
+  for (bool IsNew : {false, true}) {
+    run(IsNew);
+    test("Random");
+    call(call(RootNode, "random", 1, 10'000'000), "read", 1,
+         IsNew ? 60'000 : 40'000);
+    test("Steady");
+    call(call(RootNode, "steady", 1, 0), "read", 1, 1'000'000);
+  }
+  EXPECT_THAT(failures(), IsEmpty());
+}
+
 TEST_F(Libraries, ASlowerMachinePasses) {
   pack(false, 100 * Ms, 100 * Ms);
   pack(true, 500 * Ms, 400 * Ms);

@@ -142,8 +142,8 @@ private:
 template <typename Action>
 static void withSignalsHeld(TimeThread &Self, Action Write) {
   if (Self.IsSampling)
-    Write();
-  else if (Uninterrupted Guard; Guard)
+    return Write();
+  if (Uninterrupted Guard; Guard)
     Write();
 }
 
