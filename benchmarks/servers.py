@@ -1,6 +1,7 @@
 """What `watch` costs, and how long the history lasts, for a large busy server."""
 
-import resource
+import json
+import os
 import struct
 import subprocess
 import time
@@ -10,12 +11,14 @@ from tempfile import TemporaryDirectory
 
 import catalog
 from catalog import Program
-from rounds import Target, at_most, format_bytes, print_table
-from workshop import Workshop, output_of
+from rounds import Target, at_most, print_table
+from workshop import BenchmarkError, Workshop, output_of
 
 FUNCTIONS = 20_000
-THREADS = 16
-SECONDS = 40
+BUSY_CORES = 16
+SECONDS = 60
+# The history is denser in the first half minute.
+SETTLED_SECONDS = 35
 # docs/file-format.md and docs/servers.md give these.
 FILE_HEADER_BYTES = 24
 HISTORY_TAG = 50
@@ -45,37 +48,40 @@ def _history_bytes(profile: Path) -> int:
     at, total = FILE_HEADER_BYTES, 0
     while at < len(content):
         size, tag = struct.unpack_from("<II", content, at)
-        if not size:
-            break
         total += size if tag == HISTORY_TAG else 0
-        at += size
+        at += size or 8
     return total
 
 
-def _children_seconds() -> float:
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return usage.ru_utime + usage.ru_stime
+def _progress(shop: Workshop, profile: Path) -> tuple[int, float]:
+    """The history's bytes so far, and the process's seconds on a core."""
+    size = _history_bytes(profile)
+    report = json.loads(output_of([shop.tool, "report", "--format=json", profile]))
+    return size, report["processes"][0]["cpu_ns"] / 1e9
 
 
 def server_cost(shop: Workshop) -> list[Target]:
     executable = shop.binary(_program(shop), catalog.LIGHT).path
     with TemporaryDirectory() as directory:
         profile = Path(directory, "server.ppp")
-        command = [str(executable), str(SECONDS), str(THREADS)]
-        with subprocess.Popen(command, env={"PPPROFILER_FILE": str(profile)}) as server:
+        variables = {"PPPROFILER_FILE": str(profile)}
+        with subprocess.Popen([executable, str(SECONDS)], env=variables) as server:
             while not profile.exists() and server.poll() is None:
                 time.sleep(0.1)
-            before = _children_seconds()
-            intervals = Path(directory, "intervals")
-            output_of([shop.tool, "watch", "--every=10s", "-o", intervals, profile])
-            after_watch = _children_seconds()
-        server_seconds = _children_seconds() - after_watch
-        rate = _history_bytes(profile) / server_seconds
-    percent = 100 * (after_watch - before) / SECONDS
-    minutes = HISTORY_BYTES / (rate * THREADS) / 60
+            words = ["watch", "--every=10s", "-o", f"{directory}/parts", str(profile)]
+            watch = subprocess.Popen([str(shop.tool), *words])
+            time.sleep(SETTLED_SECONDS)
+            early_bytes, early_seconds = _progress(shop, profile)
+            _, status, usage = os.wait4(watch.pid, 0)
+        if status or server.returncode:
+            raise BenchmarkError("the server or `watch` has failed")
+        all_bytes, all_seconds = _progress(shop, profile)
+    rate = (all_bytes - early_bytes) / (all_seconds - early_seconds)
+    percent = 100 * (usage.ru_utime + usage.ru_stime) / SECONDS
+    minutes = HISTORY_BYTES / (rate * BUSY_CORES) / 60
     print_table(
         ["`watch`, of a core", "History of a busy thread, a second"],
-        [[f"{percent:.2f}%", format_bytes(rate)]],
+        [[f"{percent:.2f}%", f"{rate:,.0f} bytes"]],
     )
     return [
         at_most("`watch` every 10 s: share of a core", percent, 1, "%"),

@@ -53,6 +53,8 @@ CallingPath PathFinder::operator()(const CallChain &Chain) const {
   // A guard's constructor, a class's Lock and a portable function, say.
   constexpr size_t MostWrappers = 3;
   CallingPath Path;
+  // A span has only the callers that its samples saw, which may hide a wrapper.
+  size_t Least = Shown.profile().firstProcess().IsSpan ? MostWrappers : 1;
   size_t Length = 1;
   for (auto [Function, Call] : Chain) {
     Label Own = Shown.rowOf(Function);
@@ -67,7 +69,7 @@ CallingPath PathFinder::operator()(const CallChain &Chain) const {
     if (IsShared[Own])
       Length = Path.size() + 1;
   }
-  Path.resize(std::min(Path.size(), Length));
+  Path.resize(std::min(Path.size(), std::max(Length, Least)));
   std::reverse(Path.begin(), Path.end());
   return Path;
 }

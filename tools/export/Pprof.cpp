@@ -106,10 +106,20 @@ private:
 };
 
 /// A message's fields may come in any order, so each goes out when it is made.
+/// pprof adds up only exports with the same values, and a process loses these
+/// two if it turns to the timer. So an interval has them only if asked.
+MetricSet valuesOf(const View &Shown) {
+  MetricSet All = Shown.profile().metrics();
+  if (!Shown.profile().firstProcess().IsInterval)
+    return All;
+  return All.without(
+      MetricSet{Metric::System, Metric::Faults}.without({Shown.metric()}));
+}
+
 class PprofWriter {
 public:
   PprofWriter(raw_ostream &Out, const View &Shown)
-      : Gzip(Out), Shown(Shown), Metrics(Shown.profile().metrics()) {
+      : Gzip(Out), Shown(Shown), Metrics(valuesOf(Shown)) {
     intern("");
   }
 

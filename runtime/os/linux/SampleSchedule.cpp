@@ -7,7 +7,7 @@ namespace ppprofiler::rt::os {
 
 // After a dense start the period is steady for a second: 2,000 samples, or
 // fewer if those would add more than 5% to it. From then on the period grows
-// with their number, so a minute has eleven times as many, which add under 1%.
+// with the square of their number, until there are about 125 a second.
 static constexpr uint64_t DensePeriods = 48;
 static constexpr uint64_t DenseNs = 200'000;
 static constexpr uint64_t SteadyForNs = 1'040'000'000;
@@ -54,8 +54,10 @@ Batch SampleSchedule::nextOfTime(Turn Which, uint32_t PerSecond) {
   uint64_t CostNs = meanDeliveryNs() + HandlingNs;
   uint64_t SteadyNs = max(CostNs * PeriodPerCost, ShortestSteadyNs);
   uint64_t SteadyPeriods = SteadyForNs / SteadyNs;
-  uint64_t MeanNs = min(SteadyNs * max(Periods, SteadyPeriods) / SteadyPeriods,
-                        LongestMeanNs);
+  auto Grown = [&](uint64_t Ns) {
+    return min(Ns * max(Periods, SteadyPeriods) / SteadyPeriods, LongestMeanNs);
+  };
+  uint64_t MeanNs = Grown(Grown(SteadyNs));
   uint32_t Samples = MostTimeSamples;
   if (PerSecond) {
     MeanNs = 1'000'000'000 / PerSecond;

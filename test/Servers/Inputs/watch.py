@@ -90,6 +90,8 @@ raw = subprocess.check_output(
     text=True,
     env=os.environ | {"TZ": "UTC"},
 )
+# Not every interval has these, and pprof adds up only like exports.
+assert "wall/" in raw and "system/" not in raw and "faults/" not in raw, raw
 seconds, ns = divmod(process["start_unix_ns"], 10**9)
 start = time.strftime("%Y-%m-%d %H:%M:%S", time.gmtime(seconds))
 assert f"Time: {start}" + f".{ns:09}".rstrip("0").rstrip(".") + " " in raw, raw
