@@ -17,11 +17,13 @@ static constexpr unsigned InstructionsOfSwitch = 5;
 /// A vector operation that the processor lacks takes no more than this.
 static constexpr int64_t MostInstructionsOfVector = 64;
 
-static bool hasVectors(const Instruction &I) {
-  return I.getType()->isVectorTy() ||
-         any_of(I.operand_values(), [](const Value *Each) {
-           return Each->getType()->isVectorTy();
-         });
+/// A target's model of costs may abort on scalable ones.
+static bool hasFixedVectors(const Instruction &I) {
+  SmallVector<const Type *, 4> Types = {I.getType()};
+  for (const Value *Each : I.operand_values())
+    Types.push_back(Each->getType());
+  return any_of(Types, [](const Type *Each) { return Each->isVectorTy(); }) &&
+         none_of(Types, [](const Type *Each) { return Each->isScalableTy(); });
 }
 
 /// Whether instruction selection is likely to make it part of its user.
@@ -39,7 +41,7 @@ static unsigned sizeOf(const Instruction &I, const TargetTransformInfo &Costs) {
   constexpr unsigned One = abi::SizeScale;
   if (isa<PHINode>(I))
     return One / 2;
-  if (hasVectors(I) && !isRealCall(I)) {
+  if (hasFixedVectors(I) && !isRealCall(I)) {
     InstructionCost Cost =
         Costs.getInstructionCost(&I, TargetTransformInfo::TCK_CodeSize);
     if (Cost.isValid())

@@ -144,6 +144,16 @@ TEST_F(Paths, ASampleFindsACalleeOrACallerFromThePosition) {
   EXPECT_EQ(sample(Leaf, 'x'), nullptr);
 }
 
+TEST_F(Paths, ANodeThatCallersShareCannotBeTimed) {
+  Node &First = descend("mabab");
+  EXPECT_FALSE(Self->Tree.mayBeBypassed(First, First));
+  Self->Tree.NodesKeptApart = UINT32_MAX / 2;
+  descend("mabb");
+  ASSERT_EQ(&descend("mabba"), &descend("maba"));
+  EXPECT_TRUE(Self->Tree.mayBeBypassed(First, First));
+  EXPECT_FALSE(Self->Tree.mayBeBypassed(descend("ma"), First));
+}
+
 TEST_F(Paths, InARecursionASampleGoesByTheBlockThatTheFunctionHolds) {
   Block &Outer = blockOf("ma");
   Block &Inner = blockOf("maba");

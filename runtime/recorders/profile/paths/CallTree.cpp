@@ -137,8 +137,10 @@ static Node *recursiveNode(PathThread &Self, Node &Parent, Node &Earlier) {
   bool HasRoom = hasRoomBelow(Self, Parent);
 
   Node *Reused = repetitionOf(Parent, Subject);
-  if (!Reused && Alike && Tree.NodesKeptApart >= MaxNodesKeptApart)
+  if (!Reused && Alike && Tree.NodesKeptApart >= MaxNodesKeptApart) {
     Reused = Alike->Reached;
+    Tree.SharesNodes = true;
+  }
   if (!Reused && Tree.NodesInCycles >= MaxNodesInCycles) {
     Self.recording().noteLoss(format::LossRecursion);
     Reused = &Earlier;

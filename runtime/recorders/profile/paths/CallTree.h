@@ -66,6 +66,15 @@ struct CallTree {
   Map<CycleKey, FirstInCycle> Cycles;
   uint32_t NodesInCycles;
   uint32_t NodesKeptApart;
+  /// A recursive call has gone to a node that is not among its own callers.
+  bool SharesNodes;
+
+  /// Whether the thread can be below Above, on Inner's path, without having
+  /// entered it. Then Above's calls cannot be timed.
+  bool mayBeBypassed(const Node &Above, const Node &Inner) const {
+    return SharesNodes && Inner.CycleStart &&
+           Above.Depth > Inner.CycleStart->Depth && !Above.Subject->isRegion();
+  }
 };
 
 bool isUnderSizeCap(const PathThread &Self);

@@ -15,8 +15,9 @@ Node &ownerOf(TimeThread &Self, Node &Any) {
   if (Any.IsOverflow)
     return *Self.Intervals.Owner;
   Node *Owner = &Any;
-  while (Owner->IsHot)
-    Owner = Owner->Parent;
+  for (; Owner->IsHot || Self.Tree.mayBeBypassed(*Owner, Any);
+       Owner = Owner->Parent)
+    Owner->IsHot = true;
   return Owner->Subject ? *Owner : *Self.Intervals.Outside;
 }
 

@@ -33,6 +33,8 @@ bool shouldStopTiming(const TimeThread &Self, const Node &Callee,
   const Function &Subject = *Callee.Subject;
   if (Subject.isRegion())
     return false;
+  if (Self.Tree.mayBeBypassed(Callee, Callee))
+    return true;
   // Nested calls have no length of their own to go by, so their timed
   // interval serves.
   uint64_t SpentNs =
