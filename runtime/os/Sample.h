@@ -27,6 +27,9 @@ struct Sample {
     Leisurely,
     Time,
     Faults,
+    /// No sample: the source may be about to renew itself, and has had no
+    /// other reason to call.
+    Renewing,
     /// The source has been at work since the last callback, and may have slept.
     Renewed
   } Why;

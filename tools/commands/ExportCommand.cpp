@@ -161,8 +161,8 @@ static Error printMatch(const Feedback &Older) {
     return Failure;
   Feedback::Match Found = Older.matchIn(Newer);
   errs() << formatv("{0:P0} of the work is in functions that the newer profile "
-                    "has too, and {1:P0} of the counts are on lines that have "
-                    "not moved\n",
+                    "has too, and {1:P0} of the counts are in functions whose "
+                    "lines have not moved\n",
                     Found.Functions, Found.Places);
   return Error::success();
 }

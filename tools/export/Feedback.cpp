@@ -120,19 +120,14 @@ void Feedback::writeSymbolOrder(raw_ostream &Out) const {
     Out << Symbol << '\n';
 }
 
-/// The first line, from the function's start, that has code on one side only.
-/// Those below it may have moved, even if each has landed on a line with code.
-static uint32_t
-firstChange(const std::map<CountedCode::Location, uint64_t> &Old,
-            const std::map<CountedCode::Location, uint64_t> &New) {
-  std::map<uint32_t, unsigned> Sides;
-  for (const auto &[At, Runs] : Old)
-    Sides[At.first] |= 1;
-  for (const auto &[At, Runs] : New)
-    Sides[At.first] |= 2;
-  auto Changed =
-      find_if(Sides, [](const auto &Line) { return Line.second != 3; });
-  return Changed == Sides.end() ? UINT32_MAX : Changed->first;
+/// From the function's start. After an insertion, each moved line may land on
+/// one that has code too, so only the whole set shows the change.
+static std::set<uint32_t>
+linesOf(const std::map<CountedCode::Location, uint64_t> &Runs) {
+  std::set<uint32_t> Lines;
+  for (const auto &[At, Count] : Runs)
+    Lines.insert(At.first);
+  return Lines;
 }
 
 Feedback::Match Feedback::matchIn(const Feedback &Newer) const {
@@ -143,10 +138,10 @@ Feedback::Match Feedback::matchIn(const Feedback &Newer) const {
     bool IsThere = Found != Newer.BySource.end();
     All.Functions += double(Own.Instructions);
     Kept.Functions += IsThere ? double(Own.Instructions) : 0;
-    uint32_t Change = IsThere ? firstChange(Own.Runs, Found->second.Runs) : 0;
+    bool IsSame = IsThere && linesOf(Own.Runs) == linesOf(Found->second.Runs);
     for (auto [At, Runs] : Own.Runs) {
       All.Places += double(Runs);
-      Kept.Places += At.first < Change ? double(Runs) : 0;
+      Kept.Places += IsSame ? double(Runs) : 0;
     }
   }
   return {Kept.Functions / std::max(All.Functions, 1.0),

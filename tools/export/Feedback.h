@@ -29,7 +29,7 @@ public:
   struct Match {
     /// Of the instructions that ran, those in functions that it ran too.
     double Functions = 0;
-    /// Of the runs of places, those above their function's first change.
+    /// Of the runs of places, those in functions with the same lines.
     double Places = 0;
   };
   Match matchIn(const Feedback &Newer) const;

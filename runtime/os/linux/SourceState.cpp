@@ -306,8 +306,9 @@ void SourceState::onEvents(const Registers &Interrupted) {
     Guard Locked(*this);
     Due = TimeEvent.countUntaken();
   }
+  bool HasCalled = Due != 0;
   for (Sample Next = {Sample::Cause::Faults, Interrupted};
-       takeFault(Next, NowNs);)
+       takeFault(Next, NowNs); HasCalled = true)
     AllSources.OnSample(Next);
   // The program had blocked the signal, so these are seen in the wrong place.
   if (Due > DueInHandler + MostOverdue &&
@@ -316,6 +317,8 @@ void SourceState::onEvents(const Registers &Interrupted) {
   for (Sample Next = {Sample::Cause::Time, Interrupted};
        Due && takeTime(Next, NowNs); --Due)
     AllSources.OnSample(Next);
+  if (!HasCalled)
+    AllSources.OnSample({Sample::Cause::Renewing, Interrupted});
   if (renewEvents(NowNs))
     AllSources.OnSample({Sample::Cause::Renewed, Interrupted});
 }

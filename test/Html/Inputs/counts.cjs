@@ -25,28 +25,32 @@ exports.sitesByLine = async (user, page) => {
   await page.click("#tabs >> text=Lines");
   assert.equal(await user.text("lines-subject"), "parse in src/app.c");
   assert.deepEqual(await user.cells("lines"), [
+    ["3", "own code", "", "", "929", "76.0 ms"],
     ["4", "→ malloc (library)", "10", "640 B", "500", ""],
     ["5", "↻ loop", "207", "", "621", ""],
     ["6", "→ memcpy (library)", "200", "8.00 kB", "3,000", "~4.00 ms"],
     ["util.h:2", "→ fail (library)", "1", "", "", ""],
   ]);
   await page.selectOption("#thread", { label: "helper (tid 10)" });
-  assert.deepEqual(await user.cells("lines"), [["5", "↻ loop", "7", "21"]]);
+  assert.deepEqual(await user.cells("lines"), [
+    ["3", "own code", "", "29", "20.0 ms"],
+    ["5", "↻ loop", "7", "21", ""],
+  ]);
   await user.back();
 
   await page.click("#callers td:text-is('main')");
-  await user.press("g", "ArrowDown", "Enter");
+  await user.press("g", "ArrowDown", "ArrowDown", "Enter");
   assert.equal(await user.text("selected"), "old");
-  assert.equal(await user.focus(), "no-lines");
+  assert.match(await user.focus(), /^lines/);
 
   // The sites of a folded function stand at the call that leads to them.
   await user.open("folded.html", "#view=lines");
   await page.click("#functions td:text-is('main')");
-  assert.deepEqual((await user.cells("lines"))[0].slice(0, 3), ["13", "↻ loop in parse", "200"]);
+  assert.deepEqual((await user.cells("lines"))[1].slice(0, 3), ["13", "↻ loop in parse", "200"]);
 
   await user.open("counts-twice.html", "#view=lines");
   await page.click("#functions td:text-is('parse')");
-  assert.deepEqual((await user.cells("lines"))[1].slice(0, 3), ["5", "↻ loop", "207"]);
+  assert.deepEqual((await user.cells("lines"))[2].slice(0, 3), ["5", "↻ loop", "207"]);
 };
 
 exports.sourceStaysText = async (user, page) => {

@@ -64,8 +64,8 @@ exports.recursion = async (user, page) => {
   assert.equal(await user.text("selected"), "walk");
   assert.deepEqual(await user.cells("callers"), [
     ["main", "90.0 ms", "1"],
-    ["visit", "0", "4"],
     ["walk (itself)", "0", "8"],
+    ["visit", "0", "4"],
   ]);
 
   // The graphs have the figures of the tables, so each is as wide as the total.

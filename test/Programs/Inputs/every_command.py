@@ -40,8 +40,8 @@ VALUES = {
 }
 # Subject.command gives these.
 GIVEN = {"--base", "--count", "--function", "--interval", "--new", "--sizes", "-o"}
-# These wait for a running process, so test/Servers has them.
-WAITING = {"control", "watch"}
+# These take processes or commands and no profile, so they have tests of their own.
+WITHOUT_PROFILE = {"compare", "control", "watch"}
 # What a command may refuse with status 2: patterns of its words and of its error.
 REFUSALS = (
     ("^annotate --group=(class|file)", "takes no --group"),
@@ -194,7 +194,7 @@ def fault_of(tool: str, words: list[str]) -> str:
 def commands(tool: str, subjects: list[Subject], every: int) -> Iterator[list[str]]:
     text = subprocess.check_output([tool, "--help"], text=True)
     for name in re.findall(r"(?m)^  (\w+) +- ", text):
-        if name in WAITING:
+        if name in WITHOUT_PROFILE:
             continue
         yield from (subject.command(name, "") for subject in subjects)
         for number, spellings in enumerate(options_of(tool, name)):

@@ -126,6 +126,15 @@ static void onSample(const os::Sample &Taken) {
     beginSampling(*Self);
     return;
   }
+  // What has passed up to here, which may be a long sleep, is the program's.
+  if (Taken.Why == os::Sample::Cause::Renewing) {
+    Self->IsSampling = true;
+    Node &Context = currentSpot(*Self).node();
+    account(*Self, Context);
+    setOwner(*Self, Context);
+    Self->IsSampling = false;
+    return;
+  }
   if (Taken.Why == os::Sample::Cause::Renewed) {
     accountOverhead(*Self);
     return;
