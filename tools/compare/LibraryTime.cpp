@@ -108,6 +108,9 @@ struct RowTimes {
   Change TotalNs;
   const LibraryTime *Steepest = nullptr;
   bool IsInOneCallee = true;
+  /// By library function.
+  StringMap<Change> Calls;
+  std::vector<const LibraryTime *> Times;
 };
 
 } // namespace
@@ -122,7 +125,11 @@ static std::map<Label, RowTimes> timesByRow(const PathChanges &Paths,
     RowTimes &Sum = ByRow[Paths.rowOf(Node)];
     Sum.UnplacedNs += Own.UnplacedNs;
     (TotalNs[Node] += Own.OwnNs) += Own.UnplacedNs;
+    for (const SiteChange &One : Own.Sites)
+      if (One.Where.Place->Kind == SiteKind::LibraryCall)
+        Sum.Calls[One.Where.Place->Symbol] += One.Count;
     for (const LibraryTime &One : Own.Libraries) {
+      Sum.Times.push_back(&One);
       Sum.LibraryNs += One.Ns;
       Sum.Variance += One.Variance;
       TotalNs[Node] += One.Ns;
@@ -137,6 +144,26 @@ static std::map<Label, RowTimes> timesByRow(const PathChanges &Paths,
   }
   ByRow[NoLabel].TotalNs = TotalNs[RootNode];
   return ByRow;
+}
+
+/// The least time in the library functions that only the new side calls. The
+/// counts prove that the base had none there, so its samples are not needed.
+/// Zero if another's calls have fallen, as the new ones may have replaced them.
+static uint64_t timeOfNewCalls(const RowTimes &Own, uint64_t PeriodNs) {
+  if (any_of(Own.Calls, [](const auto &One) {
+        return One.second.New < One.second.Base / 2;
+      }))
+    return 0;
+  uint64_t Ns = 0;
+  uint64_t Variance = 0;
+  for (const LibraryTime *One : Own.Times) {
+    Change Calls = Own.Calls.lookup(One->Where.Place->Symbol);
+    if (Calls.New && !Calls.Base) {
+      Ns += One->Ns.New;
+      Variance += One->Variance.New;
+    }
+  }
+  return lessOrZero(Ns, Margin{Variance, PeriodNs}.errorNs());
 }
 
 std::vector<LibraryGrowth> findLibraryGrowth(const PathChanges &Paths,
@@ -165,6 +192,9 @@ std::vector<LibraryGrowth> findLibraryGrowth(const PathChanges &Paths,
                       lessOrZero(Own.LibraryNs.New, ErrorNs(true))}});
     if (Needed == Evidence::Likely)
       Sure.Base = Own.LibraryNs.Base;
+    if (Change OfNew = AtBaseSpeed({{0, timeOfNewCalls(Own, Paths.PeriodNs)}});
+        OfNew.New >= Least)
+      Sure = OfNew;
     if ((Needed == Evidence::Certain && Sure.rise() < Least) ||
         double(Sure.New) <= SeveralFold * double(Sure.Base))
       continue;

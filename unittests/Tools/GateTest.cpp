@@ -309,6 +309,15 @@ TEST_F(Gate, ATinyPartOfOneTestDoesNotFailIt) {
   EXPECT_THAT(failures(), IsEmpty());
 }
 
+TEST_F(Libraries, ANewCallIsJudgedApartFromTheOldOnes) {
+  pack(false, 100 * Ms, 100 * Ms);
+  pack(true, 100 * Ms, 100 * Ms);
+  NodeId Pack = tree().size() - 1;
+  library(Pack, "crc32", 10, 0);
+  spend(Pack, "crc32", 80 * Ms);
+  EXPECT_THAT(failures(), ElementsAre("pack"));
+}
+
 TEST_F(Libraries, ASlowerMachinePasses) {
   pack(false, 100 * Ms, 100 * Ms);
   pack(true, 500 * Ms, 400 * Ms);

@@ -21,6 +21,10 @@ static constexpr uint64_t ShortestPeriodNs = 500'000;
 static constexpr uint64_t LongestPeriodNs = 8'000'000;
 static constexpr uint64_t PeriodsBetweenClocks = 12;
 
+/// The ring grows past the first only until it holds the second.
+static constexpr uint64_t AlwaysKeptBytes = Megabyte;
+static constexpr uint64_t KeptNs = 600'000'000'000;
+
 uint64_t historyCapacity(const Process &P) {
   constexpr uint64_t Most = 12 * Megabyte;
   return min(min(max(P.Chosen.MaxSize / 8, Megabyte), Most),
@@ -69,7 +73,10 @@ static void renewChunk(TimeThread &Self, uint64_t Now) {
     (Ring.Oldest ? Ring.Newest->Newer : Ring.Oldest) = Full;
     Ring.Newest = Full;
   }
-  Own.Open = addChunk(P, Ring);
+  // So that a server's memory levels off soon, however light its load.
+  bool HasEnough = Ring.Bytes >= AlwaysKeptBytes && Ring.Oldest &&
+                   Ring.Oldest->ClosedNs + KeptNs < Now;
+  Own.Open = HasEnough ? nullptr : addChunk(P, Ring);
   if (!Own.Open) {
     dropHistoryUntil(P, Ring.Oldest ? Ring.Oldest->ClosedNs : Now);
     if (!Ring.Oldest)
