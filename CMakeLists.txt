@@ -31,6 +31,7 @@ endif()
 
 enable_testing()
 include(cmake/Toolchain.cmake)
+include(cmake/Precompiled.cmake)
 if(PPPROFILER_CHECKED)
   include(cmake/checked/Checked.cmake)
 endif()

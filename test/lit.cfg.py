@@ -157,10 +157,11 @@ if config.checked:
     # These test build.sh and the packages, which are made from the ordinary build.
     config.excludes += ["Build", "Install"]
 if config.checked and not features["long"]:
-    # Their time goes on a browser, on the fuzzer's own build, or on programs of the
-    # kind that every-command.test has.
+    # Their time goes on a browser, on other people's headers, on reading millions of
+    # events, or on programs of the kind that every-command.test has.
     programs = {file.name for file in (tests / "Programs").glob("*.test")}
-    config.excludes += ["page.test", "fuzz.test", *programs - {"every-command.test"}]
+    config.excludes += ["page.test", "frameworks.test", "ring.c"]
+    config.excludes += programs - {"every-command.test"}
 if route != config.route and "quick" in lit_config.params and not features["long"]:
     # These test the runtime, which the build's own route has just run.
     config.excludes += ["Programs", "Runtime", "Stress", "Trace"]

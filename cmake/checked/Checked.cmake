@@ -14,12 +14,6 @@ foreach(target obj.PPProfiler PPProfiler PPProfilerPlugin PPProfilerFrontend
   target_compile_options(${target} PRIVATE ${assertions} -O1)
 endforeach()
 target_compile_options(ppprofiler-passes INTERFACE ${assertions})
-target_precompile_headers(obj.PPProfiler PRIVATE
-  <llvm/Analysis/LoopInfo.h> <llvm/Analysis/ScalarEvolution.h>
-  <llvm/IR/DebugInfoMetadata.h> <llvm/IR/Dominators.h> <llvm/IR/IRBuilder.h>
-  <llvm/IR/InstIterator.h> <llvm/IR/IntrinsicInst.h> <llvm/IR/Module.h>
-  <llvm/IR/PassManager.h> <llvm/Support/CommandLine.h>
-  <llvm/Transforms/Utils/BasicBlockUtils.h> <llvm/Transforms/Utils/Local.h>)
 
 # Optimising sanitized code would take longer than the tests run it.
 set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
@@ -28,12 +22,6 @@ target_link_options(ppprofiler-tools-settings INTERFACE ${sanitizers})
 add_library(ppprofiler-sanitizer-options OBJECT "${CMAKE_CURRENT_LIST_DIR}/SanitizerOptions.c")
 target_link_libraries(ppprofiler-tools INTERFACE $<TARGET_OBJECTS:ppprofiler-sanitizer-options>)
 add_dependencies(ppprofiler-tools ppprofiler-sanitizer-options)
-target_precompile_headers(ppprofiler-tools PRIVATE
-  <algorithm> <cmath> <map> <numeric> <set> <string> <vector>
-  <llvm/ADT/DenseSet.h> <llvm/ADT/MapVector.h> <llvm/ADT/StringExtras.h>
-  <llvm/ADT/StringMap.h> <llvm/Support/CommandLine.h> <llvm/Support/Error.h>
-  <llvm/Support/FileSystem.h> <llvm/Support/JSON.h> <llvm/Support/MemoryBuffer.h>)
-target_precompile_headers(ppprofiler REUSE_FROM ppprofiler-tools)
 
 # The unit tests include the runtime's headers.
 if(TARGET ppprofiler-runtime-core)

@@ -135,8 +135,8 @@ void HistoryWriter::writePlaces(const LineNumbers &Lines) {
       Entries = Lines(locate(Shown, Tree, SiteCount{Node, Site, {}, Through}));
     All.push_back({Node, Entries[0], Entries[1]});
   }
-  for (auto [Column, Key] :
-       enumerate(ArrayRef<StringRef>{"nodes", "spots", "calls"}))
+  static constexpr StringRef Keys[] = {"nodes", "spots", "calls"};
+  for (auto [Column, Key] : enumerate(Keys))
     Data.list(Key, All.size(),
               [&, Column = Column](size_t At) { return All[At][Column]; });
 }
