@@ -2,7 +2,6 @@
 #include "export/Exports.h"
 #include "support/Failure.h"
 #include "views/RaceReport.h"
-#include "llvm/ADT/ScopeExit.h"
 #include "llvm/Support/FileSystem.h"
 
 using namespace llvm;
@@ -92,8 +91,10 @@ static Expected<ExitStatus> runCompare() {
   if (std::error_code Code =
           sys::fs::createUniqueDirectory("ppprofiler-compare", Directory))
     return failure("cannot make a temporary directory: " + Code.message());
-  auto Remove = make_scope_exit(
-      [&] { std::ignore = sys::fs::remove_directories(Directory); });
+  struct Remover {
+    const SmallVectorImpl<char> &Path;
+    ~Remover() { std::ignore = sys::fs::remove_directories(Path); }
+  } Remove{Directory};
   // The commands may change their directory.
   if (std::error_code Code = sys::fs::make_absolute(Directory))
     return failure("cannot find the temporary directory: " + Code.message());
