@@ -51,6 +51,9 @@ REFUSALS = (
     ("^growth --(last|from|to)=", "a span of a run has only times"),
     ("^heap --(last|from|to)=", "no size of the heap in that span"),
     ("^top --(last|from|to)=", "top shows the present"),
+    # The trace has lost its start, and a millisecond may lack the function.
+    ("^slowest --(last|from|to)=", "no longer kept|matches nothing|no call"),
+    ("^(annotate|callers) --(last|from|to)=", "matches nothing"),
     # Code of the light level leaves no events in a trace.
     ("^slowest .*-light/trace", "matches nothing"),
 )
