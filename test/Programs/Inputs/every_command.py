@@ -51,6 +51,9 @@ REFUSALS = (
     ("^growth --(last|from|to)=", "a span of a run has only times"),
     ("^heap --(last|from|to)=", "no size of the heap in that span"),
     ("^top --(last|from|to)=", "top shows the present"),
+    ("^top --metric=peak", "the heap was largest before"),
+    # A run that the timer has sampled lacks these.
+    ("--metric=(system|faults)", "has no metric"),
     # The trace has lost its start, and a millisecond may lack the function.
     ("^slowest --(last|from|to)=", "no longer kept|matches nothing|no call"),
     ("^(annotate|callers) --(last|from|to)=", "matches nothing"),
