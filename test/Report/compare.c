@@ -3,7 +3,7 @@
 //
 // RUN: %clang -O2 %s -o prog && mkdir scratch && export TMPDIR=$PWD/scratch
 // RUN: %ppprofiler compare --together --max-time=20s './prog 40' './prog 0' | FileCheck %s
-// CHECK:      The new command is {{[0-9.]+}}% +- {{[0-9.]+}} faster.
+// CHECK:      The new command is {{[0-9.]+}}% +- {{[0-9.]+}}% faster.
 // CHECK-NEXT: CPU time {{.*}} together on one core.
 // CHECK:      change self time function
 // CHECK-NEXT: digest

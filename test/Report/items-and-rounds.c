@@ -10,7 +10,7 @@
 // RUN:     gate 0 base more && gate 0 more base && gate 1 base slow > view && grep handle view || exit; \
 // RUN:   done && FileCheck %s < view || exit; \
 // RUN: done
-// CHECK:      Work left out: {{[0-9,]+}} in the base and 0 now, for one side's extra items
+// CHECK:      Work left out of the comparison: {{[0-9,]+}} in the base and 0 now. It is from the extra iterations or items
 // CHECK:      request: work per item
 // CHECK-NEXT: handle, items-and-rounds.c:{{[0-9]+}}: iterations 100 -> 300
 //

@@ -11,7 +11,7 @@
 //
 // RUN: env COLUMNS=200 %ppprofiler diff less.ppp light.ppp | FileCheck --check-prefix=CAUSE %s
 // CAUSE:      main -> fill: 0 -> 100 calls
-// CAUSE-NEXT: calls and +{{[0-9.]+ m?s}} in all
+// CAUSE-NEXT: calls and +{{[0-9.]+ m?s}} including callees
 //
 // RUN: %ppprofiler callers --function=memcmp light.ppp | FileCheck %s
 

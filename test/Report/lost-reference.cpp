@@ -14,7 +14,7 @@
 //
 // CHECK:      Why calls changed
 // CHECK-NEXT:   visit -> Document(const Document&): 0 -> 500 calls
-// CHECK-NEXT:     in all; the caller is at lost-reference.cpp:1
+// CHECK-NEXT:     including callees; the caller is at lost-reference.cpp:1
 // CHECK-EMPTY:
 // CHECK:      Gate calls>10%: fail
 

@@ -27,7 +27,7 @@
 // RUN: %stock_clang -O1 -g -Wl,--build-id=0x3133 %s -o program
 // RUN: %ppprofiler tree run.ppp | FileCheck %s --check-prefix=UNNAMED
 // RUN: %ppprofiler annotate --function=hidden run.ppp | FileCheck %s --check-prefix=REBUILT
-// REBUILT: Time is only that of calls: ./program is gone
+// REBUILT: Lines show only the time of the calls they make: ./program is gone
 
 static volatile int Sink;
 

@@ -15,7 +15,7 @@
 // CHECK-DAG:  held by tid {{[0-9]+}}, now in debitFirst
 // CHECK-DAG:  Own twice
 // CHECK-DAG:  held by itself
-// CHECK:      still waits for a lock
+// CHECK:      still waiting for the lock in
 // CHECK-DAG:  Debits bystander
 // CHECK-DAG:  Abandoned heir
 // CHECK-DAG:  held by tid {{[0-9]+}}, which has ended

@@ -11,10 +11,10 @@
 // RUN:     PPPROFILER_FILE=p.ppp ./$program $kind && %ppprofiler locks p.ppp | FileCheck --check-prefix=WOKEN %s || exit; done; \
 // RUN: done
 //
-// HELD:       path that needed a lock
+// HELD:       waiter, and who held the lock
 // HELD-NEXT:  victim > acquire
 // HELD-NEXT:  held by culprit > release
-// WOKEN:      path that slept until woken
+// WOKEN:      waiter, and who woke it
 // WOKEN-NEXT: victim > acquire
 // WOKEN-NEXT: woken by culprit > release
 

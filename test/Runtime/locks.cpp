@@ -31,7 +31,7 @@ ROW void alone() {
   std::lock_guard Inner(Nested);
 }
 
-// CHECK:      path that needed a lock
+// CHECK:      waiter, and who held the lock
 // CHECK-NEXT: 1 {{.*}} mutex lookUp locks.cpp:[[#@LINE+1]]
 ROW void lookUp() { std::lock_guard Held(Plain); }
 
@@ -60,11 +60,11 @@ ROW void slowReader() {
   hold(150);
 }
 
-// CHECK:      longest hold lock longest holder
+// CHECK:      longest hold lock held longest by
 // CHECK-NEXT: 1 >{{.*}} Plain rebuild
 // CHECK-NEXT: 2 >{{.*}} Shared slowWriter
 
-// CHECK:      path that slept until woken
+// CHECK:      waiter, and who woke it
 // CHECK-NEXT: condition consume locks.cpp:
 ROW void consume() {
   std::unique_lock Held(Plain);

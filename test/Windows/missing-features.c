@@ -9,9 +9,9 @@
 // RUN: %ppprofiler tree --stitch 2>&1 | grep 'from Windows does not say who started'
 // RUN: %ppprofiler threads | FileCheck %s --check-prefix=THREADS
 //
-// HEAP: the heap cannot be followed
+// HEAP: the heap cannot be tracked
 // THREADS: ? ? thread
-// THREADS: ? was not recorded
+// THREADS: ? means not recorded
 //
 // A copy says the same.
 // RUN: %ppprofiler merge -o copy.ppp ppprofile.*.ppp && not %ppprofiler locks copy.ppp 2>&1 | grep Windows

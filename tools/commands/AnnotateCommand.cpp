@@ -15,12 +15,14 @@ struct AnnotateFlags {
   InputFlags Inputs{Sub};
   ViewFlags Views{Sub, 0};
   SubjectFlag Subject{Sub};
-  LimitFlag Limit{Sub, 3, "Show this many of the functions that have the name"};
-  ListOption Directories{Sub, "source", cl::value_desc("DIR"),
-                         cl::desc("Look for the source in this tree")};
+  LimitFlag Limit{Sub, 3,
+                  "Show at most N functions if several match (default: 3)"};
+  ListOption Directories{
+      Sub, "source", cl::value_desc("DIR"),
+      cl::desc("Look for source files under this directory")};
   Option<bool> IsTrusted{
       Sub, "trust-source",
-      cl::desc("Show source that is newer than the program")};
+      cl::desc("Show a source file even if it is newer than the program")};
   Option<AnnotateFormat> Format{
       Sub, "format", cl::desc("The format to print"),
       cl::init(AnnotateFormat::Text),

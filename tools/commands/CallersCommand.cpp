@@ -11,7 +11,8 @@ struct CallersFlags {
   ViewFlags Views{Sub, 0};
   SortFlag Sort{Sub, SortKey::Total};
   SubjectFlag Subject{Sub};
-  LimitFlag Limit{Sub, 3, "Show this many of the functions that have the name"};
+  LimitFlag Limit{Sub, 3,
+                  "Show at most N functions if several match (default: 3)"};
 };
 
 } // namespace

@@ -15,19 +15,20 @@ namespace {
 struct CleanFlags {
   Command Sub;
   InputFlags Inputs{Sub};
-  Option<bool> DryRun{Sub, "dry-run",
-                      cl::desc("Name the files, and remove nothing")};
+  Option<bool> DryRun{
+      Sub, "dry-run",
+      cl::desc("List the files that would be removed, and remove nothing")};
   Option<std::string> OlderThan{
       Sub, "older-than", cl::value_desc("TIME"),
-      cl::desc("Keep what ended more recently: 10min, 2h, 7d")};
+      cl::desc(
+          "Remove only profiles older than this, such as 10min, 2h or 7d")};
 };
 
 } // namespace
 
 static Expected<ExitStatus> runClean();
-static CleanFlags Clean{{"clean",
-                         "Remove the profiles that ended processes left behind",
-                         runClean}};
+static CleanFlags Clean{
+    {"clean", "Remove the profiles of processes that have ended", runClean}};
 
 /// A file's date is not enough: a write through a mapping need not change it.
 static uint64_t ageNs(const ProfileFile &File) {

@@ -17,15 +17,16 @@ struct CompareFlags {
                       cl::desc("'OLD COMMAND' 'NEW COMMAND'")};
   Option<std::string> MaxTime{
       Sub, "max-time", cl::value_desc("TIME"),
-      cl::desc("Start no round that would end later (default: 30s)")};
+      cl::desc(
+          "Stop repeating the commands after about this long (default: 30s)")};
   Option<bool> Together{
       Sub, "together",
       cl::desc("Run both at once on one core, and compare their CPU times")};
   Option<Metric> Measure{
       Sub, "metric", cl::desc("What to compare"), cl::init(Metric::Time),
       cl::values(clEnumValN(Metric::Time, "time", "wall time (default)"),
-                 clEnumValN(Metric::Cpu, "cpu", "time on a core"))};
-  LimitFlag Limit{Sub, 10, "List this many functions"};
+                 clEnumValN(Metric::Cpu, "cpu", "CPU time"))};
+  LimitFlag Limit{Sub, 10, "List at most N functions (default: 10)"};
   Option<CompareFormat> Format{
       Sub, "format", cl::desc("The format to print"),
       cl::init(CompareFormat::Text),
@@ -38,7 +39,8 @@ struct CompareFlags {
 
 static Expected<ExitStatus> runCompare();
 static CompareFlags Timing{
-    {"compare", "Run two commands, and say how much faster the second is",
+    {"compare",
+     "Time two commands repeatedly, and say how much faster the second is",
      runCompare}};
 
 static Expected<RaceOptions> raceOptions() {
@@ -49,8 +51,8 @@ static Expected<RaceOptions> raceOptions() {
                    "ppprofiler compare './old input' './new input'");
   if (Timing.Together && Timing.Measure.getNumOccurrences() &&
       Timing.Measure == Metric::Time)
-    return failure("--together compares CPU times, as commands that share a "
-                   "core have no wall time of their own");
+    return failure("--together compares only CPU times: commands that share a "
+                   "core delay each other's wall time");
   Expected<uint64_t> MaxNs = durationOf(Timing.MaxTime);
   if (!MaxNs)
     return MaxNs.takeError();

@@ -26,7 +26,7 @@ struct ControlFlags {
       cl::desc("start|stop|reset|heap-on|heap-off [FILE|DIR|PID...]")};
   Option<std::string> Timeout{
       Sub, "timeout", cl::value_desc("TIME"),
-      cl::desc("How long to wait for the process (default: 5s)")};
+      cl::desc("How long to wait for the process to act (default: 5s)")};
 };
 
 /// A request that has been written, and may await its answer.
@@ -40,7 +40,8 @@ struct Posted {
 
 static Expected<ExitStatus> runControl();
 static ControlFlags Control{
-    {"control", "Start, stop or reset a running process's recording",
+    {"control",
+     "Start, stop or reset recording, or track the heap, in a running process",
      runControl}};
 
 static constexpr std::pair<StringRef, Action> Actions[] = {
@@ -97,18 +98,19 @@ static Expected<Posted> post(const std::string &Path, Action Wanted) {
   if (std::error_code Code = sys::fs::openFileForReadWrite(
           Path, File, sys::fs::CD_OpenExisting, sys::fs::OF_None))
     return failure(Path + ": " + Code.message() +
-                   "; only who may write a profile may control it");
+                   "; controlling a process needs write access to its profile");
   raw_fd_ostream Out(File, /*shouldClose=*/true, /*unbuffered=*/true);
   format::FileHeader Header{};
   format::ProcessRecord Record{};
   // The lock keeps two commands from taking one serial number.
   if (sys::fs::tryLockFile(File, std::chrono::seconds(1)) ||
       !readHeader(File, Header) || !readAt(File, Header.HeaderSize, Record))
-    return failure(Path + ": another command holds it, or it has changed");
+    return failure(Path +
+                   ": another command has locked this file, or it has changed");
   if (Header.Version != format::Version ||
       !(Record.Flags & format::ProcessHasHistory))
-    return failure(Path + ": only a program of this release that runs in "
-                          "profile mode takes requests");
+    return failure(Path + ": control needs a program that was built by this "
+                          "release and runs in profile mode");
 
   for (auto [Name, Known] : Actions)
     if (serialOf(Record.Request) != serialOf(Record.Answer) &&
@@ -138,7 +140,7 @@ static Error await(const Posted &Own, StringRef Name, uint64_t LimitNs,
         return Error::success();
       return failure(
           Who +
-          " cannot follow its heap: it is static, runs under "
+          " cannot track its heap: it is static, runs under "
           "a sanitizer or in a sandbox, was forked by a process with threads, "
           "or has no memory to spare. Start it with PPPROFILER_HEAP=on");
     }

@@ -17,21 +17,26 @@ struct DiffFlags {
   SideFlags Sides{Sub};
   ViewFlags Views{Sub, 1};
   SortFlag Sort{Sub, SortKey::Self};
-  Option<unsigned> Limit{Sub, "limit", cl::value_desc("N"), cl::init(5),
-                         cl::desc("Show this many items in each list")};
+  Option<unsigned> Limit{
+      Sub, "limit", cl::value_desc("N"), cl::init(5),
+      cl::desc("Show at most N items in each list (default: 5)")};
   Option<std::string> FailOn{
       Sub, "fail-on", cl::value_desc("RULES"),
-      cl::desc("Exit with 1 if any function grew so: 'work>10%'")};
+      cl::desc("Exit with 1 if the program, a test or a function grew by more "
+               "than a rule allows, such as 'work>10%'")};
   Option<std::string> MinDelta{
       Sub, "min-delta", cl::value_desc("COUNT,TIME"),
-      cl::desc("Let less growth pass --fail-on (default: 1,1ms)")};
+      cl::desc("With --fail-on, ignore growth smaller than this count or time "
+               "(default: 1,1ms)")};
   Option<DiffFormat> Format{
       Sub, "format", cl::desc("The format to print"),
       cl::init(DiffFormat::Text),
       cl::values(
           clEnumValN(DiffFormat::Text, "text", "for a terminal (default)"),
-          clEnumValN(DiffFormat::Markdown, "markdown", "for a review"),
-          clEnumValN(DiffFormat::Json, "json", "every function and edge"))};
+          clEnumValN(DiffFormat::Markdown, "markdown",
+                     "for a code review comment"),
+          clEnumValN(DiffFormat::Json, "json",
+                     "every function and caller-callee pair"))};
 };
 
 using Sides = BaseAndNew<std::vector<std::string>>;
@@ -40,7 +45,8 @@ using Sides = BaseAndNew<std::vector<std::string>>;
 
 static Expected<ExitStatus> runDiff();
 static DiffFlags Compare{
-    {"diff", "Compare runs, or profile the time between two snapshots",
+    {"diff",
+     "Compare the profiles of two runs, or two snapshots of one process",
      runDiff}};
 
 /// The profile between two copies of a running process's file, if the

@@ -29,7 +29,7 @@ struct ExportFlags {
       Sub, "format", cl::desc("The format to write"), cl::Required,
       cl::values(
           clEnumValN(ExportFormat::Folded, "folded",
-                     "a line a call path, for flamegraph.pl"),
+                     "one line per call path, for flamegraph.pl"),
           clEnumValN(ExportFormat::Pprof, "pprof",
                      "for go tool pprof and profile stores"),
           clEnumValN(ExportFormat::Callgrind, "callgrind",
@@ -41,9 +41,9 @@ struct ExportFlags {
                      "for clang's -fprofile-sample-use"),
           clEnumValN(ExportFormat::SymbolOrder, "symbol-order",
                      "for the linker's --symbol-ordering-file"))};
-  ListOption Newer{
-      Sub, "match", cl::value_desc("PROFILE"),
-      cl::desc("llvm-sample: say how much still matches this newer profile")};
+  ListOption Newer{Sub, "match", cl::value_desc("PROFILE"),
+                   cl::desc("llvm-sample: report how much of the export still "
+                            "matches this profile of newer source")};
   Option<bool> Short{
       Sub, "short",
       cl::desc("Shorten names and fold the standard library, as report does")};
@@ -51,8 +51,9 @@ struct ExportFlags {
   Option<bool> Libraries{
       Sub, "libraries",
       cl::desc("folded, speedscope: add frames for library functions")};
-  Option<std::string> MinDuration{Sub, "min-duration", cl::value_desc("TIME"),
-                                  cl::desc("chrome: leave out shorter calls")};
+  Option<std::string> MinDuration{
+      Sub, "min-duration", cl::value_desc("TIME"),
+      cl::desc("chrome: leave out calls shorter than this")};
   Option<std::string> Output{
       Sub, "o", cl::value_desc("FILE"), cl::init("-"),
       cl::desc("Write here instead of to standard output")};

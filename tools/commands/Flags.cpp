@@ -78,12 +78,12 @@ FilterFlags::FilterFlags(Command &Owner)
             cl::desc("Show only this function and what it calls; * matches "
                      "any text")),
       Hide(Owner, "hide", cl::value_desc("NAME"),
-           cl::desc("Fold this function into its callers")),
+           cl::desc("Hide this function, and charge its cost to its callers")),
       Threads(Owner, "thread", cl::value_desc("THREAD"), cl::CommaSeparated,
               cl::desc("Show these threads: a name, an id, main or all")),
       Stitch(Owner, "stitch",
              cl::desc("Show a thread's calls below the path that started it")),
-      Group(Owner, "group", cl::desc("What a row is"),
+      Group(Owner, "group", cl::desc("What each row stands for"),
             cl::init(Grouping::Function),
             cl::values(
                 clEnumValN(Grouping::Function, "function",
@@ -94,11 +94,13 @@ FilterFlags::FilterFlags(Command &Owner)
               cl::desc("What to show and rank by (default: time)"),
               cl::init(Metric::Time)),
       Last(Owner, "last", cl::value_desc("TIME"),
-           cl::desc("Show only the end of the run: 10s, 5min")),
+           cl::desc("Show only the last TIME of the run, such as 10s or 5min")),
       From(Owner, "from", cl::value_desc("TIME"),
-           cl::desc("Start this long after the run's start, or with a minus "
-                    "sign before its end")),
-      To(Owner, "to", cl::value_desc("TIME"), cl::desc("End there")) {}
+           cl::desc("Show the run from this time on; -TIME counts back from "
+                    "its end")),
+      To(Owner, "to", cl::value_desc("TIME"),
+         cl::desc(
+             "Show the run up to this time; -TIME counts back from its end")) {}
 
 SpanChoice FilterFlags::span() const {
   SpanChoice Chosen;
@@ -148,9 +150,10 @@ ViewFlags::ViewFlags(Command &Owner, double DefaultMinPercent)
     : FilterFlags(Owner),
       Expand(Owner, "expand",
              cl::desc("Show full names and the standard library's functions")),
-      MinPercent(Owner, "min-percent", cl::value_desc("PERCENT"),
-                 cl::init(DefaultMinPercent),
-                 cl::desc("Leave out what has less of the total")) {}
+      MinPercent(
+          Owner, "min-percent", cl::value_desc("PERCENT"),
+          cl::init(DefaultMinPercent),
+          cl::desc("Leave out rows below this percentage of the total")) {}
 
 ViewOptions ViewFlags::forPeople() const {
   ViewOptions Options = forPrograms();
@@ -207,7 +210,7 @@ void ArgumentsFlag::apply(Profile &Source) const {
 
 SideFlags::SideFlags(Command &Owner)
     : Base(Owner, "base", cl::value_desc("FILE|DIR..."),
-           cl::desc("The runs before the change, one for each argument")),
+           cl::desc("The runs before the change; each argument is one run")),
       New(Owner, "new", cl::value_desc("FILE|DIR..."),
           cl::desc("The runs after the change")) {}
 
@@ -237,12 +240,16 @@ SideFlags::arguments(const InputFlags &Others) const {
 }
 
 SortFlag::SortFlag(Command &Owner, SortKey Default)
-    : Flag(Owner, "sort", cl::desc("What orders the rows"), cl::init(Default),
+    : Flag(Owner, "sort", cl::desc("What to sort the rows by"),
+           cl::init(Default),
            cl::values(
-               clEnumValN(SortKey::Self, "self", "the function itself"),
-               clEnumValN(SortKey::Total, "total", "with its callees"),
+               clEnumValN(SortKey::Self, "self",
+                          "the cost of the function's own code"),
+               clEnumValN(SortKey::Total, "total",
+                          "the cost including its callees"),
                clEnumValN(SortKey::Calls, "calls", "the number of calls"),
-               clEnumValN(SortKey::PerCall, "per-call", "the total a call"),
+               clEnumValN(SortKey::PerCall, "per-call",
+                          "the total divided by the number of calls"),
                clEnumValN(SortKey::Longest, "longest", "the longest call"),
                clEnumValN(SortKey::Name, "name", "the name"))) {}
 

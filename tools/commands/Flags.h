@@ -99,7 +99,7 @@ struct SubjectFlag : Option<std::string> {
   explicit SubjectFlag(Command &Owner)
       : Flag(Owner, "function", llvm::cl::value_desc("NAME"),
              llvm::cl::Required,
-             llvm::cl::desc("The function; * matches any text")) {}
+             llvm::cl::desc("The function to show; * matches any text")) {}
   llvm::Error check() const;
 };
 

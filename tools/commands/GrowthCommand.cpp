@@ -23,9 +23,12 @@ struct GrowthFlags {
   Option<double> MinExponent{
       Sub, "min-exponent", cl::value_desc("K"), cl::init(1.3),
       cl::desc("Show what grows faster than size^K (default: 1.3)")};
-  Option<bool> IsGate{Sub, "check", cl::desc("Exit with 1 if anything does")};
+  Option<bool> IsGate{
+      Sub, "check",
+      cl::desc(
+          "Exit with 1 if anything grows faster than --min-exponent allows")};
   Option<unsigned> Limit{Sub, "limit", cl::value_desc("N"), cl::init(20),
-                         cl::desc("List this many rows")};
+                         cl::desc("List at most N rows (default: 20)")};
   Option<GrowthFormat> Format{
       Sub, "format", cl::desc("The format to print"),
       cl::init(GrowthFormat::Text),

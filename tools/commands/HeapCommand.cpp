@@ -13,7 +13,8 @@ struct HeapFlags {
   Command Sub;
   InputFlags Inputs{Sub};
   ViewFlags Views{Sub, 0};
-  LimitFlag Limit{Sub, 5, "List this many call paths under each heading"};
+  LimitFlag Limit{Sub, 5,
+                  "List at most N call paths in each table (default: 5)"};
 };
 
 } // namespace
@@ -27,8 +28,8 @@ static Error showHeap(const View &Shown) {
   if (Heap.Views.span().isGiven()) {
     if (heapSizes(Shown.profile()).empty())
       return failure("the history has no size of the heap in that span: the "
-                     "heap was not followed then, or no thread ran. "
-                     "'ppprofiler control heap-on' follows it");
+                     "heap was not tracked then, or no thread ran. 'ppprofiler "
+                     "control heap-on' starts tracking it");
     Screen Out = Heap.Views.screen();
     printHeapOfSpan(Out, Shown, Heap.Limit);
     return Error::success();

@@ -11,7 +11,7 @@ struct LocksFlags {
   Command Sub;
   InputFlags Inputs{Sub};
   ViewFlags Views{Sub, 0};
-  LimitFlag Limit{Sub, 6, "List this many rows under each heading"};
+  LimitFlag Limit{Sub, 6, "List at most N rows in each table (default: 6)"};
 };
 
 } // namespace

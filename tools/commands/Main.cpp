@@ -14,10 +14,11 @@ using namespace ppprofiler;
 static constexpr const char *Overview =
     R"(reads the profiles that programs built with PPProfiler write
 
-  Several files are added up, and a directory means the .ppp files in and below
-  it. With none, a command reads the newest run in PPPROFILER_DIR, or else in
-  this directory.
-  Exit status: 0 for success, 1 for a failed gate, 2 for bad input or usage.
+  Run such a program, and then start with 'ppprofiler report'.
+  Several input files are added up, and a directory means the .ppp files in and
+  below it. With no input, a command reads the newest run in PPPROFILER_DIR if
+  that is set, and otherwise in the current directory.
+  Exit status: 0 success, 1 --fail-on or --check failed, 2 bad input or usage.
 )";
 
 static Error checkCommandName(int Argc, char **Argv) {

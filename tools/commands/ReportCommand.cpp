@@ -17,12 +17,14 @@ struct ReportFlags {
   SortFlag Sort{Sub, SortKey::Self};
   Option<unsigned> Limit{
       Sub, "limit", cl::value_desc("N"),
-      cl::desc("List this many functions, not as many as fit the screen")};
+      cl::desc("List N functions (default: as many as fit the screen)")};
   Option<MemberKind> By{
-      Sub, "by", cl::desc("Give each function's least, mean and most over"),
+      Sub, "by",
+      cl::desc("Show each function's minimum, mean and maximum across:"),
       cl::values(clEnumValN(MemberKind::Thread, "thread", "threads"),
                  clEnumValN(MemberKind::Process, "process", "processes"),
-                 clEnumValN(MemberKind::Rank, "rank", "the ranks of a job"),
+                 clEnumValN(MemberKind::Rank, "rank",
+                            "the ranks of an MPI or Slurm job"),
                  clEnumValN(MemberKind::Host, "host", "hosts"))};
   Option<ReportFormat> Format{
       Sub, "format", cl::desc("The format to print"),
@@ -36,7 +38,9 @@ struct ReportFlags {
 } // namespace
 
 static Expected<ExitStatus> runReport();
-static ReportFlags Report{{"report", "Say where the time went", runReport}};
+static ReportFlags Report{
+    {"report", "Show where the time went: hot call paths, functions and loops",
+     runReport}};
 
 static Error showReport(const View &Shown) {
   if (Report.Format == ReportFormat::Json) {

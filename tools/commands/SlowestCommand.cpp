@@ -12,7 +12,7 @@ struct SlowestFlags {
   ViewFlags Views{Sub, 1};
   SubjectFlag Subject{Sub};
   Option<unsigned> Limit{Sub, "limit", cl::value_desc("N"), cl::init(3),
-                         cl::desc("Explain this many calls")};
+                         cl::desc("Explain the N slowest calls (default: 3)")};
 };
 
 } // namespace
@@ -26,7 +26,7 @@ static Expected<ExitStatus> runSlowest() {
   if (Error Failure = Slowest.Subject.check())
     return Failure;
   if (Slowest.Views.Measure != Metric::Time)
-    return failure("slowest knows only --metric=time");
+    return failure("slowest supports only --metric=time");
   Reading How;
   How.KeepsHistory = true;
   How.Span = Slowest.Views.span();

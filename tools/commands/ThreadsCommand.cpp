@@ -11,7 +11,8 @@ struct ThreadsFlags {
   InputFlags Inputs{Sub};
   ViewFlags Views{Sub, 0};
   LimitFlag Limit{Sub, 24,
-                  "List this many lines, with like threads on one if need be"};
+                  "List at most N rows; beyond that, similar threads share a "
+                  "row (default: 24)"};
 };
 
 } // namespace

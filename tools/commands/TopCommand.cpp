@@ -19,7 +19,7 @@ struct TopFlags {
       cl::desc("The time that each screen covers (default: 1s)")};
   Option<unsigned> Count{
       Sub, "count", cl::value_desc("N"),
-      cl::desc("Stop after this many screens, not when the process ends")};
+      cl::desc("Stop after N screens (default: when the process ends)")};
 };
 
 } // namespace
@@ -65,8 +65,8 @@ static Error showInterval(ArrayRef<Recording> Earlier,
 
 static Expected<ExitStatus> runTop() {
   if (Top.Views.span().isGiven())
-    return failure(
-        "top shows the present; for a span, use 'ppprofiler report'");
+    return failure("top shows the present; for --last, --from or --to, use "
+                   "'ppprofiler report'");
   Expected<uint64_t> IntervalNs = durationOf(Top.Interval);
   if (!IntervalNs)
     return IntervalNs.takeError();

@@ -15,7 +15,7 @@ struct TreeFlags {
 } // namespace
 
 static Expected<ExitStatus> runTree();
-static TreeFlags Paths{{"tree", "Show the call paths", runTree}};
+static TreeFlags Paths{{"tree", "Show the call tree", runTree}};
 
 static Expected<ExitStatus> runTree() {
   return showProfile(

@@ -18,16 +18,18 @@ namespace {
 struct WatchFlags {
   Command Sub;
   InputFlags Inputs{Sub};
-  Option<std::string> Every{Sub, "every", cl::value_desc("TIME"), cl::Required,
-                            cl::desc("The length of an interval: 10s, 1min")};
+  Option<std::string> Every{
+      Sub, "every", cl::value_desc("TIME"), cl::Required,
+      cl::desc("The length of an interval, such as 10s or 1min")};
   Option<std::string> Output{Sub, "o", cl::value_desc("DIR"), cl::Required,
                              cl::desc("The directory to write into")};
   Option<std::string> Keep{
       Sub, "keep", cl::value_desc("TIME"),
-      cl::desc("Remove the intervals that are older: 2h, 7d")};
+      cl::desc("Remove interval files older than this, such as 2h or 7d")};
   Option<std::string> Exec{
       Sub, "exec", cl::value_desc("COMMAND"),
-      cl::desc("Run this shell command on each file, which {} stands for")};
+      cl::desc(
+          "Run this shell command on each new file; {} stands for the file")};
 };
 
 /// Keeps a profile within reach, as a restarted server may take its name.
@@ -100,13 +102,14 @@ private:
 
 static Expected<ExitStatus> runWatch();
 static WatchFlags Watch{
-    {"watch", "Write a profile of running processes for each interval",
+    {"watch", "Save a profile of each running process at regular intervals",
      runWatch}};
 
 /// Empty for a profile that can be cut.
 static StringRef obstacleOf(const Recording::Peek &Head) {
   if (Head.FileNameHash == 0U || Head.Process.End == format::Ending::Snapshot)
-    return "a command wrote it, and no process";
+    return "a ppprofiler command wrote this file, so there is no process to "
+           "watch";
   if (!(Head.Process.Flags & format::ProcessHasHistory))
     return "watch needs a program of this release that runs in profile mode";
   return "";
@@ -250,9 +253,9 @@ static Error drain(WatchSender &Sender) {
     std::this_thread::sleep_for(std::chrono::milliseconds(10));
   if (!Sender.unsent())
     return Error::success();
-  return failure("the command has not taken " +
+  return failure("the --exec command has not succeeded for " +
                  countOf(Sender.unsent(), "file") + " in " + Watch.Output +
-                 "; the same 'ppprofiler watch' tries them again");
+                 "; run the same 'ppprofiler watch' again to retry");
 }
 
 static Expected<ExitStatus> runWatch() {
@@ -319,8 +322,8 @@ static Expected<ExitStatus> runWatch() {
   if (Unsent)
     return Unsent;
   if (Cutter.HasGivenUp)
-    return failure("a process's last interval could not be written; the same "
-                   "'ppprofiler watch' tries again");
+    return failure("a process's last interval could not be written; run the "
+                   "same 'ppprofiler watch' again to retry");
   return ExitStatus::Success;
 }
 

@@ -80,7 +80,8 @@ Error checkCoverage(const Runs &Compared, const View &Shown,
     return failure("the gate cannot judge these runs: " + Reason);
   };
   if (std::string Missing = missingPrograms(Compared); !Missing.empty())
-    return Refuse(Missing + "; if it is gone for good, take a new baseline");
+    return Refuse(Missing +
+                  "; if it was removed on purpose, accept a new baseline");
   if (!Known.tests().empty() &&
       none_of(Known.tests(),
               [](const TestChange &One) { return One.Subject.isInBoth(); }))
@@ -111,12 +112,12 @@ Error checkCoverage(const Runs &Compared, const View &Shown,
       if (IsNew && wasCutShort(Subject) &&
           !CutShortInBase.count(Subject.program()))
         return Refuse(Subject.Source +
-                      " is of a run that was cut short, as the base's was not");
+                      " is from a process that crashed, aborted or was killed, "
+                      "unlike in the base run");
     }
     if (Subject.Losses & format::LossTraceStart)
-      return Refuse(
-          Subject.Source +
-          " has only the end of its run; raise PPPROFILER_TRACE_SIZE");
+      return Refuse(Subject.Source + " is a trace that holds only the end of "
+                                     "its run; raise PPPROFILER_TRACE_SIZE");
     if (!IsNew && wasCutShort(Subject))
       CutShortInBase.insert(Subject.program());
   }

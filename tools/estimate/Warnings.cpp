@@ -11,32 +11,35 @@ namespace ppprofiler {
 
 static constexpr std::pair<format::Loss, const char *> LossWarnings[] = {
     {format::LossPaths,
-     "the call tree reached its size cap. Calls of each function are still "
-     "exact, but later paths are under (unknown callers); raise "
+     "the call tree reached its size cap. Each function's call count is still "
+     "exact, but call paths first seen after that are under (unknown callers); "
+     "raise "
      "PPPROFILER_MAX_SIZE, or see recent paths with --last=1min"},
     {format::LossCalls,
      "some calls were not recorded, so counts and times are lower bounds; "
      "raise PPPROFILER_MAX_SIZE, or make room for the file"},
     {format::LossRecursion,
-     "recursion was collapsed coarsely, so total times inside it are "
-     "approximate; the light level has no such limit"},
-    {format::LossSamples,
-     "hot calls could not be sampled, so their time is shown as (not sampled), "
-     "below their nearest timed caller; PPPROFILER_MODE=trace times every "
-     "call"},
+     "a recursion had too many call paths to keep apart, so total times inside "
+     "it are approximate; the light level has no such limit"},
+    {format::LossSamples, "some code could not be sampled, so the time of "
+                          "short, frequent calls is shown "
+                          "as (not sampled), below their nearest timed caller; "
+                          "PPPROFILER_MODE=trace times every "
+                          "call"},
     {format::LossSpace,
      "the disk or the file size limit left too little room, so data may be "
      "missing; free some space, or point PPPROFILER_FILE elsewhere"},
     {format::LossFlatCode,
-     "code of the light level has no events, so a trace does not see it; "
+     "code of the light level has no events for entry and exit, so it is "
+     "missing from the trace; "
      "rebuild it at another level, or use PPPROFILER_MODE=profile"},
     {format::LossHeap,
-     "the heap cannot be followed in a static program, nor under a sanitizer, "
-     "nor on Windows. Allocations are only those that code with probes makes "
-     "by name"},
+     "the heap cannot be tracked in a static program, under a sanitizer or on "
+     "Windows. Allocations include only instrumented code's direct calls to "
+     "malloc, new and the like"},
     {format::LossHeapBlocks,
-     "some of the heap's blocks were out of reach, or found no room, so its "
-     "figures may lack them, and leaks may be false"},
+     "some allocations or frees could not be intercepted, or there was no room "
+     "to record them, so heap figures may be too low and leaks may be false"},
     {format::LossChild,
      "a forked child could not create its profile, so its calls are missing; "
      "after setuid or chroot, point PPPROFILER_DIR at a directory that it can "
@@ -53,8 +56,8 @@ static std::map<unsigned, std::string> troublesOf(const Process &Subject) {
       Troubles.emplace(Kind, std::move(Text));
   };
   Check(Subject.End == format::Ending::Unknown,
-        "the run was cut short by a crash or a signal. Counts are whole, and "
-        "times are lower bounds");
+        "the run was cut short by a crash or a signal. Call counts are "
+        "complete, and times are lower bounds");
   Check(Subject.End == format::Ending::Abort,
         "the run was cut short by abort()");
   uint32_t Unexplained = Subject.Losses & ~uint32_t{format::LossTraceStart};
@@ -62,19 +65,20 @@ static std::map<unsigned, std::string> troublesOf(const Process &Subject) {
     Check(Subject.Losses & Bit, Text);
     Unexplained &= ~uint32_t{Bit};
   }
-  Check(Unexplained, "the profile lacks something that only a newer "
-                     "ppprofiler can name");
+  Check(Unexplained, "some data is missing from the profile; a newer "
+                     "ppprofiler can say which");
   std::string Kept;
   if (Subject.TracedNs)
-    Kept = ", whole for the last " + formatDuration(Subject.TracedNs) + " of " +
+    Kept = ", and is complete for the last " +
+           formatDuration(Subject.TracedNs) + " of " +
            formatDuration(Subject.WallNs);
   Check(Subject.Losses & format::LossTraceStart,
-        "the trace is only the end of the run" + Kept +
+        "the trace holds only the end of the run" + Kept +
             "; raise PPPROFILER_TRACE_SIZE, or set "
             "PPPROFILER_TRACE_MIN_DURATION");
   Check(Subject.MinDurationNs,
         "calls shorter than " + formatDuration(Subject.MinDurationNs) +
-            " were dropped, and their time is their callers'");
+            " were dropped, and their time counts for their callers");
   Check(!Subject.FunctionsWithoutCounts.empty(),
         "work, iterations, library calls and allocations leave out " +
             countOf(Subject.FunctionsWithoutCounts.size(), "function") +
@@ -83,7 +87,7 @@ static std::map<unsigned, std::string> troublesOf(const Process &Subject) {
   Check(Subject.OrphanRecords && Subject.End != format::Ending::Snapshot,
         "the file is damaged or unfinished: " +
             countOf(Subject.OrphanRecords, "record") +
-            " left out for naming another that is not there");
+            " left out for referring to a missing record");
   return Troubles;
 }
 

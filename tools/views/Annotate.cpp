@@ -98,12 +98,13 @@ ArrayRef<StringRef> TrustedText::linesOf(StringRef Name, uint32_t LeastLines) {
   switch (File.Is) {
   case SourceFile::State::Missing:
   case SourceFile::State::Outside:
-    return Refuse(Name + " is not here; name its tree with --source");
+    return Refuse(
+        Name + " was not found; give the source directory with --source=DIR");
   case SourceFile::State::Unreadable:
     return Refuse(File.Path + ": " + File.Problem);
   case SourceFile::State::Changed:
     return Refuse(File.Path + " was changed after the program was built; "
-                              "--trust-source shows it all the same");
+                              "--trust-source shows it anyway");
   case SourceFile::State::Read:
     break;
   }
@@ -294,7 +295,8 @@ void printAnnotated(Screen &Out, const View &Shown, SourceFinder &Sources,
       [&](Label One) -> const Totals & { return Table.figuresOf(One); },
       [&](Label One) { annotate(Out, Shown, Table, One, Text, Sampled); });
   if (!Sampled.Obstacle.empty())
-    Out.paragraph("Time is only that of calls: " + Sampled.Obstacle + ".",
+    Out.paragraph("Lines show only the time of the calls they make: " +
+                      Sampled.Obstacle + ".",
                   Style::Faint);
 }
 

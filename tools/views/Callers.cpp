@@ -35,7 +35,7 @@ public:
 
 private:
   StringRef nameOf(Label Other) const {
-    return Other == NoLabel ? "(start of a thread, or of the focus)"
+    return Other == NoLabel ? "(start of a thread, or of --focus)"
                             : StringRef(Shown.rows()[Other].Name);
   }
   std::string placeOfCall(const Neighbours &Call, Label Listed) const;
@@ -147,7 +147,7 @@ void Neighbourhood::print(Label Subject) {
   uint64_t Least = percentOf(Options.MinPercent, Sum.total(Which));
   std::vector<SiteTotals> Heavy =
       heaviestSites(Shown, sitesOf(Sites, Subject), Figures, Least);
-  printSiteList(Heavy, "in its self figure", SiteNames::Site);
+  printSiteList(Heavy, "own loops and library calls", SiteNames::Site);
   printSpotList(
       heaviestLibraryFunctions(Shown, spotsOf(Spots, Subject), Heavy, Least),
       SiteNames::Site);

@@ -120,15 +120,16 @@ static std::string leftOutText(const Diff &Subject) {
   if (AnyTest([](const TestRuns &Test) { return !Test.isInBoth(); }))
     Reasons.push_back("tests that only one side ran");
   if (AnyTest([](const TestRuns &Test) { return Test.IsScaled; }))
-    Reasons.push_back("one side's extra items");
+    Reasons.push_back("the extra iterations or items of one side");
   if (Known.leavesOutHarness())
-    Reasons.push_back("what ran outside the tests");
+    Reasons.push_back("code outside the tests");
   if (const Change &Timed = Known.work()->LeftOut; Timed.Base || Timed.New)
-    Reasons.push_back("waits and extra rounds");
+    Reasons.push_back("waits and extra iterations of polling loops");
   if (Reasons.empty())
     Reasons.push_back("set-up that moved between tests");
-  return "Work left out: " + formatCount(LeftOut.Base) + " in the base and " +
-         formatCount(LeftOut.New) + " now, for " + join(Reasons, ", ") + ".";
+  return "Work left out of the comparison: " + formatCount(LeftOut.Base) +
+         " in the base and " + formatCount(LeftOut.New) + " now. It is from " +
+         join(Reasons, ", ") + ".";
 }
 
 static Item causeItem(const Diff &Subject, const Cause &One, Quoting Quote) {
@@ -138,7 +139,7 @@ static Item causeItem(const Diff &Subject, const Cause &One, Quoting Quote) {
                 Quote(Subject.nameOf(Edge.Callee)) + ": " +
                 fromTo(Edge.Calls, Unit::Count) + " calls";
   Result.Detail = signedSize(One.CallsBelow, Metric::Calls) + " calls and " +
-                  signedSize(One.NsBelow, Metric::Time) + " in all";
+                  signedSize(One.NsBelow, Metric::Time) + " including callees";
   if (Edge.Caller != NoLabel)
     if (std::string Place =
             locationOf(*Subject.Shown.rows()[Edge.Caller].Source);
@@ -188,9 +189,10 @@ static std::vector<Section> explanations(const Diff &Subject, size_t MostItems,
   Section Causes{"Why calls changed", Style::Strong, {}};
   for (const Cause &One : Subject.Known.all().Causes)
     Causes.Items.push_back(causeItem(Subject, One, Quote));
-  Section Inlining{"Inlining changed these rows, but not the calls below them",
-                   Style::Strong,
-                   {}};
+  Section Inlining{
+      "Inlining changed for these functions; their callees ran as before",
+      Style::Strong,
+      {}};
   Section Retyped{"Parameters changed", Style::Strong, {}};
   Section Renamed{"Renamed", Style::Strong, {}};
   for (const FunctionChange &One : Subject.Known.all().Functions) {
@@ -272,9 +274,9 @@ void printDiff(Screen &Out, const Diff &Subject, const ListOptions &Options) {
 
   std::vector<const FunctionChange *> Ranked = Subject.ranked(Options);
   std::string Self = "self " + describe(Subject.Shown.metric()).Name.str();
-  Table Functions{
-      {"change"}, {Self, Table::Extra},      {"in total"},
-      {"calls"},  {"function", Table::Name}, {"location", Table::Remark}};
+  Table Functions{{"self change"},           {Self, Table::Extra},
+                  {"total change"},          {"calls"},
+                  {"function", Table::Name}, {"location", Table::Remark}};
   for (const FunctionChange *One :
        ArrayRef(Ranked).take_front(Options.MostRows)) {
     const Row &Own = Subject.Shown.rows()[One->Row];
@@ -292,9 +294,8 @@ void printDiff(Screen &Out, const Diff &Subject, const ListOptions &Options) {
     Out.endLine();
     Functions.print(Out);
     if (Subject.Compared.Count.Base == 1 || Subject.Compared.Count.New == 1)
-      Out.paragraph(
-          "The times of a single run hold its noise; counts are exact.",
-          Style::Faint);
+      Out.paragraph("Times from a single run are noisy; counts are exact.",
+                    Style::Faint);
   }
   printSections(Out, verdicts(Subject, Options.MostRows, Fitted));
 }
@@ -343,8 +344,8 @@ void writeDiffMarkdown(raw_ostream &Out, const Diff &Subject,
 
   std::vector<const FunctionChange *> Ranked = Subject.ranked(Options);
   if (!Ranked.empty())
-    Out << "\n| Change | Self " << describe(Subject.Shown.metric()).Name
-        << " | In total | Calls | Function | Location |\n"
+    Out << "\n| Self change | Self " << describe(Subject.Shown.metric()).Name
+        << " | Total change | Calls | Function | Location |\n"
            "|--:|--:|--:|--:|---|---|\n";
   for (const FunctionChange *One :
        ArrayRef(Ranked).take_front(Options.MostRows)) {

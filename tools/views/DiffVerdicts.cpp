@@ -23,8 +23,8 @@ static Item findingItem(const Diff &Subject, const GateRule &Rule,
     return {Text + " " + Own.Name.str(), {}};
   if (Found.NoiseNs)
     return {Text + ", noise " + formatDuration(*Found.NoiseNs), {}};
-  return {Text, Found.Row == NoLabel ? "one run cannot tell the noise; give "
-                                       "each side five or more"
+  return {Text, Found.Row == NoLabel ? "noise cannot be estimated from one "
+                                       "run; give each side five or more"
                                      : ""};
 }
 
@@ -96,11 +96,10 @@ std::vector<Section> changedTests(const Diff &Subject, size_t MostItems,
 
 static Section waits(const Diff &Subject, Quoting Quote) {
   assert(Subject.Known.work() && "a rule on work needs the metric");
-  Section Part{
-      "Not judged, as it depends on timing: how often these ran. Their "
-      "loops are judged by one round",
-      Style::Warning,
-      {}};
+  Section Part{"Not judged: these counts depend on timing, so their loops are "
+               "compared per iteration",
+               Style::Warning,
+               {}};
   for (const auto &[Where, Count] : Subject.Known.work()->Waits)
     Part.Items.push_back({placeOf(Subject, Where.Holder, Where.At, Quote) +
                               Quote(siteName(Subject.Shown, *Where.Place)) +

@@ -60,10 +60,13 @@ void printGrowth(Screen &Out, const View &Shown, const Growth &Found,
   printWarnings(Out, Shown.profile().Warnings);
   if (!Found.isAnythingSteep()) {
     Out.endLine();
-    Out.paragraph("No function, loop or library call is above the exponent.");
+    Out.paragraph("No function, loop or library call grows faster than "
+                  "--min-exponent allows.");
   } else if (Found.Steep.empty() && Found.IsWholeSteep) {
     Out.endLine();
-    Out.paragraph("The whole program is above the exponent.", Style::Hot);
+    Out.paragraph(
+        "The program as a whole grows faster than --min-exponent allows.",
+        Style::Hot);
   }
   auto Print = [&](ArrayRef<Curve> Curves, StringRef Heading, Metric Own) {
     if (Curves.empty())
@@ -71,9 +74,10 @@ void printGrowth(Screen &Out, const View &Shown, const Growth &Found,
     Out.endLine();
     printCurves(Out, Shown, Found, Curves, Heading, Own, Options.MostRows);
   };
-  Print(Found.Steep, "grows faster", Which);
-  Print(Found.SteepLibraries, "time in a library grows faster", Metric::Cpu);
-  Print(Found.OnlyInLargest, "only in the largest", Which);
+  Print(Found.Steep, "grows faster than the input", Which);
+  Print(Found.SteepLibraries, "library time grows faster than the input",
+        Metric::Cpu);
+  Print(Found.OnlyInLargest, "ran only on the largest input", Which);
 }
 
 } // namespace ppprofiler

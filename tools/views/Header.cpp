@@ -67,7 +67,7 @@ std::string spanText(const Profile &Source) {
                                 momentText(Span->ToNs) + " of the run. "
                           : "";
   if (!Source.hasCounts())
-    Text += "A span has times, and no counts.";
+    Text += "A span has times, and no counts, as counts carry no timestamps.";
   return StringRef(Text).rtrim().str();
 }
 
@@ -76,7 +76,7 @@ static std::string heapSwitchText(const Profile &Source) {
   for (const Process &Own : reverse(Source.Processes)) {
     if (!Own.HeapOnNs && !Own.HeapOffNs)
       continue;
-    return "The heap has only the blocks that were allocated" +
+    return "The heap figures cover only the blocks allocated" +
            (Own.HeapOnNs ? " after " + momentText(*Own.HeapOnNs) : "") +
            (Own.HeapOnNs && Own.HeapOffNs ? " and" : "") +
            (Own.HeapOffNs ? " before " + momentText(*Own.HeapOffNs) : "") +
@@ -109,13 +109,14 @@ std::string samplingText(const Profile &Source) {
       Unplaced.push_back(formatDuration(Ns) + " " + What.str());
   };
   Mention(PlaceholderNs[NotSampled], "not sampled");
-  Mention(PlaceholderNs[WaitingNotPlaced], "of waiting");
-  Mention(OutsideNs, "outside code with probes");
+  Mention(PlaceholderNs[WaitingNotPlaced], "waiting in an unknown place");
+  Mention(OutsideNs, "outside instrumented code");
   SmallVector<std::string> Sentences;
   if (HasTimer)
-    Sentences.push_back("Sampled by a timer.");
+    Sentences.push_back("Sampled by a timer, so short times are rough.");
   if (!Unplaced.empty())
-    Sentences.push_back("In no function: " + join(Unplaced, ", ") + ".");
+    Sentences.push_back(
+        "Time not attributed to a function: " + join(Unplaced, ", ") + ".");
   return join(Sentences, " ");
 }
 
@@ -148,11 +149,11 @@ static std::string scarcityText(const Profile &Source) {
   if (!Source.metrics().contains(Metric::Cpu) || Source.Threads.empty())
     return {};
   if (RunnableNs > std::max(CpuNs / 4, LeastNs))
-    return "Short of cores: threads were ready but not running for " +
-           formatDuration(RunnableNs) + " (--metric=cpu)";
+    return "Short of cores: threads waited " + formatDuration(RunnableNs) +
+           " for a CPU (--metric=cpu omits that)";
   if (uint64_t WallNs = Source.wallNs(); WallNs > std::max(2 * CpuNs, LeastNs))
-    return "Mostly waiting: on a core for " + formatPercent(CpuNs, WallNs) +
-           " of the run (--metric=wait, or threads)";
+    return "Mostly waiting: on a CPU for " + formatPercent(CpuNs, WallNs) +
+           " of the run (see ppprofiler threads)";
   return {};
 }
 
@@ -196,10 +197,9 @@ std::vector<Cell> headerLines(const Profile &Source) {
       Lines.emplace_back(Text);
   if (any_of(Source.Processes,
              [](const Process &Own) { return Own.HasFlatCode; }))
-    Lines.emplace_back(
-        "Light level: counts by function and line are exact; those "
-        "by path are estimates.",
-        Style::Faint);
+    Lines.emplace_back("Light level: counts are exact per function and line, "
+                       "estimated per call path.",
+                       Style::Faint);
   return Lines;
 }
 
@@ -214,11 +214,12 @@ void printHeader(Screen &Out, const View &Shown) {
   for (const Cell &Line : headerLines(Source))
     Out.paragraph(Line.Text, Line.Look);
   if (Shown.metric() == Metric::Leaked && isHeapLive(Source))
-    Out.paragraph("Self and total are live bytes, which the process has not "
-                  "freed yet.");
+    Out.paragraph("The self and total columns show live bytes, which the "
+                  "process has not freed yet.");
   else if (const MetricDescriptor &Own = describe(Shown.metric());
            Own.Id != Metric::Time)
-    Out.paragraph(("Self and total are " + Own.Summary + ".").str());
+    Out.paragraph(
+        ("The self and total columns show " + Own.Summary + ".").str());
   printWarnings(Out, Source.Warnings);
   if (std::string Text = waitingThreadsText(Shown); !Text.empty())
     Out.paragraph(Text + " (--thread=all)", Style::Faint);

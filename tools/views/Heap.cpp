@@ -104,28 +104,28 @@ static std::string residentText(const Profile &Source) {
     if (Own.HasLaterInterval)
       continue;
     if (!Own.PeakResidentBytes)
-      return "How much of the resident size is unexplained is unknown, as " +
-             Own.title() + " did not live to note that size.";
+      return "Peak resident memory: unknown, because " + Own.title() +
+             " ended before it could record that.";
     Resident += *Own.PeakResidentBytes;
   }
   uint64_t Peak = 0;
   for (const Thread &Running : Source.Threads)
     Peak += Running.Tree.sum(Metric::Peak);
-  std::string Text = "Resident: " + bytesText(Resident) + " at most, ";
+  std::string Text = "Peak resident memory: " + bytesText(Resident) + ", ";
   if (Peak >= Resident)
-    return Text + "with none of it known to be unexplained: not all of the "
-                  "heap was touched.";
+    return Text + "no more than the heap's peak, because pages that were never "
+                  "touched are not resident.";
   return Text + "of which " + bytesText(Resident - Peak) +
-         " is unexplained by the heap: code, variables, stacks, files, the "
-         "allocator's overhead and the profiler's.";
+         " is not heap blocks: code, static data, stacks, mapped files, and "
+         "the overhead of the allocator and the profiler.";
 }
 
 static void printGrowth(Screen &Out, const View &Shown, size_t MostRows) {
   HeapGrowth Found = findHeapGrowth(Shown);
   Out.endLine();
   if (!Found.WatchedNs) {
-    Out.paragraph("Too few looks at the heap lie in this time to tell which "
-                  "paths keep growing.",
+    Out.paragraph("The heap was measured too few times in this period to tell "
+                  "which call paths keep growing.",
                   Style::Faint);
     return;
   }
@@ -169,9 +169,9 @@ void printHeap(Screen &Out, const View &Shown, size_t MostRows) {
   auto Sum = [&](Metric Which) { return formatFigure(Which, Tree.sum(Which)); };
   Out.paragraph("Heap: " + (HasPeak ? "peak " + Sum(Metric::Peak) + ", " : "") +
                 Kept + " " + Sum(Metric::Leaked) + ", " +
-                countOf(Tree.sum(Metric::Allocations), "allocation") + " of " +
-                Sum(Metric::Allocated) + ", " + Sum(Metric::ShortLived) +
-                " short-lived");
+                countOf(Tree.sum(Metric::Allocations), "allocation") +
+                " totalling " + Sum(Metric::Allocated) + ", " +
+                Sum(Metric::ShortLived) + " short-lived");
   uint64_t MappedPeak = 0;
   uint64_t MappedLive = 0;
   for (const Process &Own : Source.Processes) {
@@ -185,7 +185,8 @@ void printHeap(Screen &Out, const View &Shown, size_t MostRows) {
   if (HasPeak)
     Out.paragraph(residentText(Source));
   if (HasPeak && Source.Processes.size() > 1)
-    Out.paragraph("The peak is the sum of each process's own.", Style::Faint);
+    Out.paragraph("The peak is the sum of the processes' separate peaks.",
+                  Style::Faint);
 
   // Whatever a program that has ended by itself did not free is listed as such.
   if (any_of(Source.Processes, [](const Process &Own) {

@@ -40,7 +40,7 @@ static void printRest(Screen &Out, size_t All, size_t MostRows,
              Style::Faint);
 }
 
-static constexpr StringRef NoHolder = "(changing hands, or not seen)";
+static constexpr StringRef NoHolder = "(between holders, or holder unknown)";
 
 static void printWaiters(Screen &Out, const View &Shown,
                          ArrayRef<WaiterTotals> All, size_t MostRows) {
@@ -54,11 +54,11 @@ static void printWaiters(Screen &Out, const View &Shown,
   bool HasLongest =
       any_of(All, [](const WaiterTotals &Own) { return Own.All.LongestNs; });
   Table Waits{
-      {"waited"},
-      {HasCounts ? "waits" : ""},
-      {HasLongest ? "longest" : "", Table::Extra},
+      {"total wait"},
+      {HasCounts ? "count" : ""},
+      {HasLongest ? "max wait" : "", Table::Extra},
       {"kind", Table::Extra},
-      {IsHeld ? "path that needed a lock" : "path that slept until woken",
+      {IsHeld ? "waiter, and who held the lock" : "waiter, and who woke it",
        Table::Name},
       {"location", Table::Remark}};
   auto Add = [&](const WaitTotals &Sum, StringRef Kind, Cell Name,
@@ -80,7 +80,7 @@ static void printWaiters(Screen &Out, const View &Shown,
       StringRef Verb = IsHeld ? "  held by " : "  woken by ";
       Add(Sum, "",
           nameCell(Shown, Holder,
-                   IsHeld ? NoHolder : "(a timeout, or not seen)",
+                   IsHeld ? NoHolder : "(timed out, or waker unknown)",
                    (Holder.empty() ? "  " : Verb).str()),
           Holder);
     }
@@ -95,11 +95,11 @@ static void printByLock(Screen &Out, const View &Shown,
   if (All.empty())
     return;
   bool HasCounts = Shown.profile().hasCounts();
-  Table Locks{{"waited"},
-              {HasCounts ? "waits" : ""},
+  Table Locks{{"total wait"},
+              {HasCounts ? "count" : ""},
               {HasCounts ? "longest hold" : ""},
               {"lock", Table::Name},
-              {HasCounts ? "longest holder" : "", Table::Remark}};
+              {HasCounts ? "held longest by" : "", Table::Remark}};
   for (const LockTotals &Own : All.take_front(MostRows)) {
     const CallingPath &Holder =
         max_element(Own.Holders, [](const auto &A, const auto &B) {
@@ -132,7 +132,7 @@ static void printUnended(Screen &Out, const View &Shown,
                          size_t MostRows) {
   if (All.empty())
     return;
-  Table Waits{{"so far"},
+  Table Waits{{"wait so far"},
               {"tid"},
               {"lock"},
               {Heading, Table::Name},
@@ -197,14 +197,15 @@ void printLocks(Screen &Out, const View &Shown, size_t MostRows) {
         Style::Warning);
   }
   printUnended(Out, Shown, Deadlocked, "deadlocked in", Deadlocked.size());
-  printUnended(Out, Shown, Blocked, "still waits for a lock", MostRows);
+  printUnended(Out, Shown, Blocked, "still waiting for the lock in", MostRows);
   printWaiters(Out, Shown, ForLocks, MostRows);
   printByLock(Out, Shown, All.Locks, MostRows);
   printWaiters(Out, Shown, ForWakers, MostRows);
-  printUnended(Out, Shown, Asleep, "still waits to be woken", MostRows);
+  printUnended(Out, Shown, Asleep, "still waiting to be woken in", MostRows);
   if (All.Waiters.empty() && All.Unended.empty()) {
     Out.endLine();
-    Out.paragraph("No code with probes waited for a lock, or to be woken.");
+    Out.paragraph("No instrumented code waited for a lock, a condition "
+                  "variable, a semaphore or a futex.");
   }
 }
 

@@ -46,7 +46,7 @@ static std::string verdictText(const Screen &Out, const RaceResult &Result) {
     return formatv(Margin < 2 ? "{0:F1}" : "{0:F0}", Percent).str();
   };
   std::string Size = Digits(100 * std::abs(Estimate - 1)) + "% " +
-                     (Out.HasUnicode ? "± " : "+- ") + Digits(Margin);
+                     (Out.HasUnicode ? "± " : "+- ") + Digits(Margin) + "%";
   if (Result.verdict() != RaceVerdict::Same)
     return "The new command is " + Size + " " +
            verdictName(Result.verdict()).str() + ".";
@@ -62,17 +62,17 @@ void printRace(Screen &Out, const RaceReport &Report, size_t MostRows) {
                 Answer == RaceVerdict::Same     ? Style::Strong
                 : Answer == RaceVerdict::Faster ? Style::Good
                                                 : Style::Hot);
-  Out.paragraph(
-      (Options.Measure == Metric::Cpu ? "CPU time " : "Wall time ") +
-      fromTo(Result.medianNs(), Unit::Nanoseconds) + "; medians of " +
-      countOf(Result.Rounds.size(), "round") +
-      (Options.IsTogether ? ", together on one core." : ", in turn."));
+  Out.paragraph((Options.Measure == Metric::Cpu ? "CPU time " : "Wall time ") +
+                fromTo(Result.medianNs(), Unit::Nanoseconds) + "; medians of " +
+                countOf(Result.Rounds.size(), "round") +
+                (Options.IsTogether ? ", run together on one core."
+                                    : ", run alternately."));
   if (!Result.isTight())
     Out.paragraph(
         Options.IsTogether
-            ? "The time was up before the answer was tight (--max-time)."
-            : "The time was up before the answer was tight (--max-time). For "
-              "one busy thread, --together is much tighter.",
+            ? "Stopped at --max-time; more time would narrow the margin."
+            : "Stopped at --max-time; more time would narrow the margin. For a "
+              "program with one busy thread, --together is much more precise.",
         Style::Warning);
   printWarnings(Out, Report.Warnings);
   for (const BuildChange &One : Report.Builds)
@@ -81,12 +81,12 @@ void printRace(Screen &Out, const RaceReport &Report, size_t MostRows) {
                   Style::Warning);
   if (Result.Profiles.Base.empty() || Result.Profiles.New.empty())
     return Out.paragraph(
-        "To see the functions, build both programs with PPProfiler.",
+        "To see which functions changed, build both programs with PPProfiler.",
         Style::Faint);
 
   Out.endLine();
   if (Report.Functions.empty())
-    return Out.paragraph("No function's time changed beyond its noise.");
+    return Out.paragraph("No function's time changed by more than the noise.");
   Table Functions{{"change"},
                   {"self time"},
                   {"function", Table::Name},

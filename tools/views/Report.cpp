@@ -98,7 +98,7 @@ void Ranking::print(Screen &Out, size_t LinesAfter) const {
                   {"self"},
                   {"total"},
                   {HasCounts ? "calls" : ""},
-                  {HasCounts ? "a call" : ""},
+                  {HasCounts ? "per call" : ""},
                   {Which == Metric::Time && HasCounts ? "longest" : ""},
                   {"function", Table::Name},
                   {"location", Table::Remark}};
@@ -110,7 +110,7 @@ void Ranking::print(Screen &Out, size_t LinesAfter) const {
   std::string Legend;
   if (any_of(Top, [&](Label Index) { return Figures[Index].isSampled(Which); }))
     Legend = Which == Metric::Time && HasCounts
-                 ? "~ sampled, > longest of the timed calls. "
+                 ? "~ sampled, > at least (not every call was timed). "
                  : "~ sampled. ";
   if (Top.size() < Ranked.size())
     Legend += countOf(Ranked.size() - Top.size(), "more row") + " (--limit=N).";

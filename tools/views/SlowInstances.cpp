@@ -170,7 +170,7 @@ static void printInstance(Screen &Out, const View &Shown,
   printLibraryCalls(Out, Rows, Tree, LeastNs);
   printLockWaits(Out, Rows, Instance.LockWaits, LeastNs);
   if (Instance.Clocks.RunnableNs > Instance.ns() / 10)
-    Out.paragraph("  It was ready but short of a core for " +
+    Out.paragraph("  It waited for a free CPU for " +
                       formatDuration(Instance.Clocks.RunnableNs) + ".",
                   Style::Warning);
 }
@@ -184,9 +184,9 @@ void printSlowInstances(Screen &Out, const View &Shown,
       return Own.HistorySinceNs.has_value();
     });
     Out.paragraph(HasHistory
-                      ? "No instance is kept here. A region keeps its 8 "
-                        "slowest, and the slowest of every ten seconds, if "
-                        "they take 50 us or more."
+                      ? "No single call of this region was kept. A profile "
+                        "keeps a region's 8 slowest calls, and the slowest of "
+                        "every ten seconds, if they take 50 us or more."
                       : "This profile has no history. To see the slowest calls "
                         "one by one, run the program again.",
                   Style::Faint);

@@ -48,10 +48,10 @@ static void printTimedCalls(Screen &Out, const View &Shown) {
 
 static void printHowToMakeRegion(Screen &Out) {
   Out.paragraph("To see the slowest calls one by one, run the program again "
-                "with PPPROFILER_MODE=trace. Or make them a region, whose "
-                "slowest instances every profile keeps: include "
+                "with PPPROFILER_MODE=trace. Or mark the function as a region, "
+                "because every profile keeps a region's slowest calls: include "
                 "<ppprofiler.h>, call ppprofiler_region_begin(\"NAME\") at the "
-                "function's start, and give that NAME to --function.",
+                "function's start, and pass --function=NAME.",
                 Style::Faint);
 }
 
@@ -115,10 +115,10 @@ static void printSuspect(Screen &Out, const View &Shown, const SlowCall &Slow) {
 
   std::string When =
       First.SuspectEndNs <= EndNs
-          ? formatDuration(EndNs - First.SuspectEndNs) + " before"
-          : formatDuration(First.SuspectEndNs - EndNs) + " after";
+          ? formatDuration(EndNs - First.SuspectEndNs) + " earlier"
+          : formatDuration(First.SuspectEndNs - EndNs) + " later";
   Out.paragraph("  It may have waited for " + Shown.rows()[First.Suspect].Name +
-                    ", which ended " + When + " it.",
+                    ", which ended " + When + ".",
                 Style::Warning);
 }
 
@@ -191,7 +191,7 @@ static void printSlowCall(Screen &Out, const View &Shown, const SlowCall &Slow,
   Out.endLine();
   Out.write("#" + std::to_string(Rank) + "  " +
                 formatDuration(Slow.DurationNs) +
-                (Slow.HasExit ? "" : " and not ended"),
+                (Slow.HasExit ? "" : " and still running"),
             Style::Strong);
   std::string Text = "  at " + formatDuration(Slow.StartNs) + ", ";
   Text += Slow.HasEntry ? "call " + formatCount(Slow.Ordinal) + " of "

@@ -19,7 +19,7 @@ void printSpread(Screen &Out, const View &Shown, const Spread &Across,
   Out.paragraph((Across.IsTotal ? "Total " : "Self ") +
                 describe(Across.Measure).Name.str() + " over " +
                 countOf(Across.Members.size(), nounOf(Across.Kind)) +
-                "; least, mean and most are of those that ran the function.");
+                ". Min, mean and max cover only those that ran the function.");
   if (const FunctionSpread *Worst = Across.worst())
     Out.paragraph("Straggler: " + Across.Members[Worst->Straggler] + ", with " +
                       TextOf(*Worst, Worst->Most) + " in " +
@@ -35,12 +35,12 @@ void printSpread(Screen &Out, const View &Shown, const Spread &Across,
           ? Options.MostRows
           : std::clamp<size_t>(lessOrZero(Out.Height, Out.lines() + OtherLines),
                                3, 25);
-  Table Functions{{"least"},
+  Table Functions{{"min"},
                   {"mean"},
-                  {"most"},
-                  {"ran it", Table::Extra},
+                  {"max"},
+                  {"run by", Table::Extra},
                   {"function", Table::Name},
-                  {"most in", Table::Remark}};
+                  {"max in", Table::Remark}};
   for (const FunctionSpread &Own : ArrayRef(Across.Functions).take_front(Room))
     Functions.add({TextOf(Own, Own.Least), TextOf(Own, Own.mean()),
                    TextOf(Own, Own.Most), formatCount(Own.Members),

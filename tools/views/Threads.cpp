@@ -157,14 +157,16 @@ void printThreads(Screen &Out, const View &Shown, size_t MostRows) {
   Out.endLine();
   Lines.print(Out);
   if (Groups.size() > MostRows)
-    Out.line(countOf(Groups.size() - MostRows, "more line") + " (--limit=N).",
+    Out.line(countOf(Groups.size() - MostRows, "more row") + " (--limit=N).",
              Style::Faint);
-  Out.paragraph("Runnable is ready, but on no core.", Style::Faint);
+  Out.paragraph("Runnable: waiting for a free CPU. Blocked: asleep, as in I/O "
+                "or on a lock.",
+                Style::Faint);
   if (!IsWhole)
-    Out.paragraph(
-        "? was not recorded: the run was cut short, was in a sandbox, had no "
-        "schedstat in /proc, or is from Windows or an earlier PPProfiler.",
-        Style::Faint);
+    Out.paragraph("? means not recorded: the process crashed or was killed, "
+                  "ran in a sandbox or on Windows, had no schedstat in /proc, "
+                  "or was built by an earlier PPProfiler.",
+                  Style::Faint);
   if (Shown.profile().Processes.size() > 1)
     printProcesses(Out, Shown.profile(), MostRows);
 }

@@ -291,11 +291,12 @@ void printTree(Screen &Out, const View &Shown, const ListOptions &Options) {
   if (any_of(Lines, [&](const OutlineLine &Line) {
         return Leaves.contains(Line.Last);
       }))
-    Out.paragraph("[A library call] is part of its caller's self.",
+    Out.paragraph("[Brackets] mark a library call, which is included in its "
+                  "caller's self.",
                   Style::Faint);
   if (!Shared.empty())
-    Out.paragraph("* Holds the calls of other paths too, so its figures and "
-                  "those below it are upper bounds for this path.",
+    Out.paragraph("* This subtree is shared with other call paths, so its "
+                  "figures are upper bounds for this path.",
                   Style::Faint);
   if (Pruned)
     Out.paragraph("Not shown: " + countOf(Pruned, "subtree") + " under " +

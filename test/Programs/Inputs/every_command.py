@@ -47,7 +47,7 @@ REFUSALS = (
     ("^annotate --group=(class|file)", "takes no --group"),
     ("^diff --sort=(per-call|longest)", "diff sorts by"),
     ("^report --by=rank", "no MPI or Slurm launcher"),
-    ("^slowest --metric=(?!time)", "knows only --metric=time"),
+    ("^slowest --metric=(?!time)", "supports only --metric=time"),
     ("^growth --(last|from|to)=", "a span of a run has only times"),
     ("^heap --(last|from|to)=", "no size of the heap in that span"),
     ("^top --(last|from|to)=", "top shows the present"),

@@ -28,7 +28,7 @@ with server(sys.argv[1]) as live:
     assert (held["remember"], held["fillCache"], held["churn"]) == (300_000, 100_000, 0)
     table = growing(live.path)
     assert "remember" in table and "fillCache" not in table, run("heap", live.path)
-    assert "only the blocks that were allocated after" in run("heap", live.path)
+    assert "only the blocks allocated after" in run("heap", live.path)
     assert "when first seen in the span" in run("heap", "--last=1h", live.path)
     assert "remember" in growing("--last=1h", live.path)
 

@@ -108,10 +108,10 @@ run("snapshot", "-o", "copy.ppp", first.path)
 for error, *words in (
     ("--exec needs {}", "--every=1s", "--exec=true", first.path),
     ("--every must be", "--every=0", first.path),
-    ("a command wrote it", "--every=1s", "copy.ppp"),
+    ("no process to watch", "--every=1s", "copy.ppp"),
 ):
     assert error in run("watch", "-o", "unused", *words, status=2), words
-assert "has not taken 1 file" in run(
+assert "not succeeded for 1 file" in run(
     "watch",
     "--every=1s",
     "-o",
