@@ -1,5 +1,6 @@
 // A tracer that steps through timed calls and waits never finds the thread in
-// the vDSO, unless the program itself goes there. Nor is it held up by samples.
+// the vDSO, unless the program itself goes there. Nor is it held up by samples,
+// or by what the first call of a library function sets up.
 //
 // Only x86 shows a thread that it is stepped.
 // REQUIRES: target-x86_64
@@ -16,6 +17,7 @@
 #include "TestProgram.h"
 
 #include <elf.h>
+#include <poll.h>
 #include <sys/auxv.h>
 #include <sys/prctl.h>
 #include <sys/ptrace.h>
@@ -63,6 +65,13 @@ NO_ROW static long countStepsInVdso(void) {
   return Steps;
 }
 
+NO_ROW static long countSteps(void) {
+  long Steps = 0;
+  for (int Signal = 0; (Signal = resume(PTRACE_SINGLESTEP, Signal)) != SIGSTOP;)
+    ++Steps;
+  return Steps;
+}
+
 NO_ROW static long countStepsOfSample(void) {
   int Signal = resume(PTRACE_CONT, 0);
   size_t Stack = registers().rsp;
@@ -85,6 +94,8 @@ int main(void) {
     struct timespec Now;
     clock_gettime(CLOCK_MONOTONIC_COARSE, &Now);
     raise(SIGSTOP);
+    poll(NULL, 0, 1);
+    raise(SIGSTOP);
     while (!IsDone)
       ;
     return 0;
@@ -92,6 +103,7 @@ int main(void) {
   REQUIRE(waitpid(Child, NULL, 0) == Child);
   REQUIRE(countStepsInVdso() == 0);
   REQUIRE(countStepsInVdso() > 0);
+  REQUIRE(countSteps() < 10000);
   REQUIRE(countStepsOfSample() < 200);
   REQUIRE(ptrace(PTRACE_POKEDATA, Child, &IsDone, 1L) == 0);
   REQUIRE(ptrace(PTRACE_DETACH, Child, NULL, NULL) == 0);

@@ -3,7 +3,9 @@
 
 #include "Intervals.h"
 #include "Locator.h"
+#include "arch/Processor.h"
 #include "core/Locks.h"
+#include "os/Features.h"
 #include "os/Process.h"
 #include "recorders/profile/paths/Context.h"
 
@@ -45,7 +47,10 @@ static format::TimeRecord *locateCall(TimeThread &Self, const LibraryCall &Call,
 uint64_t TimeRecorder::beginCall(Thread &Any, const LibraryCall &Call) {
   auto &Self = static_cast<TimeThread &>(Any);
   Process &P = Self.process();
-  if (P.Clock.isStopped() || os::isSandboxed() || Local.IsAccounting)
+  // To place a new call takes up to 100,000 instructions, each of which would
+  // stop a thread that is single-stepped.
+  if (P.Clock.isStopped() || os::isSandboxed() || Local.IsAccounting ||
+      (os::System.HasSignals && arch::isSingleStepped()))
     return 0;
   if (Call.Kind == CallKind::Buffered) {
     Self.allowFastPath();
