@@ -27,11 +27,24 @@ struct LockTurns {
 struct QuickTurn {
   /// One in so many goes to the recorder, which reads the clock. So a holder's
   /// time may include that of a few just before it.
-  static constexpr uint32_t ForEachMark = 64;
+  static constexpr uint32_t ForEachMark = 256;
+
+  /// For this many turns after it has found a mutex taken, a thread expects
+  /// rivals on other cores, and tries a mutex before it locks it.
+  static constexpr uint32_t TriesAfterWait = 1024;
 
   /// Zero if the thread holds none in this way.
   uintptr_t Mutex;
   uint32_t Count;
+  uint32_t TriesLeft;
+
+  /// False if this turn must go to the recorder.
+  bool begin(uintptr_t Taken) {
+    if (Mutex || ++Count % ForEachMark == 0)
+      return false;
+    Mutex = Taken;
+    return true;
+  }
 };
 
 /// All zero bytes says that nothing was ever awaited.

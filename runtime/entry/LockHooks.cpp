@@ -58,14 +58,9 @@ __attribute__((noinline)) static void afterTakingAwaited(Word Lock,
     TheProcess.Mode->takeLock(*Self, {Lock, Kind});
 }
 
-__attribute__((always_inline)) inline static void afterTaking(Word Lock,
-                                                              WaitKind Kind) {
-  if (!Awaited.mayBeAwaited(Lock) || !MayUseThreadLocals)
-    return;
-  if (Kind == WaitKind::Mutex && !Local.Turn.Mutex &&
-      ++Local.Turn.Count % QuickTurn::ForEachMark)
-    Local.Turn.Mutex = Lock;
-  else
+static void afterTaking(Word Lock, WaitKind Kind) {
+  if (Awaited.mayBeAwaited(Lock) && MayUseThreadLocals &&
+      !(Kind == WaitKind::Mutex && Local.Turn.begin(Lock)))
     afterTakingAwaited(Lock, Kind);
 }
 
@@ -120,19 +115,35 @@ static Word locksMutexInTime(Word Lock, Word B, Word C, const Binding &Called) {
 __attribute__((noinline)) static Word locksBusyMutex(Word Lock, Word B, Word C,
                                                      const Binding &Called) {
   const os::LibcMutex &Mutex = os::mutexAt(Lock);
-  if (Mutex.Owner || !Mutex.isPlain() || !TryMutex)
+  if (!Mutex.isPlain() || !TryMutex || !MayUseThreadLocals)
     return locksMutexInTime(Lock, B, C, Called);
-  if (TryMutex(Lock) != 0)
+  if (Mutex.Owner || TryMutex(Lock) != 0) {
+    Local.Turn.TriesLeft = QuickTurn::TriesAfterWait;
     return waits(Lock, B, C, Called, WaitKind::Mutex);
+  }
+  Local.Turn.TriesLeft -= Local.Turn.TriesLeft != 0;
   afterTaking(Lock, WaitKind::Mutex);
   return 0;
 }
 
+__attribute__((noinline)) static Word marksTurn(Word Lock, Word B, Word C,
+                                                const Binding &Called) {
+  Word Result = Called.passOn(Lock, B, C);
+  if (!hasFailed(Result))
+    afterTakingAwaited(Lock, WaitKind::Mutex);
+  return Result;
+}
+
 static Word locksMutex(Word Lock, Word B, Word C, const Binding &Called) {
-  if (__builtin_expect(
-          os::mutexAt(Lock).Owner || Awaited.mayHaveBeenAwaited(Lock), false))
+  const os::LibcMutex &Mutex = os::mutexAt(Lock);
+  if (__builtin_expect(!Mutex.Owner && !Awaited.mayHaveBeenAwaited(Lock), true))
+    return Called.passOn(Lock, B, C);
+  if (Mutex.Owner || Mutex.Word || !MayUseThreadLocals || Local.Turn.TriesLeft)
     return locksBusyMutex(Lock, B, C, Called);
-  return Called.passOn(Lock, B, C);
+  // The turn is noted ahead, so that the call is a jump.
+  if (!Awaited.mayBeAwaited(Lock) || Local.Turn.begin(Lock))
+    return Called.passOn(Lock, B, C);
+  return marksTurn(Lock, B, C, Called);
 }
 
 static Word locksForReading(Word Lock, Word B, Word C, const Binding &Called) {
