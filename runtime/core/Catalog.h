@@ -67,7 +67,8 @@ struct Function : FunctionKey {
   bool HasOwnCounts;
   /// Over all threads, which race on them: they only steer what is timed.
   uint64_t FinishedCalls;
-  uint64_t FinishedNs;
+  /// Those of them that were long enough to be worth timing on a new path.
+  uint64_t LongCalls;
 
   bool isRegion() const { return Flags & format::FunctionRegion; }
 

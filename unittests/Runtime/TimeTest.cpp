@@ -57,9 +57,8 @@ TEST_F(Time, OnlyTheProgramsOwnTimeEarnsTimedCalls) {
   Short.TimedCalls = 1;
   Short.FinishedNs = 100;
   Short.Subject->FinishedCalls = 100;
-  Short.Subject->FinishedNs = 10'000;
   Self->Times->EventNs = 50;
-  Self->Intervals.TimedCalls = 20'000;
+  Self->Intervals.TimedEvents = 40'000;
   uint64_t Now = Self->Record->StartNs + SecondNs;
   EXPECT_FALSE(shouldStopTiming(*Self, Short, Now));
   Self->Record->OverheadNs = SecondNs;
@@ -67,6 +66,30 @@ TEST_F(Time, OnlyTheProgramsOwnTimeEarnsTimedCalls) {
   // The same function may be slow on this path alone.
   Short.FinishedNs = 1'000'000;
   EXPECT_FALSE(shouldStopTiming(*Self, Short, Now));
+}
+
+TEST_F(Time, OneLongCallDoesNotGetEveryNewPathTimed) {
+  auto CallFor = [&](uint64_t Ns) {
+    enter('a');
+    NowNs += Ns;
+    leave();
+  };
+  for (int I = 0; I < 20; ++I)
+    CallFor(1000);
+  CallFor(4'000'000);
+  enter('m');
+  Self->Times->EventNs = 50;
+  Self->Intervals.TimedEvents = 40'000;
+  EXPECT_TRUE(nodeOf(enter('a')).IsHot);
+  leave();
+  leave();
+
+  Self->Intervals.TimedEvents = 0;
+  for (int I = 0; I < 20; ++I)
+    CallFor(100'000);
+  enter('n');
+  Self->Intervals.TimedEvents = 40'000;
+  EXPECT_FALSE(nodeOf(enter('a')).IsHot);
 }
 
 TEST_F(Time, ShortSystemCallsAddUpAtTheirSite) {

@@ -30,18 +30,6 @@ struct StackWalk {
   FlatFrame Flat[MostFrames];
 };
 
-/// Null if the stack cannot be walked.
-static StackWalk *walkOf(TimeThread &Self) {
-  if (os::isSandboxed())
-    return nullptr;
-  if (!Self.Sampler.Walk) {
-    ProcessLock Lock(Self.process());
-    Self.Sampler.Walk = static_cast<StackWalk *>(
-        os::mapPages(alignUp(sizeof(StackWalk), os::pageSize())));
-  }
-  return Self.Sampler.Walk;
-}
-
 /// Whether the function at Start is one that an object's probes share.
 static bool isStub(const Process &P, uintptr_t Start) {
   uint64_t Before = 0;
@@ -52,9 +40,51 @@ static bool isStub(const Process &P, uintptr_t Start) {
 
 namespace {
 
+/// A StackWalk takes five pages or more, and many threads walk their stack only
+/// a few times. So each hands its own on to the next, until it has shown that
+/// it needs one for good.
+class WalkLoan {
+public:
+  explicit WalkLoan(TimeThread &Self) : Self(Self) {}
+  WalkLoan(const WalkLoan &) = delete;
+  WalkLoan &operator=(const WalkLoan &) = delete;
+
+  ~WalkLoan() {
+    constexpr uint32_t MostBorrowedWalks = 16;
+    StackWalk *None = nullptr;
+    if (Borrowed && (++Self.Sampler.BorrowedWalks > MostBorrowedWalks ||
+                     !__atomic_compare_exchange_n(
+                         &Self.Times->SpareWalk, &None, Borrowed, false,
+                         __ATOMIC_RELEASE, __ATOMIC_RELAXED)))
+      Self.Sampler.Walk = Borrowed;
+  }
+
+  /// Null if the stack cannot be walked.
+  StackWalk *take() {
+    PPPROFILER_ASSERT(!Borrowed);
+    if (os::isSandboxed())
+      return nullptr;
+    if (Self.Sampler.Walk)
+      return Self.Sampler.Walk;
+    Borrowed =
+        __atomic_exchange_n(&Self.Times->SpareWalk, nullptr, __ATOMIC_ACQUIRE);
+    if (!Borrowed) {
+      ProcessLock Lock(Self.process());
+      Borrowed = static_cast<StackWalk *>(
+          os::mapPages(alignUp(sizeof(StackWalk), os::pageSize())));
+    }
+    return Borrowed;
+  }
+
+private:
+  TimeThread &Self;
+  StackWalk *Borrowed = nullptr;
+};
+
 class Locator {
 public:
-  explicit Locator(TimeThread &Self) : Self(Self), P(Self.process()) {
+  explicit Locator(TimeThread &Self)
+      : Self(Self), P(Self.process()), Loan(Self) {
     bool WasSampling = Self.IsSampling;
     Self.IsSampling = true;
     Position = currentSpot(Self);
@@ -77,6 +107,7 @@ private:
   TimeThread &Self;
   Process &P;
   Spot Position;
+  WalkLoan Loan;
   StackWalk *Walk = nullptr;
   /// How many flat frames have been found, and the frame that keeps its path
   /// above them.
@@ -230,7 +261,7 @@ Location Locator::sample(const arch::Registers &Interrupted) {
     return InProfiler;
   if (At.Running && !At.Running->IsFlat)
     return inBlock(At, &Interrupted);
-  Walk = walkOf(Self);
+  Walk = Loan.take();
   if (!Walk)
     return result();
   // Unless the walk finds its start, code is named piece by piece.
@@ -248,7 +279,7 @@ Location Locator::sample(const arch::Registers &Interrupted) {
 }
 
 Location Locator::caller(const Frame *Told, ReturnAddresses *Returns) {
-  Walk = P.Known.HasFlatCode ? walkOf(Self) : nullptr;
+  Walk = P.Known.HasFlatCode ? Loan.take() : nullptr;
   if (!Walk)
     return result();
   arch::Registers Here;
@@ -265,7 +296,8 @@ Location Locator::caller(const Frame *Told, ReturnAddresses *Returns) {
 
 void inheritRunningCounters(TimeThread &Self) {
   Process &P = Self.process();
-  StackWalk *Walk = P.Known.HasFlatCode ? walkOf(Self) : nullptr;
+  WalkLoan Loan(Self);
+  StackWalk *Walk = P.Known.HasFlatCode ? Loan.take() : nullptr;
   if (!Walk)
     return;
   arch::Registers Here;
@@ -306,7 +338,8 @@ static void addScopes(TimeThread &Self, CodePoint At, SpelledPath &Path) {
 void spellPath(TimeThread &Self, const arch::Registers *Interrupted,
                SpelledPath &Path) {
   Path.Count = 0;
-  StackWalk *Walk = walkOf(Self);
+  WalkLoan Loan(Self);
+  StackWalk *Walk = Loan.take();
   if (!Walk)
     return;
   Process &P = Self.process();

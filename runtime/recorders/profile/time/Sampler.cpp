@@ -159,8 +159,8 @@ static void startSource(TimeThread &Self) {
 /// start often, a random few get them at once and stand for the rest, which get
 /// them only if they run until their leisurely sample.
 static bool beginsAtOnce(TimeThread &Self) {
-  constexpr uint64_t FreeStarts = 64;
-  constexpr uint64_t TimePerStartNs = 5'000'000;
+  constexpr uint64_t FreeStarts = 24;
+  constexpr uint64_t TimePerStartNs = 15'000'000;
   constexpr uint64_t UntilLeisurelyNs = 6'000'000;
   if (!Self.Times->HasPerfEvents || Self.Sampler.Now != Stage::Leisurely)
     return true;

@@ -33,6 +33,8 @@ struct TimeState {
   /// since.
   bool HasPerfEvents;
   uint64_t Askers;
+  /// For the first walks of each thread's stack. Null while one has it.
+  struct StackWalk *SpareWalk;
   HistoryRing Ring;
   SlowInstances Slow;
 };
@@ -53,7 +55,8 @@ struct IntervalState {
   uint64_t ClaimedSystemNs;
   /// All the wall time that has been left out as the runtime's.
   uint64_t ExcludedNs;
-  uint64_t TimedCalls;
+  /// What timing has cost the thread, in entries and exits.
+  uint64_t TimedEvents;
 };
 
 struct SamplerState {
@@ -83,8 +86,9 @@ struct SamplerState {
   /// stands for them too.
   uint64_t RestUntilNs;
   uint64_t SkippedNs;
-  /// Null until a stack is walked.
+  /// Null while the thread borrows the spare one, and how often it has.
   struct StackWalk *Walk;
+  uint32_t BorrowedWalks;
 };
 
 struct CallState {

@@ -9,6 +9,10 @@ namespace ppprofiler::rt {
 // thread has run the program's own code.
 static constexpr uint64_t FreeTimingNs = 500'000;
 static constexpr uint64_t TimingPartOfRunning = 400;
+/// To stop timing a node takes system calls, and costs about this many events.
+static constexpr uint64_t EventsToStopTiming = 32;
+/// A shorter call is not worth that on a new path.
+static constexpr uint64_t LongCallNs = 50'000;
 
 uint64_t calibrateEvents(Process &P) {
   uint64_t Least = UINT64_MAX;
@@ -43,12 +47,13 @@ bool shouldStopTiming(const TimeThread &Self, const Node &Callee,
     return Callee.TimedCalls >= LeastCalls &&
            SpentNs < Callee.TimedCalls * MeanNs;
   };
-  // One long wait, as for a lock, says nothing of all the other calls.
-  if (Callee.TimedCalls >= 1000 &&
+  // One long wait, as for a lock, says nothing of all the other calls. Each
+  // thread of a pool need not find out at length what the others have.
+  if (Callee.TimedCalls >= (Subject.FinishedCalls < 4000 ? 1000 : 64) &&
       SpentNs < Callee.TimedCalls * 300 + Callee.Record->LongestNs)
     return true;
 
-  uint64_t Cost = Self.Intervals.TimedCalls * 2 * Self.Times->EventNs;
+  uint64_t Cost = Self.Intervals.TimedEvents * Self.Times->EventNs;
   uint64_t Running =
       lessOrZero(Now, Self.Record->StartNs + Self.Record->IdleNs +
                           Self.Record->OverheadNs);
@@ -59,17 +64,18 @@ bool shouldStopTiming(const TimeThread &Self, const Node &Callee,
     return true;
   if (Cost < 2 * Budget)
     return false;
+  // By number and not by their mean, which one preemption would decide.
   bool IsShortElsewhere = Subject.FinishedCalls >= 16 &&
-                          Subject.FinishedNs < Subject.FinishedCalls * 5000;
-  return IsShort(64, 50'000) || IsShort(IsShortElsewhere ? 1 : 4, 5000) ||
+                          Subject.LongCalls < Subject.FinishedCalls / 4;
+  return IsShort(64, LongCallNs) || IsShort(IsShortElsewhere ? 1 : 4, 5000) ||
          (Callee.TimedCalls == 0 && (IsShortElsewhere || Callee.IsRecursive));
 }
 
 void beginTimedCall(TimeThread &Self, Node &Callee, uint64_t Now) {
   PPPROFILER_ASSERT(!Callee.IsHot && Callee.Subject);
+  Self.Intervals.TimedEvents += Callee.TimedCalls ? 2 : EventsToStopTiming;
   Callee.TimedCalls += 1;
   Callee.Record->TimedCalls += 1;
-  Self.Intervals.TimedCalls += 1;
   if (!Callee.IsRecursive)
     Callee.EnteredNs = Now;
   Callee.ExcludedAtEntryNs = Self.Intervals.ExcludedNs;
@@ -103,13 +109,13 @@ static void addDurations(TimeThread &Self, Function &Subject) {
 void finishTimedCall(TimeThread &Self, Node &Callee, uint64_t Now) {
   if (Callee.EnteredNs == 0 || Now < Callee.EnteredNs)
     return;
-  uint64_t Length = Now - Callee.EnteredNs;
   // A first call makes the paths below it, which can take far longer.
-  Length =
-      lessOrZero(Length, Self.Intervals.ExcludedNs - Callee.ExcludedAtEntryNs);
+  uint64_t RuntimesNs = Self.Intervals.ExcludedNs - Callee.ExcludedAtEntryNs;
+  uint64_t Length = lessOrZero(Now - Callee.EnteredNs, RuntimesNs);
   Function &Subject = *Callee.Subject;
   Callee.FinishedNs += Length;
-  Subject.FinishedNs += Length;
+  // Some of the runtime's time stays in the length, as the caches are cold.
+  Subject.LongCalls += Length >= max(LongCallNs, RuntimesNs);
   Subject.FinishedCalls += 1;
   if (Callee.EnteredNs < Self.recording().Record->StartNs)
     return;
