@@ -60,8 +60,9 @@ static PPPROFILER_INLINE_ int ppprofiler_snapshot(const char *path) {
   return ppprofiler_request_(4, path) - 1;
 }
 
-/* Opens a row called name under the calling function. The name is copied. The
- * region ends at the latest when that function returns. */
+/* Begins a region, which appears in the profile like a function called name,
+ * below the calling function. The name is copied. The region ends at the latest
+ * when that function returns. */
 static PPPROFILER_INLINE_ void ppprofiler_region_begin(const char *name) {
   (void)ppprofiler_request_(5, name);
 }
@@ -71,8 +72,8 @@ static PPPROFILER_INLINE_ void ppprofiler_region_end(void) {
   (void)ppprofiler_request_(6, "");
 }
 
-/* Says that the thread's innermost open region has handled so many more items,
- * such as requests or rounds. The gate then judges that region by one item. */
+/* Adds count to the items, such as requests, that the thread's innermost open
+ * region has handled. The gate then compares that region's cost per item. */
 static PPPROFILER_INLINE_ void ppprofiler_region_items(unsigned long count) {
   (void)ppprofiler_request_(7, PPPROFILER_BYTES_OF_(count));
 }
@@ -91,7 +92,7 @@ ppprofiler_describe_(struct ppprofiler_block_ *block,
 }
 
 /* Says that a pool of the program's own has handed out size bytes at start. If
- * the heap is followed, they count for the calling path, and no longer for the
+ * the heap is tracked, they count for the calling path, and no longer for the
  * one that allocated the pool's memory. */
 static PPPROFILER_INLINE_ void
 ppprofiler_pool_allocated(const volatile void *start, size_t size) {
