@@ -108,6 +108,23 @@ TEST_F(Time, ShortSystemCallsAddUpAtTheirSite) {
   EXPECT_EQ(nodeOf(Caller).Record->BeforeSamplesNs, 50U);
 }
 
+// The coarse clock dates the call's start before the end of the previous call.
+TEST_F(Time, ABufferedCallClaimsTheSleepThatASampleFoundFirst) {
+  constexpr uint64_t SleptNs = 100'000'000;
+  enter('m');
+  uint64_t BegunCoarseNs = os::coarseMonotonicNs() - SleptNs;
+  NowNs = BegunCoarseNs;
+  callLibrary(CallKind::System, 300);
+  NowNs += SleptNs;
+  Self->Record->AccountedNs = Self->Intervals.SleepFoundAtNs = NowNs;
+  Self->Intervals.UnclaimedNs = SleptNs;
+  Recorder.endCall(*Self,
+                   {CallKind::Buffered, reinterpret_cast<uintptr_t>(fgetc)},
+                   BegunCoarseNs);
+  EXPECT_EQ(records<format::TimeRecord>(format::Tag::Time).back()->WaitNs,
+            SleptNs);
+}
+
 TEST_F(Time, AThreadSaysWhereItWaitsWhileItDoes) {
   enter('m');
   LibraryCall Call = {CallKind::Waiting, reinterpret_cast<uintptr_t>(pause)};

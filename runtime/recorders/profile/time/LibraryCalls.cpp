@@ -93,11 +93,12 @@ static void endBufferedCall(TimeThread &Self, const LibraryCall &Call,
   uint64_t LongestNs = TicksNs + os::tickNs();
   Interval Closed = accountCall(Self, currentSpot(Self).node(), LongestNs, 0);
   uint64_t BegunNs = lessOrZero(BegunCoarseNs, Self.process().Clock.PausedNs);
-  // A call inside it has been measured by itself.
-  if (Self.Calls.LastEndNs > BegunNs && !Closed.BlockedNs)
-    return;
+  // A sample at the moment of waking may have found the sleep already.
   uint64_t SleptNs =
       claimSleep(Self, BegunNs, max(TicksNs, min(Closed.BlockedNs, LongestNs)));
+  // A call that ended inside it has been measured by itself.
+  if (Self.Calls.LastEndNs > BegunNs)
+    TicksNs = min(TicksNs, lessOrZero(Closed.EndNs, Self.Calls.LastEndNs));
   uint64_t RanNs =
       lessOrZero(TicksNs, SleptNs + Closed.IdleNs - Closed.BlockedNs);
   if (format::TimeRecord *Record =
