@@ -3,6 +3,9 @@
 #include "estimate/ProfileReader.h"
 
 #include "estimate/LockRecords.h"
+#include "format/Cuts.h"
+#include "format/History.h"
+#include "format/TimeEvidence.h"
 #include "llvm/ADT/STLExtras.h"
 
 using namespace llvm;
@@ -42,12 +45,64 @@ bool ProfileReader::addIntervals(ArrayRef<Recording> Earlier,
   return FoundAny;
 }
 
+static bool canBeCut(const Recording &File) {
+  const format::ProcessRecord &Record = *File.processes().front().Process;
+  return File.processes().size() == 1 && hasHistory(Record) &&
+         Record.RecordingMode == format::Mode::Profile &&
+         !hasFlag(Record, format::ProcessIsInterval);
+}
+
+/// None for a trace, a merged file, or a file from before format 3.
+static std::optional<Recording> cutBetween(const Recording &Earlier,
+                                           const Recording &Later) {
+  if (!canBeCut(Earlier) || !canBeCut(Later))
+    return std::nullopt;
+  const ProcessRecords &Then = Earlier.processes().front();
+  uint64_t ThenUnixNs = Then.Process->StartUnixNs +
+                        lessOrZero(lastKnownNs(Then), Then.Process->StartNs);
+  Baseline Before;
+  cutInterval(Earlier, Before, ThenUnixNs, LiveBytes::GainedInIt);
+  std::string Bytes = cutInterval(Later, Before, 0, LiveBytes::GainedInIt);
+  return expectedToOptional(Recording::fromBuffer(
+      MemoryBuffer::getMemBufferCopy(Bytes), Later.path()));
+}
+
 void ProfileReader::addInterval(const Recording &Later,
                                 const ProcessRecords &Now,
                                 const Recording &Earlier,
                                 const ProcessRecords &Then) {
   assert(isLaterCopy(*Then.Process, *Now.Process) &&
          "both are copies of one process");
+  size_t FirstThread = Result.Threads.size();
+  if (std::optional<Recording> Cut = cutBetween(Earlier, Later)) {
+    addProcess(*Cut, Cut->processes().front());
+    Process &Own = Result.Processes.back();
+    // The header tells the state of the process, as no file has this interval.
+    Own.IsInterval = false;
+    Own.IsRunning = Later.isLive();
+    if (hasFlag(*Then.Process, format::ProcessHasSystemTime) &&
+        hasFlag(*Now.Process, format::ProcessHasSystemTime)) {
+      Own.CpuNs = lessOrZero(Now.Process->CpuNs, Then.Process->CpuNs);
+      Own.SystemNs = lessOrZero(Now.Process->SystemNs, Then.Process->SystemNs);
+    }
+  } else {
+    addDifference(Later, Now, Earlier, Then);
+  }
+  if (fieldOf(*Now.Process, &format::ProcessRecord::HeapPeaks) ==
+      fieldOf(*Then.Process, &format::ProcessRecord::HeapPeaks)) {
+    Process &Own = Result.Processes.back();
+    Own.Metrics = Own.Metrics.without({Metric::Peak});
+    for (Thread &Running : drop_begin(Result.Threads, FirstThread))
+      Running.Tree.clear(Metric::Peak);
+  }
+}
+
+/// Subtracts estimates, so a function that ran only earlier can get a little of
+/// the time that is spread over a thread.
+void ProfileReader::addDifference(const Recording &Later,
+                                  const ProcessRecords &Now,
+                                  const Recording &Earlier,
+                                  const ProcessRecords &Then) {
   bool IsTrace = Now.Process->RecordingMode == format::Mode::Trace;
   size_t FirstThread = Result.Threads.size();
   addProcess(Later, Now, Then.Process->EndNs);
@@ -92,12 +147,6 @@ void ProfileReader::addInterval(const Recording &Later,
   New.Samples = lessOrZero(New.Samples, Old.Samples);
   subtractLockWaits(New.LockWaits, Old.LockWaits);
   New.MappedLiveBytes = lessOrZero(New.MappedLiveBytes, Old.MappedLiveBytes);
-  if (fieldOf(*Now.Process, &format::ProcessRecord::HeapPeaks) ==
-      fieldOf(*Then.Process, &format::ProcessRecord::HeapPeaks)) {
-    New.Metrics = New.Metrics.without({Metric::Peak});
-    for (Thread &Running : drop_begin(Result.Threads, FirstThread))
-      Running.Tree.clear(Metric::Peak);
-  }
 }
 
 } // namespace ppprofiler

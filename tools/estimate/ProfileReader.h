@@ -60,6 +60,8 @@ private:
                               const ProcessRecords &Records);
   void addInterval(const Recording &Later, const ProcessRecords &Now,
                    const Recording &Earlier, const ProcessRecords &Then);
+  void addDifference(const Recording &Later, const ProcessRecords &Now,
+                     const Recording &Earlier, const ProcessRecords &Then);
 
   Reading How;
   /// Of the files that are being added together; null for one that comes alone.

@@ -56,7 +56,7 @@ namespace {
 
 class Cutter {
 public:
-  Cutter(const Recording &File, Baseline &Before);
+  Cutter(const Recording &File, Baseline &Before, LiveBytes Heap);
 
   std::string cut(uint64_t NowUnixNs);
 
@@ -98,6 +98,7 @@ private:
   const ProcessRecords &Records;
   BlockTable Blocks;
   Baseline &Before;
+  LiveBytes Heap;
   TimeSpan Span;
   RecordWriter Out;
   /// The record that is being written has changed, or is needed.
@@ -133,9 +134,10 @@ static Id idOf(const format::RecordHeader &Header) {
   return as<format::TextRecord>(Header).Self;
 }
 
-Cutter::Cutter(const Recording &File, Baseline &Before)
+Cutter::Cutter(const Recording &File, Baseline &Before, LiveBytes Heap)
     : Bytes(File.records()), Records(File.processes().front()),
-      Blocks(Records, Bytes, /*DecodesDetails=*/false), Before(Before) {
+      Blocks(Records, Bytes, /*DecodesDetails=*/false), Before(Before),
+      Heap(Heap) {
   Before.Words.resize(
       std::max(Before.Words.size(), Bytes.size() / sizeof(uint64_t)));
   Span.FromNs = std::max(Before.EndNs, Records.Process->StartNs);
@@ -299,12 +301,19 @@ void Cutter::write(const format::OpenWaitRecord &Record) {
   need(Record.Waiter.Layout);
 }
 
-/// What it holds is a state, and stays as it is.
 void Cutter::write(const format::HeapRecord &Record) {
   format::HeapRecord &Copy = Out.copy(Record);
   Copy.Allocations = gain(Record.Allocations);
   Copy.Bytes = gain(Record.Bytes);
   Copy.ShortLived = gain(Record.ShortLived);
+  if (Heap == LiveBytes::GainedInIt) {
+    // A record that has not changed since the peak held its live bytes then.
+    if (Record.Peak != Records.Process->HeapPeaks) {
+      Copy.Peak = Records.Process->HeapPeaks;
+      Copy.PeakBytes = Record.LiveBytes;
+    }
+    Copy.LiveBytes = gain(Record.LiveBytes);
+  }
   Stays |= Record.LiveBytes || Record.PeakBytes;
   need(Record.Node);
   need(Record.Thread);
@@ -537,11 +546,11 @@ std::string Cutter::cut(uint64_t NowUnixNs) {
 }
 
 std::string cutInterval(const Recording &File, Baseline &Before,
-                        uint64_t NowUnixNs) {
+                        uint64_t NowUnixNs, LiveBytes Heap) {
   assert(File.processes().size() == 1 &&
          hasHistory(*File.processes().front().Process) &&
          "a process writes only itself");
-  return Cutter(File, Before).cut(NowUnixNs);
+  return Cutter(File, Before, Heap).cut(NowUnixNs);
 }
 
 } // namespace ppprofiler

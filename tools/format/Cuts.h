@@ -28,10 +28,14 @@ struct Baseline {
                                         uint64_t FileBytes);
 };
 
+/// What an interval has as the bytes that a path has not freed.
+enum class LiveBytes : uint8_t { AtItsEnd, GainedInIt };
+
 /// Gives the file of what the process has done since Before, and adds that to
 /// Before. File is one that a process with a history has written itself.
 std::string cutInterval(const Recording &File, Baseline &Before,
-                        uint64_t NowUnixNs);
+                        uint64_t NowUnixNs,
+                        LiveBytes Heap = LiveBytes::AtItsEnd);
 
 } // namespace ppprofiler
 
