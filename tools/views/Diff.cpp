@@ -138,7 +138,8 @@ static Item causeItem(const Diff &Subject, const Cause &One, Quoting Quote) {
   Result.Text = Quote(Subject.callerName(Edge.Caller)) + " -> " +
                 Quote(Subject.nameOf(Edge.Callee)) + ": " +
                 fromTo(Edge.Calls, Unit::Count) + " calls";
-  Result.Detail = signedSize(One.CallsBelow, Metric::Calls) + " calls and " +
+  Result.Detail = signedSize(One.CallsBelow, Metric::Calls) +
+                  (One.CallsBelow.size() == 1 ? " call and " : " calls and ") +
                   signedSize(One.NsBelow, Metric::Time) + " including callees";
   if (Edge.Caller != NoLabel)
     if (std::string Place =

@@ -92,7 +92,7 @@ def check_page(page: Path, examples: Path, source: str) -> Iterator[str]:
 def main() -> None:
     root, programs = map(Path, sys.argv[1:])
     os.environ["PATH"] = f"{programs}{os.pathsep}{os.environ['PATH']}"
-    os.environ.update(COLUMNS="120", LINES="40", LC_ALL="C.UTF-8")
+    os.environ.update(COLUMNS="160", LINES="40", LC_ALL="C.UTF-8")
     source = "".join(
         file.read_text(encoding="utf-8") for file in root.glob("tools/views/*.cpp")
     )
