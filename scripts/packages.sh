@@ -71,9 +71,9 @@ require_emulators() {
   done
 }
 
-# The viewers that the exports are opened in, and the HTML page's browser.
+# The viewers that the exports are opened in, and the HTML page's browsers.
 require_viewers() {
-  require_packages golang-go libdevel-nytprof-perl man-db valgrind
+  require_packages golang-go firefox-esr libdevel-nytprof-perl man-db valgrind
   require_browser
 }
 

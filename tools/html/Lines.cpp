@@ -1,6 +1,7 @@
 #include "html/Lines.h"
 
 #include "analysis/Lines.h"
+#include "html/Figures.h"
 #include "support/Text.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringMap.h"
@@ -47,6 +48,8 @@ struct EntryFigures {
   /// With those of the callees, for a call.
   PerMetric<uint64_t> Amounts;
   MetricSet Sampled;
+  /// Of its time.
+  Margin Chance;
 };
 
 using FiguresByEntry = std::map<Entry, EntryFigures>;
@@ -88,7 +91,8 @@ static Entry entryOfCall(const View &Shown, SiteTotals Spot) {
 /// Divides what `annotate` has for a line among its entries. They add up to
 /// that, but for the functions inside a library call, whose figures it has too.
 static void addLine(const View &Shown, Label Holder, SourceLine At,
-                    const LineTotals &Line, FiguresByEntry &All) {
+                    const LineTotals &Line, Margin OfSelf,
+                    FiguresByEntry &All) {
   MetricSet Metrics = Shown.profile().metrics().without({Metric::Calls});
   PerMetric<uint64_t> Rest = Line.Self;
   auto Take = [&](EntryFigures &Into, auto &&Source, MetricSet Some) {
@@ -114,12 +118,14 @@ static void addLine(const View &Shown, Label Holder, SourceLine At,
     Take(Into, Own->Figures,
          IsInCall ? Metrics.without({Metric::Time}) : Metrics);
     Into.Sampled |= SpotMetrics;
+    Into.Chance += Own->Figures.Chance;
     if (!IsInCall || isOnlyTheCall(Shown, *Own->Place))
       continue;
     EntryFigures &Inside = All[entryOf(Shown, Spot)];
     for (Metric Which : Metrics)
       Inside.Amounts.edit(Which) += Own->Figures.figureOf(Which);
     Inside.Sampled |= SpotMetrics;
+    Inside.Chance += Own->Figures.Chance;
   }
   Entry Own{Holder,
             At.File != Shown.rows()[Holder].Source->File,
@@ -131,6 +137,9 @@ static void addLine(const View &Shown, Label Holder, SourceLine At,
   for (Metric Which : Metrics)
     if (Rest[Which])
       All[Own].Amounts.edit(Which) += Rest[Which];
+  // Time that was seen on no line is known no better than the function's own.
+  if (Rest[Metric::Time])
+    All[Own].Chance = OfSelf;
   if (Line.Runs.value_or(0))
     All[Own].Count = *Line.Runs;
   for (const EdgeTotals &Edge : Line.Edges) {
@@ -142,6 +151,7 @@ static void addLine(const View &Shown, Label Holder, SourceLine At,
     for (Metric Which : Metrics)
       Into.Amounts.edit(Which) += Edge.Total[Which];
     Into.Sampled |= Edge.Sampled;
+    Into.Chance += Edge.Chance;
   }
 }
 
@@ -156,7 +166,8 @@ static FiguresByEntry figuresByEntry(const View &Shown, const CallTree &Tree) {
       continue;
     IsDone[Node.Callee] = true;
     for (const auto &[At, Line] : Table.linesOf(Node.Callee))
-      addLine(Shown, Node.Callee, At, Line, All);
+      addLine(Shown, Node.Callee, At, Line,
+              Table.figuresOf(Node.Callee).SelfChance, All);
   }
   // What is left of a sampled figure is an estimate too.
   for (auto &[Own, Figures] : All)
@@ -282,14 +293,13 @@ static void writeEntries(PageData &Data, const Entries &All) {
 }
 
 static void writeFigures(PageData &Data, const View &Shown, const Entries &All,
-                         const FiguresByEntry &OfSeries) {
+                         const FiguresByEntry &OfSet) {
   std::vector<std::pair<size_t, const EntryFigures *>> List;
-  for (const auto &[Own, Figures] : OfSeries)
+  for (const auto &[Own, Figures] : OfSet)
     List.emplace_back(All.at(Own), &Figures);
   MetricSet Metrics = Shown.profile().metrics();
-  Data.list(
-      "places", List.size(), [&](size_t At) { return List[At].first; },
-      PageData::Packing::Differences);
+  FigureWriter Write{Data, Metrics, List.size()};
+  Write.places([&](size_t At) { return List[At].first; });
   Data.Json.attributeArray("self", [&] {
     for (Metric Which : Metrics)
       Data.listUnlessZero(List.size(), [&](size_t At) {
@@ -299,9 +309,10 @@ static void writeFigures(PageData &Data, const View &Shown, const Entries &All,
       Data.listUnlessZero(List.size(),
                           [&](size_t At) { return List[At].second->*Field; });
   });
-  Data.list("selfSampled", List.size(), [&](size_t At) {
-    return bitsOf(List[At].second->Sampled, Metrics);
-  });
+  Write.sampled("selfSampled",
+                [&](size_t At) { return List[At].second->Sampled; });
+  Write.margins("selfMargins",
+                [&](size_t At) { return List[At].second->Chance; });
 }
 
 static std::array<size_t, 2> numbersOf(const View &Shown, const Entries &All,
@@ -315,13 +326,21 @@ static std::array<size_t, 2> numbersOf(const View &Shown, const Entries &All,
           Spot.Place->Symbol.empty() ? 0 : NumberOf(entryOfCall(Shown, Spot))};
 }
 
-LineNumbers writeLines(PageData &Data, const View &Shown,
-                       ArrayRef<CallTree> Trees, SourceFinder *Sources) {
+struct LineWriter::SetFigures {
+  FiguresByEntry ByEntry;
+};
+
+LineWriter::LineWriter(const View &Shown) : Shown(Shown) {}
+LineWriter::~LineWriter() = default;
+
+void LineWriter::add(const CallTree &Tree) {
+  Sets.push_back({figuresByEntry(Shown, Tree)});
+}
+
+LineNumbers LineWriter::write(PageData &Data, SourceFinder *Sources) const {
   Entries All;
-  std::vector<FiguresByEntry> OfSeries;
-  for (const CallTree &Tree : Trees)
-    for (const Entry &Own :
-         make_first_range(OfSeries.emplace_back(figuresByEntry(Shown, Tree))))
+  for (const SetFigures &Set : Sets)
+    for (const Entry &Own : make_first_range(Set.ByEntry))
       All.emplace(Own, 0);
   if (Sources) {
     addSource(All, Shown, *Sources);
@@ -338,11 +357,11 @@ LineNumbers writeLines(PageData &Data, const View &Shown,
     Json.attribute("hasSource", Sources != nullptr);
     writeEntries(Data, All);
     Json.attributeArray("figures", [&] {
-      for (const FiguresByEntry &Own : OfSeries)
-        Json.object([&] { writeFigures(Data, Shown, All, Own); });
+      for (const SetFigures &Set : Sets)
+        Json.object([&] { writeFigures(Data, Shown, All, Set.ByEntry); });
     });
   });
-  return [&Shown, All = std::move(All)](const SiteTotals &Spot) {
+  return [&Shown = Shown, All = std::move(All)](const SiteTotals &Spot) {
     return numbersOf(Shown, All, Spot);
   };
 }

@@ -18,6 +18,7 @@ static void writePath(PageData &Data, const View &Shown, StringRef Key,
   Data.Json.attributeObject(Key, [&] {
     Data.optionalText("text", Text + ", " + Path.front().At.text());
     Data.Json.attribute("function", Path.front().Caller);
+    Data.optionalText("file", Path.front().At.File);
     Data.Json.attribute("line", Path.front().At.Number);
   });
 }

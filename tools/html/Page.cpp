@@ -111,16 +111,17 @@ static void writeProfile(PageData &Data, const View &Shown,
   std::vector<Series> All = seriesOf(Shown, Options.Compared);
   Label SmallPaths = Shown.rows().size();
   std::vector<CallTree> Trees;
-  for (const Series &Own : All) {
+  Trees.reserve(All.size());
+  for (const Series &Own : All)
     Trees.push_back(Shown.treeOf(Own.Threads));
-    // Lines move between the sides of a comparison, so only one is listed.
-    if (!Own.IsNew) {
-      Trees.back().Sites.clear();
-      Trees.back().Spots.clear();
-    }
-  }
-  LineNumbers Lines = writeLines(Data, Shown, Trees, Options.Sources);
-  writeHistory(Data, Shown, All, Lines);
+  LineWriter Lines(Shown);
+  // Lines move between the sides of a comparison, so only one is listed.
+  const CallTree NoLines = TreeMerger().take();
+  writeChoices(Data, Shown, All, Trees, Options.Compared != nullptr,
+               [&](const CallTree &Tree, bool IsNew) {
+                 Lines.add(IsNew ? Tree : NoLines);
+               });
+  writeHistory(Data, Shown, All, Lines.write(Data, Options.Sources));
   if (writeSeries(Data, Shown, All, Trees, Options.MostPaths, SmallPaths))
     Json.attribute("smallPaths", SmallPaths);
   AbsentMetrics Absent(Shown.profile());

@@ -11,14 +11,6 @@ using namespace llvm;
 
 namespace ppprofiler {
 
-uint64_t bitsOf(MetricSet Some, MetricSet OfPage) {
-  uint64_t Bits = 0;
-  unsigned Bit = 0;
-  for (Metric Which : OfPage)
-    Bits |= uint64_t{Some.contains(Which)} << Bit++;
-  return Bits;
-}
-
 void PageData::list(size_t Size, Reader Read, Packing How) {
   Json.object([&] {
     Json.attribute("at", Numbers.size());

@@ -10,9 +10,6 @@
 
 namespace ppprofiler {
 
-/// A bit for each of the page's metrics, which is set for those among Some.
-uint64_t bitsOf(MetricSet Some, MetricSet OfPage);
-
 class PageData {
   std::string Text;
   llvm::raw_string_ostream TextStream{Text};

@@ -1,6 +1,7 @@
 #include "html/Series.h"
 
 #include "analysis/Neighbours.h"
+#include "html/Figures.h"
 #include "support/Text.h"
 #include "views/Views.h"
 #include "llvm/ADT/MapVector.h"
@@ -138,32 +139,86 @@ static std::vector<std::vector<NodeId>> writePaths(PageData &Data,
   return Places;
 }
 
-namespace {
+static void writeNodes(PageData &Data, MetricSet Metrics, const CallTree &Tree,
+                       ArrayRef<NodeId> Places) {
+  FigureWriter Write{Data, Metrics, Tree.size()};
+  Write.places([&](size_t At) { return Places[At]; });
+  Write.figures("self",
+                [&](Metric Which, size_t At) { return Tree.self(Which, At); });
+  Write.sampled("selfSampled", [&](size_t At) {
+    const CallNode &Own = Tree.Nodes[At];
+    return Own.hasEstimatedCounts() ? Own.TotalSampled : Own.SelfSampled;
+  });
+  Write.sampled("totalSampled",
+                [&](size_t At) { return Tree.Nodes[At].TotalSampled; });
+  Write.margins("selfMargins",
+                [&](size_t At) { return Tree.Nodes[At].Chance; });
+}
 
-/// Writes the figures of some nodes or functions, for the profile's metrics.
-struct FigureWriter {
-  PageData &Data;
-  MetricSet Metrics;
-  size_t Size;
+static void writeWholeThreads(json::OStream &Json, const Profile &Source,
+                              ArrayRef<size_t> Threads) {
+  uint64_t Count = 0;
+  uint64_t Calls = 0;
+  uint64_t WallNs = 0;
+  uint64_t CpuNs = 0;
+  bool HasCpu = true;
+  bool HasAbsence = true;
+  Thread::Absence Away = {0, 0};
+  for (size_t Own : Threads) {
+    const Thread &Running = Source.Threads[Own];
+    Count += Running.Count;
+    Calls += Running.Tree.sum(Metric::Calls);
+    WallNs += Running.totalNs();
+    CpuNs += Running.CpuNs;
+    HasCpu &= Running.CpuNs != 0;
+    HasAbsence &= Running.Away.has_value();
+    if (Running.Away) {
+      Away.RunnableNs += Running.Away->RunnableNs;
+      Away.BlockedNs += Running.Away->BlockedNs;
+    }
+  }
+  Json.attribute("count", Count);
+  Json.attribute("calls", Calls);
+  Json.attribute("wallNs", WallNs);
+  Json.attribute("cpuNs", CpuNs);
+  Json.attribute("hasCpu", HasCpu);
+  Json.attribute("runnableNs", Away.RunnableNs);
+  Json.attribute("blockedNs", Away.BlockedNs);
+  Json.attribute("hasAbsence", HasAbsence);
+}
 
-  void places(PageData::Reader Read) const {
-    Data.list("places", Size, Read, PageData::Packing::Differences);
+bool writeSeries(PageData &Data, const View &Shown, ArrayRef<Series> All,
+                 MutableArrayRef<CallTree> Trees, size_t MostPaths,
+                 Label SmallPaths) {
+  size_t Paths = 0;
+  for (const CallTree &Tree : Trees)
+    Paths += Tree.size() - 1;
+  if (Paths > MostPaths) {
+    keepLargest(Trees, MostPaths, SmallPaths);
+    Data.Warnings.push_back(
+        "the page keeps the largest " + formatCount(MostPaths) + " of " +
+        countOf(Paths, "call path") +
+        " (--max-paths); its graphs add up the rest as \"(small paths)\", and "
+        "its tables are complete");
   }
 
-  void figures(StringRef Key,
-               function_ref<uint64_t(Metric, size_t)> Read) const {
-    Data.Json.attributeArray(Key, [&] {
-      for (Metric Which : Metrics)
-        Data.listUnlessZero(Size, [&](size_t At) { return Read(Which, At); });
-    });
-  }
-
-  void sampled(StringRef Key, function_ref<MetricSet(size_t)> Read) const {
-    Data.list(Key, Size, [&](size_t At) { return bitsOf(Read(At), Metrics); });
-  }
-};
-
-} // namespace
+  std::vector<std::vector<NodeId>> Places = writePaths(Data, Trees);
+  MetricSet Metrics = Shown.profile().metrics();
+  json::OStream &Json = Data.Json;
+  Json.attributeArray("series", [&] {
+    for (size_t Own = 0; Own < All.size(); ++Own)
+      Json.object([&] {
+        Json.attribute("title", printable(All[Own].Title));
+        Json.attribute("isNew", All[Own].IsNew);
+        writeWholeThreads(Json, Shown.profile(), All[Own].Threads);
+        Data.optionalText("waitedIn", placeOfWaiting(Shown, All[Own].Threads));
+        Json.attributeObject("nodes", [&] {
+          writeNodes(Data, Metrics, Trees[Own], Places[Own]);
+        });
+      });
+  });
+  return Paths > MostPaths;
+}
 
 /// Of functions or of edges, by their numbers in the page.
 using NumberedTotals = std::vector<std::pair<size_t, Totals>>;
@@ -193,31 +248,15 @@ static void writeTotals(PageData &Data, MetricSet Metrics,
                 [&](size_t At) { return Sums[At].second.SelfSampled; });
   Write.sampled("totalSampled",
                 [&](size_t At) { return Sums[At].second.TotalSampled; });
-  for (auto [Key, Field] : {std::pair("selfMargins", &Totals::SelfChance),
-                            {"totalMargins", &Totals::TotalChance}})
-    Data.Json.attributeArray(Key, [&, Field = Field] {
-      for (auto Part : {&Margin::Variance, &Margin::PeriodNs})
-        Data.listUnlessZero(Sums.size(), [&](size_t At) {
-          return Sums[At].second.*Field.*Part;
-        });
-    });
-}
-
-static void writeNodes(PageData &Data, MetricSet Metrics, const CallTree &Tree,
-                       ArrayRef<NodeId> Places) {
-  FigureWriter Write{Data, Metrics, Tree.size()};
-  Write.places([&](size_t At) { return Places[At]; });
-  Write.figures("self",
-                [&](Metric Which, size_t At) { return Tree.self(Which, At); });
-  Write.sampled("selfSampled",
-                [&](size_t At) { return Tree.Nodes[At].SelfSampled; });
-  Write.sampled("totalSampled",
-                [&](size_t At) { return Tree.Nodes[At].TotalSampled; });
+  Write.margins("selfMargins",
+                [&](size_t At) { return Sums[At].second.SelfChance; });
+  Write.margins("totalMargins",
+                [&](size_t At) { return Sums[At].second.TotalChance; });
 }
 
 namespace {
 
-/// The edges of all series, numbered as they are first seen.
+/// The edges of all trees, numbered as they are first seen.
 class EdgeList {
 public:
   /// What the tree's edges have of their callees, and of their callers.
@@ -253,80 +292,84 @@ private:
 
 } // namespace
 
-static void writeTimes(json::OStream &Json, const Profile &Source,
-                       ArrayRef<size_t> Threads) {
-  uint64_t Count = 0;
-  uint64_t WallNs = 0;
-  uint64_t CpuNs = 0;
-  bool HasCpu = true;
-  bool HasAbsence = true;
-  Thread::Absence Away = {0, 0};
-  for (size_t Own : Threads) {
-    const Thread &Running = Source.Threads[Own];
-    Count += Running.Count;
-    WallNs += Running.totalNs();
-    CpuNs += Running.CpuNs;
-    HasCpu &= Running.CpuNs != 0;
-    HasAbsence &= Running.Away.has_value();
-    if (Running.Away) {
-      Away.RunnableNs += Running.Away->RunnableNs;
-      Away.BlockedNs += Running.Away->BlockedNs;
-    }
-  }
-  Json.attribute("count", Count);
-  Json.attribute("wallNs", WallNs);
-  Json.attribute("cpuNs", CpuNs);
-  Json.attribute("hasCpu", HasCpu);
-  Json.attribute("runnableNs", Away.RunnableNs);
-  Json.attribute("blockedNs", Away.BlockedNs);
-  Json.attribute("hasAbsence", HasAbsence);
+/// Indices of series, all of one side.
+using SeriesSet = std::vector<size_t>;
+
+/// Returns the sets that the entries refer to by number.
+static std::vector<SeriesSet>
+writeMenu(json::OStream &Json, ArrayRef<Series> All, bool IsComparison) {
+  std::vector<SeriesSet> Sets;
+  auto NumberOf = [&](const SeriesSet &Set) {
+    size_t Number = find(Sets, Set) - Sets.begin();
+    if (Number == Sets.size())
+      Sets.push_back(Set);
+    return Number;
+  };
+  auto WriteEntry = [&](StringRef Id, StringRef Title,
+                        function_ref<bool(const Series &)> Includes) {
+    std::array<SeriesSet, 2> Sides;
+    for (auto [Index, Own] : enumerate(All))
+      if (Includes(Own))
+        Sides[Own.IsNew].push_back(Index);
+    Json.object([&] {
+      Json.attribute("id", printable(Id));
+      Json.attribute("title", printable(Title));
+      Json.attributeArray("sides", [&] {
+        for (const SeriesSet &Set : drop_begin(Sides, IsComparison ? 0 : 1))
+          Json.value(NumberOf(Set));
+      });
+    });
+  };
+  Json.attributeArray("choices", [&] {
+    if (any_of(All, [](const Series &Own) { return Own.IsWaiting; }))
+      WriteEntry("working", "all but idle ones",
+                 [](const Series &Own) { return !Own.IsWaiting; });
+    WriteEntry("all", "all", [](const Series &) { return true; });
+    StringSet<> Listed;
+    for (const Series &First : All)
+      if (Listed.insert(First.Title).second)
+        WriteEntry(First.Title, First.Title,
+                   [&](const Series &Own) { return Own.Title == First.Title; });
+  });
+  return Sets;
 }
 
-bool writeSeries(PageData &Data, const View &Shown, ArrayRef<Series> All,
-                 MutableArrayRef<CallTree> Trees, size_t MostPaths,
-                 Label SmallPaths) {
-  std::vector<NumberedTotals> Functions;
-  EdgeList Edges;
-  std::vector<std::array<NumberedTotals, 2>> OfEdges;
-  size_t Paths = 0;
-  for (const CallTree &Tree : Trees) {
-    Functions.push_back(functionsOf(Tree, Shown.rows().size()));
-    OfEdges.push_back(Edges.add(Tree, Shown.rows().size()));
-    Paths += Tree.size() - 1;
-  }
-  Edges.write(Data);
-  if (Paths > MostPaths) {
-    keepLargest(Trees, MostPaths, SmallPaths);
-    Data.Warnings.push_back(
-        "the page keeps the largest " + formatCount(MostPaths) + " of " +
-        countOf(Paths, "call path") +
-        " (--max-paths); its graphs add up the rest as \"(small paths)\", and "
-        "its tables are complete");
-  }
-
-  std::vector<std::vector<NodeId>> Places = writePaths(Data, Trees);
-  MetricSet Metrics = Shown.profile().metrics();
+void writeChoices(PageData &Data, const View &Shown, ArrayRef<Series> All,
+                  ArrayRef<CallTree> Trees, bool IsComparison,
+                  function_ref<void(const CallTree &, bool IsNew)> Visit) {
   json::OStream &Json = Data.Json;
-  Json.attributeArray("series", [&] {
-    for (size_t Own = 0; Own < All.size(); ++Own)
-      Json.object([&] {
-        Json.attribute("title", printable(All[Own].Title));
-        Json.attribute("isNew", All[Own].IsNew);
-        Json.attribute("isWaiting", All[Own].IsWaiting);
-        writeTimes(Json, Shown.profile(), All[Own].Threads);
-        Data.optionalText("waitedIn", placeOfWaiting(Shown, All[Own].Threads));
-        Json.attributeObject("nodes", [&] {
-          writeNodes(Data, Metrics, Trees[Own], Places[Own]);
-        });
-        Json.attributeObject(
-            "functions", [&] { writeTotals(Data, Metrics, Functions[Own]); });
-        Json.attributeObject(
-            "callers", [&] { writeTotals(Data, Metrics, OfEdges[Own][0]); });
-        Json.attributeObject(
-            "callees", [&] { writeTotals(Data, Metrics, OfEdges[Own][1]); });
-      });
+  MetricSet Metrics = Shown.profile().metrics();
+  size_t Labels = Shown.rows().size();
+  EdgeList Edges;
+  auto WriteSet = [&](const SeriesSet &Set, const CallTree &Tree) {
+    std::array<NumberedTotals, 2> OfEdges = Edges.add(Tree, Labels);
+    auto Write = [&](StringRef Key, const NumberedTotals &Sums) {
+      Json.attributeObject(Key, [&] { writeTotals(Data, Metrics, Sums); });
+    };
+    Json.object([&] {
+      Json.attribute("series", json::Array(Set));
+      Write("functions", functionsOf(Tree, Labels));
+      Write("callers", OfEdges[0]);
+      Write("callees", OfEdges[1]);
+    });
+    Visit(Tree, !Set.empty() && All[Set.front()].IsNew);
+  };
+
+  std::vector<SeriesSet> Sets = writeMenu(Json, All, IsComparison);
+  Json.attributeArray("sets", [&] {
+    for (const SeriesSet &Set : Sets) {
+      if (Set.size() == 1) {
+        WriteSet(Set, Trees[Set.front()]);
+        continue;
+      }
+      std::vector<size_t> Threads;
+      for (size_t Own : Set)
+        append_range(Threads, All[Own].Threads);
+      sort(Threads);
+      WriteSet(Set, Shown.treeOf(Threads));
+    }
   });
-  return Paths > MostPaths;
+  Edges.write(Data);
 }
 
 } // namespace ppprofiler

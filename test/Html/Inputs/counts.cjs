@@ -86,20 +86,43 @@ exports.runningAndWaiting = async (user) => {
 };
 
 exports.locks = async (user, page) => {
-  await user.open("locks.html");
+  await user.open("locks.html", "#metric=iterations");
   await page.click("#tabs >> text=Threads");
-  const [waiter, , waits, holder] = (await user.cells("lock-waits")).find(([name]) =>
-    name.startsWith("lookUp"),
-  );
-  assert.match(waiter, /^lookUp, .*locks\.cpp:\d+: mutex$/);
-  assert.match(holder, /^rebuild, .*locks\.cpp:\d+: /);
-  assert.equal(waits, "1");
   assert.doesNotMatch(await user.text("lock-waits"), /condition/);
   assert.match(await user.text("wake-waits"), /condition/);
-  const locks = await user.names("locks");
-  assert.ok(locks.length && new Set(locks).size === locks.length, locks);
 
-  await page.click("#lock-waits td:has-text('lookUp')");
-  assert.match(await user.text("lines-subject"), /^lookUp in .*locks\.cpp$/);
-  assert.equal(await page.textContent("#lines [aria-current] td"), waiter.match(/:(\d+):/)[1]);
+  // Each row leads to its line, which has a time whatever the metric and the threads were.
+  for (const table of ["locks", "lock-waits", "wake-waits"])
+    for (const [at, cells] of (await user.cells(table)).entries()) {
+      const [, name, line] = cells[table === "locks" ? 3 : 0].match(/^(\w+), locks\.cpp:(\d+): /);
+      await page.locator(`#${table} tbody tr`).nth(at).click();
+      assert.match(await user.text("lines-subject"), new RegExp(`^${name} in .*locks\\.cpp$`));
+      assert.equal(await page.textContent("#lines [aria-current] td"), line);
+      assert.match((await user.cells("callers"))[0][1], /^~?[1-9].* m?s$/);
+      await user.back();
+    }
+};
+
+exports.aLineFarDownIsBroughtIntoSight = async (user, page) => {
+  await user.open("lengthy.html", "#view=lines&line=250");
+  assert.equal(await page.textContent("#lines [aria-current] td"), "250");
+  const [row, box] = await Promise.all(
+    ["#lines [aria-current]", "#lines-view section"].map((part) =>
+      page.locator(part).boundingBox(),
+    ),
+  );
+  assert.ok(row.y >= box.y && row.y + row.height <= box.y + box.height + 1);
+};
+
+exports.theHeapOfAnIdleThread = async (user, page) => {
+  // Whether the main thread of a real run counts as idle depends on the machine.
+  for (const run of ["idle", "tangled"]) {
+    await user.open(`${run}.html`);
+    if (run === "idle") assert.deepEqual(await user.names("functions"), ["work"]);
+    for (const metric of ["peak", "leaked"]) {
+      await page.selectOption("#metric", metric);
+      const [name, , self] = (await user.cells("functions"))[0];
+      assert.deepEqual([name, self], ["main", "50.0 MB"]);
+    }
+  }
 };

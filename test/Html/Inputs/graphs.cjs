@@ -1,6 +1,7 @@
 // The flame graphs and the tables, with the mouse.
 
 const assert = require("node:assert/strict");
+const { terminal } = require("./screen.cjs");
 
 exports.flameGraph = async (user, page) => {
   await user.open("parser.html");
@@ -127,7 +128,7 @@ exports.search = async (user, page) => {
   }
   assert.equal(await user.text("matches"), "No match");
   await page.fill("#search", "waitLoop");
-  assert.equal(await user.text("matches"), "No match in these threads");
+  assert.equal(await user.text("matches"), "No match in the chosen threads");
   await page.fill("#search", "yaml::*");
   assert.equal(await user.text("matches"), "3 functions, 70.0% of all time");
 
@@ -140,8 +141,8 @@ exports.search = async (user, page) => {
 exports.comparison = async (user, page) => {
   await user.open("difference.html");
   const command = "(./parser)";
-  assert.equal(await user.text("base-side"), `parser.ppp ${command}: 219 ms, 1,235,854 calls`);
-  assert.equal(await user.text("new-side"), `changed.ppp ${command}: 249 ms, 1,235,854 calls`);
+  assert.equal(await user.text("base-side"), `parser.ppp ${command}: 219 ms, 1,235,857 calls`);
+  assert.equal(await user.text("new-side"), `changed.ppp ${command}: 249 ms, 1,235,857 calls`);
   const lines = await user.cells("functions");
   assert.deepEqual(lines[0].slice(0, 2), ["less", "+60.0 ms 5.00×\n15.0 ms → 75.0 ms"]);
   assert.deepEqual(lines.at(-1).slice(0, 2), [
@@ -159,6 +160,44 @@ exports.comparison = async (user, page) => {
   }
   await page.selectOption("#side", "base");
   assert.match(await user.hover("flame", 2, 0.1), /^yaml::Parser::parse/);
+};
+
+exports.aComparisonHasTheTotalsOfDiff = async (user) => {
+  await user.open("toml-twice.html");
+  const [, ...figures] = terminal("diff", "toml.ppp", "toml-longer.ppp").match(
+    /calls (\S+) -> (\S+) .*?time (.*?) -> (.*?) \(/,
+  );
+  for (const [side, id] of ["base-side", "new-side"].entries())
+    assert.equal(
+      (await user.text(id)).split(": ")[1],
+      `${figures[2 + side]}, ${figures[side]} calls`,
+    );
+};
+
+exports.aFilesFunctionsAreFound = async (user, page) => {
+  await user.open("initializer.html");
+  await page.fill("#search", "scanner.cpp");
+  assert.deepEqual((await user.names("functions")).sort(), [
+    "scan",
+    "{initializers of scanner.cpp}",
+  ]);
+  await page.fill("#search", "vdbe*Exec");
+  assert.deepEqual(await user.names("functions"), ["sqlite3VdbeExec"]);
+};
+
+exports.anImpossibleTimeReadsAsZero = async (user) => {
+  await user.open("initializer.html");
+  assert.match(terminal("report", "initializer.ppp"), /~0 .* scan/);
+  assert.equal((await user.cells("functions")).find(([name]) => name === "scan")[2], "~0");
+  await user.choose("scan");
+  assert.deepEqual((await user.cells("callers"))[0].slice(0, 2), ["main", "~0"]);
+  assert.match((await user.widestFrames("flame", 2))[2], /^scan: ~0 .* self ~0,/);
+};
+
+exports.anExactHalfIsRoundedAsInReport = async (user) => {
+  await user.open("initializer.html");
+  assert.match(terminal("report", "initializer.ppp"), /~12\.2 ms .* main/);
+  assert.equal((await user.cells("functions")).find(([name]) => name === "main")[2], "~12.2 ms");
 };
 
 exports.aRemovedFunctionIsCalledSo = async (user, page) => {

@@ -2,6 +2,7 @@
 
 const assert = require("node:assert/strict");
 const { readFileSync } = require("node:fs");
+const { assertOverlap, rangeOf, tableOf, terminal } = require("./screen.cjs");
 
 const rowOf = async (user, name) =>
   (await user.cells("functions")).find(([own]) => own === name) ?? [];
@@ -19,7 +20,7 @@ exports.aDragNarrowsAllViews = async (user, page) => {
   };
   const napping = shareOf("warmUp") + shareOf("nap") / 2;
   await user.open("phases.html");
-  assert.match(await user.hover("activity", 1, napping), /0.0% running, .* 100.0% blocked/);
+  assert.match(await user.hover("activity", 1, napping), /0.0% running, .* 100% blocked/);
   assert.equal((await rowOf(user, "nap")).at(-1), "1");
 
   await drag(0.999, napping);
@@ -38,10 +39,14 @@ exports.aDragNarrowsAllViews = async (user, page) => {
   await drag(napping - shareOf("nap") / 4, napping + shareOf("nap") / 4);
   assert.deepEqual((await user.names("functions")).sort(), ["main", "nap"]);
   assert.equal((await user.cells("threads"))[0][2], "0");
+  const [from, to] = new URLSearchParams(new URL(page.url()).hash.slice(1)).get("span").split("-");
+  const text = terminal("report", `--from=${from}us`, `--to=${to}us`, "phases.ppp");
+  const [, , total] = tableOf(text, /self%/).find((cells) => cells.at(-2) === "nap");
+  assertOverlap(rangeOf([(await rowOf(user, "nap")).at(-1)]), rangeOf([total]), "the nap");
 
   await page.focus("#activity");
   await user.press("Enter");
-  assert.match(await user.hover("activity", 1, 0.02), /100.0% blocked/);
+  assert.match(await user.hover("activity", 1, 0.02), /100% blocked/);
   await user.press("Escape", "+", "+", "+", ...Array(20).fill("ArrowRight"));
   assert.deepEqual(await rowOf(user, "warmUp"), []);
   await page.click("#span-clear");
@@ -50,7 +55,7 @@ exports.aDragNarrowsAllViews = async (user, page) => {
 
 exports.thePageOfASpanHasNoCalls = async (user) => {
   await user.open("end.html");
-  assert.match(await user.text("summary"), /A span has times, and no counts/);
+  assert.match(await user.text("summary"), /A span has times, .* no counts/);
   assert.doesNotMatch(await user.text("functions"), /Calls|warmUp/);
   assert.match(await user.hover("flame", 1, 0.5), /^main: [^c]*$/);
 };

@@ -1,4 +1,4 @@
-"""large.py wide|deep|long: describes a large profile, for write_profile.py."""
+"""large.py wide|deep|lengthy|long: describes a large profile, for write_profile.py."""
 
 import sys
 
@@ -12,6 +12,10 @@ if sys.argv[1] == "wide":
 elif sys.argv[1] == "deep":
     for depth in range(120):
         print(f"{'  ' * depth}level{depth + 1} self=1ms")
+elif sys.argv[1] == "lengthy":
+    print("main @main.c:1 self=1ms")
+    for line in range(2, 400):
+        print(f"site loop @main.c:{line} count=1")
 else:
     for call in range(20000):
         print(f"at {call * 10}us enter tick\nat {call * 10 + 5}us exit")

@@ -110,6 +110,20 @@ exports.lightAndDark = async (user, page) => {
   }
 };
 
+// Runs in the page.
+function figuresOnTwoLines() {
+  const split = [];
+  for (const { firstChild: text } of document.querySelectorAll("#summary, td:not(.name, .code)"))
+    for (const { 0: figure, index } of text?.data?.matchAll(/\d\s([nµum]?s|[kMG]?B)\b/g) ?? []) {
+      const range = new Range();
+      range.setStart(text, index);
+      range.setEnd(text, index + figure.length);
+      const tops = [...range.getClientRects()].map(({ top }) => top);
+      if (Math.max(...tops) - Math.min(...tops) > 5) split.push(text.data);
+    }
+  return split;
+}
+
 exports.namesFitNarrowWindows = async (user, page) => {
   const usual = page.viewportSize();
   for (const [file, view] of [
@@ -117,6 +131,8 @@ exports.namesFitNarrowWindows = async (user, page) => {
     ["difference.html", "flame"],
     ["source.html", "lines"],
     ["locks.html", "threads"],
+    ["toml.html", "lines&metric=allocations"],
+    ["toml-twice.html", "flame"],
   ]) {
     await user.open(file, `#view=${view}`);
     for (const width of [1024, 900, 600, 360]) {
@@ -131,7 +147,8 @@ exports.namesFitNarrowWindows = async (user, page) => {
       const cut = await page.$$eval("td:not(.remark)", (all) =>
         all.filter((one) => one.scrollWidth > one.clientWidth).map((one) => one.textContent),
       );
-      assert.deepEqual([...cramped, ...cut], [], `${file} at ${width} px`);
+      const split = await page.evaluate(figuresOnTwoLines);
+      assert.deepEqual([...cramped, ...cut, ...split], [], `${file} at ${width} px`);
     }
   }
   await page.setViewportSize(usual);

@@ -1,144 +1,284 @@
-// The page has the figures of the terminal's views, on a real and recursive program.
+// The page has the figures of the terminal's views. Each NAME in PROFILES has a NAME.ppp that
+// tracked the heap, and a NAME.html; each in TRACES has a trace and its page. FUNCTIONS says how
+// many functions of each are looked at closely.
 
 const assert = require("node:assert/strict");
-const { execFileSync } = require("node:child_process");
+const {
+  annotatedLines,
+  assertOverlap,
+  rangeOf,
+  tableOf,
+  terminal,
+  withMicro,
+} = require("./screen.cjs");
 
-const LEVELS = ["tangled", "tangled-light"];
-const FUNCTIONS = ["sum", "product", "atom", "parse"];
+const listed = (variable) => process.env[variable].split(" ");
 
-const terminal = (...words) =>
-  execFileSync(process.env.PPPROFILER, words, { env: { COLUMNS: "200" } })
-    .toString()
-    .replaceAll(/(\d) us\b/g, "$1 µs");
+// Those that are called often and have most below them, where a program's recursion is.
+function hubsOf(run, metric) {
+  const text = terminal("report", `--metric=${metric}`, "--sort=total", "--limit=99", `${run}.ppp`);
+  const names = tableOf(text, /self%/)
+    .filter(([, , , calls]) => rangeOf([calls])[0] > 2)
+    .map((cells) => cells.at(-2));
+  assert.ok(names.length, `${run} has no function that is called often`);
+  return names.slice(0, Number(process.env.FUNCTIONS));
+}
 
-// The rows of the table whose heading has that text.
-const tableOf = (text, heading) =>
-  text
-    .split("\n\n")
-    .find((part) => part.split("\n")[0].includes(heading))
-    .split("\n")
-    .slice(1)
-    .map((line) => line.trim().split(/ {2,}/))
-    .filter((cells) => cells.length > 2);
-
-const choose = (page, name) => page.click(`#functions td:text-is('${name}')`);
+// A name may stand for several functions, each with a section.
+function sectionOf(text, name) {
+  const sections = text.split(/^(?=\S.*\n[\d,]+ calls?[,;] )/m);
+  return sections.find((one) => one.startsWith(`${name}  `)) ?? assert.fail(`${name} in ${text}`);
+}
 
 exports.functionsAsInReport = async (user) => {
-  for (const run of LEVELS) {
+  for (const run of [...listed("PROFILES"), ...listed("TRACES")]) {
     await user.open(`${run}.html`);
-    const text = terminal("report", "--limit=50", `${run}.ppp`);
-    const rows = await user.cells("functions");
-    for (const name of FUNCTIONS) {
-      const [, self, total, calls] = tableOf(text, "self%").find((cells) => cells[6] === name);
-      const own = rows.find(([shown]) => shown === name);
-      assert.deepEqual([own[2], own[4], own[5]], [self, total, calls], `${name} in ${run}`);
+    const header = withMicro(terminal("report", `${run}.ppp`))
+      .split("\n\n")[0]
+      .split("\n");
+    const [command, state] = header[0].split("  ");
+    assert.deepEqual(
+      [await user.text("command"), await user.text("state")],
+      [command.split(" ")[0], state],
+    );
+    assert.deepEqual(
+      (await user.text("summary")).split("\n").sort(),
+      header
+        .slice(1)
+        .filter((line) => !line.startsWith("warning:"))
+        .map((line) => line.replace(" (--thread=all)", ""))
+        .sort(),
+    );
+
+    // No metric loses a thread that has a share of it.
+    for (const metric of (await user.metrics()).filter((name) => name !== "calls")) {
+      await user.pick("metric", metric);
+      const shown = new Map(
+        (await user.allCells("functions")).map(([name, , self, share, total, calls]) => [
+          name,
+          [share, self, total, calls],
+        ]),
+      );
+      const text = terminal("report", `--metric=${metric}`, "--limit=9999", `${run}.ppp`);
+      // The page has no row for what was never called and has none of the metric.
+      const rows = tableOf(text, /self%/).filter(
+        ([, , total, calls]) => total !== "0" && (total !== "~0" || calls !== "0"),
+      );
+      assert.ok(rows.length || metric !== "time", text);
+      for (const cells of rows)
+        assert.deepEqual(
+          [run, metric, cells.at(-2), shown.get(cells.at(-2))],
+          [run, metric, cells.at(-2), cells.slice(0, 4)],
+        );
     }
-    const header = text.split("\n\n")[0].replace(" (--thread=all)", "").split("\n").slice(1);
-    assert.deepEqual((await user.text("summary")).split("\n"), header);
   }
 };
 
-exports.neighboursAsInCallers = async (user, page) => {
-  for (const run of LEVELS)
-    for (const metric of ["time", "work"]) {
-      await user.open(`${run}.html`, `#metric=${metric}`);
-      for (const name of FUNCTIONS) {
-        await choose(page, name);
+// Follows the widest frames down.
+exports.framesAsInTree = async (user) => {
+  for (const run of listed("PROFILES")) {
+    await user.open(`${run}.html`);
+    const rows = tableOf(terminal("tree", "--min-percent=1", `${run}.ppp`), /total%/).map(
+      ([share, total, self, calls, name]) =>
+        `${name.replace(/^[ |+`*]+/, "")}: ${total} (${share}), self ${self}, calls ${calls}`,
+    );
+    const frames = await user.widestFrames("flame", 5);
+    for (const frame of frames.slice(1).filter((text) => /\((\d\d+|[2-9])[.\d]*%/.test(text)))
+      assert.ok(rows.includes(frame), `${frame} is not among\n${rows.slice(0, 20).join("\n")}`);
+  }
+};
+
+exports.neighboursAsInCallers = async (user) => {
+  for (const run of listed("PROFILES")) {
+    await user.open(`${run}.html`, "#view=pair&thread=all");
+    for (const name of hubsOf(run, "work"))
+      for (const metric of ["time", "work"]) {
+        await user.pick("metric", metric);
+        await user.choose(name);
         const words = [`--function=${name}`, `--metric=${metric}`, "--min-percent=0"];
-        const text = terminal("callers", ...words, `${run}.ppp`);
+        const text = sectionOf(terminal("callers", ...words, "--thread=all", `${run}.ppp`), name);
         for (const [table, heading] of [
-          ["callers", "called by"],
-          ["callees", "calls to"],
+          ["callers", /called by/],
+          ["callees", /calls to/],
         ]) {
-          const wanted = tableOf(text, heading).map(([, total, calls, other]) => [
-            other,
-            total,
-            calls,
-          ]);
-          assert.deepEqual(
-            (await user.cells(table)).sort(),
-            wanted.sort(),
-            `${heading} ${name} in ${run}`,
+          const where = `${table} of ${name} in ${run}`;
+          const wanted = tableOf(text, heading)
+            .filter(([, total, calls]) => total !== "0" || calls !== "0")
+            .map(([, total, calls, other]) => [
+              other.replace(/^\(start.*/, "(start of a thread)"),
+              total,
+              calls,
+            ]);
+          assert.ok(wanted.length || table === "callees", text);
+          const shown = await user.allCells(table);
+          assert.deepEqual([where, shown.sort()], [where, wanted.sort()]);
+          const [root, widest] = await user.widestFrames(`${table}-graph`, 1);
+          assert.ok(
+            root.startsWith(`${name}: ${withMicro(text).match(/total (.*?) \(/)[1]} `),
+            root,
+          );
+          assert.ok(
+            widest === root ||
+              wanted.some(([other, total]) => widest.startsWith(`${other}: ${total} `)),
+            `${widest} among the ${where}`,
           );
         }
       }
-    }
+  }
 };
 
-exports.linesAsInAnnotate = async (user, page) => {
-  await user.open("tangled.html", "#view=lines&metric=allocations");
-  for (const name of FUNCTIONS) {
-    await choose(page, name);
-    const titles = await page.locator("#lines th").allTextContents();
-    const rows = await user.cells("lines");
-    const sumAt = (line, title) =>
-      rows
-        .filter((cells) => cells[0] === String(line) && !cells[1].startsWith("↳"))
-        .reduce(
-          (sum, cells) => sum + Number(cells[titles.indexOf(title)]?.replace(/\D/g, "") ?? 0),
-          0,
+// Reads the figures that the selected function has on one line, under one title. The row of a call
+// has its callee's.
+async function linesOf(user) {
+  const [titles, rows] = [await user.titles("lines"), await user.allCells("lines")];
+  const subject = await user.text("lines-subject");
+  const isCall = (code) => code.startsWith("→") && !code.endsWith("(library)");
+  return (file, line, title, extent) => {
+    const place = subject.endsWith(file) ? String(line) : `${file.split("/").pop()}:${line}`;
+    // A function inside a library call repeats a part of that call's figures.
+    return rows
+      .filter(([own, code]) => own === place && !code.startsWith("↳"))
+      .filter(([, code]) => extent === "total" || !isCall(code))
+      .map((cells) => cells[titles.indexOf(title)])
+      .filter(Boolean);
+  };
+}
+
+exports.linesAsInAnnotate = async (user) => {
+  for (const run of listed("PROFILES")) {
+    await user.open(`${run}.html`, "#view=lines&metric=allocations");
+    for (const name of hubsOf(run, "work")) {
+      await user.choose(name);
+      const figuresAt = await linesOf(user);
+      const text = sectionOf(terminal("annotate", `--function=${name}`, `${run}.ppp`), name);
+      const lines = annotatedLines(text);
+      assert.ok(
+        lines.some(({ work }) => work),
+        text,
+      );
+      const start = text.match(/:(\d+)\n/)[1];
+      for (const { file, line, work, time, allocs } of lines) {
+        const where = `${name} at ${file}:${line} in ${run}`;
+        const [works, times] = ["Work", "Time"].map((title) =>
+          figuresAt(file, line, title, "total"),
         );
-    const { lines } = JSON.parse(
-      terminal("annotate", "--format=json", `--function=${name}`, "tangled.ppp"),
+        const allocations = figuresAt(file, line, "Allocations", "self");
+        assertOverlap(rangeOf(works), rangeOf([work]), `work of ${where}`);
+        assertOverlap(rangeOf(allocations), rangeOf([allocs]), `allocations of ${where}`);
+        // In the page, a function's first line also has the time that was seen on no line.
+        const [least, most] = rangeOf([time]);
+        assertOverlap(
+          rangeOf(times),
+          [least, line === start ? Infinity : most],
+          `time of ${where}`,
+        );
+      }
+    }
+  }
+};
+
+exports.bytesAsInHeap = async (user) => {
+  for (const run of listed("PROFILES")) {
+    const text = terminal("heap", "--limit=99999", `${run}.ppp`);
+    const [, peak, leaked, allocations] = text.match(
+      /^Heap: peak (.*?), \D+(.*?), ([\d,]+) allocation/m,
     );
-    for (const { line, total_work } of lines)
-      assert.equal(sumAt(line, "Work"), total_work, `${name}:${line}`);
-    const allocating = lines.find(({ allocations }) => allocations);
-    assert.equal(Boolean(allocating), name === "atom");
-    if (allocating) assert.equal(sumAt(allocating.line, "Allocations"), allocating.allocations);
+    await user.open(`${run}.html`);
+    for (const [metric, whole] of Object.entries({ peak, leaked, allocations })) {
+      await user.pick("view", "flame");
+      await user.pick("metric", metric);
+      const [all] = await user.widestFrames("flame", 0);
+      assert.ok(all.startsWith(`(all): ${whole} `), `${all} in ${run}, and not ${whole}`);
+
+      // The line with the largest path, over all of its paths.
+      const rows = tableOf(text, new RegExp(`^ *share +${metric} `))
+        .map(([, figure, , path, location]) => [path.split(" > ").pop(), location, figure])
+        .filter(([, location]) => /:\d+$/.test(location));
+      assert.ok(rows.length || metric === "leaked", text);
+      if (!rows.length) continue;
+      const [name, location] = rows[0];
+      const figures = rows.filter((row) => row[0] === name && row[1] === location);
+      await user.pick("view", "lines");
+      await user.choose(name);
+      const title = metric[0].toUpperCase() + metric.slice(1);
+      const figuresAt = await linesOf(user);
+      assertOverlap(
+        rangeOf(figuresAt(...location.split(":"), title, "self")),
+        rangeOf(figures.map(([, , figure]) => figure)),
+        `${metric} of ${name} at ${location} in ${run}`,
+      );
+    }
   }
-  // A call of the program's own function has a time, too.
-  const call = (await user.cells("lines")).find(([, code]) => code === "→ sum");
-  assert.ok(
-    call.some((cell) => / [mµ]?s$/.test(cell)),
-    call,
-  );
 };
 
-exports.theHeapOfAnIdleThread = async (user, page) => {
-  await user.open("tangled.html");
-  assert.ok(!(await user.names("functions")).includes("main"));
-  for (const metric of ["peak", "leaked"]) {
-    await page.selectOption("#metric", metric);
-    const [name, , self] = (await user.cells("functions"))[0];
-    assert.deepEqual([name, self], ["main", "50.0 MB"]);
-    assert.match(terminal("report", `--metric=${metric}`, "tangled.ppp"), /50.0 MB .* main/);
+exports.callsAsInSlowest = async (user) => {
+  for (const run of listed("TRACES")) {
+    await user.open(`${run}.html`);
+    let compared = 0;
+    for (const name of hubsOf(run, "time")) {
+      const text = withMicro(terminal("slowest", `--function=${name}`, "--limit=5", `${run}.ppp`));
+      // The terminal takes the functions of one name together.
+      if (/more functions? of that name/.test(text)) continue;
+      compared++;
+      await user.choose(name);
+      const wanted = [...text.matchAll(/^#\d+ {2}(\S+ \S+).* at (.*?), .*?(\S+ \(tid \d+\))$/gm)];
+      assert.deepEqual(
+        (await user.cells("slowest")).map((cells) => cells.join().replace(">", "")),
+        wanted.map(([, took, at, thread]) => [thread, at, took].join()),
+      );
+      assert.ok(wanted.length, text);
+      const [, calls, spread] = text.match(/^([\d,]+) calls?: (.*)$/m);
+      if (calls !== "1")
+        assert.equal(await user.text("spread"), `${calls} traced calls: ${spread}`);
+    }
+    assert.ok(compared, `no function of ${run} has a name of its own`);
   }
-  assert.match(terminal("heap", "tangled.ppp"), /50.0 MB .* main/);
 };
 
-exports.threadsAndLocksAsInTheirViews = async (user) => {
+exports.threadsAsInTheirView = async (user) => {
+  for (const run of ["locks", ...listed("PROFILES")]) {
+    await user.open(`${run}.html`, "#view=threads");
+    const rows = await user.cells("threads");
+    const wanted = tableOf(terminal("threads", `${run}.ppp`), /runnable +blocked/);
+    assert.equal(rows.length, wanted.length);
+    for (const [running, runnable, blocked, title, place = ""] of wanted) {
+      const [, total, ...figures] = rows.find(([name]) => name === title);
+      const [waiting, waitedIn = ""] = figures.splice(3);
+      assert.deepEqual([...figures, waitedIn], [running, runnable, blocked, place]);
+      assertOverlap(rangeOf([total]), rangeOf(figures), `the total of ${title}`);
+      const waited = rangeOf([waiting.replace(/ \(.*/, "")]);
+      assertOverlap(waited, rangeOf([runnable, blocked]), `the waiting of ${title}`);
+    }
+  }
+};
+
+exports.waitsAsInLocks = async (user) => {
   await user.open("locks.html", "#view=threads");
-  const rows = await user.cells("threads");
-  for (const [running, runnable, blocked, title, place = ""] of tableOf(
-    terminal("threads", "locks.ppp"),
-    "runnable",
-  )) {
-    const own = rows.find(([name]) => name === title);
+  const text = terminal("locks", "--limit=99", "locks.ppp");
+  const locks = tableOf(text, /longest hold/).map(([ns, waits, , name]) => [name, ns, waits]);
+  assert.deepEqual(locks.map(([name]) => name).sort(), ["Plain", "Shared"]);
+  assert.deepEqual(
+    (await user.cells("locks")).map((cells) => cells.slice(0, 3)),
+    locks,
+  );
+  // The paths that waited for a lock come first, and those that waited to be woken last.
+  const parts = text.split("\n\n").filter((part) => / kind /.test(part));
+  for (const [table, part] of [
+    ["lock-waits", parts[0]],
+    ["wake-waits", parts[1]],
+  ]) {
+    const rows = tableOf(`${part}\n`, / kind /);
+    const wanted = rows.flatMap(([ns, waits, , kind, name, location], at) => {
+      if (!kind) return [];
+      const [holder, place] = rows[at + 1].slice(-2);
+      const blamed = place ? `${holder.replace(/^\w+ by /, "")}, ${place}` : "(not seen)";
+      return [[`${name}, ${location}: ${kind}`, ns, waits, blamed]];
+    });
+    assert.ok(wanted.length, text);
+    const shown = await user.cells(table);
     assert.deepEqual(
-      [...own.slice(-5, -2), own.at(-1).replace(" us", " µs")],
-      [running, runnable, blocked, place],
+      shown.map((cells) => [...cells.slice(0, 3), cells[3].replace(/: [\d.]+%$/, "")]),
+      wanted,
     );
   }
-  const locks = tableOf(terminal("locks", "--limit=99", "locks.ppp"), "longest hold");
-  const shown = (await user.cells("locks")).map(([, waited, waits]) => [waited, waits]);
-  assert.deepEqual(
-    shown,
-    locks.map((cells) => cells.slice(0, 2)),
-  );
-};
-
-exports.aFilesFunctionsAreFound = async (user, page) => {
-  await user.open("initializer.html");
-  await page.fill("#search", "scanner.cpp");
-  assert.deepEqual((await user.names("functions")).sort(), [
-    "scan",
-    "{initializers of scanner.cpp}",
-  ]);
-};
-
-exports.anImpossibleTimeReadsAsZero = async (user) => {
-  await user.open("initializer.html");
-  assert.match(terminal("report", "initializer.ppp"), /~0 .* scan/);
-  assert.equal((await user.cells("functions")).find(([name]) => name === "scan")[2], "~0");
 };

@@ -13,12 +13,12 @@ exports.fromAFunctionToItsSlowestCalls = async (user, page) => {
   await page.click("#functions td:text-is('handle')");
   assert.equal(
     await user.text("spread"),
-    "3 traced calls: median 3.00 ms, 99th percentile 41.0 ms",
+    "3 traced calls: median 3.00 ms, 99th percentile 41.0 ms, maximum 41.0 ms",
   );
   assert.deepEqual(await user.cells("slowest"), [
-    ["worker (tid 200)", "10.00 ms", "41.0 ms"],
-    ["worker (tid 200)", "52.00 ms", "3.00 ms"],
-    ["worker (tid 200)", "1.000 ms", "1.00 ms"],
+    ["worker (tid 200)", "10.0 ms", "41.0 ms"],
+    ["worker (tid 200)", "52.0 ms", "3.00 ms"],
+    ["worker (tid 200)", "1.00 ms", "1.00 ms"],
   ]);
   await page.click("#slowest td:has-text('41.0 ms')");
   await user.reload();

@@ -5,6 +5,8 @@ const { pathToFileURL } = require("node:url");
 
 const LEVEL_HEIGHT = 19;
 
+let lastHovered;
+
 exports.User = class {
   constructor(page) {
     this.page = page;
@@ -42,13 +44,74 @@ exports.User = class {
     );
   }
 
-  text(id) {
-    return this.page.textContent(`#${id}`);
+  async text(id) {
+    return (await this.page.textContent(`#${id}`)).replaceAll("\u00a0", " ");
   }
 
   cells(table) {
     return this.page.$$eval(`#${table} tbody tr`, (rows) =>
       rows.map((row) => [...row.cells].map((cell) => cell.textContent.replaceAll("\u00a0", " "))),
+    );
+  }
+
+  // Also those behind "Show more".
+  async allCells(table) {
+    await this.page.evaluate((table) => {
+      for (let more; (more = document.querySelector(`#${table} tfoot button`));) more.click();
+    }, table);
+    return this.cells(table);
+  }
+
+  titles(table) {
+    return this.page.locator(`#${table} th`).allTextContents();
+  }
+
+  metrics() {
+    return this.page.locator("#metric option").allTextContents();
+  }
+
+  // The next three act from inside the page, which is much quicker than the mouse and the keys.
+
+  // Takes an entry of a menu, or a view.
+  pick(control, value) {
+    return this.page.evaluate(
+      ([control, value]) => {
+        if (control === "view") return document.querySelector(`#tabs [value=${value}]`).click();
+        document.getElementById(control).value = value;
+        document.getElementById(control).dispatchEvent(new Event("change"));
+      },
+      [control, value],
+    );
+  }
+
+  // Selects a function in the table.
+  choose(name) {
+    return this.page.evaluate((name) => {
+      for (;;) {
+        const cells = [...document.querySelectorAll("#functions td.name")];
+        const cell = cells.find(({ textContent }) => textContent === name);
+        const more = document.querySelector("#functions tfoot button");
+        if (cell) return cell.click();
+        if (!more) throw new Error(`the table has no ${name}`);
+        more.click();
+      }
+    }, name);
+  }
+
+  // What a graph says of its root, and of the widest frame on each step down from there.
+  widestFrames(canvas, steps) {
+    return this.page.evaluate(
+      ([canvas, steps]) => {
+        const press = (key) => {
+          document.getElementById(canvas).dispatchEvent(new KeyboardEvent("keydown", { key }));
+          return document.getElementById("hover").textContent;
+        };
+        const texts = [press("ArrowUp")];
+        for (let step = 0; step < steps; step++) texts.push(press("ArrowDown"));
+        for (let step = 0; step < steps; step++) press("ArrowUp");
+        return texts;
+      },
+      [canvas, steps],
     );
   }
 
@@ -83,7 +146,11 @@ exports.User = class {
   }
 
   async hover(canvas, level, share) {
-    await this.page.mouse.move(...(await this.point(canvas, level, share)));
+    const [x, y] = await this.point(canvas, level, share);
+    // Firefox sends no event for a move to where the pointer is already.
+    if (String([x, y]) === lastHovered) await this.page.mouse.move(x, y + 1);
+    lastHovered = String([x, y]);
+    await this.page.mouse.move(x, y);
     return this.text("hover");
   }
 

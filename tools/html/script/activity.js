@@ -113,11 +113,11 @@ export class Activity {
     const range = readSpan(state.range) ?? keptSpan;
     if (spellSpan(range) !== spellSpan(this.range)) this.columns.clear();
     [this.scene, this.span, this.range] = [scene, span, range];
-    let text = "Threads running (green), short of a core (orange) and blocked. Drag over a span.";
+    let text = "Green is running, orange waiting for a CPU, grey blocked. Drag to select a span.";
     if (span && current instanceof SpanSums) {
-      text = `All views show ${spanText(span)}, which has times and no counts.`;
+      text = `All views show ${spanText(span)}. A span has times, but no counts.`;
       if (current.unseenNs > current.wallNs / 100)
-        text += ` No sample or call accounts for ${duration(current.unseenNs)}.`;
+        text += ` Time not attributed to a function: ${duration(current.unseenNs)}.`;
     }
     element("span-text").textContent = text;
     element("span-zoom").ariaDisabled = String(!span);

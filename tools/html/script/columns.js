@@ -37,7 +37,7 @@ export function figureColumn(title, metricOf, read) {
   const text = (/** @type {number} */ line) => {
     const [base, latest] = [read(0, line), read(1, line)];
     const parts = [
-      [signedFigure(metricOf(line), change(line), base[1] || latest[1]), ratio(base[0], latest[0])],
+      [signedFigure(metricOf(line), base, latest), ratio(base[0], latest[0])],
       [spell(0, line), `→ ${spell(1, line)}`],
     ];
     // A narrow cell wraps between two figures, and never inside one.
@@ -50,14 +50,15 @@ export function figureColumn(title, metricOf, read) {
 /**
  * An estimate that is less than its calls can have taken says nothing, and reads as 0.
  * @param {number} metric
- * @param {number} value
- * @param {boolean} isSampled
+ * @param {Reading} reading
  * @param {number} calls
+ * @returns {Reading}
  */
-export const plausible = (metric, value, isSampled, calls) =>
-  isSampled && data.metrics[metric].unit === "ns" && value < Math.floor(calls / MOST_CALLS_A_NS)
-    ? 0
-    : value;
+export function plausible(metric, [value, isSampled, errorNs], calls) {
+  const isTime = data.metrics[metric].unit === "ns";
+  const isTooShort = isSampled && isTime && value < Math.floor(calls / MOST_CALLS_A_NS);
+  return [isTooShort ? 0 : value, isSampled, errorNs];
+}
 
 /**
  * @param {AnySums["functions"]} figures
@@ -67,9 +68,10 @@ export const plausible = (metric, value, isSampled, calls) =>
  * @returns {Reading}
  */
 export function readFigure(figures, extent, metric, place) {
+  const value = figures.of(extent, metric)[place];
   const isSampled = figures.isSampled(extent, metric, place);
-  const [value, calls] = [figures.of(extent, metric)[place], figures.of("self", CALLS)[place]];
-  return [plausible(metric, value, isSampled, calls), isSampled, figures.errorNs(extent, place)];
+  const errorNs = figures.errorOf(extent, metric, [place]);
+  return plausible(metric, [value, isSampled, errorNs], figures.of("self", CALLS)[place]);
 }
 
 /**

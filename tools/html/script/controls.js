@@ -3,7 +3,7 @@
 
 import { endGesture, go, selecting } from "script/address.js";
 import { CALLS, data, element, isComparison, NO_FUNCTION } from "script/data.js";
-import { amount, countOf } from "script/format.js";
+import { amount, countOf, withUnitsAttached } from "script/format.js";
 import { functionTable } from "script/functions.js";
 import { bindKeys } from "script/keys.js";
 import { stepThroughMatches } from "script/matches.js";
@@ -140,12 +140,15 @@ export function showControls(scene, searchStatus) {
   element("reset").ariaDisabled = String(!isZoomed);
 
   const leftOut = scene.threads.id === "working" ? [data.waitingThreads] : [];
-  element("summary").textContent = [...data.summary, ...leftOut].join("\n");
+  element("summary").textContent = withUnitsAttached([...data.summary, ...leftOut].join("\n"));
   data.sides.forEach(({ title, runs }, side) => {
-    const figures = [...new Set([metric, CALLS < 0 ? metric : CALLS])].map((which) =>
-      amount(data.metrics[which], scene.sides[side].whole(which)),
-    );
+    const figures =
+      metric === CALLS ? [] : [amount(scene.descriptor, scene.sides[side].whole(metric))];
+    const { series } = data.sets[scene.threads.sides[side]];
+    const calls = series.reduce((sum, at) => sum + data.series[at].calls, 0);
+    if (CALLS >= 0) figures.push(amount(data.metrics[CALLS], calls / runs));
     const mean = runs > 1 ? `, the mean of ${countOf(runs, "run")}` : "";
-    element(side ? "new-side" : "base-side").textContent = `${title}: ${figures.join(", ")}${mean}`;
+    element(side ? "new-side" : "base-side").textContent =
+      `${title}: ${withUnitsAttached(figures.join(", "))}${mean}`;
   });
 }

@@ -29,11 +29,11 @@
  * @property {Packed[]} [selfMargins] The variances of the times, and the periods of their samples.
  * @property {Packed[]} [totalMargins]
  *
- * @typedef {object} Series Threads that are chosen together.
+ * @typedef {object} Series A thread, or threads that the page does not tell apart.
  * @property {string} title
  * @property {boolean} isNew
- * @property {boolean} isWaiting
  * @property {number} count Of its threads.
+ * @property {number} calls Also those that are folded or filtered out.
  * @property {number} wallNs In their calls.
  * @property {number} cpuNs
  * @property {boolean} hasCpu Whether that is known of all of them.
@@ -41,10 +41,19 @@
  * @property {number} blockedNs
  * @property {boolean} hasAbsence Whether those two are known of all of them.
  * @property {PackedFigures} nodes
- * @property {PackedFigures} functions Complete, even where paths are left out.
- * @property {PackedFigures} callers By edge: its part of its callee's total. Complete too.
- * @property {PackedFigures} callees Likewise, its part of its caller's total.
  * @property {string} [waitedIn]
+ *
+ * @typedef {object} SeriesSet Series of one side that are shown together. Its figures are complete,
+ *   even where paths are left out.
+ * @property {number[]} series
+ * @property {PackedFigures} functions
+ * @property {PackedFigures} callers By edge: its part of its callee's total.
+ * @property {PackedFigures} callees Likewise, its part of its caller's total.
+ *
+ * @typedef {object} Choice An entry of the menu of threads.
+ * @property {string} id
+ * @property {string} title
+ * @property {number[]} sides The set of the base runs, if there are any, and that of the new ones.
  *
  * @typedef {object} PackedTrack The calls of one thread, in the order of their entries.
  * @property {string} title
@@ -64,9 +73,9 @@
  * @property {Packed} contents Likewise indices: source, or the name of a site.
  * @property {Packed} callees One more than the function that is called, or 0.
  * @property {string[]} texts
- * @property {PackedFigures[]} figures For each series. Counts and bytes follow the metrics.
+ * @property {PackedFigures[]} figures For each set. Counts and bytes follow the metrics.
  *
- * @typedef {{text: string, function: number, line: number}} CallingPath
+ * @typedef {{text: string, function: number, file?: string, line: number}} CallingPath
  *
  * @typedef {object} LockWaits Those for one lock, or of one path.
  * @property {string} name Of the lock, or of its kind.
@@ -104,7 +113,7 @@
  * @property {string} command
  * @property {string} state How it ended.
  * @property {string[]} summary The lines of the terminal's header.
- * @property {string} [waitingThreads] What "those that work" leaves out.
+ * @property {string} [waitingThreads] Describes the idle threads.
  * @property {{callers: Packed, callees: Packed}} edges A caller is one more than its function.
  * @property {string[]} warnings
  * @property {number} minPercent
@@ -116,6 +125,8 @@
  * @property {number} [smallPaths] The function that stands for the paths that are left out.
  * @property {{depths: Packed, functions: Packed}} paths Depth first, without the root.
  * @property {Series[]} series
+ * @property {SeriesSet[]} sets
+ * @property {Choice[]} choices
  * @property {LockWaits[]} [locks]
  * @property {LockWaits[]} [lockWaits]
  * @property {LockWaits[]} [wakeWaits] For conditions, semaphores and futexes.
@@ -132,6 +143,7 @@ export const data = JSON.parse(element("data").textContent ?? "");
 export const isComparison = data.sides.length > 0;
 /** -1 in a page of a span of a run, which has no counts. */
 export const CALLS = data.metrics.findIndex(({ name }) => name === "calls");
+export const TIME = data.metrics.findIndex(({ name }) => name === "time");
 /** Stands for the root, which calls each thread's first functions. */
 export const NO_FUNCTION = -1;
 

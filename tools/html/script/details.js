@@ -3,7 +3,7 @@
 import { go, selecting } from "script/address.js";
 import { figureColumn, readFunction, textColumn, titleOf } from "script/columns.js";
 import { CALLS, data, element, isComparison, NO_FUNCTION } from "script/data.js";
-import { countOf, duration, moment } from "script/format.js";
+import { countOf, duration } from "script/format.js";
 import { neighboursOf, noEdge } from "script/neighbours.js";
 import { Table } from "script/tables.js";
 import { showingCall, slowestCalls, spellCall } from "script/tracks.js";
@@ -30,7 +30,7 @@ function showEdges(table, title, scene, towards) {
   const edge = (side, other) => sides[side].get(other) ?? noEdge;
   const name = (/** @type {number} */ other) =>
     other === NO_FUNCTION
-      ? "(start)"
+      ? "(start of a thread)"
       : titleOf(scene, other) + (other === subject ? " (itself)" : "");
   const totals = figureColumn(
     "Total",
@@ -63,13 +63,13 @@ function showSlowest({ subject, namedThreads, state }) {
   element("spread").textContent =
     data.timeline?.isWhole && durations.length > 1
       ? `${countOf(durations.length, "traced call")}: median ${percentile(50)}, ` +
-        `99th percentile ${percentile(99)}`
+        `99th percentile ${percentile(99)}, maximum ${percentile(100)}`
       : "";
   const startOf = (/** @type {number} */ at) => slowest[at].track.starts[slowest[at].index];
   slowestTable.show({
     columns: [
       textColumn("Slowest calls", "name", (at) => slowest[at].track.title),
-      { title: "At", value: startOf, text: (at) => moment(startOf(at), startOf(at) / 1000) },
+      { title: "At", value: startOf, text: (at) => duration(startOf(at)) },
       {
         title: "Took",
         value: (at) => slowest[at].ns,

@@ -7,6 +7,17 @@
  */
 
 /**
+ * As printf, which rounds an exact half to the even digit, where toFixed rounds it up.
+ * @param {number} value
+ * @param {number} decimals
+ */
+function fixed(value, decimals) {
+  const isHalf = (value * 2 ** (decimals + 1)) % 2 === 1;
+  const below = Math.floor(value * 10 ** decimals);
+  return (isHalf && below % 2 === 0 ? below / 10 ** decimals : value).toFixed(decimals);
+}
+
+/**
  * Three significant digits, in the first of the units that is large enough.
  * @param {number} value
  * @param {string[]} units Each a thousand times the one before.
@@ -17,7 +28,7 @@ function scaled(value, [unit, ...larger]) {
     value /= 1000;
     if (value < 999.5) break;
   }
-  return `${value.toFixed(Number(value < 9.995) + Number(value < 99.95))} ${unit}`;
+  return `${fixed(value, Number(value < 9.995) + Number(value < 99.95))} ${unit}`;
 }
 
 /** @param {number} ns */
@@ -51,8 +62,13 @@ export const countOf = (value, noun) => `${count(value)} ${noun}${value === 1 ? 
 /**
  * @param {number} part
  * @param {number} whole
+ * @param {number} [error] Of the part. From a hundredth of the whole, it costs the tenths.
  */
-export const percent = (part, whole) => `${(whole ? (100 * part) / whole : 0).toFixed(1)}%`;
+export function percent(part, whole, error = 0) {
+  const share = whole ? (100 * part) / whole : 0;
+  const hasTenths = share < 99.95 && (!error || error < Math.floor(whole / 100));
+  return `${fixed(share, Number(hasTenths))}%`;
+}
 
 /**
  * @param {Pick<Metric, "unit">} metric
@@ -67,16 +83,30 @@ export function figure({ unit }, value, isSampled, errorNs = 0) {
 }
 
 /**
+ * The change from one figure to another, with no more digits than their errors leave.
  * @param {Metric} metric
- * @param {number} change
- * @param {boolean} [isSampled]
+ * @param {Reading} base
+ * @param {Reading} latest
  */
-export function signedFigure(metric, change, isSampled) {
+export function signedFigure(metric, base, latest) {
+  const change = latest[0] - base[0];
   if (Number.isNaN(change)) return "–";
-  const size = figure(metric, Math.abs(change));
-  const sign = change > 0 ? "+" : "−";
-  return (isSampled ? "~" : "") + (size === "0" ? size : sign + size);
+  const isSampled = base[1] || latest[1];
+  const text = figure(
+    metric,
+    Math.abs(change),
+    isSampled,
+    Math.hypot(base[2] ?? 0, latest[2] ?? 0),
+  );
+  return /^~?0$/.test(text) ? text : text.replace(/^~?/, change > 0 ? "$&+" : "$&−");
 }
+
+/**
+ * Keeps each figure on one line with its unit, and spells the terminal's "us" as the page does.
+ * @param {string} text
+ */
+export const withUnitsAttached = (text) =>
+  text.replace(/(\d) us\b/g, "$1 µs").replace(/(\d) (?=([nµm]?s|[kMGT]?B)\b)/g, "$1\u00a0");
 
 /**
  * How many times the base's figure the new one is; nothing unless both have one.
@@ -94,10 +124,11 @@ export function ratio(base, latest) {
  * @param {Metric} metric
  * @param {number} value
  * @param {boolean} [isSampled]
+ * @param {number} [errorNs]
  */
-export function amount(metric, value, isSampled) {
+export function amount(metric, value, isSampled, errorNs) {
   const noun = metric.name.replace("-", " ").replace(/s$/, value === 1 ? "" : "s");
-  return figure(metric, value, isSampled) + (noun === "time" ? "" : ` ${noun}`);
+  return figure(metric, value, isSampled, errorNs) + (noun === "time" ? "" : ` ${noun}`);
 }
 
 /**

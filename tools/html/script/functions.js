@@ -25,7 +25,10 @@ export function showFunctions(scene) {
     title: "Self %",
     kind: "share",
     value: (fn) => own[fn],
-    text: (fn) => (lacks(fn, metric) ? "–" : percent(own[fn], current.whole(metric))),
+    text: (fn) =>
+      lacks(fn, metric)
+        ? "–"
+        : percent(own[fn], current.whole(metric), current.functions.errorOf("self", metric, [fn])),
   };
   const location = textColumn("Location", "remark", (fn) => data.functions[fn].location ?? "");
 

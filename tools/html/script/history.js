@@ -129,7 +129,7 @@ class SpanFigures {
     return true;
   }
 
-  errorNs() {
+  errorOf() {
     return 0;
   }
 }

@@ -34,6 +34,17 @@ function figuresFor(metric) {
   ];
 }
 
+/**
+ * "36", or "util.h:2" for a line outside the function's own file.
+ * @param {number} fn
+ * @param {string | undefined} file
+ * @param {number} line
+ */
+export function placeIn(fn, file, line) {
+  const name = file === data.functions[fn].file ? "" : file?.split(/[/\\]/).pop();
+  return [name, line].filter(Boolean).join(":") || "?";
+}
+
 export class Lines {
   /** @param {import("script/data.js").PackedLines} packed */
   constructor(packed) {
@@ -45,6 +56,8 @@ export class Lines {
     this.contents = unpack(packed.contents);
     this.callees = unpack(packed.callees).map((plusOne) => plusOne - 1);
     this.subject = NO_FUNCTION;
+    /** @type {string | undefined} The one that the address names. */
+    this.line = undefined;
     this.table = new Table("lines");
     this.table.standIn = element("no-lines");
   }
@@ -59,22 +72,15 @@ export class Lines {
     return `→ ${text}`;
   }
 
-  /**
-   * @param {number} entry
-   * @param {string | undefined} ownFile Goes without saying.
-   */
-  place(entry, ownFile) {
-    const file = this.packed.texts[this.files[entry]];
-    const name = file === ownFile ? "" : file.split(/[/\\]/).pop();
-    return [name, this.numbers[entry]].filter(Boolean).join(":") || "?";
+  /** @param {number} entry */
+  place(entry) {
+    return placeIn(this.holders[entry], this.packed.texts[this.files[entry]], this.numbers[entry]);
   }
 
   /** @param {import("script/scene.js").Scene} scene */
   show({ subject, threads, current, metric, state }) {
-    const parts = this.packed.figures.filter(
-      (_, at) => data.series[at].isNew && threads.includes(data.series[at]),
-    );
-    const sums = new Figures(parts, this.holders.length, current.runs);
+    const ofThreads = this.packed.figures[threads.sides[threads.sides.length - 1]];
+    const sums = new Figures([ofThreads], this.holders.length, current.runs);
     const listed = figuresFor(metric);
     const values = listed.map(({ list }) =>
       current instanceof SpanSums
@@ -99,24 +105,27 @@ export class Lines {
       title,
       value: (/** @type {number} */ entry) => values[which][entry],
       text(/** @type {number} */ entry) {
-        const isSampled = current instanceof SpanSums || sums.isSampled("self", list, entry);
-        return values[which][entry] ? figure({ unit }, values[which][entry], isSampled) : "";
+        const value = values[which][entry];
+        if (!value) return "";
+        if (current instanceof SpanSums) return figure({ unit }, value, true);
+        const errorNs = sums.errorOf("self", list, [entry]);
+        return figure({ unit }, value, sums.isSampled("self", list, entry), errorNs);
       },
     }));
     this.table.show({
       columns: [
-        { title: "Line", kind: "remark", value: Number, text: (entry) => this.place(entry, file) },
+        { title: "Line", kind: "remark", value: Number, text: (entry) => this.place(entry) },
         { title: "Code", kind: "code", value: Number, text: (entry) => this.content(entry) },
         ...figures.filter(({ value }) => lines.some(value)),
       ],
       lines,
       sortedBy: 0,
-      chosen: lines.find((entry) => String(this.numbers[entry]) === state.line),
+      chosen: lines.find((entry) => this.place(entry) === state.line),
       classOf: (entry) => (isSource(entry) ? "source" : "site"),
       onChoose: (entry) =>
         this.callees[entry] !== NO_FUNCTION && go({ ...selecting(this.callees[entry]), match: "" }),
     });
-    if (isNew)
-      this.table.element.querySelector("[aria-current]")?.scrollIntoView({ block: "nearest" });
+    if (isNew || state.line !== this.line) this.table.revealChosen();
+    this.line = state.line;
   }
 }

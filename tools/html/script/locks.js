@@ -5,21 +5,22 @@ import { go, selecting } from "script/address.js";
 import { textColumn } from "script/columns.js";
 import { CALLS, data, element } from "script/data.js";
 import { count, duration, percent } from "script/format.js";
+import { placeIn } from "script/lines.js";
 import { Table } from "script/tables.js";
 
 const parts = [
-  { table: new Table("locks"), all: data.locks, waiter: "", holder: "Held most by" },
+  { table: new Table("locks"), all: data.locks, waiter: "", holder: "Held mostly by" },
   {
     table: new Table("lock-waits"),
     all: data.lockWaits,
     waiter: "Waited for a lock in",
-    holder: "Held most by",
+    holder: "Held mostly by",
   },
   {
     table: new Table("wake-waits"),
     all: data.wakeWaits,
     waiter: "Waited to be woken in",
-    holder: "Woken most by",
+    holder: "Woken mostly by",
   },
 ];
 
@@ -29,7 +30,7 @@ export function showLocks(span) {
   element("locks-part").hidden = !hasAny || Boolean(span);
   element("locks-of-span").textContent =
     span && hasAny
-      ? `For the locks of this span: ppprofiler locks --from=${span.fromUs}us --to=${span.toUs}us`
+      ? `To see the locks of this span, run: ppprofiler locks --from=${span.fromUs}us --to=${span.toUs}us`
       : "";
   for (const { table, all = [], waiter, holder } of parts) {
     const blamed = (/** @type {number} */ at) =>
@@ -45,21 +46,22 @@ export function showLocks(span) {
     table.show({
       columns: [
         textColumn(waiter || "Lock", "name", name),
-        figures("Waited", "ns", duration),
-        ...(CALLS < 0 ? [] : [figures("Waits", "waits", count)]),
+        figures("Total wait", "ns", duration),
+        ...(CALLS < 0 ? [] : [figures("Count", "waits", count)]),
         textColumn(holder, "note", blamed),
       ],
       lines: [...all.keys()],
       sortedBy: 1,
       onChoose(at) {
         const call = all[at].waiter ?? all[at].holder;
-        // The function may run only in threads that are left out.
+        // The function may run only in threads that are left out, and have none of the metric.
         if (call)
           go({
             ...selecting(call.function),
-            line: String(call.line),
+            line: placeIn(call.function, call.file, call.line),
             view: "lines",
             thread: "all",
+            metric: "time",
           });
       },
     });

@@ -43,10 +43,12 @@ export function searchResult(scene) {
   const { found, metric, descriptor } = scene;
   if (!found) return { status: "" };
   const functions = foundFunctions(scene).length;
-  if (!functions && found.includes(true)) return { status: "No match in these threads" };
+  if (!functions && found.includes(true)) return { status: "No match in the chosen threads" };
   if (!functions) {
     const isFolded = data.foldsLibrary && scene.search.includes("std::");
-    return { status: `No match${isFolded ? ": html --expand keeps the standard library" : ""}` };
+    return {
+      status: `No match${isFolded ? ". To see the standard library, make the page with --expand" : ""}`,
+    };
   }
   const shares = scene.sides.map((sums) =>
     percent(coveredBy(found, sums.nodes.of("total", metric)), sums.whole(metric)),

@@ -17,13 +17,13 @@ import { Timeline } from "script/timeline.js";
 
 /** @type {Record<string, string>} */
 const hints = {
-  flame: "Callees lie below their callers. Click a frame to zoom in.",
-  inverted: "Each function's own part comes first, with its callers below. Click to zoom in.",
-  pair: "Click a frame to zoom in, and Shift-click to go to its function.",
-  timeline: "Drag to pan, Ctrl and the wheel to zoom, and double-click a call to fill the width.",
+  flame: "Each function is drawn below its caller. Click a frame to zoom in.",
+  inverted: "The top row splits the whole by self cost, with callers below. Click to zoom in.",
+  pair: "Click a frame to zoom in, or Shift-click it to select its function.",
+  timeline: "Drag to pan, and hold Ctrl and scroll to zoom. Double-click a call to zoom in on it.",
   lines:
-    "Calls and loops' iterations; click a call to follow it." +
-    (data.lines?.hasSource ? "" : " html --source=DIR adds the source."),
+    "→ is a call, which you can click, and ↻ a loop." +
+    (data.lines?.hasSource ? "" : " To see the source, make the page with --source=DIR."),
   threads: "Click a thread to see only its functions.",
 };
 
@@ -73,7 +73,7 @@ function showPage(state) {
   document.body.dataset.view = scene.view;
   const legend =
     isComparison && !["lines", "threads"].includes(scene.view)
-      ? "Red grew from base to new, and blue shrank. "
+      ? "Red frames cost more in the new runs, and blue ones less. "
       : "";
   element("hover").dataset.hint = `${legend}${hints[scene.view]} ~ marks estimates.`;
   explain();

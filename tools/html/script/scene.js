@@ -8,20 +8,17 @@ import { findFunctions } from "script/search.js";
 import { Sums } from "script/sums.js";
 
 /**
- * @typedef {object} ThreadChoice
- * @property {string} id
- * @property {string} title
- * @property {(series: import("script/data.js").Series) => boolean} includes
+ * @typedef {import("script/data.js").Choice & {
+ *   includes: (series: import("script/data.js").Series) => boolean
+ * }} ThreadChoice
  */
 
-/** @type {ThreadChoice} */
-const allThreads = { id: "all", title: "all", includes: () => true };
-/** @type {ThreadChoice[]} */
-export const threadChoices = [allThreads];
-if (data.series.some((one) => one.isWaiting))
-  threadChoices.unshift({ id: "working", title: "those that work", includes: (s) => !s.isWaiting });
-for (const title of new Set(data.series.map((one) => one.title)))
-  threadChoices.push({ id: title, title, includes: (one) => one.title === title });
+/** @type {ThreadChoice[]} The first leaves out the idle threads, if there are any. */
+export const threadChoices = data.choices.map((choice) => {
+  const own = new Set(choice.sides.flatMap((set) => data.sets[set].series));
+  return { ...choice, includes: (series) => own.has(data.series.indexOf(series)) };
+});
+const allThreads = threadChoices.find(({ id }) => id === "all") ?? threadChoices[0];
 
 export const views = [
   { id: "flame", title: "Flame graph" },
@@ -34,14 +31,13 @@ export const views = [
 
 /**
  * @param {ThreadChoice} threads
- * @param {boolean} isNew
+ * @param {number} side
  * @param {import("script/history.js").Span | undefined} span
  */
-function sumsOf(threads, isNew, span) {
+function sumsOf(threads, side, span) {
   const chosen = lives.filter(({ series }) => threads.includes(series));
   if (span && data.history) return new SpanSums(data.history, chosen, span);
-  const series = data.series.filter((one) => one.isNew === isNew && threads.includes(one));
-  return new Sums(series, data.sides[Number(isNew)]?.runs ?? 1);
+  return new Sums(data.sets[threads.sides[side]], data.sides[side]?.runs ?? 1);
 }
 
 export class Scene {
@@ -72,9 +68,7 @@ export class Scene {
     this.sides =
       last?.threads === this.threads && last.state.span === state.span
         ? last.sides
-        : (isComparison ? [false, true] : [true]).map((isNew) =>
-            sumsOf(this.threads, isNew, this.span),
-          );
+        : this.threads.sides.map((_, side) => sumsOf(this.threads, side, this.span));
     this.current = this.sides[this.sides.length - 1];
     /** The side that gives the widths. */
     this.shown = state.side === "base" ? this.sides[0] : this.current;

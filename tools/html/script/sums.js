@@ -1,7 +1,7 @@
 // The figures of the chosen threads of one side, as means for one run. A metric is unpacked only
 // when it is first shown.
 
-import { data, unpack } from "script/data.js";
+import { data, TIME, unpack } from "script/data.js";
 import { paths } from "script/paths.js";
 
 /**
@@ -24,30 +24,62 @@ export class Figures {
     /** @type {Record<Extent, Float64Array[]>} */
     this.known = { self: [], total: [] };
     this.sampled = { self: this.unite("selfSampled"), total: this.unite("totalSampled") };
-    /** @type {Partial<Record<Extent, Float64Array>>} */
-    this.errors = {};
+    /** @type {Partial<Record<Extent, Float64Array[]>>} */
+    this.margins = {};
   }
 
   /**
-   * Half the 95% interval of each time, as in model/Margin.h.
+   * The variance of each time, and the period of its samples.
    * @param {Extent} extent
+   * @returns {Float64Array[]}
    */
-  errorsOf(extent) {
+  marginsOf(extent) {
+    return (this.margins[extent] ??= this.addMargins(extent));
+  }
+
+  /**
+   * @param {Extent} extent
+   * @returns {Float64Array[]}
+   */
+  addMargins(extent) {
     const [variances, periods] = [0, 1].map(() => new Float64Array(this.size));
     for (const { packed, places } of this.parts) {
-      const [own = [], ownPeriods = []] = packed[`${extent}Margins`]?.map(unpack) ?? [];
+      const lists = packed[`${extent}Margins`];
+      if (!lists) return this.marginsWithCallees();
+      const [own, ownPeriods] = lists.map(unpack);
       own.forEach((variance, at) => (variances[places[at]] += variance));
       ownPeriods.forEach((ns, at) => (periods[places[at]] = Math.max(periods[places[at]], ns)));
     }
-    return variances.map((us, at) => Math.hypot(1960 * Math.sqrt(us), 3 * periods[at]) / this.runs);
+    return [variances, periods];
+  }
+
+  /** Of nodes, as totalMargins in analysis/Totals.h: the total of a timed call has none. */
+  marginsWithCallees() {
+    const [variances, periods] = this.marginsOf("self").map((list) => list.slice());
+    for (let node = paths.size - 1; node > 0; node--) {
+      if (!this.isSampled("total", TIME, node)) variances[node] = periods[node] = 0;
+      const parent = paths.parent[node];
+      variances[parent] += variances[node];
+      periods[parent] = Math.max(periods[parent], periods[node]);
+    }
+    return [variances, periods];
   }
 
   /**
+   * Half the 95% interval of a sum of figures, as in model/Margin.h. Only times have one.
    * @param {Extent} extent
-   * @param {number} place
+   * @param {number} metric
+   * @param {Iterable<number>} places
    */
-  errorNs(extent, place) {
-    return (this.errors[extent] ??= this.errorsOf(extent))[place];
+  errorOf(extent, metric, places) {
+    if (data.metrics[metric]?.unit !== "ns") return 0;
+    const [variances, periods] = this.marginsOf(extent);
+    let [variance, period] = [0, 0];
+    for (const place of places) {
+      variance += variances[place];
+      period = Math.max(period, periods[place]);
+    }
+    return Math.floor(Math.hypot(1960 * Math.sqrt(variance), 3 * period) / this.runs);
   }
 
   /** @param {"selfSampled" | "totalSampled"} field */
@@ -98,14 +130,14 @@ export class Figures {
 
 export class Sums {
   /**
-   * @param {import("script/data.js").Series[]} series
+   * @param {import("script/data.js").SeriesSet} set
    * @param {number} runs
    */
-  constructor(series, runs) {
-    const parts = (/** @type {"nodes" | "functions"} */ field) => series.map((one) => one[field]);
-    this.nodes = new Figures(parts("nodes"), paths.size, runs);
-    this.functions = new Figures(parts("functions"), data.functions.length, runs);
-    this.series = series;
+  constructor(set, runs) {
+    const nodes = set.series.map((at) => data.series[at].nodes);
+    this.nodes = new Figures(nodes, paths.size, runs);
+    this.functions = new Figures([set.functions], data.functions.length, runs);
+    this.set = set;
     /** @type {Partial<Record<"callers" | "callees", Figures>>} */
     this.knownEdges = {};
     this.runs = runs;
@@ -113,8 +145,8 @@ export class Sums {
 
   /** @param {"callers" | "callees"} towards */
   edges(towards) {
-    const parts = this.series.map((one) => one[towards]);
-    return (this.knownEdges[towards] ??= new Figures(parts, data.edges.callers.size, this.runs));
+    const { size } = data.edges.callers;
+    return (this.knownEdges[towards] ??= new Figures([this.set[towards]], size, this.runs));
   }
 
   /** @param {number} metric */

@@ -2,6 +2,7 @@
 // besides its headings, and keeps the focus when its lines are replaced.
 
 import { element } from "script/data.js";
+import { withUnitsAttached } from "script/format.js";
 import { bindKeys } from "script/keys.js";
 
 /**
@@ -102,6 +103,18 @@ export class Table {
     else if (focused) (stop ?? this.standIn).focus();
   }
 
+  /** Brings the chosen line into sight, even from behind "Show more". */
+  revealChosen() {
+    const { lines, chosen } = this.listing;
+    if (chosen === undefined) return;
+    const row = () => this.element.querySelector("[aria-current]");
+    while (!row() && this.limit < lines.length) {
+      this.limit *= 3;
+      this.render();
+    }
+    row()?.scrollIntoView({ block: "nearest" });
+  }
+
   /** @param {number} lastLine Gets the focus that the button had. */
   addMoreButton(lastLine) {
     const cell = this.element.createTFoot().insertRow().insertCell();
@@ -145,7 +158,7 @@ export class Table {
     for (const { kind, text, value } of columns) {
       const cell = row.insertCell();
       if (kind === "name") cell.append(...withBreaks(text(line)));
-      else cell.textContent = text(line);
+      else cell.textContent = kind === "code" ? text(line) : withUnitsAttached(text(line));
       cell.className = kind ?? "";
       if (kind === "name" || kind === "remark") cell.title = text(line);
       if (kind === "change" && value(line))

@@ -60,7 +60,12 @@ export class Track {
 
   /** @param {number} call */
   durationText(call) {
-    const cut = ["", "began before the trace", "not ended", "began before the trace, not ended"];
+    const cut = [
+      "",
+      "began before the trace",
+      "still running",
+      "began before the trace, still running",
+    ];
     return duration(this.durations[call]) + (this.cuts[call] ? ` (${cut[this.cuts[call]]})` : "");
   }
 }
