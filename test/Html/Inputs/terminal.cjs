@@ -127,20 +127,20 @@ exports.neighboursAsInCallers = async (user) => {
   }
 };
 
-// Reads the figures that the selected function has on one line, under one title. The row of a call
-// has its callee's.
+// Reads the range of what the selected function has on one line, under one title. The row of a call
+// has its callee's figures.
 async function linesOf(user) {
   const [titles, rows] = [await user.titles("lines"), await user.allCells("lines")];
   const subject = await user.text("lines-subject");
   const isCall = (code) => code.startsWith("→") && !code.endsWith("(library)");
   return (file, line, title, extent) => {
     const place = subject.endsWith(file) ? String(line) : `${file.split("/").pop()}:${line}`;
-    // A function inside a library call repeats a part of that call's figures.
-    return rows
-      .filter(([own, code]) => own === place && !code.startsWith("↳"))
-      .filter(([, code]) => extent === "total" || !isCall(code))
-      .map((cells) => cells[titles.indexOf(title)])
-      .filter(Boolean);
+    const all = rows.filter(
+      ([own, code]) => own === place && (extent === "total" || !isCall(code)),
+    );
+    const rangeIn = (some) => rangeOf(some.map((cells) => cells[titles.indexOf(title)]));
+    // A library function repeats a part of the figures of the library call that it ran in, if any.
+    return [rangeIn(all.filter(([, code]) => !code.startsWith("↳")))[0], rangeIn(all)[1]];
   };
 }
 
@@ -149,7 +149,7 @@ exports.linesAsInAnnotate = async (user) => {
     await user.open(`${run}.html`, "#view=lines&metric=allocations");
     for (const name of hubsOf(run, "work")) {
       await user.choose(name);
-      const figuresAt = await linesOf(user);
+      const rangeAt = await linesOf(user);
       const text = sectionOf(terminal("annotate", `--function=${name}`, `${run}.ppp`), name);
       const lines = annotatedLines(text);
       assert.ok(
@@ -159,19 +159,13 @@ exports.linesAsInAnnotate = async (user) => {
       const start = text.match(/:(\d+)\n/)[1];
       for (const { file, line, work, time, allocs } of lines) {
         const where = `${name} at ${file}:${line} in ${run}`;
-        const [works, times] = ["Work", "Time"].map((title) =>
-          figuresAt(file, line, title, "total"),
-        );
-        const allocations = figuresAt(file, line, "Allocations", "self");
-        assertOverlap(rangeOf(works), rangeOf([work]), `work of ${where}`);
-        assertOverlap(rangeOf(allocations), rangeOf([allocs]), `allocations of ${where}`);
+        const [works, times] = ["Work", "Time"].map((title) => rangeAt(file, line, title, "total"));
+        const allocations = rangeAt(file, line, "Allocations", "self");
+        assertOverlap(works, rangeOf([work]), `work of ${where}`);
+        assertOverlap(allocations, rangeOf([allocs]), `allocations of ${where}`);
         // In the page, a function's first line also has the time that was seen on no line.
         const [least, most] = rangeOf([time]);
-        assertOverlap(
-          rangeOf(times),
-          [least, line === start ? Infinity : most],
-          `time of ${where}`,
-        );
+        assertOverlap(times, [least, line === start ? Infinity : most], `time of ${where}`);
       }
     }
   }
@@ -201,9 +195,9 @@ exports.bytesAsInHeap = async (user) => {
       await user.pick("view", "lines");
       await user.choose(name);
       const title = metric[0].toUpperCase() + metric.slice(1);
-      const figuresAt = await linesOf(user);
+      const rangeAt = await linesOf(user);
       assertOverlap(
-        rangeOf(figuresAt(...location.split(":"), title, "self")),
+        rangeAt(...location.split(":"), title, "self"),
         rangeOf(figures.map(([, , figure]) => figure)),
         `${metric} of ${name} at ${location} in ${run}`,
       );

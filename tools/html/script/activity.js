@@ -116,8 +116,8 @@ export class Activity {
     let text = "Green is running, orange waiting for a CPU, grey blocked. Drag to select a span.";
     if (span && current instanceof SpanSums) {
       text = `All views show ${spanText(span)}. A span has times, but no counts.`;
-      if (current.unseenNs > current.wallNs / 100)
-        text += ` Time not attributed to a function: ${duration(current.unseenNs)}.`;
+      if (current.unseenNs.time > current.wallNs / 100)
+        text += ` Time not attributed to a function: ${duration(current.unseenNs.time)}.`;
     }
     element("span-text").textContent = text;
     element("span-zoom").ariaDisabled = String(!span);

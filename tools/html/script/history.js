@@ -151,8 +151,8 @@ export class SpanSums {
       cpu: new Float64Array(this.placeNodes.length),
       wait: new Float64Array(this.placeNodes.length),
     };
-    /** The time for which nothing stands. */
-    this.unseenNs = 0;
+    /** @type {Record<string, number>} By metric, the time that no sample or long call places. */
+    this.unseenNs = { time: 0, cpu: 0, wait: 0 };
     this.wallNs = 0;
     for (const life of some) this.addLife(life, span);
     this.byPlace.time = this.byPlace.cpu.map((ns, place) => ns + this.byPlace.wait[place]);
@@ -193,7 +193,10 @@ export class SpanSums {
     }
     const wallNs = ranNs + runnableNs + blockedNs;
     this.wallNs += wallNs;
-    this.unseenNs += wallNs - seenNs[0] * scales[0] * (1 + stretch) - seenNs[1] * scales[1];
+    const [cpuNs, asleepNs] = seenNs.map((ns, kind) => ns * scales[kind]);
+    this.unseenNs.cpu += ranNs - cpuNs;
+    this.unseenNs.wait += runnableNs + blockedNs - cpuNs * stretch - asleepNs;
+    this.unseenNs.time = this.unseenNs.cpu + this.unseenNs.wait;
   }
 
   /** @param {string} name A metric's. */
@@ -239,8 +242,11 @@ export class SpanSums {
     return sums.subarray(1);
   }
 
-  /** @param {number} metric */
+  /**
+   * With the time that no function has, or the few that were seen would share all of the span.
+   * @param {number} metric
+   */
   whole(metric) {
-    return this.nodes.of("total", metric)[0];
+    return this.nodes.of("total", metric)[0] + this.unseenNs[data.metrics[metric].name];
   }
 }
