@@ -84,17 +84,19 @@ set_source_files_properties(link/SharedRuntime.S PROPERTIES
   OBJECT_DEPENDS "${shared_runtime}")
 
 if(cross_link_flags)
-  set(combine "${CMAKE_C_COMPILER}" ${cross_link_flags} -nostdlib)
+  set(combine "${CMAKE_C_COMPILER}" ${cross_link_flags} -nostdlib
+    -Wl,--force-group-allocation,--build-id=none)
 else()
-  set(combine "${CMAKE_LINKER}")
+  set(combine "${CMAKE_LINKER}" --force-group-allocation)
 endif()
+set(one_text "${CMAKE_CURRENT_SOURCE_DIR}/link/OneText.ld")
 
 function(add_combined_object output)
   list(TRANSFORM ARGN REPLACE ".+" "$<TARGET_OBJECTS:\\0>" OUTPUT_VARIABLE objects)
   add_custom_command(OUTPUT "${output}"
     COMMAND "${CMAKE_COMMAND}" -E make_directory "${PPPROFILER_RUNTIME_DIR}"
-    COMMAND ${combine} -r ${objects} -o "${output}"
-    DEPENDS ${ARGN} ${objects}
+    COMMAND ${combine} -r -T "${one_text}" ${objects} -o "${output}"
+    DEPENDS ${ARGN} ${objects} "${one_text}"
     COMMAND_EXPAND_LISTS VERBATIM)
 endfunction()
 
