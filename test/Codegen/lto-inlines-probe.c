@@ -15,7 +15,7 @@ void tiny(void) { EFFECT(); }
 void tiny(void);
 
 ROW void heavy(void) {
-  for (long End = cpuMs() + 300; cpuMs() < End;) {
+  for (Deadline End = afterCpuMs(300); isBefore(&End);) {
     for (int Round = 0; Round < 2000; ++Round) {
       tiny();
       for (int I = 0; I < 500; ++I)

@@ -20,7 +20,7 @@
 #include <arm_sve.h>
 
 ROW void spin(long Ms) {
-  for (long End = cpuMs() + Ms; cpuMs() < End;)
+  for (Deadline End = afterCpuMs(Ms); isBefore(&End);)
     for (int I = 0; I < 20000; ++I)
       EFFECT();
 }

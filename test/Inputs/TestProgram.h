@@ -51,11 +51,35 @@ NO_ROW static inline long cpuMs(void) {
   return Now.tv_sec * 1000 + Now.tv_nsec / 1000000;
 }
 
+typedef struct {
+  long CpuMs;
+  long NextLookWallMs;
+} Deadline;
+
+/// The moment at which this thread has used Ms more of processor time.
+NO_ROW static inline Deadline afterCpuMs(long Ms) {
+  Deadline End = {cpuMs() + Ms, 0};
+  return End;
+}
+
+/// Reads the thread's clock as seldom as it can. On a shared core, each reading
+/// may end the thread's turn before the tick that would have sampled it.
+NO_ROW static inline int isBefore(Deadline *End) {
+  struct timespec Now;
+  clock_gettime(CLOCK_MONOTONIC, &Now);
+  long WallMs = Now.tv_sec * 1000 + Now.tv_nsec / 1000000;
+  if (WallMs < End->NextLookWallMs)
+    return 1;
+  long LeftMs = End->CpuMs - cpuMs();
+  End->NextLookWallMs = WallMs + LeftMs;
+  return LeftMs > 0;
+}
+
 /// Calls Function until this thread has used Ms more of processor time, which
 /// makes it hot enough to be sampled. Returns the number of calls.
 NO_ROW static inline long callForMs(void (*Function)(void), long Ms) {
   long Calls = 0;
-  for (long End = cpuMs() + Ms; cpuMs() < End; Calls += 2000)
+  for (Deadline End = afterCpuMs(Ms); isBefore(&End); Calls += 2000)
     for (int I = 0; I < 2000; ++I)
       Function();
   return Calls;

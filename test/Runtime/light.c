@@ -25,7 +25,7 @@
 LEAF(leaf)
 
 ROW void spin(void) {
-  for (long End = cpuMs() + 120; cpuMs() < End;)
+  for (Deadline End = afterCpuMs(120); isBefore(&End);)
     for (int I = 0; I < 20000; ++I)
       EFFECT();
 }

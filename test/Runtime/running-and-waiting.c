@@ -34,7 +34,7 @@
 #include <sched.h>
 
 ROW void compute(void) {
-  for (long End = cpuMs() + 100; cpuMs() < End;)
+  for (Deadline End = afterCpuMs(100); isBefore(&End);)
     ;
 }
 
@@ -46,7 +46,7 @@ ROW void seldomSleeps(int Sleeps) {
 }
 
 ROW void leftOut(void) {
-  for (long End = cpuMs() + 200; cpuMs() < End;)
+  for (Deadline End = afterCpuMs(200); isBefore(&End);)
     ;
 }
 

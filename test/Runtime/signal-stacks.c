@@ -77,7 +77,7 @@ NO_ROW static void keepFramesOnSignalStack(void) {
   stack_t Stack = guardedStack(2 * SIGSTKSZ);
   volatile char *Top = (char *)Stack.ss_sp + Stack.ss_size - 1024;
   int Spoilt = 0;
-  for (long End = cpuMs() + 200; cpuMs() < End;) {
+  for (Deadline End = afterCpuMs(200); isBefore(&End);) {
     for (int I = 0; I < 1024; ++I)
       Top[I] = 'x';
     REQUIRE(librarySigaltstack(&Stack, NULL) == 0);

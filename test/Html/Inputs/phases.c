@@ -6,7 +6,7 @@
 static volatile unsigned Sink;
 
 ROW static void warmUp(void) {
-  for (long End = cpuMs() + 100; cpuMs() < End;)
+  for (Deadline End = afterCpuMs(100); isBefore(&End);)
     for (int I = 0; I < 100000; ++I)
       Sink += I;
 }
