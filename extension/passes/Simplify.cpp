@@ -7,6 +7,7 @@
 #include "passes/Passes.h"
 #include "passes/Remarks.h"
 
+#include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/CFG.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/ScalarEvolution.h"
@@ -89,6 +90,25 @@ static bool callsAndReturns(const Function &F) {
     return Call && !isa<IntrinsicInst>(Call) && !Call->isInlineAsm() &&
            !asHook(I) && !Call->doesNotReturn();
   });
+}
+
+/// The inliner may copy such a function before this pass has seen it again.
+static bool mayCallItself(const Function &F) {
+  // So many callees are never all inlined, which gives the same answer.
+  constexpr size_t MostCallees = 256;
+  SmallSetVector<const Function *, 16> Reached;
+  Reached.insert(&F);
+  for (size_t Next = 0; Next < Reached.size(); ++Next) {
+    for (const Instruction &I : instructions(*Reached[Next])) {
+      const auto *Call = dyn_cast<CallBase>(&I);
+      const Function *Callee = Call ? Call->getCalledFunction() : nullptr;
+      if (Callee == &F || Reached.size() > MostCallees)
+        return true;
+      if (Callee && !Callee->isDeclaration())
+        Reached.insert(Callee);
+    }
+  }
+  return false;
 }
 
 static void eraseOwnHooks(Function &F) {
@@ -226,7 +246,8 @@ static Stage nextStage(Function &F, bool WaitsToLoop,
   // trivial. What its members' constructors bring in decides.
   if (!isCopyConstructor(F) || !callsAndReturns(F))
     return Stage::Folded;
-  return Now == Stage::Undecided ? Stage::Deferred : Stage::Hooked;
+  return Now == Stage::Undecided && !mayCallItself(F) ? Stage::Deferred
+                                                      : Stage::Hooked;
 }
 
 PreservedAnalyses SimplifyPass::run(Function &F,
