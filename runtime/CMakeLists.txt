@@ -110,6 +110,7 @@ set(portable_sources
   recorders/profile/paths/Slots.cpp
   recorders/profile/threads/CallPoints.cpp
   recorders/profile/threads/Handover.cpp
+  recorders/profile/threads/KnownStacks.cpp
   recorders/profile/threads/LockWaits.cpp
   recorders/profile/time/HeapLooks.cpp
   recorders/profile/time/History.cpp
@@ -136,6 +137,7 @@ set_source_files_properties(${hot_sources}
   entry/LockHooks.cpp
   recorders/profile/FastPath.cpp
   recorders/profile/threads/CallPoints.cpp
+  recorders/profile/threads/KnownStacks.cpp
   PROPERTIES COMPILE_OPTIONS -O2)
 
 # It defines the target ppprofiler-runtime-files.

@@ -213,7 +213,9 @@ bool Unwinder::stepOutOfSignal(uintptr_t &FrameAddress) {
 void Unwinder::begin(const arch::Registers &Innermost) {
   ++Walk;
   Memory.clear();
-  Memory.trustIfReadable(Stack.above(Innermost.stackPointer()));
+  os::AddressRange Own = Stack.above(Innermost.stackPointer());
+  Memory.trustIfReadable(Own);
+  OwnStackEnd = Own.End;
   FrameCount = 0;
   Unsearched = {0, 0};
   resumeAt(Innermost);

@@ -45,6 +45,9 @@ public:
   /// Once next has failed: whether there are frames that it did not give.
   bool isCut() const { return State != Progress::Finished; }
 
+  /// The top of the thread's own stack; zero if the walk began on another.
+  uintptr_t ownStackEnd() const { return OwnStackEnd; }
+
   /// The stack pointer and arch::KeptRegisters, as they are in the frame that
   /// next gave last. After resumeAfterCut, one is unknown until a frame turns
   /// out to have saved it.
@@ -136,6 +139,7 @@ private:
   Image Images[ImageCount];
   RuleInterpreter Interpreter;
   os::OwnStack Stack;
+  uintptr_t OwnStackEnd;
   unsigned Doublings;
   uint32_t MissedRules;
   PageCache Memory;

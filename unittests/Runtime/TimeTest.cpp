@@ -138,7 +138,8 @@ TEST_F(Time, AThreadSaysWhereItWaitsWhileItDoes) {
 
 TEST_F(Time, ACallIsKnownOnlyWhileTheStackHasItsReturnAddresses) {
   uintptr_t Stack[3] = {10, 20, 30};
-  ReturnAddresses Returns = {addressOf(&Stack[1]), 0, false, {}};
+  const uintptr_t *Words[3];
+  ReturnAddresses Returns(addressOf(&Stack[1]), Words, 3);
   for (uintptr_t &Word : Stack)
     Returns.add(addressOf(&Word));
   format::TimeRecord Record = {};

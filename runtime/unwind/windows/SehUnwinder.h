@@ -15,6 +15,7 @@ public:
   void begin(const arch::Registers &Innermost);
   bool next(Frame &Found);
   bool isCut() const { return State != Progress::Finished; }
+  static uintptr_t ownStackEnd() { return 0; }
   const KnownRegisters &registers() const { return Given; }
   bool resumeAfterCut();
   template <typename T> bool read(T &To, uintptr_t From) {

@@ -5,44 +5,6 @@
 
 namespace ppprofiler::rt {
 
-/// They take about 16 MB. Any further stack is unwound each time.
-static constexpr uint32_t MostStackSteps = 1 << 18;
-
-/// Each word is read only once those inside it have matched, which shows that
-/// its frame is there.
-static CallPoint *follow(const OwnCallPoints &Own, const StackStepKey &First) {
-  StackStep *Step = Own.Steps.find(First);
-  while (Step && Step->Word) {
-    uintptr_t Value = *Step->Word;
-    StackStep *Next = Step->Latest;
-    if (!Next || Next->Value != Value)
-      Step->Latest = Next = Own.Steps.find({Step, Value});
-    Step = Next;
-  }
-  return Step ? Step->Point : nullptr;
-}
-
-static void remember(LinkedThread &Self, StackStepKey Key,
-                     const ReturnAddresses &Returns, CallPoint &Point) {
-  uint32_t &Count = Self.Links->Points.StackSteps;
-  if (Key.Value && (Returns.HasEnded || !Returns.Count ||
-                    Count > MostStackSteps || !isUnderSizeCap(Self)))
-    return;
-  for (unsigned I = 0;; ++I) {
-    const uintptr_t *Word = I < Returns.Count ? Returns.Words[I] : nullptr;
-    StackStep *Step = Self.Points.Steps.find(Key);
-    if (!Step) {
-      Step = Self.Points.Steps.add(
-          {Key, Word, Word ? nullptr : &Point, nullptr}, Self);
-      __atomic_add_fetch(&Count, Returns.Count != 0, __ATOMIC_RELAXED);
-    }
-    // A frame whose size varies may have had its caller's word elsewhere.
-    if (!Step || !Word || Step->Word != Word)
-      return;
-    Key = {Step, *Word};
-  }
-}
-
 static CallPoint *pointAt(LinkedThread &Self, const Location &Where) {
   bool IsPlaced = Where.In->Subject && Where.At.Running &&
                   Where.At.Place != NoPlace &&
@@ -63,31 +25,44 @@ static CallPoint *pointAt(LinkedThread &Self, const Location &Where) {
   return Made;
 }
 
+/// Depth is zero if no code is flat.
 __attribute__((noinline)) static CallPoint *
-locatePoint(LinkedThread &Self, const StackStepKey &First, const Frame *Told) {
+locatePoint(LinkedThread &Self, const abi::Slot *Position, uintptr_t Depth,
+            const Frame *Told) {
   Uninterrupted Guard;
   if (!Guard)
     return nullptr;
-  ReturnAddresses Returns;
-  Returns.Lowest = First.Value;
-  Returns.Count = 0;
-  Returns.HasEnded = false;
-  Location Where = locateCaller(Self, Told, First.Value ? &Returns : nullptr);
-  CallPoint *Point = Where.In ? pointAt(Self, Where) : nullptr;
-  if (Point)
-    remember(Self, First, Returns, *Point);
+  auto Locate = [&](ReturnAddresses *Returns) {
+    Location Where = locateCaller(Self, Told, Returns);
+    return Where.In ? pointAt(Self, Where) : nullptr;
+  };
+  if (!Depth) {
+    CallPoint *Point = Locate(nullptr);
+    if (Point && !Self.Points.AtPositions.find({Position}))
+      Self.Points.AtPositions.add({{Position}, Point}, Self);
+    return Point;
+  }
+  KnownStacks::Lesson Learnt(Self.Points.Stacks, Self, Position, Depth,
+                             Self.Links->Points.StackEntries);
+  CallPoint *Point = Locate(&Learnt);
+  Learnt.finish(Point);
   return Point;
 }
 
 CallPoint *callingPoint(LinkedThread &Self, const Frame *Told) {
-  StackStepKey First = {Self.Paths->BlocksMigrate ? &currentSpot(Self).slot()
-                                                  : *Self.Position,
-                        0};
-  if (Self.process().Known.HasFlatCode)
-    First.Value = addressOf(&First);
-  if (CallPoint *Known = follow(Self.Points, First))
-    return Known;
-  return locatePoint(Self, First, Told);
+  const abi::Slot *Position =
+      Self.Paths->BlocksMigrate ? &currentSpot(Self).slot() : *Self.Position;
+  if (!Self.process().Known.HasFlatCode) {
+    PointAtPosition *Known = Self.Points.AtPositions.find({Position});
+    return Known ? Known->Point : locatePoint(Self, Position, 0, Told);
+  }
+  uintptr_t Depth = addressOf(&Position);
+  CallPoint *Point = Self.Points.Stacks.find(Position, Depth);
+  if (!Point)
+    Point = locatePoint(Self, Position, Depth, Told);
+  // This frame holds the innermost return address, so it must outlive the call.
+  signalFence();
+  return Point;
 }
 
 CallPoint *askingPoint(LinkedThread &Self, const Frame &Asking) {

@@ -1,13 +1,13 @@
 // Finds the path and the line of the library call that a thread is in, quickly
 // enough to do so for each allocation and each wait for a lock.
 //
-// Where all code keeps its path, the position tells. With flat code, the stack
-// is unwound once, and the places of its return addresses are remembered as a
-// trie. The next call from the same stack only compares those words.
+// Where all code keeps its path, the position tells. With flat code, the
+// stack's return addresses do: see KnownStacks.h.
 
 #ifndef PPPROFILER_RECORDERS_PROFILE_THREADS_CALLPOINTS_H
 #define PPPROFILER_RECORDERS_PROFILE_THREADS_CALLPOINTS_H
 
+#include "KnownStacks.h"
 #include "core/Recorder.h"
 #include "recorders/profile/paths/CallTree.h"
 
@@ -31,19 +31,12 @@ struct CallPoint : CallPointKey {
   HeapOwner Heap[BlockKindCount];
 };
 
-struct StackStepKey {
-  /// The step before it; for the first, the thread's position.
-  const void *Inner;
-  /// What that step's word held; for the first, the depth of the stack.
-  uintptr_t Value;
+struct PositionKey {
+  const abi::Slot *Position;
 };
 
-struct StackStep : StackStepKey {
-  /// The next word to look at. Null in the last step, which has the Point.
-  const uintptr_t *Word;
+struct PointAtPosition : PositionKey {
   CallPoint *Point;
-  /// The step that has followed it most recently.
-  StackStep *Latest;
 };
 
 struct PathPointKey {
@@ -59,14 +52,16 @@ struct FirstPoint : PathPointKey {
 /// All zero bytes is none.
 struct OwnCallPoints {
   Map<CallPointKey, CallPoint> Points;
-  Map<StackStepKey, StackStep> Steps;
+  Map<PositionKey, PointAtPosition> AtPositions;
+  KnownStacks Stacks;
 };
 
 /// What the threads of one recording share. All zero bytes is none.
 struct SharedCallPoints {
   /// It changes under the ProcessLock.
   Map<PathPointKey, FirstPoint> Firsts;
-  uint32_t StackSteps;
+  /// Of all threads' KnownStacks.
+  uint32_t StackEntries;
 };
 
 /// Told is the call's site, if that has called the runtime. Null if there is no

@@ -12,28 +12,40 @@
 
 namespace ppprofiler::rt {
 
+struct Location;
+
 /// The words of a stack that hold its innermost return addresses.
-struct ReturnAddresses {
-  static constexpr unsigned Most = 128;
+class ReturnAddresses {
+public:
+  ReturnAddresses(uintptr_t Lowest, const uintptr_t **Words, unsigned Room)
+      : Lowest(Lowest), Words(Words), Room(Room) {}
 
-  /// Those below this address belong to the walk itself.
-  uintptr_t Lowest;
-  unsigned Count;
-  bool HasEnded;
-  const uintptr_t *Words[Most];
-
-  /// A word that is lower than the last, or far above it, is on another stack,
-  /// which may be gone by the next call. The list ends there.
-  void add(uintptr_t Word) {
+  /// Zero for a frame whose address is in no such word. A word that is lower
+  /// than the last, or far above it and not below OwnStackEnd, is on another
+  /// stack, which may be gone by the next call. The list ends there.
+  void add(uintptr_t Word, uintptr_t OwnStackEnd = 0) {
     constexpr uintptr_t LargestFrame = 128 << 10;
-    if (!Count && Word < Lowest)
+    SkipsFrames |= Count && !Word;
+    if (!Word || (!Count && Word < Lowest))
       return;
-    HasEnded |=
-        Count == Most ||
-        Word - (Count ? addressOf(Words[Count - 1]) : Lowest) > LargestFrame;
+    uintptr_t Last = Count ? addressOf(Words[Count - 1]) : Lowest;
+    HasEnded |= Count == Room || Word < Last ||
+                (Word - Last > LargestFrame && Word >= OwnStackEnd);
     if (!HasEnded)
       Words[Count++] = pointerAt<const uintptr_t>(Word);
   }
+
+  /// Called from the outermost frame inwards once the list is complete: the
+  /// frames of the words from Index on have led to Where.
+  virtual void reach(unsigned /*Index*/, const Location & /*Where*/) {}
+
+  /// Those below this address belong to the walk itself.
+  uintptr_t Lowest;
+  const uintptr_t **Words;
+  unsigned Room;
+  unsigned Count = 0;
+  bool HasEnded = false;
+  bool SkipsFrames = false;
 };
 
 struct CallKey {

@@ -29,10 +29,10 @@ static format::TimeRecord *locateCall(TimeThread &Self, const LibraryCall &Call,
   setOwner(Self, Context);
   format::TimeRecord *Record = nullptr;
   if (Uninterrupted Guard; Guard) {
-    ReturnAddresses Returns;
-    Returns.Lowest = Remembered ? Remembered->StackDepth : 0;
-    Returns.Count = 0;
-    Returns.HasEnded = false;
+    constexpr unsigned MostWords = 128;
+    const uintptr_t *Words[MostWords];
+    ReturnAddresses Returns(Remembered ? Remembered->StackDepth : 0, Words,
+                            MostWords);
     Location Where = locateCaller(Self, Call.Callee ? nullptr : &Call.Caller,
                                   Remembered ? &Returns : nullptr);
     Where.Library = Call.Callee;

@@ -22,6 +22,8 @@ struct FlatFrame {
   uint32_t Place;
   /// The next frame inwards has no probes.
   bool CallsLibrary;
+  /// How many of the ReturnAddresses belong to it and to the frames inside it.
+  uint16_t Words;
 };
 
 struct StackWalk {
@@ -96,13 +98,14 @@ public:
 
 private:
   bool walk(bool IsSample, ReturnAddresses *Returns);
-  void addFlat(CodePoint At, uintptr_t Start, bool CallsLibrary);
+  void addFlat(CodePoint At, uintptr_t Start, bool CallsLibrary,
+               uint16_t Words = UINT16_MAX);
   void bridgeCut();
   bool doFramesFit(unsigned From);
   Location inBlock(CodePoint At, const arch::Registers *Now);
   Location atPosition();
   Location inPathCall();
-  Location result();
+  Location result(ReturnAddresses *Returns = nullptr);
 
   TimeThread &Self;
   Process &P;
@@ -123,12 +126,13 @@ private:
 
 } // namespace
 
-void Locator::addFlat(CodePoint At, uintptr_t Start, bool CallsLibrary) {
-  Walk->Flat[Depth++] = {At.Running, At.Place, CallsLibrary};
+void Locator::addFlat(CodePoint At, uintptr_t Start, bool CallsLibrary,
+                      uint16_t Words) {
+  Walk->Flat[Depth++] = {At.Running, At.Place, CallsLibrary, Words};
   // Link-time optimisation has inlined it, with its probes.
   if (Code *Host = codeAt(P.Known, Start);
       Host && Host != At.Running && Host->IsFlat && Depth < MostFrames)
-    Walk->Flat[Depth++] = {Host, NoPlace, false};
+    Walk->Flat[Depth++] = {Host, NoPlace, false, Words};
 }
 
 /// Goes on to the Anchor or the end of the stack. False if a sample has found
@@ -143,15 +147,16 @@ bool Locator::walk(bool IsSample, ReturnAddresses *Returns) {
        ++Seen) {
     if (IsSample && !Seen && Each.Function)
       Library = Each.Function;
-    if (Returns && Each.ReturnSlot)
-      Returns->add(Each.ReturnSlot);
+    if (Returns)
+      Returns->add(Each.ReturnSlot, Walk->Frames.ownStackEnd());
     CodePoint At = P.Labels.find(P, Each.Address, Each.Function);
     if (At.Running && !At.Running->IsFlat) {
       Anchor = At;
       break;
     }
     if (At.Running)
-      addFlat(At, Each.Function, CallsLibrary);
+      addFlat(At, Each.Function, CallsLibrary,
+              Returns ? Returns->Count : UINT16_MAX);
     else if (MayBeProfiler &&
              (isOwnCode(Each.Address) || isStub(P, Each.Function)))
       return false;
@@ -226,7 +231,7 @@ Location Locator::inPathCall() {
   return IsStored ? atPosition() : inBlock(Anchor, nullptr);
 }
 
-Location Locator::result() {
+Location Locator::result(ReturnAddresses *Returns) {
   Location Found = IsCut && !Position.node().Subject ? Location{cutRoot(Self)}
                                                      : inPathCall();
   auto Descend = [&](CodePoint At) {
@@ -235,9 +240,16 @@ Location Locator::result() {
                         placesOf(P, *At.Running).scopeOf(At.Place)),
                At};
   };
+  auto Tell = [&](unsigned Index) {
+    if (Returns && Found.In)
+      Returns->reach(Index, Found);
+  };
   for (unsigned I = Depth; I-- > 0;) {
     const FlatFrame &Each = Walk->Flat[I];
+    Tell(Each.Words);
     Descend({Each.Running, Each.Place});
+    if (!I || Walk->Flat[I - 1].Words != Each.Words)
+      Tell(Each.Words - 1);
     if (!I && !Each.CallsLibrary)
       return Found;
     Jumps Between =
@@ -246,6 +258,7 @@ Location Locator::result() {
     for (unsigned J = 0; J < Between.Count; ++J)
       Descend(Between.Missing[J]);
   }
+  Tell(0);
   Found.Flags = format::TimeInCall;
   Found.Library = Library;
   return Found;
@@ -291,7 +304,7 @@ Location Locator::caller(const Frame *Told, ReturnAddresses *Returns) {
     Walk->Flat[0].Place = abi::placeOfSite(Told->Site);
   if (!Anchor.Running && Walk->Frames.isCut())
     bridgeCut();
-  return result();
+  return result(Returns);
 }
 
 void inheritRunningCounters(TimeThread &Self) {
