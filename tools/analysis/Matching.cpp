@@ -80,6 +80,9 @@ Error noMatch(StringRef Option, StringRef Pattern,
   for (const auto &[Distance, Size, Name] : Nearest)
     if (Distance <= std::get<0>(*Nearest.begin()) + 2)
       Message += "\n  " + fitName(printable(Name), 100);
+  if (Option != "thread")
+    Message += "\nA small function that is always inlined has a row only with "
+               "-mllvm -ppprofiler-level=source.";
   return failure(Message);
 }
 

@@ -1,6 +1,7 @@
 #include "commands/Flags.h"
 #include "commands/Output.h"
 #include "format/Combine.h"
+#include "support/Text.h"
 
 using namespace llvm;
 
@@ -25,8 +26,9 @@ static Expected<ExitStatus> runSnapshot() {
   if (!Files)
     return Files.takeError();
   if (none_of(*Files, [](const Recording &File) { return File.isLive(); }))
-    printWarnings(Files->front().path() +
-                  ": its process has ended, so this is a plain copy");
+    errs() << "note: " << printable(Files->front().path())
+           << ": its process has ended, so this is a compact copy of its final "
+              "profile\n";
   auto Write = [&](raw_ostream &Out) {
     writeCombined(Out, *Files);
     return Error::success();

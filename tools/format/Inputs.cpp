@@ -42,6 +42,19 @@ Expected<std::vector<std::string>> profilesIn(StringRef Directory,
   return Paths;
 }
 
+/// A program that is started from the same shell has the same variables.
+static std::string remedyForNoProfile() {
+  if (sys::Process::GetEnv("PPPROFILER_MODE") == "off")
+    return "PPPROFILER_MODE=off is set, so programs record nothing; unset it, "
+           "and run the program again";
+  if (std::string File = sys::Process::GetEnv("PPPROFILER_FILE").value_or("");
+      !File.empty())
+    return "PPPROFILER_FILE=" + File +
+           " is set, so programs write there; name that file";
+  return "run a program that was built with PPProfiler's clang, or name a file "
+         "or a directory";
+}
+
 Expected<std::vector<std::string>> newestRun(StringRef Directory) {
   Expected<std::vector<std::string>> Paths = profilesIn(Directory, false);
   if (!Paths)
@@ -53,9 +66,8 @@ Expected<std::vector<std::string>> newestRun(StringRef Directory) {
     Paths->push_back(Csv);
   if (Paths->empty())
     return failure("no profile in " +
-                   (Directory == "." ? "this directory" : Directory) +
-                   ": run a program that was built "
-                   "with PPProfiler's clang, or name a file or a directory");
+                   (Directory == "." ? "this directory" : Directory) + ": " +
+                   remedyForNoProfile());
 
   std::vector<ProfileFile> Files;
   uint64_t NewestNs = 0;

@@ -1,5 +1,6 @@
 #include "views/RunList.h"
 
+#include "estimate/ProfileReader.h"
 #include "support/Text.h"
 #include "views/Views.h"
 #include "llvm/ADT/StringExtras.h"
@@ -22,16 +23,35 @@ static std::string commandOf(const ProfileFile &File) {
   return Text;
 }
 
+/// As the header of a view has it, or "-" if a file cannot be read.
+static std::string wallTextOf(ArrayRef<ProfileFile> Run) {
+  Profile Lives;
+  for (const ProfileFile &File : Run) {
+    // The head tells all of a process's own file, once it has noted its end. A
+    // killed one has not, and a copy may hold further processes.
+    if (File->EndNs && File.Head.FileNameHash.value_or(0)) {
+      Process &Own = Lives.Processes.emplace_back();
+      Own.Start = File.start();
+      Own.WallNs = lessOrZero(File->EndNs, File->StartNs);
+      continue;
+    }
+    Reading How;
+    How.Kept = Detail::NoPaths;
+    std::optional<Profile> Whole =
+        expectedToOptional(readProfile(File.Path, How));
+    if (!Whole)
+      return "-";
+    append_range(Lives.Processes, Whole->Processes);
+  }
+  return formatDuration(Lives.wallNs());
+}
+
 static std::vector<Cell> cellsOf(ArrayRef<ProfileFile> Run) {
   const ProfileFile &First = Run.front();
   bool IsLive = any_of(Run, [](const auto &File) { return File.Head.IsLive; });
-  uint64_t WallNs = 0;
-  for (const ProfileFile &File : Run)
-    WallNs =
-        std::max(WallNs, File.start().nsSince(First.start()) + File.lifeNs());
   return {
       dateOf(First),
-      IsLive ? "-" : formatDuration(WallNs),
+      IsLive ? "-" : wallTextOf(Run),
       formatCount(Run.size()),
       endingText(IsLive ? format::Ending::Snapshot : First->End, IsLive).str(),
       First.Path,

@@ -4,8 +4,10 @@
 It follows docs/file-format.md, and shares no code with the reader. TEXT has:
 
     process ./prog arg pid=7 wall=9ms   also: parent group start cpu end losses build
-                                        host rank; summed=1 adds sites to their paths
-    thread worker tid=8 cpu=5ms         the first of a process is its main thread
+                                        host rank; summed=1 adds sites to their paths;
+                                        killed=1 leaves out the time of its end
+    thread worker tid=8 cpu=5ms         the first of a process is its main thread;
+                                        also: overhead accounted
     main @main.c:3 calls=1 self=1ms     a call path; also: longest timed unit inlined
                                         unsampled samples
       parse calls=10 self=8ms           indented under its caller
@@ -105,7 +107,8 @@ class Process:
 
     def add_thread(self, line: Line) -> None:
         main_and_ended = 2 if self.thread else 3
-        fields = line("tid", self.ids), 1, main_and_ended, START_NS, START_NS, 0, 0
+        life = START_NS, START_NS + line("accounted")
+        fields = line("tid", self.ids), 1, main_and_ended, *life, 0, 0
         times = line("cpu"), line("overhead"), raw(line.words[1])
         self.thread = self.add(THREAD, "IIIQQIIQQ16s", *fields, *times, spans=[])
 
@@ -186,7 +189,8 @@ class Process:
         ending = ENDINGS.index(line.options.get("end", "exit"))
         mode = 2 if self.events else 1
         who = line("pid", 100), line("parent", 1), line("group", 1)
-        times = START_UNIX_NS + line("start"), START_NS, START_NS + line("wall")
+        end = 0 if line("killed") else START_NS + line("wall")
+        times = START_UNIX_NS + line("start"), START_NS, end
         fields = *who, mode, ending, line("losses"), *times, line("cpu")
         command = b"".join(raw(word) + b"\0" for word in line.words[1:])
         host = raw(line.options.get("host", "example"))
