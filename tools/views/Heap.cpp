@@ -75,6 +75,7 @@ static void printPaths(Screen &Out, const View &Shown, const CallTree &Tree,
               {IsCount ? "bytes" : "allocations", Table::Extra},
               {Heading, Table::Name},
               {"location", Table::Remark}};
+  Paths.TellsPathsApart = true;
   uint64_t Whole = Tree.sum(Which);
   Metric Beside = IsCount ? Metric::Allocated : Metric::Allocations;
   for (const Owner *Own : ArrayRef(Ranked).take_front(MostRows)) {
@@ -139,6 +140,7 @@ static void printGrowth(Screen &Out, const View &Shown, size_t MostRows) {
               {"holds"},
               {Heading, Table::Name},
               {"location", Table::Remark}};
+  Paths.TellsPathsApart = true;
   for (const HeapGrowth::Owner &Own :
        ArrayRef(Found.Growing).take_front(MostRows))
     Paths.add({bytesText(Own.LastBytes - Own.FirstBytes),

@@ -5,6 +5,8 @@
 #include "support/Text.h"
 #include "llvm/ADT/StringExtras.h"
 #include <cstdlib>
+#include <map>
+#include <set>
 
 using namespace llvm;
 
@@ -197,8 +199,9 @@ std::vector<size_t> Table::widthsFor(const Screen &Out, size_t &Gap) const {
   return Widths;
 }
 
-/// Returns the columns that were written.
-static size_t writeName(Screen &Out, const Cell &Name, size_t Width) {
+/// What leads up to the name, and the name itself.
+static std::pair<std::string, std::string>
+fittedName(const Screen &Out, const Cell &Name, size_t Width) {
   // The name gives up its scopes before its first caller gives up its place.
   size_t Reserved = displayWidth(Name.Indent + Name.Text);
   if (!Name.Callers.empty() &&
@@ -214,9 +217,15 @@ static size_t writeName(Screen &Out, const Cell &Name, size_t Width) {
       Out.FitsNames
           ? fitName(Name.Text, std::max(lessOrZero(Width, Lead), LeastName))
           : fitName(Name.Text, Screen::LongestFullName);
-  Out.write(Name.Indent + Callers, Style::Faint);
+  return {Name.Indent + Callers, Text};
+}
+
+/// Returns the columns that were written.
+static size_t writeName(Screen &Out, const Cell &Name, size_t Width) {
+  auto [Lead, Text] = fittedName(Out, Name, Width);
+  Out.write(Lead, Style::Faint);
   Out.write(Text, Name.Look);
-  return Lead + displayWidth(Text);
+  return displayWidth(Lead) + displayWidth(Text);
 }
 
 /// The length of the ":12" or "(tid 12)" that ends a remark.
@@ -225,10 +234,75 @@ static size_t placeSuffix(StringRef Remark) {
   return Start == StringRef::npos ? 0 : Remark.size() - Start;
 }
 
+/// The callers of Own at which its path leaves that of another of Twins.
+static std::string forksOf(const Cell &Own, ArrayRef<const Cell *> Twins) {
+  std::set<size_t> Forks;
+  for (const Cell *Other : Twins) {
+    auto Fork = std::mismatch(Own.Callers.begin(), Own.Callers.end(),
+                              Other->Callers.begin(), Other->Callers.end())
+                    .first;
+    if (Fork != Own.Callers.end())
+      Forks.insert(Fork - Own.Callers.begin());
+  }
+  SmallVector<StringRef> Names;
+  for (size_t Fork : Forks) {
+    if (!Names.empty() && !Forks.count(Fork - 1))
+      Names.push_back("..");
+    Names.push_back(Own.Callers[Fork]);
+  }
+  return Names.empty() ? "" : "via " + join(Names, Arrow);
+}
+
+std::vector<std::string> Table::secondLines(const Screen &Out,
+                                            ArrayRef<size_t> Widths) const {
+  std::vector<std::string> Lines(Rows.size());
+  if (!TellsPathsApart)
+    return Lines;
+  struct Twins {
+    std::vector<size_t> Rows;
+    std::vector<const Cell *> Names;
+  };
+  std::map<std::string, Twins> ByText;
+  for (auto [Index, Cells] : enumerate(Rows)) {
+    std::string Text;
+    const Cell *Path = nullptr;
+    for (auto [One, Width, Format] : zip(Cells, Widths, Columns)) {
+      if (Format.Holds == Name) {
+        Path = &One;
+        auto [Lead, Last] = fittedName(Out, One, Width);
+        Text += Lead + Last;
+      } else if (Format.Holds == Remark && Width) {
+        Text += elide(One.Text, Width, placeSuffix(One.Text));
+      }
+    }
+    assert(Path && "a table has a Name column");
+    ByText[Text].Rows.push_back(Index);
+    ByText[Text].Names.push_back(Path);
+  }
+  for (const Twins &Same : make_second_range(ByText))
+    for (auto [Index, Own] : zip(Same.Rows, Same.Names))
+      Lines[Index] = forksOf(*Own, Same.Names);
+  return Lines;
+}
+
+/// It starts left of Column if it would not fit otherwise.
+static void writeSecondLine(Screen &Out, StringRef Text, size_t Column) {
+  size_t Room = Out.FitsNames ? Out.Width : Column + Screen::LongestFullName;
+  std::string Fitted = elide(Text, Room, Room / 2);
+  Column = std::min(Column, lessOrZero(Room, displayWidth(Fitted)));
+  Out.write(std::string(Column, ' '));
+  Out.line(Fitted, Style::Faint);
+}
+
 void Table::print(Screen &Out) const {
   size_t Gap = 2;
   std::vector<size_t> Widths = widthsFor(Out, Gap);
-  for (const std::vector<Cell> &Cells : Rows) {
+  size_t NameColumn = 0;
+  for (size_t Index = 0; Index < Widths.size() && Columns[Index].Holds != Name;
+       ++Index)
+    NameColumn += Widths[Index] ? Widths[Index] + Gap : 0;
+  std::vector<std::string> SecondLines = secondLines(Out, Widths);
+  for (auto [Cells, SecondLine] : zip(Rows, SecondLines)) {
     // Spaces are written only once something follows them.
     size_t Spaces = 0;
     for (auto [One, Width, Format] : zip(Cells, Widths, Columns)) {
@@ -247,6 +321,8 @@ void Table::print(Screen &Out) const {
       Spaces += Padding + Gap;
     }
     Out.endLine();
+    if (!SecondLine.empty())
+      writeSecondLine(Out, SecondLine, NameColumn + 2);
   }
 }
 

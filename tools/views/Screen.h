@@ -83,8 +83,15 @@ public:
   void add(std::vector<Cell> Cells);
   void print(Screen &Out) const;
 
+  /// Rows that read the same once their callers are cut to fit each get a
+  /// second line, with the callers in which they differ.
+  bool TellsPathsApart = false;
+
 private:
   std::vector<size_t> widthsFor(const Screen &Out, size_t &Gap) const;
+  /// For each row, the text of that second line, or none.
+  std::vector<std::string> secondLines(const Screen &Out,
+                                       llvm::ArrayRef<size_t> Widths) const;
 
   std::vector<Column> Columns;
   std::vector<std::vector<Cell>> Rows;
