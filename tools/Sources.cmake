@@ -48,6 +48,7 @@ set(PPPROFILER_READER_SOURCES
   estimate/Warnings.cpp)
 
 set(PPPROFILER_ANALYSIS_SOURCES
+  analysis/Busiest.cpp
   analysis/HeapGrowth.cpp
   analysis/Lines.cpp
   analysis/LockTotals.cpp

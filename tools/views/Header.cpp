@@ -137,6 +137,21 @@ static std::string usageText(const Profile &Source) {
   return MostBytes ? Text + ", peak memory " + formatBytes(MostBytes) : Text;
 }
 
+/// Says why the rows add up to notably less than the CPU time.
+static std::string overheadText(const Profile &Source) {
+  constexpr uint64_t LeastNs = 10'000'000;
+  uint64_t CpuNs = 0;
+  uint64_t OverheadNs = 0;
+  for (const Process &Subject : Source.Processes) {
+    CpuNs += Subject.CpuNs;
+    OverheadNs += std::min(Subject.OverheadNs, Subject.CpuNs);
+  }
+  if (OverheadNs < std::max(LeastNs, CpuNs / 20))
+    return {};
+  return "Profiler's own code: ~" + formatDuration(OverheadNs) +
+         " of the CPU time, which is in no row";
+}
+
 /// Says when wall time is a poor guide to the code.
 static std::string scarcityText(const Profile &Source) {
   constexpr uint64_t LeastNs = 20'000'000;
@@ -192,7 +207,8 @@ std::vector<Cell> headerLines(const Profile &Source) {
   std::vector<Cell> Lines;
   for (const std::string &Text :
        {summaryText(Source), spanText(Source), usageText(Source),
-        scarcityText(Source), samplingText(Source), heapSwitchText(Source)})
+        overheadText(Source), scarcityText(Source), samplingText(Source),
+        heapSwitchText(Source)})
     if (!Text.empty())
       Lines.emplace_back(Text);
   if (any_of(Source.Processes,

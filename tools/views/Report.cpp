@@ -2,6 +2,7 @@
 
 #include "views/Views.h"
 
+#include "analysis/Busiest.h"
 #include "support/Ranking.h"
 #include "support/Text.h"
 #include "views/SiteTable.h"
@@ -125,7 +126,7 @@ std::vector<SiteTotals> Ranking::heavySites(const CallTree &Tree,
   Sites.resize(std::min(Sites.size(), Most));
   // Which of them matter may be a guess, but their order is by what they show.
   rankBy(Sites, [&](const SiteTotals &Own) {
-    return std::pair(Own.figureOf(Which), Own.Figures.Work);
+    return std::pair(shownFigureOf(Own, Which), Own.Figures.Work);
   });
   return Sites;
 }
@@ -164,6 +165,9 @@ std::string Ranking::nextCommand(ArrayRef<SiteTotals> Heavy) const {
   }
   if (Outlier != NoLabel)
     return "slowest --function=" + shellWord(Shown.rows()[Outlier].Name);
+  if (Which == Metric::Time)
+    if (Label Busiest = busiestBehindWaiter(Shown, Figures); Busiest != NoLabel)
+      Costliest = Busiest;
   if (any_of(Heavy,
              [&](const SiteTotals &Own) { return Own.Holder == Costliest; }))
     return "annotate --function=" + shellWord(Shown.rows()[Costliest].Name);

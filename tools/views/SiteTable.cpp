@@ -17,6 +17,25 @@ uint64_t weightOf(const SiteTotals &Own, Metric Which, uint64_t HolderSelf,
   return shareOf(HolderSelf, Own.Figures.Work, HolderWork);
 }
 
+/// Wall time, or a part of it.
+static bool isTime(Metric Which) {
+  return describe(Which).In == Unit::Nanoseconds;
+}
+
+uint64_t shownFigureOf(const SiteTotals &Heavy, Metric Which) {
+  return isTime(Which) ? Heavy.Figures.Ns : Heavy.figureOf(Which);
+}
+
+/// What was seen while a line was in one library call.
+static SpotFigures seenIn(const SiteTotals &Call, ArrayRef<SpotTotals> Spots) {
+  SpotFigures Sum;
+  for (const SpotTotals &Spot : spotsOf(Spots, Call.Holder))
+    if (Spot.At.File == Call.At.File && Spot.At.Number == Call.At.Number &&
+        Spot.Place->Symbol == Call.Place->Symbol)
+      Sum += Spot.Figures;
+  return Sum;
+}
+
 std::vector<SiteTotals> heaviestSites(const View &Shown,
                                       ArrayRef<SiteTotals> Sites,
                                       ArrayRef<Totals> Figures,
@@ -29,8 +48,6 @@ std::vector<SiteTotals> heaviestSites(const View &Shown,
     const Site &Place = *Own.Place;
     if (Place.Kind == SiteKind::Call)
       continue;
-    if (Own.Figures.Ns && Which == Metric::Time)
-      Timed[Own.Holder] += Own.Figures;
     if (auto [Known, IsNew] = Sums.try_emplace(
             {Own.Holder, Own.At, Place.Symbol,
              Place.Kind == SiteKind::Loop ? Place.Owner : NoLabel},
@@ -38,7 +55,19 @@ std::vector<SiteTotals> heaviestSites(const View &Shown,
         !IsNew)
       Known->second.Figures += Own.Figures;
   }
+  bool IsPartOfTime = isTime(Which) && Which != Metric::Time;
+  std::vector<SpotTotals> Spots;
+  if (IsPartOfTime)
+    Spots = totalsBySpot(Shown, Shown.tree());
+  for (SiteTotals &Own : make_second_range(Sums)) {
+    if (IsPartOfTime && Own.Figures.Ns)
+      Own.Figures.Ns = seenIn(Own, Spots).figureOf(Which);
+    if (isTime(Which) && Own.Figures.Ns)
+      Timed[Own.Holder] += Own.Figures;
+  }
   auto Weight = [&](const SiteTotals &Own) {
+    if (uint64_t Figure = shownFigureOf(Own, Which))
+      return Figure;
     const Totals &Holder = Figures[Own.Holder];
     SiteFigures Seen = Timed.lookup(Own.Holder);
     if (Which == Metric::Time)
@@ -56,16 +85,6 @@ std::vector<SiteTotals> heaviestSites(const View &Shown,
   return Ranked;
 }
 
-/// That of the time which a line spends in one library call.
-static Margin marginOf(const SiteTotals &Call, ArrayRef<SpotTotals> Spots) {
-  Margin Sum;
-  for (const SpotTotals &Spot : spotsOf(Spots, Call.Holder))
-    if (Spot.At.File == Call.At.File && Spot.At.Number == Call.At.Number &&
-        Spot.Place->Symbol == Call.Place->Symbol)
-      Sum += Spot.Figures.Chance;
-  return Sum;
-}
-
 void printSites(Screen &Out, const View &Shown, ArrayRef<SiteTotals> Sites,
                 StringRef Heading, SiteNames Names) {
   auto IfAny = [&](uint64_t SiteFigures::*Field, StringRef Title) {
@@ -75,7 +94,8 @@ void printSites(Screen &Out, const View &Shown, ArrayRef<SiteTotals> Sites,
                : "";
   };
   bool HasCounts = Shown.profile().hasCounts();
-  Table Lines{{IfAny(&SiteFigures::Ns, "time")},
+  Metric Clock = isTime(Shown.metric()) ? Shown.metric() : Metric::Time;
+  Table Lines{{IfAny(&SiteFigures::Ns, describe(Clock).Name)},
               {HasCounts ? "work" : "", Table::Extra},
               {HasCounts ? "count" : ""},
               {IfAny(&SiteFigures::Bytes, "bytes")},
@@ -91,8 +111,8 @@ void printSites(Screen &Out, const View &Shown, ArrayRef<SiteTotals> Sites,
     if (Names == SiteNames::Both)
       Name.Callers = {Holder};
     auto [Count, Bytes, Work, Ns] = Own.Figures;
-    Lines.add({Ns ? figureText(Metric::Time, Ns, SpotMetrics, 0,
-                               marginOf(Own, Spots).errorNs())
+    Lines.add({Ns ? figureText(Clock, Ns, SpotMetrics, 0,
+                               seenIn(Own, Spots).Chance.errorNs())
                   : "",
                HasCounts ? formatCount(Work) : "",
                HasCounts ? formatCount(Count) : "",
@@ -112,8 +132,7 @@ std::vector<SpotTotals> heaviestLibraryFunctions(const View &Shown,
   erase_if(Ranked, [&](const SpotTotals &Own) {
     if (Own.Figures.figureOf(Which) < std::max<uint64_t>(Least, 1))
       return true;
-    return Which == Metric::Time &&
-           libraryNamesOf(Shown, *Own.Place).size() == 1 &&
+    return isTime(Which) && libraryNamesOf(Shown, *Own.Place).size() == 1 &&
            any_of(Listed, [&](const SiteTotals &Call) {
              return Call.Holder == Own.Holder && !Own.Place->Symbol.empty() &&
                     Call.Place->Symbol == Own.Place->Symbol;

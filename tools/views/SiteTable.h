@@ -17,13 +17,18 @@ uint64_t weightOf(const SiteTotals &Own, Metric Which, uint64_t HolderSelf,
 
 /// The loops and library calls that weigh at least Least, the heaviest first.
 /// Calls of one name from one line are added up. Figures is indexed by row.
+/// If the view's metric is a part of wall time, their Ns is only that part.
 std::vector<SiteTotals> heaviestSites(const View &Shown,
                                       llvm::ArrayRef<SiteTotals> Sites,
                                       llvm::ArrayRef<Totals> Figures,
                                       uint64_t Least);
 
+/// What one of those has of the view's metric.
+uint64_t shownFigureOf(const SiteTotals &Heavy, Metric Which);
+
 enum class SiteNames { Site, Holder, Both };
 
+/// Sites come from heaviestSites.
 void printSites(Screen &Out, const View &Shown,
                 llvm::ArrayRef<SiteTotals> Sites, llvm::StringRef Heading,
                 SiteNames Names);
