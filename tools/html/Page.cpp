@@ -1,10 +1,12 @@
 #include "html/Page.h"
 
+#include "analysis/Busiest.h"
 #include "html/History.h"
 #include "html/Locks.h"
 #include "html/Series.h"
 #include "html/Tracks.h"
 #include "support/Text.h"
+#include "views/Diff.h"
 #include "views/Views.h"
 #include "llvm/ADT/StringExtras.h"
 
@@ -61,9 +63,13 @@ static void writeHeading(json::OStream &Json, const Profile &Source,
   Json.attribute("command", printable(commandText(Source)));
   Json.attribute("state", Options.Compared ? "" : stateText(Source));
   Json.attributeArray("summary", [&] {
-    if (!Options.Compared)
+    if (!Options.Compared) {
       for (const Cell &Line : headerLines(Source))
         Json.value(printable(Line.Text));
+    } else if (StringRef Caution = noiseText(*Options.Compared);
+               !Caution.empty()) {
+      Json.value(Caution);
+    }
   });
   Json.attributeArray("sides", [&] {
     if (!Options.Compared)
@@ -96,6 +102,15 @@ static void writeFunction(PageData &Data, StringRef Name,
   });
 }
 
+static void writeBusiest(json::OStream &Json, const View &Shown) {
+  if (Shown.threads().size() < 2)
+    return;
+  Label Busiest = busiestBehindWaiter(
+      Shown, totalsByLabel(Shown.tree(), Shown.rows().size()));
+  if (Busiest != NoLabel)
+    Json.attribute("busiest", Busiest);
+}
+
 static void writeProfile(PageData &Data, const View &Shown,
                          const PageOptions &Options) {
   json::OStream &Json = Data.Json;
@@ -105,8 +120,10 @@ static void writeProfile(PageData &Data, const View &Shown,
   Json.attribute("foldsLibrary", Options.FoldsLibrary);
   Json.attribute("firstMetric", describe(Options.FirstMetric).Name);
   writeMetrics(Json, Shown);
-  if (!Options.Compared)
+  if (!Options.Compared) {
     writeLocks(Data, Shown);
+    writeBusiest(Json, Shown);
+  }
 
   std::vector<Series> All = seriesOf(Shown, Options.Compared);
   Label SmallPaths = Shown.rows().size();

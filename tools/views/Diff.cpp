@@ -262,6 +262,12 @@ static void printSections(Screen &Out, ArrayRef<Section> Sections) {
   }
 }
 
+StringRef noiseText(const Runs &Compared) {
+  return Compared.Count.Base == 1 || Compared.Count.New == 1
+             ? "Times from a single run are noisy; counts are exact."
+             : "";
+}
+
 void printDiff(Screen &Out, const Diff &Subject, const ListOptions &Options) {
   auto Fitted = [&](StringRef Name) {
     return Out.FitsNames ? fitName(printable(Name), Out.Width * 3 / 5)
@@ -294,9 +300,8 @@ void printDiff(Screen &Out, const Diff &Subject, const ListOptions &Options) {
   if (!Ranked.empty()) {
     Out.endLine();
     Functions.print(Out);
-    if (Subject.Compared.Count.Base == 1 || Subject.Compared.Count.New == 1)
-      Out.paragraph("Times from a single run are noisy; counts are exact.",
-                    Style::Faint);
+    if (StringRef Caution = noiseText(Subject.Compared); !Caution.empty())
+      Out.paragraph(Caution, Style::Faint);
   }
   printSections(Out, verdicts(Subject, Options.MostRows, Fitted));
 }

@@ -40,6 +40,9 @@ void printDiff(Screen &Out, const Diff &Subject, const ListOptions &Options);
 void writeDiffMarkdown(llvm::raw_ostream &Out, const Diff &Subject,
                        const ListOptions &Options);
 
+/// A caution about the times. Empty if each side has several runs.
+llvm::StringRef noiseText(const Runs &Compared);
+
 } // namespace ppprofiler
 
 #endif

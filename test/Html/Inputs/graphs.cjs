@@ -145,10 +145,11 @@ exports.comparison = async (user, page) => {
   assert.equal(await user.text("new-side"), `changed.ppp ${command}: 249 ms, 1,235,857 calls`);
   const lines = await user.cells("functions");
   assert.deepEqual(lines[0].slice(0, 2), ["less", "+60.0 ms 5.00×\n15.0 ms → 75.0 ms"]);
-  assert.deepEqual(lines.at(-1).slice(0, 2), [
+  assert.deepEqual(lines[1].slice(0, 2), [
     "yaml::Lexer::next",
     "~−30.0 ms 0.538×\n~65.0 ms → ~35.0 ms",
   ]);
+  assert.match(await user.text("summary"), /^Times from a single run are noisy/);
   const sort = "std::sort: base 25.0 ms → new 85.0 ms (+60.0 ms, 3.40×), calls 1 → 1";
   assert.equal(await user.hover("flame", 2, 0.1), sort);
   assert.match(await user.hover("flame", 3, 0.4), /next: base ~50.0 ms → new ~20.0 ms \(~−30/);
@@ -176,13 +177,36 @@ exports.aComparisonHasTheTotalsOfDiff = async (user) => {
 
 exports.aFilesFunctionsAreFound = async (user, page) => {
   await user.open("initializer.html");
-  await page.fill("#search", "scanner.cpp");
-  assert.deepEqual((await user.names("functions")).sort(), [
-    "scan",
-    "{initializers of scanner.cpp}",
-  ]);
+  for (const typed of ["scanner.cpp", "scanner"]) {
+    await page.fill("#search", typed);
+    assert.deepEqual((await user.names("functions")).sort(), [
+      "scan",
+      "{initializers of scanner.cpp}",
+    ]);
+  }
   await page.fill("#search", "vdbe*Exec");
   assert.deepEqual(await user.names("functions"), ["sqlite3VdbeExec"]);
+};
+
+exports.aLibraryFunctionsUsersAreFound = async (user, page) => {
+  await user.open("joining.html");
+  for (const [typed, found] of [
+    ["pthread_join", "main"],
+    ["malloc", "parse"],
+    ["_int_m*c", "parse"],
+  ]) {
+    await page.fill("#search", typed);
+    assert.deepEqual(await user.names("functions"), [found]);
+    assert.equal(await user.text("matches"), "In a library, used by 1 function");
+  }
+};
+
+exports.aFunctionThatWaitsForOthersIsNotSelected = async (user) => {
+  await user.open("joining.html");
+  assert.equal((await user.names("functions"))[0], "main");
+  assert.equal(await user.text("selected"), "parse");
+  await user.pick("metric", "wait");
+  assert.equal(await user.text("selected"), "main");
 };
 
 exports.anImpossibleTimeReadsAsZero = async (user) => {
@@ -202,6 +226,7 @@ exports.anExactHalfIsRoundedAsInReport = async (user) => {
 
 exports.aRemovedFunctionIsCalledSo = async (user, page) => {
   await user.open("removed.html");
+  assert.equal(await user.text("selected"), "yaml::Lexer::next", "the largest change is a fall");
   await page.fill("#search", "index");
   assert.deepEqual(await user.names("functions"), ["index (removed)"]);
   assert.equal(await user.text("matches"), "1 removed function, base 9.1% → new 0.0% of all time");

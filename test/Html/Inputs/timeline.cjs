@@ -101,3 +101,12 @@ exports.shortCallsAreDropped = async (user, page) => {
   assert.equal((await user.cells("slowest")).length, 2);
   assert.equal(await user.text("spread"), "");
 };
+
+exports.aPhoneIsToldOfNoKeys = async (user, page) => {
+  const usual = page.viewportSize();
+  await page.setViewportSize({ width: 360, height: 700 });
+  await user.open("server.html", "#view=timeline");
+  const hint = await page.getAttribute("#hover", "data-hint");
+  await page.setViewportSize(usual);
+  assert.match(hint, /^Drag to pan, and zoom with the buttons/);
+};

@@ -122,6 +122,8 @@
  * @property {Metric[]} metrics
  * @property {string} firstMetric
  * @property {FunctionInfo[]} functions
+ * @property {number} [busiest] The function with the most CPU time, if the one with the most wall
+ *   time only waited for other threads.
  * @property {number} [smallPaths] The function that stands for the paths that are left out.
  * @property {{depths: Packed, functions: Packed}} paths Depth first, without the root.
  * @property {Series[]} series

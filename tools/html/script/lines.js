@@ -45,6 +45,22 @@ export function placeIn(fn, file, line) {
   return [name, line].filter(Boolean).join(":") || "?";
 }
 
+/**
+ * By function: whether it calls a library function with such a name, or was seen inside one.
+ * @param {(name: string) => boolean} isWanted
+ */
+export function usersOfLibrary(isWanted) {
+  const users = data.functions.map(() => false);
+  if (!data.lines) return users;
+  const { texts, holders, kinds, contents } = data.lines;
+  const [holderOf, kindOf, textOf] = [holders, kinds, contents].map(unpack);
+  kindOf.forEach((kind, entry) => {
+    if ((kind === LIBRARY_SITE || kind === LIBRARY_FUNCTION) && isWanted(texts[textOf[entry]]))
+      users[holderOf[entry]] = true;
+  });
+  return users;
+}
+
 export class Lines {
   /** @param {import("script/data.js").PackedLines} packed */
   constructor(packed) {

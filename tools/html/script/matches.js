@@ -56,7 +56,10 @@ export function searchResult(scene) {
   const fates = new Set(foundFunctions(scene).map((fn) => scene.fateOf(fn)));
   const fate = fates.size === 1 ? [...fates][0] : "";
   const share = shares.length > 1 ? `base ${shares[0]} → new ${shares[1]}` : shares[0];
-  const status = `${countOf(functions, fate ? `${fate} function` : "function")}, ${share} of all ${descriptor.name}`;
+  // The share of its users would be taken for that of the library function.
+  const status = scene.finds?.isInLibrary
+    ? `In a library, used by ${countOf(functions, "function")}`
+    : `${countOf(functions, fate ? `${fate} function` : "function")}, ${share} of all ${descriptor.name}`;
   const matches = scene.state.match ? matchesOf(scene) : [];
   const ordinal = Number(scene.state.match);
   const match = matches[ordinal - 1];

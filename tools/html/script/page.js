@@ -27,6 +27,13 @@ const hints = {
   threads: "Click a thread to see only its functions.",
 };
 
+/** @type {Record<string, string>} For a phone, which has no keys to hold. */
+const touchHints = {
+  pair: "Tap a frame to zoom in.",
+  timeline: "Drag to pan, and zoom with the buttons + and −.",
+};
+const phone = matchMedia("(hover: none), (max-width: 600px)");
+
 let pageScene = new Scene(currentState());
 /** @type {Record<string, Flame>} Each is made when it is first shown. */
 const flames = {};
@@ -75,7 +82,8 @@ function showPage(state) {
     isComparison && !["lines", "threads"].includes(scene.view)
       ? "Red frames cost more in the new runs, and blue ones less. "
       : "";
-  element("hover").dataset.hint = `${legend}${hints[scene.view]} ~ marks estimates.`;
+  const hint = (phone.matches && touchHints[scene.view]) || hints[scene.view];
+  element("hover").dataset.hint = `${legend}${hint} ~ marks estimates.`;
   explain();
   activity?.show(scene);
   showFunctions(scene);

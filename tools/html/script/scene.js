@@ -75,10 +75,12 @@ export class Scene {
 
     /** @type {string} */
     this.search = state.search?.trim() ?? "";
-    /** @type {boolean[] | undefined} By function; there only during a search. */
-    this.found = undefined;
+    /** @type {import("script/search.js").Finds | undefined} There only during a search. */
+    this.finds = undefined;
     if (this.search)
-      this.found = last?.search === this.search ? last.found : findFunctions(this.search);
+      this.finds = last?.search === this.search ? last.finds : findFunctions(this.search);
+    /** @type {boolean[] | undefined} */
+    this.found = this.finds?.found;
 
     const [chosen] = readPath(state.function);
     /** The function whose details are shown. */
@@ -110,14 +112,17 @@ export class Scene {
     return before === after ? "" : before ? "removed" : "added";
   }
 
-  /** The function with the greatest figure of its own or, in a comparison, growth. */
+  /** The function with the greatest figure of its own or, in a comparison, change. */
   costliest() {
+    const isAsInReport = this.threads === threadChoices[0] && !this.span;
+    if (data.busiest !== undefined && isAsInReport && this.descriptor.name === "time")
+      return data.busiest;
     const [after, before] = [this.current, this.sides[0]].map((sums) =>
       sums.functions.of("self", this.metric),
     );
     let [best, most] = [NO_FUNCTION, -Infinity];
     for (let fn = 0; fn < after.length; fn++) {
-      const cost = after[fn] - (isComparison ? before[fn] : 0);
+      const cost = isComparison ? Math.abs(after[fn] - before[fn]) : after[fn];
       if (cost > most && this.hasRun(fn)) [best, most] = [fn, cost];
     }
     return best;

@@ -1,7 +1,15 @@
 // Finds functions by what a user types, and says how much of the profile they cover.
 
 import { data } from "script/data.js";
+import { usersOfLibrary } from "script/lines.js";
 import { paths } from "script/paths.js";
+
+/**
+ * @typedef {object} Finds
+ * @property {boolean[]} found By function.
+ * @property {boolean} [isInLibrary] The text names library functions, which have no frames, and
+ *   those that are found use them.
+ */
 
 /**
  * Whether the text holds the pieces in their order. A regular expression could take exponential
@@ -21,9 +29,10 @@ function holdsPieces(pieces, text) {
 
 /**
  * Marks the functions whose name holds the text, in which * stands for any, and those of the file
- * that it names. Only if there are none does it try parameters, symbols and parts of paths, which
- * hold many common words.
+ * that it names. Only if there are none does it try library functions, and then parameters, symbols
+ * and parts of paths, which hold many common words.
  * @param {string} typed
+ * @returns {Finds}
  */
 export function findFunctions(typed) {
   const wanted = typed.toLowerCase();
@@ -35,10 +44,17 @@ export function findFunctions(typed) {
   const best = data.functions.map(
     (one) => holds(one.name) || holds(one.bareName) || isInFile(one.file),
   );
-  if (best.includes(true)) return best;
-  return data.functions.map(({ fullName, symbol, file, location }) =>
-    [fullName, symbol, file, location].some((text) => holds(text)),
-  );
+  // Initializers are named after their file, and must not hide the rest of it.
+  if (data.functions.some(({ name }, fn) => best[fn] && !name.startsWith("{initializers of ")))
+    return { found: best };
+  const users = best.includes(true) ? [] : usersOfLibrary(holds);
+  if (users.includes(true)) return { found: users, isInLibrary: true };
+  return {
+    found: data.functions.map(
+      ({ fullName, symbol, file, location }, fn) =>
+        best[fn] || [fullName, symbol, file, location].some((text) => holds(text)),
+    ),
+  };
 }
 
 /**

@@ -73,8 +73,11 @@ export class Table {
     const isReversed = Boolean(sorted) && this.order.startsWith("-");
     // Figures start with the greatest, and text with the first.
     const isAscending = ["name", "remark", "note", "code"].includes(key.kind ?? "") !== isReversed;
+    // As in `diff`, a change ranks by its size, whichever way it goes.
+    const rankOf = (/** @type {number} */ line) =>
+      key.kind === "change" ? Math.abs(+key.value(line)) : key.value(line);
     const ranked = lines
-      .map((line) => ({ line, value: key.value(line) }))
+      .map((line) => ({ line, value: rankOf(line) }))
       .sort((a, b) => (isAscending ? 1 : -1) * (+(a.value > b.value) - +(a.value < b.value)))
       .slice(0, this.limit)
       .map(({ line }) => line);
