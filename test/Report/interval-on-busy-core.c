@@ -6,6 +6,9 @@
 // RUN:   FileCheck --implicit-check-not=startUp %s
 // CHECK: Between the two snapshots
 // CHECK: serve
+//
+// It is no error to ask for such a function.
+// RUN: %ppprofiler diff first.ppp second.ppp --focus=startUp
 
 #define _GNU_SOURCE
 #include "TestProgram.h"

@@ -61,8 +61,8 @@ static std::optional<Recording> cutBetween(const Recording &Earlier,
   uint64_t ThenUnixNs = Then.Process->StartUnixNs +
                         lessOrZero(lastKnownNs(Then), Then.Process->StartNs);
   Baseline Before;
-  cutInterval(Earlier, Before, ThenUnixNs, LiveBytes::GainedInIt);
-  std::string Bytes = cutInterval(Later, Before, 0, LiveBytes::GainedInIt);
+  cutInterval(Earlier, Before, ThenUnixNs, CutFor::Viewing);
+  std::string Bytes = cutInterval(Later, Before, 0, CutFor::Viewing);
   return expectedToOptional(Recording::fromBuffer(
       MemoryBuffer::getMemBufferCopy(Bytes), Later.path()));
 }

@@ -56,7 +56,7 @@ namespace {
 
 class Cutter {
 public:
-  Cutter(const Recording &File, Baseline &Before, LiveBytes Heap);
+  Cutter(const Recording &File, Baseline &Before, CutFor Purpose);
 
   std::string cut(uint64_t NowUnixNs);
 
@@ -98,7 +98,7 @@ private:
   const ProcessRecords &Records;
   BlockTable Blocks;
   Baseline &Before;
-  LiveBytes Heap;
+  CutFor Purpose;
   TimeSpan Span;
   RecordWriter Out;
   /// The record that is being written has changed, or is needed.
@@ -134,10 +134,10 @@ static Id idOf(const format::RecordHeader &Header) {
   return as<format::TextRecord>(Header).Self;
 }
 
-Cutter::Cutter(const Recording &File, Baseline &Before, LiveBytes Heap)
+Cutter::Cutter(const Recording &File, Baseline &Before, CutFor Purpose)
     : Bytes(File.records()), Records(File.processes().front()),
       Blocks(Records, Bytes, /*DecodesDetails=*/false), Before(Before),
-      Heap(Heap) {
+      Purpose(Purpose) {
   Before.Words.resize(
       std::max(Before.Words.size(), Bytes.size() / sizeof(uint64_t)));
   Span.FromNs = std::max(Before.EndNs, Records.Process->StartNs);
@@ -306,7 +306,7 @@ void Cutter::write(const format::HeapRecord &Record) {
   Copy.Allocations = gain(Record.Allocations);
   Copy.Bytes = gain(Record.Bytes);
   Copy.ShortLived = gain(Record.ShortLived);
-  if (Heap == LiveBytes::GainedInIt) {
+  if (Purpose == CutFor::Viewing) {
     // A record that has not changed since the peak held its live bytes then.
     if (Record.Peak != Records.Process->HeapPeaks) {
       Copy.Peak = Records.Process->HeapPeaks;
@@ -534,6 +534,10 @@ std::string Cutter::cut(uint64_t NowUnixNs) {
       ById[Own].Is = State::Written;
   }
   writeHistory();
+  Stays = true;
+  if (Purpose == CutFor::Viewing)
+    for (const format::FunctionRecord *Record : Records.Functions)
+      need(Record->Self);
   while (!Needed.empty()) {
     Named &Next = ById[Needed.back()];
     Needed.pop_back();
@@ -546,11 +550,11 @@ std::string Cutter::cut(uint64_t NowUnixNs) {
 }
 
 std::string cutInterval(const Recording &File, Baseline &Before,
-                        uint64_t NowUnixNs, LiveBytes Heap) {
+                        uint64_t NowUnixNs, CutFor Purpose) {
   assert(File.processes().size() == 1 &&
          hasHistory(*File.processes().front().Process) &&
          "a process writes only itself");
-  return Cutter(File, Before, Heap).cut(NowUnixNs);
+  return Cutter(File, Before, Purpose).cut(NowUnixNs);
 }
 
 } // namespace ppprofiler

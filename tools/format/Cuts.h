@@ -28,14 +28,18 @@ struct Baseline {
                                         uint64_t FileBytes);
 };
 
-/// What an interval has as the bytes that a path has not freed.
-enum class LiveBytes : uint8_t { AtItsEnd, GainedInIt };
+enum class CutFor : uint8_t {
+  /// A path's live bytes are those at the interval's end.
+  Storing,
+  /// They are what it has gained. Every function is kept, so that an option can
+  /// name one that did not run.
+  Viewing
+};
 
 /// Gives the file of what the process has done since Before, and adds that to
 /// Before. File is one that a process with a history has written itself.
 std::string cutInterval(const Recording &File, Baseline &Before,
-                        uint64_t NowUnixNs,
-                        LiveBytes Heap = LiveBytes::AtItsEnd);
+                        uint64_t NowUnixNs, CutFor Purpose = CutFor::Storing);
 
 } // namespace ppprofiler
 
