@@ -157,14 +157,17 @@ if config.checked:
     # These test build.sh and the packages, which are made from the ordinary build.
     config.excludes += ["Build", "Install"]
 if config.checked and not features["long"]:
-    # Their time goes on a browser, on other people's headers, on reading millions of
-    # events, or on programs of the kind that every-command.test has.
+    # Their time goes on a browser, on other people's headers and linkers, on reading
+    # millions of events, or on programs of the kind that every-command.test has.
     programs = {file.name for file in (tests / "Programs").glob("*.test")}
-    config.excludes += ["page.test", "frameworks.test", "ring.c"]
+    config.excludes += ["page.test", "frameworks.test", "Driver", "ring.c"]
+    config.excludes += ["manual.test", "vectorised-helpers.c"]
     config.excludes += programs - {"every-command.test"}
 if route != config.route and "quick" in lit_config.params and not features["long"]:
     # These test the runtime, which the build's own route has just run.
     config.excludes += ["Programs", "Runtime", "Stress", "Trace"]
+    # These compile one file in many ways, and no route changes the result.
+    config.excludes += ["tail-calls.c", "vectorised-helpers.c"]
 
 if is_cross:
     config.target = target

@@ -27,7 +27,9 @@ CallPoint *KnownStacks::find(const abi::Slot *Position, uintptr_t Depth) {
       return nullptr;
     List[Count++] = Each;
     Guess = &Each->LatestCaller;
-    if (Each->Varies && !(Each = Frames.find({Return, addressOf(Word)})))
+    if (Each->Varies)
+      Each = Frames.find({Return, addressOf(Word)});
+    if (!Each)
       return nullptr;
     uint32_t Distance = Each->Distance;
     if (!Distance)
