@@ -9,7 +9,7 @@
 // RUN:   for objects in 'first.o second.o' 'second.o first.o'; do \
 // RUN:     %clangxx -fuse-ld=$linker -Wl,--gc-sections $objects -o program; \
 // RUN:     %check --modes=profile %s $PWD/program; \
-// RUN:     llvm-nm program | not grep neverCalled; done; done
+// RUN:     llvm-nm %if emulator %{real/%}program | not grep neverCalled; done; done
 //
 // EXPECT: calls shared = 2
 

@@ -37,7 +37,9 @@ class Profile:
         # Views for people cut long names, and add to those that look alike.
         names = Counter(row["name"] for row in self.functions)
         self.plain = {name for name, n in names.items() if n == 1 and len(name) < 100}
-        rows = [row for row in self.functions if row["name"] in self.plain]
+        rows = [
+            row for row in self.functions if row["name"] in self.plain and row["symbol"]
+        ]
         self.most_called = sorted(rows, key=lambda row: -int(row["calls"]))[
             :FUNCTIONS_ASKED
         ]

@@ -36,8 +36,7 @@ class Generator:
         kinds = ["Outlined"] * 4 + ["Plain"] * 3 + ["Inlined", "OptedOut"]
         collapsing = self.random.choice([0, 0.2, 0.6])
         self.functions = []
-        # What is called from code without probes, where no call site counts it.
-        self.called_unseen = {"f0"}
+        self.calls: set[tuple[Function, Function]] = set()
         for number in range(self.random.randint(8, 24)):
             kind = self.random.choice(kinds) if number else "Outlined"
             collapses = (
@@ -54,8 +53,7 @@ class Generator:
         if not callees:
             return "roll(9)"
         callee = self.random.choice(callees)
-        if caller.kind == "OptedOut":
-            self.called_unseen.add(callee.name)
+        self.calls.add((caller, callee))
         if self.random.random() < 0.15:
             return f"opaque({callee.name})(Here)"
         return f"{callee.name}(Here)"
@@ -127,6 +125,17 @@ class Generator:
             f"  {self.block(function, 0, True)}\n  {end}\n}}\n"
         )
 
+    def lacking_sites(self) -> set[Function]:
+        """The functions with calls that no call site counts."""
+        # Code has no probes where it is inlined into code without them.
+        unseen = {f for f in self.functions if f.kind == "OptedOut"}
+        for _ in self.functions:
+            unseen |= {b for a, b in self.calls if a in unseen and b.kind != "Outlined"}
+        lacking = {callee for caller, callee in self.calls if caller in unseen}
+        # At the level source, recursion that becomes a loop is entered in the loop.
+        looping = {callee for caller, callee in self.calls if caller == callee}
+        return {self.functions[0], *lacking, *looping}
+
     def program(self) -> str:
         declarations = [
             f"{ATTRIBUTES[f.kind]} static int {f.name}(Place Caller);"
@@ -142,11 +151,8 @@ class Generator:
         run = f"runThreads(f0, {load}); printCounts({last + 1});"
         main = f"NO_ROW int main() {{ {run} }}"
         definitions = [self.definition(function) for function in self.functions]
-        seen = [
-            f"// FULLY-SEEN: {f.name}"
-            for f in self.functions
-            if f.name not in self.called_unseen
-        ]
+        lacking = self.lacking_sites()
+        seen = [f"// FULLY-SEEN: {f.name}" for f in self.functions if f not in lacking]
         return "\n".join(
             ['#include "SelfCounting.h"', *declarations, *definitions, main, *seen, ""]
         )
