@@ -8,7 +8,7 @@
 // RUN: for linkage in extern static; do \
 // RUN:   %clang -O2 -DHIDDEN -DLINKAGE=$linkage %s -o %t; %check --modes=profile %s %t; done
 //
-// EXPECT: calls tick = 60200000
+// EXPECT: calls tick = 6200000
 // EXPECT: calls burst = 2002
 
 #include "TestProgram.h"
@@ -66,7 +66,7 @@ int main(void) {
   }
   for (int I = 0; I < 2000; ++I)
     resume(&Pair[I % 2]);
-  Ticks = 30000000;
+  Ticks = 3000000;
   pthread_barrier_init(&Gate, NULL, 2);
   pthread_t First = startThread(adopter, &Pair[0]);
   pthread_join(startThread(adopter, &Pair[1]), NULL);

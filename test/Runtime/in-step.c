@@ -1,7 +1,7 @@
 // A function that never runs on the kernel's tick still gets its time.
 //
-// On Windows, samples do not come on that tick.
-// UNSUPPORTED: target-windows
+// It takes perf events, which no emulator has.
+// UNSUPPORTED: emulator
 // RUN: %clang -O2 %s -o %t && %check --modes=profile %s %t
 // RUN: %clang -O2 %light %s -o %t && %check --modes=profile %s %t
 //
