@@ -15,6 +15,8 @@ elseif(CMAKE_SYSTEM_PROCESSOR STREQUAL "aarch64")
   target_compile_options(ppprofiler-runtime-flags INTERFACE -mbranch-protection=standard)
   # Outlined atomics are in libgcc, and x18 may hold a shadow call stack.
   add_runtime_cxx_flags(-mno-outline-atomics -ffixed-x18)
+  # At -Os, even a small struct is copied by a call of memcpy.
+  add_runtime_cxx_flags(-O2)
   set(processor_sources
     arch/aarch64/Entries.S
     arch/aarch64/ImportStubs.S

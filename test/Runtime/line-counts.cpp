@@ -2,7 +2,8 @@
 // also counts itself, and the program prints those counts.
 //
 // DEFINE: %{compare} = %python %S/Inputs/compare_lines.py %ppprofiler %s
-// RUN: for flags in -O0 -O2 '-O0 %light' '-O2 %light'; do \
+// For AArch64, the optimiser merges some of the lines, which then have no count.
+// RUN: for flags in -O0 '-O0 %light' %if !target-aarch64 %{-O2 '-O2 %light'%}; do \
 // RUN:   %clangxx $flags %s -o %t; \
 // RUN:   rm -f *.ppp; %t > counted; %{compare} counted; done
 

@@ -5,7 +5,8 @@
 // UNSUPPORTED: target-windows
 // RUN: %clang -O0 %s -o %t && %check --modes=profile,off %s %t 150
 // RUN: %clang -O2 %s -o %t && %check --modes=profile,off %s %t 150 altstack
-// RUN: env PPPROFILER_TRACE_SIZE=all %check --modes=trace,csv %s %t 60 altstack
+// In an emulator, these modes make a handler last until the next signal.
+// RUN: %if !emulator %{ env PPPROFILER_TRACE_SIZE=all %check --modes=trace,csv %s %t 60 altstack %} %else %{ true %}
 //
 // EXPECT: path main;done = 1
 

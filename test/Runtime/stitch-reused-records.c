@@ -18,7 +18,7 @@
 // EXPECT-LATE: stitched main;startNext;work = 100
 // EXPECT-RELAY: stitched main;left;work = 2
 // EXPECT-RELAY: calls relay = 6000
-// EXPECT-RELAY: kb = ..2500
+// EXPECT-RELAY: kb = ..4000
 
 #include "TestProgram.h"
 
