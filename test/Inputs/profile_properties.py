@@ -230,7 +230,7 @@ def annotate_agrees(profile: Profile) -> Iterator[str]:
 def threads_agree(profile: Profile) -> Iterator[str]:
     rows = table(profile.ask("threads", *WHOLE, "--limit=1000000"), "thread")
     for column, field in (("running", "cpu_ns"), ("blocked", "blocked_ns")):
-        shown = [(row.get(column, "").strip("-"), 0) for row in rows]
+        shown = [(row.get(column, "").strip("-?"), 0) for row in rows]
         exact = sum(thread.get(field, 0) for thread in profile.threads)
         if not adds_up(shown, exact):
             yield f"threads: the times under '{column}' are not {exact} ns: {shown}"
