@@ -201,14 +201,18 @@ static void moveToLabels(WrittenLayout &Written, Function &F) {
 
 std::string WrittenLayout::label(uint32_t Place) const {
   std::string Section = Global->getSection().str();
+  bool IsCoff = isForWindows(*Global->getParent());
   // "?" is the group of the code's own section, if it has one.
-  if (isForWindows(*Global->getParent()))
+  if (IsCoff)
     Section = Section.insert(Section.find('$'), "$") + ",\"dr\"";
   else
     Section += ",\"a?\",%progbits";
-  return (".Lppp${:uid}:.pushsection " + Section + "\n.long .Lppp${:uid}-.," +
-          Twine(static_cast<uint32_t>(Hash + Place)) + "\n.popsection")
-      .str();
+  std::string Text =
+      (".Lppp${:uid}:.pushsection " + Section + "\n.long .Lppp${:uid}-.," +
+       Twine(static_cast<uint32_t>(Hash + Place)) + "\n.popsection")
+          .str();
+  // GNU's assembler for COFF cannot return to the previous section.
+  return IsCoff ? ".ifndef .gasversion.\n" + Text + "\n.endif" : Text;
 }
 
 WrittenLayout LayoutWriter::write(Function &F, const CodePlan &Plan,
