@@ -14,11 +14,12 @@
 // EXPECT-LINUX: cpu slow = 20..
 // EXPECT-LINUX: cpu quick = ..100
 // EXPECT-LINUX: cpu both = ..100
+// EXPECT-WINDOWS: self slow = 20..
 // EXPECT-DENSE: self slow = 200..
 
 #include "TestProgram.h"
 
-static volatile unsigned long State = 3;
+static volatile unsigned long long State = 3;
 static volatile int SlowRounds = 40;
 static volatile int QuickRounds = 2;
 
