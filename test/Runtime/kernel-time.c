@@ -3,6 +3,8 @@
 //
 // Only perf events tell where faults are.
 // REQUIRES: perf-events
+// A fixed rate keeps them, however dear a busy machine makes the switches.
+// RUN: export PPPROFILER_SAMPLING=2000
 // RUN: for level in '' '%light'; do \
 // RUN:   %clang -O2 $level %s -o %t; %check --modes=profile %s %t; done
 //

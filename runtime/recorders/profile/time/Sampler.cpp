@@ -122,10 +122,14 @@ static void onSample(const os::Sample &Taken) {
     // has jumped out of the runtime.
     if (os::System.HasSignals)
       Local.IsAccounting = false;
+    Self->Sampler.WasIgnored = true;
     // The source would not call again.
     beginSampling(*Self);
     return;
   }
+  // After a sample that closed no interval, the open one may hold a long sleep.
+  bool IsIntervalOpen = Self->Sampler.WasIgnored;
+  Self->Sampler.WasIgnored = false;
   // What has passed up to here, which may be a long sleep, is the program's.
   if (Taken.Why == os::Sample::Cause::Renewing) {
     Self->IsSampling = true;
@@ -136,7 +140,8 @@ static void onSample(const os::Sample &Taken) {
     return;
   }
   if (Taken.Why == os::Sample::Cause::Renewed) {
-    accountOverhead(*Self);
+    if (!IsIntervalOpen)
+      accountOverhead(*Self);
     return;
   }
   Self->IsSampling = true;

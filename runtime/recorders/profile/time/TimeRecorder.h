@@ -80,6 +80,8 @@ struct SamplerState {
   uint32_t OthersRepresented;
   uint64_t RepresentingNs;
   bool SamplesFaults;
+  /// The last sample came while the runtime was closing an interval.
+  bool WasIgnored;
   /// For a source that goes by the wall clock.
   uint64_t LastSampleNs;
   /// After a deep stack, samples are skipped until then, and the next one
