@@ -108,6 +108,18 @@ NO_ROW static inline void awaitSuccess(pid_t Child) {
 }
 #endif
 
+#if defined(__linux__) && defined(_GNU_SOURCE)
+#include <sched.h>
+
+/// The threads and processes that it starts from now on share that core.
+NO_ROW static inline void stayOnThisCore(void) {
+  cpu_set_t One;
+  CPU_ZERO(&One);
+  CPU_SET(sched_getcpu(), &One);
+  REQUIRE(sched_setaffinity(0, sizeof One, &One) == 0);
+}
+#endif
+
 NO_ROW static inline int same(const char *Left, const char *Right) {
   return strcmp(Left, Right) == 0;
 }

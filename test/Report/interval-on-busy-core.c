@@ -14,8 +14,6 @@
 #include "TestProgram.h"
 
 #include <ppprofiler.h>
-#include <pthread.h>
-#include <sched.h>
 
 static volatile unsigned Sink;
 
@@ -32,14 +30,10 @@ ROW void *serve(void *Unused) {
 }
 
 int main(void) {
-  cpu_set_t One;
-  CPU_ZERO(&One);
-  CPU_SET(sched_getcpu(), &One);
-  REQUIRE(sched_setaffinity(0, sizeof One, &One) == 0);
+  stayOnThisCore();
   startUp();
   ppprofiler_snapshot("first.ppp");
-  pthread_t Rival;
-  REQUIRE(pthread_create(&Rival, NULL, serve, NULL) == 0);
+  pthread_t Rival = startThread(serve, NULL);
   serve(NULL);
   pthread_join(Rival, NULL);
   ppprofiler_snapshot("second.ppp");

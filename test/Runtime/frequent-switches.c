@@ -9,8 +9,6 @@
 #define _GNU_SOURCE
 #include "TestProgram.h"
 
-#include <sched.h>
-
 static int Pipes[2][2];
 
 LEAF(step)
@@ -27,10 +25,7 @@ ROW void *answer(void *Side) {
 }
 
 int main(void) {
-  cpu_set_t One;
-  CPU_ZERO(&One);
-  CPU_SET(sched_getcpu(), &One);
-  REQUIRE(sched_setaffinity(0, sizeof One, &One) == 0);
+  stayOnThisCore();
   REQUIRE(pipe(Pipes[0]) == 0 && pipe(Pipes[1]) == 0);
   pthread_t Other = startThread(answer, Pipes);
   answer(NULL);

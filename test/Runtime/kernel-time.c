@@ -20,7 +20,6 @@
 #include "TestProgram.h"
 
 #include <fcntl.h>
-#include <sched.h>
 #include <sys/mman.h>
 
 enum { Page = 4096, Pages = 1000 };
@@ -48,10 +47,7 @@ ROW void seldom(void) {
 }
 
 NO_ROW static void shareTheCore(void) {
-  cpu_set_t One;
-  CPU_ZERO(&One);
-  CPU_SET(sched_getcpu(), &One);
-  REQUIRE(sched_setaffinity(0, sizeof One, &One) == 0);
+  stayOnThisCore();
   pid_t Rival = fork();
   for (pid_t Parent = getppid(); !Rival; State++)
     if (getppid() != Parent)

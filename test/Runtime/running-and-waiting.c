@@ -31,7 +31,6 @@
 #include "TestProgram.h"
 
 #include <ppprofiler.h>
-#include <sched.h>
 
 ROW void compute(void) {
   for (Deadline End = afterCpuMs(100); isBefore(&End);)
@@ -62,10 +61,7 @@ ROW void *worker(void *Unused) {
 }
 
 int main(void) {
-  cpu_set_t One;
-  CPU_ZERO(&One);
-  CPU_SET(sched_getcpu(), &One);
-  REQUIRE(sched_setaffinity(0, sizeof One, &One) == 0);
+  stayOnThisCore();
   leftOut();
   ppprofiler_reset();
   ppprofiler_stop();
